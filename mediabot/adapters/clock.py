@@ -1,0 +1,8 @@
+"""The machine's clocks."""
+
+from time import monotonic, time
+
+
+class SystemClock:
+    time = staticmethod(time)
+    monotonic = staticmethod(monotonic)

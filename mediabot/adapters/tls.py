@@ -1,0 +1,57 @@
+"""TLS contexts. Importing this module loads OpenSSL, so it is imported on first use."""
+
+import hashlib
+import socket
+import ssl
+
+from mediabot.runtime.errors import Unavailable
+from mediabot.runtime.ports import Tls
+
+WOULD_BLOCK = (ssl.SSLWantReadError, ssl.SSLWantWriteError)
+
+
+def client_context(tls: Tls) -> ssl.SSLContext:
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    if tls.fingerprint:  # `secure` compares the certificate itself.
+        context.check_hostname = False
+        context.verify_mode = ssl.CERT_NONE
+    elif tls.ca_file:
+        try:
+            context.load_verify_locations(tls.ca_file)
+        except OSError as error:
+            raise Unavailable("tls", f"cannot use the CA file {tls.ca_file}: {error}") from error
+    else:
+        context.load_default_certs()
+    if tls.certificate:
+        _load_identity(context, tls)
+    return context
+
+
+def server_context(tls: Tls) -> ssl.SSLContext:
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    _load_identity(context, tls)
+    return context
+
+
+def secure(plain: socket.socket, host: str, tls: Tls) -> ssl.SSLSocket:
+    """Shake hands as a client, blocking. Nothing is sent to a server that fails the check."""
+    try:
+        secured = client_context(tls).wrap_socket(plain, server_hostname=host)
+    except ssl.SSLCertVerificationError as error:
+        raise Unavailable("tls", f"certificate rejected: {error.verify_message}") from error
+    except ssl.SSLError as error:
+        raise Unavailable("tls", f"TLS failed ({error.reason}); is this a TLS port?") from error
+    found = hashlib.sha256(secured.getpeercert(binary_form=True) or b"").hexdigest()
+    if tls.fingerprint and found != tls.fingerprint:
+        secured.close()
+        raise Unavailable("tls", f"certificate rejected: its fingerprint is {found}")
+    return secured
+
+
+def _load_identity(context: ssl.SSLContext, tls: Tls) -> None:
+    try:
+        # With no password given, OpenSSL would ask for one on the terminal.
+        context.load_cert_chain(tls.certificate, tls.key or None, password="")
+    except OSError as error:
+        detail = f"cannot use the certificate {tls.certificate}: {error}"
+        raise Unavailable("tls", detail) from error

@@ -1,0 +1,69 @@
+"""Splits a configuration file into sections and keys, each with its line number.
+
+`configparser` gives no line numbers and takes `#channel` for a comment, hence this reader.
+A comment fills a whole line. A value continues on indented lines.
+"""
+
+import re
+from typing import NamedTuple
+
+_HEADER = re.compile(r"\[\s*([\w.:-]+)\s*\]\s*(?:[#;].*)?")
+_ASSIGNMENT = re.compile(r"([A-Za-z_][\w.-]*)\s*=(.*)")
+_CHANNELS_ONLY = re.compile(r"#+[^\s,#=][^\s,=]*(?:[\s,]+[#&][^\s,=]+)*[\s,]*")
+
+
+class Entry(NamedTuple):
+    line: int
+    key: str  # In upper case.
+    value: str
+
+
+class Block(NamedTuple):
+    line: int
+    name: str
+    entries: list[Entry]
+
+
+def parse(text: str) -> tuple[list[Block], list[tuple[int, str]]]:
+    """Return the blocks, and the number and fault of each line that makes no sense."""
+    blocks: list[Block] = []
+    faults = []
+    continuable = False
+    for number, raw in enumerate(text.split("\n"), 1):
+        line = raw.strip()
+        if not line:
+            continue
+        entries = blocks[-1].entries if blocks else []
+        if continuable and _continues(entries[-1], raw, number):
+            entries[-1] = entries[-1]._replace(value=f"{entries[-1].value} {line}".strip())
+        elif line[0] in "#;":
+            continue
+        elif header := _HEADER.fullmatch(line):
+            blocks.append(Block(number, header[1], []))
+            continuable = False
+        elif not (assignment := _ASSIGNMENT.fullmatch(line)):
+            faults.append((number, "expected KEY=value, a [section] or a # comment"))
+        elif not blocks:
+            faults.append((number, f"{assignment[1]} stands before any [section]"))
+        else:
+            entries.append(Entry(number, assignment[1].upper(), _unquote(assignment[2].strip())))
+            continuable = True
+    return blocks, faults
+
+
+def _continues(entry: Entry, raw: str, number: int) -> bool:
+    line, indented = raw.strip(), raw[0].isspace()
+    if line[0] == "#":
+        unfinished = entry.value.endswith(",") or (not entry.value and number == entry.line + 1)
+        is_list = entry.key.endswith("CHANNELS") and (indented or unfinished)
+        return is_list and bool(_CHANNELS_ONLY.fullmatch(line))
+    if not indented or line[0] == ";" or _HEADER.fullmatch(line):
+        return False
+    # An indented `KEY=value` is a key, unless it is the next `name=value` of a list.
+    assignment = _ASSIGNMENT.fullmatch(line)
+    return not assignment or (entry.value.endswith(",") and not assignment[1].isupper())
+
+
+def _unquote(value: str) -> str:
+    quoted = len(value) > 1 and value[0] == value[-1] and value[0] in "\"'"
+    return value[1:-1] if quoted and value[0] not in value[1:-1] else value

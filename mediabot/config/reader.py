@@ -1,0 +1,130 @@
+"""Turns a file into a `Config`, or reports every fault in it by file, line and key."""
+
+import os
+from collections.abc import Mapping
+from typing import Any
+
+from mediabot.config import ini
+from mediabot.config.schema import UNNAMED, Config, Section, Setting, Values, all_sections
+from mediabot.text import nearest, shorten
+
+FILE_MAX_CHARS = 1 << 20
+
+
+class ConfigError(Exception):
+    def __init__(
+        self, faults: list[str], warnings: list[str] | None = None, readable: Values | None = None
+    ) -> None:
+        super().__init__("\n".join(faults))
+        self.faults = faults
+        self.warnings = warnings or []
+        self.readable = readable or {}
+
+
+def load(path: str, environment: Mapping[str, str] = os.environ) -> Config:
+    try:
+        with open(path, encoding="utf-8-sig") as file:
+            text = file.read(FILE_MAX_CHARS + 1)
+    except OSError as error:
+        raise ConfigError([f"{path}: cannot read it: {error.strerror}"]) from error
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise ConfigError([f"{path}:{line}: not UTF-8; save the file as UTF-8"]) from error
+    if len(text) > FILE_MAX_CHARS:
+        raise ConfigError([f"{path}: over {FILE_MAX_CHARS} characters; is it the right file?"])
+    return parse(text, path, environment)
+
+
+def parse(text: str, path: str, environment: Mapping[str, str]) -> Config:
+    return _Reading(path, environment).read(text)
+
+
+class _Reading:
+    def __init__(self, path: str, environment: Mapping[str, str]) -> None:
+        self._shown_path = path
+        self._path = os.path.abspath(path)
+        self._environment = environment
+        self._sections = all_sections()
+        self._blocks: dict[tuple[Section, str], dict[Setting[Any], object]] = {}
+        self._lines: dict[tuple[Section | Setting[Any], str], int] = {}
+        self._faults: list[tuple[int, str]] = []
+        self._warnings: list[tuple[int, str]] = []
+
+    def read(self, text: str) -> Config:
+        blocks, self._faults = ini.parse(text)
+        for block in blocks:
+            self._read_block(block)
+        values = {
+            setting: self._value(setting)
+            for section in self._sections.values()
+            for setting in section.settings.values()
+        }
+        config = Config(self._path, values, self._blocks, self._located(self._warnings))
+        if not self._faults:
+            self._apply_rules(config)
+        if self._faults:
+            raise ConfigError(self._located(self._faults), list(config.warnings), values)
+        return config
+
+    def _located(self, notes: list[tuple[int, str]]) -> list[str]:
+        return [f"{self._shown_path}:{line}: {note}" for line, note in sorted(notes)]
+
+    def _value(self, setting: Setting[Any]) -> object:
+        given = self._blocks.get((setting.section, ""), {})
+        if setting in given:
+            return given[setting]
+        text = self._environment.get(setting.environment, "").strip() or setting.default
+        return setting.kind.read(text, self._path)
+
+    def _read_block(self, block: ini.Block) -> None:
+        section, name = self._sections.get(block.name.lower()), ""
+        if section is None:
+            family, _, name = block.name.lower().partition(".")
+            section = self._sections.get(family)
+            if section is None or not section.repeated:
+                hint = nearest(block.name.lower(), self._sections)
+                advice = f"; did you mean [{self._sections[hint].name}]?" if hint else ""
+                self._warnings.append((block.line, f"unknown section [{block.name}]{advice}"))
+                return
+            name = "" if name == UNNAMED else name
+        self._blocks.setdefault((section, name), {})
+        self._lines.setdefault((section, name), block.line)
+        for entry in block.entries:
+            if setting := section.settings.get(entry.key):
+                self._read_entry(setting, name, entry)
+            else:
+                note = f"unknown key {entry.key} in [{block.name}]{self._advise(section, entry)}"
+                self._warnings.append((entry.line, note))
+
+    def _advise(self, section: Section, entry: ini.Entry) -> str:
+        homes = [other.name for other in self._sections.values() if entry.key in other.settings]
+        if len(homes) == 1:
+            return f"; it belongs in [{homes[0]}]"
+        hint = nearest(entry.key, section.settings)
+        return f"; did you mean {hint}?" if hint else ""
+
+    def _read_entry(self, setting: Setting[Any], name: str, entry: ini.Entry) -> None:
+        given = self._blocks[setting.section, name]
+        if earlier := self._lines.get((setting, name)):
+            self._faults.append((entry.line, f"{entry.key} is already set on line {earlier}"))
+            given.pop(setting, None)
+            return
+        self._lines[setting, name] = entry.line
+        if not entry.value:  # `KEY=` leaves the default.
+            return
+        try:
+            given[setting] = setting.kind.read(entry.value, self._path)
+        except ValueError:
+            found = "" if setting.secret else f", not {shorten(entry.value, 80)!r}"
+            if " #" in entry.value or " ;" in entry.value:
+                found += " (a comment needs a line of its own)"
+            self._faults.append(
+                (entry.line, f"{entry.key}: expected {setting.kind.expects}{found}")
+            )
+
+    def _apply_rules(self, config: Config) -> None:
+        for section, name in self._blocks:
+            for rule in section.rules:
+                for setting, cause in rule(config.each(section)[name or UNNAMED]):
+                    line = self._lines.get((setting, name), self._lines[section, name])
+                    self._faults.append((line, f"{setting.key}: {cause}"))

@@ -1,0 +1,132 @@
+"""How a setting is declared, and the settings that one file gave."""
+
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, Generic, TypeVar, cast
+
+from mediabot.config.kinds import Kind
+from mediabot.runtime.discovery import import_members
+
+T = TypeVar("T")
+
+UNNAMED = "default"  # The name of a repeated section that has no `.NAME`.
+
+
+class Setting(Generic[T]):
+    """One key. Its default is written as it would be in the file.
+
+    A `secret` is never shown. A `switch` permits something, and falls back to its default
+    when a failed reload leaves it in doubt. `environment` names a variable to fall back on.
+    """
+
+    def __init__(
+        self,
+        section: "Section",
+        key: str,
+        kind: Kind[T],
+        default: str,
+        description: str,
+        *,
+        secret: bool = False,
+        switch: bool = False,
+        environment: str = "",
+    ) -> None:
+        if key in section.settings:
+            raise ValueError(f"[{section.name}] {key} is declared twice")
+        self.section = section
+        self.key = key
+        self.kind = kind
+        self.default = default
+        self.description = description
+        self.secret = secret
+        self.switch = switch
+        self.environment = environment
+        section.settings[key] = self
+
+
+# Given the values of one section, a rule yields each setting at fault, with the cause.
+Rule = Callable[["Config"], Iterable[tuple[Setting[Any], str]]]
+
+
+class Section:
+    """A `[section]`. A `repeated` one may also appear as `[section.NAME]`, any number of times."""
+
+    def __init__(self, name: str, description: str, *, repeated: bool = False) -> None:
+        self.name = name
+        self.description = description
+        self.repeated = repeated
+        self.settings: dict[str, Setting[Any]] = {}
+        self.rules: list[Rule] = []
+        _SECTIONS[name.lower()] = self
+
+    def rule(self, rule: Rule) -> Rule:
+        """Declare a check across keys. It runs when the file has this section."""
+        self.rules.append(rule)
+        return rule
+
+
+_SECTIONS: dict[str, Section] = {}
+
+
+def all_sections() -> Mapping[str, Section]:
+    """Return every section by its name in lower case."""
+    import_members("mediabot.config.sections")
+    return _SECTIONS
+
+
+Values = Mapping[Setting[Any], object]
+
+
+class Config:
+    """The settings of one file: `config[SETTING]`. It never changes; a reload makes another."""
+
+    def __init__(
+        self,
+        path: str,
+        values: Values,
+        blocks: Mapping[tuple[Section, str], Values],
+        warnings: Iterable[str] = (),
+    ) -> None:
+        self.path = path
+        self.values = values
+        self.blocks = blocks  # What the file itself says, by section and `.NAME`.
+        self.warnings = tuple(warnings)
+
+    def __getitem__(self, setting: Setting[T]) -> T:
+        return cast(T, self.values[setting])
+
+    def has(self, section: Section) -> bool:
+        """Tell whether the file has this section, even an empty one."""
+        return (section, "") in self.blocks
+
+    def gives(self, setting: Setting[Any]) -> bool:
+        """Tell whether the file sets this key."""
+        return setting in self.blocks.get((setting.section, ""), ())
+
+    def each(self, section: Section) -> dict[str, "Config"]:
+        """Return a view for each occurrence of a section, by its name."""
+        defaults = {
+            setting: setting.kind.read(setting.default, self.path)
+            for setting in section.settings.values()
+        }
+        return {
+            name or UNNAMED: Config(
+                self.path,
+                {**self.values, **(defaults if name else {}), **given},
+                {**self.blocks, (section, ""): given},
+            )
+            for (found, name), given in self.blocks.items()
+            if found is section
+        }
+
+    def with_values(self, changes: Values) -> "Config":
+        return Config(self.path, {**self.values, **changes}, self.blocks, self.warnings)
+
+    def after_failed_reload(self, readable: Values) -> "Config":
+        """Keep everything but the switches that the faulty file does not confirm."""
+        return self.with_values(
+            {
+                setting: setting.kind.read(setting.default, self.path)
+                for setting, value in self.values.items()
+                if setting.switch and readable.get(setting) != value
+            }
+        )

@@ -1,0 +1,1 @@
+"""Every setting, declared once. Each module here declares the sections of one subject."""

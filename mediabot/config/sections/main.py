@@ -1,0 +1,69 @@
+"""`[main]`, `[antiflood]` and `[fetch]`."""
+
+from mediabot.config.kinds import PATH, WORDS, Kind, choice, integer, list_of, matching
+from mediabot.config.schema import Section, Setting
+from mediabot.i18n import Language
+
+_LANGUAGE: Kind[Language] = choice("en", "fr")
+_HOST_AND_PORT = matching(r"(\[[0-9a-f:]+\]|[a-z0-9._-]+):\d{1,5}", "host:port in lower case")
+
+MAIN = Section("main", "Settings of the whole bot.")
+DATA_DIR = Setting(
+    MAIN, "DATA_DIR", PATH, "var", "The private folder of the database. A change needs a restart."
+)
+COMMAND_CHAR = Setting(
+    MAIN,
+    "MAIN_PROG_CMD_CHAR",
+    matching(r"[^\w\s/]", "one punctuation mark other than /"),
+    "!",
+    "What starts a command in a channel.",
+)
+LANG = Setting(MAIN, "LANG", _LANGUAGE, "en", "The language of replies, but for +LangFR channels.")
+BOT_NICKS = Setting(
+    MAIN, "BOT_NICKS", WORDS, "", "Other bots. Their lines are logged and never answered."
+)
+LOG_DAYS = Setting(
+    MAIN, "LOG_DAYS", integer(1, 36500), "90", "How many days the channel log is kept."
+)
+LOG_LEVEL = Setting(
+    MAIN,
+    "LOG_LEVEL",
+    choice("debug", "info", "warning"),
+    "info",
+    "How much the bot tells its operator. No level shows conversation or secrets.",
+)
+
+ANTIFLOOD = Section("antiflood", "How fast the bot speaks, and how fast it may be spoken to.")
+SEND_INTERVAL_MS = Setting(
+    ANTIFLOOD,
+    "SEND_INTERVAL_MS",
+    integer(0, 10_000),
+    "2000",
+    "A line's base cost; every 100 bytes add half of it. A line leaves once the debt, itself "
+    "included, is at most five base costs. 0 turns pacing off.",
+)
+NICKFLOOD_MAX_COMMANDS = Setting(
+    ANTIFLOOD,
+    "NICKFLOOD_MAX_COMMANDS",
+    integer(0, 1000),
+    "5",
+    "Commands taken from one person in a window. More get one warning. 0 is no limit.",
+)
+NICKFLOOD_WINDOW = Setting(
+    ANTIFLOOD, "NICKFLOOD_WINDOW", integer(1, 3600), "5", "That window, in seconds."
+)
+CHANFLOOD_MAX_COMMANDS = Setting(
+    ANTIFLOOD,
+    "CHANFLOOD_MAX_COMMANDS",
+    integer(0, 1000),
+    "8",
+    "Commands taken in one channel in a window; its staff are not counted. 0 is no limit.",
+)
+CHANFLOOD_WINDOW = Setting(
+    ANTIFLOOD, "CHANFLOOD_WINDOW", integer(1, 3600), "10", "That window, in seconds."
+)
+
+FETCH = Section("fetch", "URLs that users supply reach public addresses only.")
+ALLOW_HOSTS = Setting(
+    FETCH, "ALLOW_HOSTS", list_of(_HOST_AND_PORT), "", "Exceptions, such as an intranet's feed."
+)

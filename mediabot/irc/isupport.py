@@ -1,0 +1,91 @@
+"""What a server says about itself in 005, and the reading of names and modes that follows."""
+
+import fnmatch
+import functools
+import re
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple
+
+TOKENS_MAX = 256  # Further ones are ignored.
+DEFAULT_CASEMAPPING = "rfc1459"
+
+_UPPER = b"ABCDEFGHIJKLMNOPQRSTUVWXYZ"
+_LOWER = _UPPER.lower()
+_STRICT = bytes.maketrans(_UPPER + b"[]\\", _LOWER + b"{}|")
+_CASE_TABLES = {
+    "ascii": bytes.maketrans(_UPPER, _LOWER),
+    "rfc1459": bytes.maketrans(_UPPER + b"[]\\~", _LOWER + b"{}|^"),
+    "strict-rfc1459": _STRICT,
+    "rfc1459-strict": _STRICT,
+}
+
+
+def folder(casemapping: str) -> Callable[[str], str]:
+    """Return the one function that makes names comparable on a network."""
+    table = _CASE_TABLES.get(casemapping)
+    if table is None:  # The Unicode mappings: rfc7613, rfc8265.
+        return str.lower
+    return lambda name: name.encode().translate(table).decode()
+
+
+@functools.lru_cache(maxsize=4096)
+def _mask_pattern(mask: str) -> re.Pattern[str]:
+    # fnmatch's patterns never backtrack exponentially. `[` is a plain letter on IRC.
+    return re.compile(fnmatch.translate(mask.replace("[", "[[]")))
+
+
+class ModeChange(NamedTuple):
+    adding: bool
+    letter: str
+    argument: str = ""
+
+
+class ISupport:
+    def __init__(self, casemapping: str = DEFAULT_CASEMAPPING) -> None:
+        self.tokens: dict[str, str] = {}
+        self._assumed_casemapping = casemapping
+        self.update([])
+
+    def update(self, tokens: Iterable[str]) -> None:
+        for token in tokens:
+            name, _, value = token.partition("=")
+            if name.startswith("-"):
+                self.tokens.pop(name[1:], None)
+            elif name in self.tokens or len(self.tokens) < TOKENS_MAX:
+                self.tokens[name] = value.replace("\\x20", " ")
+        self.casemapping = self.tokens.get("CASEMAPPING", "").lower() or self._assumed_casemapping
+        self.fold = folder(self.casemapping)
+        self.channel_types = tuple(self.tokens.get("CHANTYPES", "#&"))
+        letters, _, symbols = self.tokens.get("PREFIX", "(ov)@+")[1:].partition(")")
+        self.status_letters = letters[: len(symbols)]  # Highest first.
+        self.status_symbols = symbols[: len(letters)]
+        self.symbols_to_letters = str.maketrans(self.status_symbols, self.status_letters)
+        kinds = (self.tokens.get("CHANMODES", "beI,k,l,imnpst") + ",,").split(",")
+        self.list_modes, self._always_argument, self._argument_when_set = kinds[:3]
+
+    def number(self, name: str, default: int) -> int:
+        value = self.tokens.get(name, "")
+        return int(value) if re.fullmatch(r"[1-9][0-9]{0,5}", value) else default
+
+    def is_channel(self, name: str) -> bool:
+        return name.startswith(self.channel_types)
+
+    def matches(self, mask: str, source: str) -> bool:
+        """Match `nick!user@host` against a mask with `*` and `?`."""
+        return _mask_pattern(self.fold(mask)).match(self.fold(source)) is not None
+
+    def takes_argument(self, letter: str, adding: bool) -> bool:
+        always = self.status_letters + self.list_modes + self._always_argument
+        return letter in always or (adding and letter in self._argument_when_set)
+
+    def parse_modes(self, params: Sequence[str]) -> list[ModeChange]:
+        """Read a channel's mode string and the parameters after it."""
+        arguments = iter(params[1:])
+        changes, adding = [], True
+        for letter in params[0]:
+            if letter in "+-":
+                adding = letter == "+"
+            elif letter.isascii():
+                argument = next(arguments, "") if self.takes_argument(letter, adding) else ""
+                changes.append(ModeChange(adding, letter, argument))
+        return changes

@@ -1,0 +1,154 @@
+"""The channel log and `seen`: batched writes, search, and expiry.
+
+Users' words reach FTS5 only as quoted single tokens, never as its syntax.
+"""
+
+import itertools
+import re
+from collections.abc import Sequence
+from sqlite3 import Connection
+from typing import Final, NamedTuple
+
+SEARCH_WORDS_MAX = 12
+ERASED_AT_ONCE = 2000  # Lines in one transaction, so that other writes get their turn.
+_ROWS_PER_STATEMENT = (256, 32, 4, 1)
+_CHANNEL_MARK, _SPEAKER_MARK = "\ue000", "\ue001"  # As in the view `log_document`.
+
+
+class Kind:
+    """What a line records. Plain integers: SQLite binds an enum far more slowly."""
+
+    MESSAGE: Final = 0
+    ACTION: Final = 1
+    NOTICE: Final = 2  # Kinds up to this one are talk, and searchable.
+    JOIN: Final = 3
+    PART: Final = 4
+    QUIT: Final = 5
+    KICKED: Final = 6  # The text is the kicker's nick, then the reason.
+    RENAMED_TO: Final = 7
+    RENAMED_FROM: Final = 8  # In `seen` only.
+    MODE: Final = 9
+    TOPIC: Final = 10
+
+
+Row = tuple[int, int, int, str, str, str, int, str]
+
+
+class Line(NamedTuple):
+    channel_id: int
+    at: int
+    kind: int
+    nick_key: str
+    source: str
+    services: str
+    account_id: int
+    text: str
+    id: int = 0  # In the log; 0 for a line from `seen`.
+
+    @property
+    def nick(self) -> str:
+        return self.source.partition("!")[0]
+
+
+_COLUMNS = ", ".join(Line._fields[:-1])
+
+
+def append(db: Connection, lines: Sequence[Row], seen: Sequence[Row]) -> None:
+    last_id = db.execute("SELECT coalesce(max(id), 0) FROM log").fetchone()[0]
+    _insert(db, f"INSERT INTO log ({_COLUMNS})", lines)
+    db.execute(
+        "INSERT INTO log_index (rowid, words) SELECT id, words FROM log_document WHERE id > ?",
+        (last_id,),
+    )
+    _insert(db, "INSERT OR REPLACE INTO seen", seen)
+
+
+def _insert(db: Connection, statement: str, rows: Sequence[Row]) -> None:
+    # `executemany` would win the interpreter lock back from the loop once for every row.
+    done = 0
+    for size in _ROWS_PER_STATEMENT:
+        query = f"{statement} VALUES " + ",".join(["(?,?,?,?,?,?,?,?)"] * size)
+        while len(rows) - done >= size:
+            db.execute(query, tuple(itertools.chain.from_iterable(rows[done : done + size])))
+            done += size
+
+
+def search(
+    db: Connection,
+    channel_id: int,
+    limit: int,
+    *,
+    words: str = "",
+    nick_key: str = "",
+    before_id: int = 1 << 62,
+) -> list[Line]:
+    """Return a channel's lines, newest first: all, or the talk with these words or by this nick."""
+    tokens = re.findall(r"[^\W_]+", words)[:SEARCH_WORDS_MAX]
+    if words.strip() and not tokens:
+        return []
+    if nick_key:
+        tokens.append(_SPEAKER_MARK + nick_key.encode().hex())
+    rows = db.execute(
+        f"SELECT {_COLUMNS}, id FROM log_index JOIN log ON id = log_index.rowid"
+        " WHERE log_index MATCH ?1 AND log_index.rowid < ?2"
+        # Anybody can type a mark, so the index only proposes and the columns decide.
+        " AND channel_id = ?3 AND ?4 IN ('', nick_key) ORDER BY log_index.rowid DESC LIMIT ?5",
+        (_all_of(channel_id, tokens), before_id, channel_id, nick_key, limit),
+    )
+    return [Line(*row) for row in rows]
+
+
+def _all_of(channel_id: int, tokens: Sequence[str] = ()) -> str:
+    return " ".join(f'"{token}"' for token in (f"{_CHANNEL_MARK}{channel_id}", *tokens))
+
+
+def sightings(db: Connection, network: str, nick_key: str) -> list[Line]:
+    """Return what a nick last did in each of a network's channels, newest first."""
+    rows = db.execute(
+        "SELECT seen.* FROM seen JOIN channel ON id = channel_id"
+        " WHERE nick_key = ? AND network = ? ORDER BY at DESC",
+        (nick_key, network),
+    )
+    return [Line(*row) for row in rows]
+
+
+def sighting_like(db: Connection, channel_id: int, mask: str) -> Line | None:
+    """Return the newest sighting in one channel of a nick that matches `*` and `?`."""
+    row = db.execute(
+        "SELECT * FROM seen WHERE nick_key GLOB ? AND channel_id = ? ORDER BY at DESC LIMIT 1",
+        (mask.replace("[", "[[]"), channel_id),
+    ).fetchone()
+    return Line(*row) if row else None
+
+
+def erase(db: Connection, ids: Sequence[int]) -> int:
+    """Remove lines from the log and its index, and return how many were named."""
+    chosen = (str(list(ids)),)
+    db.execute(
+        "INSERT INTO log_index (log_index, rowid, words) SELECT 'delete', id, words"
+        " FROM log_document WHERE id IN (SELECT value FROM json_each(?))",
+        chosen,
+    )
+    db.execute("DELETE FROM log WHERE id IN (SELECT value FROM json_each(?))", chosen)
+    return len(ids)
+
+
+def erase_some_before(db: Connection, cutoff: float) -> int:
+    """Erase some of the oldest lines, and return how many. Ids follow time, so no scan is due."""
+    rows = db.execute(
+        "SELECT id FROM (SELECT id, at FROM log ORDER BY id LIMIT ?) WHERE at < ?",
+        (ERASED_AT_ONCE, cutoff),
+    )
+    return erase(db, [number for (number,) in rows])
+
+
+def erase_some_of_channel(db: Connection, channel_id: int) -> int:
+    erased = erase(db, [line.id for line in search(db, channel_id, ERASED_AT_ONCE)])
+    if not erased:
+        db.execute("DELETE FROM seen WHERE channel_id = ?", (channel_id,))
+    return erased
+
+
+def expire_sightings(db: Connection, text_cutoff: float, cutoff: float) -> None:
+    db.execute("DELETE FROM seen WHERE at < ?", (cutoff,))
+    db.execute("UPDATE seen SET text = '' WHERE at < ? AND text != ''", (text_cutoff,))

@@ -1,0 +1,1 @@
+"""What every feature stands on: networks, commands, events, rights and the outbox."""

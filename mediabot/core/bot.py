@@ -1,0 +1,204 @@
+"""The running bot: its parts, its installed features, and its life from start to stop."""
+
+import logging
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from functools import partial
+from typing import Any, TypeVar, cast
+
+from mediabot.config.reader import ConfigError
+from mediabot.config.schema import Config
+from mediabot.config.sections import connection, main
+from mediabot.core import events
+from mediabot.core.bus import Bus, Subscription
+from mediabot.core.calls import Call
+from mediabot.core.commands import Registry
+from mediabot.core.connection import Connection
+from mediabot.core.directory import Directory
+from mediabot.core.dispatch import Dispatcher
+from mediabot.core.feature import Feature
+from mediabot.core.logins import Logins
+from mediabot.core.network import Network
+from mediabot.core.recorder import Recorder
+from mediabot.core.rooms import Chanset, Room
+from mediabot.i18n import Text
+from mediabot.runtime.limits import RateLimit, Recent
+from mediabot.runtime.ports import World
+from mediabot.runtime.tasks import Future, Scope, any_done, sleep
+from mediabot.store.database import Database
+
+log = logging.getLogger(__name__)
+
+T = TypeVar("T")
+
+REFRESH_SECONDS = 2  # How soon a change made from the command line is in force.
+PAGED_ANSWERS_MAX = 200
+_KEPT_WHILE_CONNECTED = (connection.NICK, connection.CHANNELS)
+
+
+class Bot:
+    def __init__(
+        self, world: World, config: Config, db: Database, load_config: Callable[[], Config]
+    ) -> None:
+        self.world = world
+        self.loop = world.loop
+        self.config = config
+        self.db = db
+        self.running = False
+        self.started_at = self.loop.clock.monotonic()
+        self.networks: dict[str, Network] = {}
+        self.features: dict[str, Feature] = {}
+        self.chansets: dict[str, Chanset] = {}  # By name in lower case.
+        self.commands = Registry()
+        self.commands_run: Counter[str] = Counter()  # By feature.
+        self.bus = Bus()
+        self.limits = RateLimit(self.loop.clock)
+        self.pages: Recent[Hashable, tuple[Call, Sequence[Text | str], bool]]
+        self.pages = Recent(PAGED_ANSWERS_MAX)
+        self.directory = Directory(db, self._directory_changed)
+        self.logins = Logins(self)
+        self.dispatcher = Dispatcher(self)
+        self.recorder = Recorder(self)
+        self.scopes = {"core": Scope(self.loop, "core")}
+        self._load_config = load_config
+        self._connections: dict[str, Connection] = {}
+        self._services: dict[Callable[[Bot], Any], Any] = {}
+        self._stop: Future[str] = Future()
+
+    def now(self) -> float:
+        return self.loop.clock.time()
+
+    def rooms(self) -> Iterator[Room]:
+        for network in self.networks.values():
+            yield from network.rooms.values()
+
+    def room(self, room_id: int) -> Room | None:
+        return next((room for room in self.rooms() if room.id == room_id), None)
+
+    def scope(self, feature_name: str) -> Scope:
+        """Where a feature's tasks and timers belong, so that they end with it."""
+        return self.scopes[feature_name]
+
+    def service(self, make: Callable[["Bot"], T]) -> T:
+        """Return this bot's one `make(bot)`, made on first use."""
+        if make not in self._services:
+            self._services[make] = make(self)
+        return cast(T, self._services[make])
+
+    def drop_services(self, module_name: str) -> None:
+        """Forget the services whose code a module held, once it is unloaded."""
+        kept = self._services.items()
+        self._services = {make: made for make, made in kept if make.__module__ != module_name}
+
+    def diagnose(self, topic: str, **fields: object) -> None:
+        """Tell the operator what happened. Fields are metadata: never text, nicks or secrets."""
+        words = " ".join(f"{name}={value}" for name, value in fields.items())
+        logging.getLogger(f"mediabot.{topic}").info("%s", words)
+        self.bus.emit(events.Diagnostic(topic, fields))
+
+    def install(self, feature: Feature) -> None:
+        """Add a feature, or replace its namesake. After a `ValueError`, nothing has changed."""
+        for chanset in feature.chansets:
+            for other in self.features.values():
+                names = [each.name.lower() for each in other.chansets]
+                if other.name != feature.name and chanset.name.lower() in names:
+                    raise ValueError(f"the chanset {chanset.name} belongs to {other.name}")
+        self.commands.replace(feature.name, feature.commands)
+        self._retire(feature.name)
+        self.features[feature.name] = feature
+        self.chansets |= {chanset.name.lower(): chanset for chanset in feature.chansets}
+        scope = self.scopes[feature.name] = Scope(self.loop, feature.name)
+        if feature.override:
+            self.commands.overrides[feature.name] = partial(feature.override, self)
+        if feature.fallback:
+            self.commands.fallbacks[feature.name] = partial(feature.fallback, self)
+        for topic, listener, needed, order, once in feature.listeners:
+            if topic is events.Started and self.running:
+                scope.later(0, partial(listener, self, events.Started()))
+            else:
+                callback = partial(listener, self)
+                self.bus.add(
+                    Subscription(topic, callback, scope, chanset=needed, order=order, once=once)
+                )
+        for seconds, job in feature.jobs:
+            scope.every(seconds, partial(job, self))
+
+    def uninstall(self, name: str) -> None:
+        self.commands.replace(name, ())
+        self._retire(name)
+
+    async def run(self) -> None:
+        """Serve until `stop`, then leave the networks and finish writing."""
+        try:
+            await self.directory.refresh()
+            self.running = True
+            self._follow_network_settings()
+            self.scope("core").every(REFRESH_SECONDS, self.directory.refresh)
+            self.bus.emit(events.Started())
+            reason = await self._stop
+            self.running = False
+            self.bus.emit(events.Stopping())
+            for scope in self.scopes.values():
+                scope.close()
+            leaving = Scope(self.loop, "shutdown")
+            for task in [leaving.spawn(each.quit(reason)) for each in self._connections.values()]:
+                await any_done([task])
+            await sleep(self.loop, 0)  # Cancelled tasks may still queue a last write.
+            await self.recorder.flush()
+        finally:
+            await self.db.close()
+
+    def stop(self, reason: str) -> None:
+        self._stop.succeed(reason)
+
+    def reload(self) -> None:
+        """Read the file again. After a `ConfigError` the running settings stand, less switches."""
+        try:
+            loaded = self._load_config()
+        except ConfigError as error:
+            log.error("the settings were not reloaded:\n%s", error)
+            self._apply(self.config.after_failed_reload(error.readable))
+            raise
+        for warning in loaded.warnings:
+            log.warning("%s", warning)
+        if loaded[main.DATA_DIR] != self.config[main.DATA_DIR]:
+            log.warning("DATA_DIR changes at the next start")
+        self._apply(loaded.with_values({main.DATA_DIR: self.config[main.DATA_DIR]}))
+        log.info("the settings were reloaded")
+
+    def _apply(self, config: Config) -> None:
+        self.config = config
+        self._follow_network_settings()
+        self.bus.emit(events.Reloaded())
+
+    def _follow_network_settings(self) -> None:
+        wanted = self.config.each(connection.CONNECTION)
+        for name in self.networks.keys() - wanted.keys():
+            del self.networks[name]
+            self.scope("core").spawn(self._connections.pop(name).quit("Leaving"))
+        for name, config in wanted.items():
+            if network := self.networks.get(name):
+                before, network.config = network.config, config
+                keys = set(connection.CONNECTION.settings.values()) - {*_KEPT_WHILE_CONNECTED}
+                if any(before[key] != config[key] for key in keys):
+                    self._connections[name].reconnect("Settings changed")
+            else:
+                network = self.networks[name] = Network(self, name, config)
+                network.adopt(self.directory.snapshot)
+                self._connections[name] = Connection(network)
+
+    def _directory_changed(self) -> None:
+        for network in self.networks.values():
+            network.adopt(self.directory.snapshot)
+        self.logins.expire()
+        self.bus.emit(events.DirectoryChanged())
+
+    def _retire(self, name: str) -> None:
+        if old := self.features.pop(name, None):
+            for chanset in old.chansets:
+                del self.chansets[chanset.name.lower()]
+            self.commands.overrides.pop(name, None)
+            self.commands.fallbacks.pop(name, None)
+            scope = self.scopes.pop(name)
+            self.bus.remove_scope(scope)
+            scope.close()

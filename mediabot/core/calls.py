@@ -1,0 +1,156 @@
+"""One use of a command: who asked, about which channel, and the way back to them.
+
+An answer about another channel than the one it was asked in is always private, and a private
+answer is authorised again as each of its lines leaves.
+"""
+
+import abc
+from collections.abc import Hashable, Sequence
+
+from mediabot.config.sections.main import COMMAND_CHAR, LANG
+from mediabot.core.network import Network
+from mediabot.core.rights import ANYONE, CHANNEL_READER, Needs
+from mediabot.core.rooms import Guard, Room, Visit
+from mediabot.i18n import Language, Text, render
+from mediabot.irc.state import User
+from mediabot.runtime.errors import Refusal
+from mediabot.store.accounts import Account
+
+PAGE_LINES = 4
+PAGED_LINES_MAX = 200  # Kept for `more`; the rest is left out.
+
+
+class Call(abc.ABC):
+    """Each way of giving commands, such as IRC or the partyline, has its subclass."""
+
+    nick: str
+    user: User | None = None  # The IRC client, if it is one.
+
+    def __init__(self, network: Network, origin: Room | None) -> None:
+        self.bot = network.bot
+        self.db = network.bot.db
+        self.network = network
+        self.origin = origin  # Where it was typed; None in private.
+        self.subject = origin  # The channel that it is about.
+        self.needs = ANYONE  # What the reader of a private answer must still have.
+
+    @property
+    @abc.abstractmethod
+    def account(self) -> Account | None:
+        """The caller's account at this instant."""
+
+    @property
+    @abc.abstractmethod
+    def caller_key(self) -> Hashable:
+        """Tells callers apart, for limits. A nick change keeps it."""
+
+    @abc.abstractmethod
+    def notice(self, message: Text | str, guard: Guard | None = None) -> None:
+        """Answer for the caller's eyes only."""
+
+    def reply(self, message: Text | str) -> None:
+        """Answer where the command was typed."""
+        self.notice(message)
+
+    @property
+    def room(self) -> Room:
+        if self.subject is None:
+            raise Refusal("Name a channel first.", "Indiquez d'abord un salon.")
+        return self.subject
+
+    @property
+    def actor(self) -> Account:
+        """The caller's account, for a command that cannot go on without one."""
+        if account := self.account:
+            return account
+        raise Refusal(
+            "Log in first, in private: login <user> <password>",
+            "Connectez-vous d'abord, en privé : login <user> <password>",
+        )
+
+    @property
+    def language(self) -> Language:
+        room = self.origin or self.subject
+        return room.language if room else self.bot.config[LANG]
+
+    @property
+    def prefix(self) -> str:
+        """What the caller types before a command's name."""
+        return self.bot.config[COMMAND_CHAR] if self.origin else ""
+
+    def render(self, message: Text | str) -> str:
+        return render(message, self.language)
+
+    def has(self, needs: Needs, room: Room | None = None) -> bool:
+        room = room or self.subject
+        return needs.met_by(self.account, room.registration.levels if room else {})
+
+    def require(self, needs: Needs, room: Room | None = None) -> None:
+        if not self.has(needs, room) and self.actor:
+            wanted = needs.describe()
+            raise Refusal(f"That needs {wanted.en}.", f"Il faut pour cela {wanted.fr}.")
+
+    def may_read(self, room: Room) -> bool:
+        """Tell whether the caller may see what is said in a channel."""
+        inside = self.user is not None and room.channel in self.user.channels
+        return inside or room is self.origin or self.has(CHANNEL_READER, room)
+
+    def lost_rights(self) -> str | None:
+        allowed = self.has(self.needs) and (self.subject is None or self.may_read(self.subject))
+        return None if allowed else "not_authorized"
+
+    def page(self, lines: Sequence[Text | str], *, private: bool = False) -> None:
+        """Answer with a few lines, and keep the others for `more`, asked in the same place."""
+        shown, kept = lines[:PAGE_LINES], lines[PAGE_LINES : PAGE_LINES + PAGED_LINES_MAX]
+        texts = [self.render(line) for line in shown]
+        self.bot.pages.pop(self.page_key, None)
+        if kept:
+            self.bot.pages[self.page_key] = (self, kept, private)
+            hint = Text(
+                f"({len(kept)} more: {self.prefix}more)",
+                f"(encore {len(kept)} : {self.prefix}more)",
+            )
+            texts[-1] += f" {self.render(hint)}"
+        for text in texts:
+            (self.notice if private else self.reply)(text)
+
+    @property
+    def page_key(self) -> Hashable:
+        return self.caller_key, self.nick, self.origin
+
+
+class IrcCall(Call):
+    user: User
+
+    def __init__(self, network: Network, user: User, origin: Room | None) -> None:
+        super().__init__(network, origin)
+        self.user = user
+        self.nick = user.nick
+        self._visit = Visit(origin) if origin else None
+        self._state = network.state
+
+    @property
+    def account(self) -> Account | None:
+        return self.bot.logins.account_of(self.network, self.user)
+
+    @property
+    def caller_key(self) -> Hashable:
+        return self.network.name, self.user.source.partition("!")[2]
+
+    def reply(self, message: Text | str) -> None:
+        if self._visit and self.subject is self.origin:
+            self._visit.say(message)
+        else:
+            self.notice(message)
+
+    def notice(self, message: Text | str, guard: Guard | None = None) -> None:
+        user, key = self.user, self.user.key
+
+        def veto() -> str | None:
+            holder = self._state.users.get(key, user)
+            moved = user.gone or user.key != key or holder.source != user.source
+            if moved or self._state is not self.network.state:
+                return "reader_left"  # Somebody else may have that nick by now.
+            return self.lost_rights() or (guard() if guard else None)
+
+        self.network.outbox.say(user.nick, self.render(message), notice=True, guard=veto)

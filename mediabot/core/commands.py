@@ -1,0 +1,104 @@
+"""A command's one declaration, and the registry that dispatch, help and the manual all read."""
+
+import enum
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from mediabot.core.arguments import Secret, Word, first_word
+from mediabot.core.rights import ANYONE, Needs
+from mediabot.core.rooms import Chanset
+from mediabot.i18n import Text
+from mediabot.runtime.tasks import Flow
+from mediabot.text import fold_accents
+
+
+class Where(enum.Enum):
+    ANYWHERE = enum.auto()
+    PRIVATE = enum.auto()
+    HERE = enum.auto()  # About the channel where it is typed. In private, name one first.
+    CHANNEL = enum.auto()  # The same, but a leading `#channel` is accepted anywhere.
+
+
+class Command(NamedTuple):
+    """The handler takes the `Call` and one value for each argument; it may be async.
+
+    A name of two words, such as `rss add`, is a subcommand.
+    """
+
+    name: str
+    handler: Callable[..., Flow[None] | None]
+    help: Text
+    example: str
+    feature: str
+    args: Sequence[Word] = ()
+    aliases: Sequence[str] = ()
+    needs: Needs = ANYONE
+    where: Where = Where.ANYWHERE
+    chanset: Chanset | None = None
+    cooldown: float = 0  # Seconds, in each channel, or for each person in private.
+
+    @property
+    def usage(self) -> str:
+        channel = ["[#channel]"] if self.where is Where.CHANNEL else []
+        return " ".join([self.name, *channel, *(argument.usage for argument in self.args)])
+
+    @property
+    def takes_secret(self) -> bool:
+        return any(isinstance(argument, Secret) for argument in self.args)
+
+
+# Finds a command that is data rather than code, such as a custom one, by its folded name.
+Resolver = Callable[[str], Command | None]
+
+
+class Registry:
+    def __init__(self) -> None:
+        self._by_name: dict[str, Command] = {}
+        self._groups: set[str] = set()
+        self.overrides: dict[str, Resolver] = {}  # By feature. Asked before declared commands.
+        self.fallbacks: dict[str, Resolver] = {}  # Asked after them.
+
+    def __iter__(self) -> Iterator[Command]:
+        """Yield each declared command once, in order of name."""
+        return (command for name, command in sorted(self._by_name.items()) if name == command.name)
+
+    def replace(self, feature: str, commands: Iterable[Command]) -> None:
+        """Swap one feature's commands for others: all of them or, after a clash, none."""
+        names = {name: each for name, each in self._by_name.items() if each.feature != feature}
+        for command in commands:
+            for name in (command.name, *command.aliases):
+                if name != fold_accents(name) or len(name.split(" ")) > 2 or not name[:1].isalnum():
+                    raise ValueError(f"{name!r} is not a command name: use lower-case words")
+                if name in names:
+                    raise ValueError(f"the command name {name!r} belongs to {names[name].feature}")
+                names[name] = command
+        self._by_name = names
+        self._groups = {name.split()[0] for name in names if " " in name}
+
+    def is_declared(self, word: str) -> bool:
+        return fold_accents(word) in self._by_name or fold_accents(word) in self._groups
+
+    def find(self, line: str) -> tuple[Command | None, str]:
+        """Return the command that a line starts with, and the text after its name."""
+        word, rest = first_word(line)
+        name = fold_accents(word)
+        if command := _resolve(self.overrides, name):
+            return command, rest
+        if name in self._groups:
+            second, after = first_word(rest)
+            if command := self._by_name.get(f"{name} {fold_accents(second)}"):
+                return command, after
+            return self._by_name.get(name), rest
+        return self._by_name.get(name) or _resolve(self.fallbacks, name), rest
+
+    def subcommands(self, word: str) -> list[Command]:
+        start = f"{fold_accents(word)} "
+        found = (each for name, each in sorted(self._by_name.items()) if name.startswith(start))
+        return list({command.name: command for command in found}.values())
+
+
+def _resolve(resolvers: dict[str, Resolver], name: str) -> Command | None:
+    for resolver in resolvers.values():
+        if command := resolver(name):
+            return command
+    return None

@@ -1,0 +1,174 @@
+"""What listeners can hear about. State is already up to date when an event is emitted.
+
+Channel events come only from registered channels, and never from replayed history.
+"""
+
+from collections.abc import Awaitable, Mapping, Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from mediabot.core.rooms import Room
+from mediabot.irc.isupport import ModeChange
+from mediabot.irc.message import Message
+from mediabot.irc.state import User
+from mediabot.store.people import Person
+
+if TYPE_CHECKING:
+    from mediabot.core.network import Network
+
+
+class Said:
+    """A line of talk in a channel. Never an ignored person's, nor one that holds a password.
+
+    `is_command`: it looks like a command, ours or not. `addressed`: what follows
+    `mediabot:`, else "". A listener that answers sets `claimed`, and later ones keep quiet.
+    """
+
+    __slots__ = (
+        "addressed",
+        "claimed",
+        "from_bot",
+        "is_action",
+        "is_command",
+        "room",
+        "text",
+        "user",
+    )
+
+    def __init__(self, room: Room, user: User, text: str, is_action: bool, from_bot: bool) -> None:
+        self.room = room
+        self.user = user
+        self.text = text
+        self.is_action = is_action
+        self.from_bot = from_bot
+        self.is_command = self.claimed = False
+        self.addressed = ""
+
+
+class Noticed(NamedTuple):
+    """A NOTICE to a channel. Nothing may answer it."""
+
+    room: Room
+    user: User
+    text: str
+
+
+class Spoke(NamedTuple):
+    """A line of the bot's own has left for a channel."""
+
+    room: Room
+    text: str
+    kind: int  # Of `store.log.Kind`.
+
+
+class Joined(NamedTuple):
+    room: Room
+    user: User
+
+
+class Synced(NamedTuple):
+    """The bot has joined, and knows the members and their hosts."""
+
+    room: Room
+
+
+class Parted(NamedTuple):
+    room: Room
+    user: User
+    reason: str
+
+
+class Kicked(NamedTuple):
+    room: Room
+    user: User
+    by: User
+    reason: str
+
+
+class Quit(NamedTuple):
+    network: "Network"
+    rooms: Sequence[Room]
+    user: User
+    reason: str
+
+
+class Renamed(NamedTuple):
+    network: "Network"
+    rooms: Sequence[Room]
+    user: User
+    old_nick: str
+
+
+class ModesChanged(NamedTuple):
+    room: Room
+    by: User
+    changes: Sequence[ModeChange]
+    text: str
+
+
+class TopicChanged(NamedTuple):
+    room: Room
+    by: User
+    topic: str
+
+
+class Ctcp(NamedTuple):
+    """A CTCP request other than ACTION."""
+
+    network: "Network"
+    user: User
+    name: str
+    argument: str
+
+
+class Received(NamedTuple):
+    """Any message from the server, for the listeners of its verb."""
+
+    network: "Network"
+    message: Message
+
+
+class LoggedIn(NamedTuple):
+    """A client has given a password, or shown a services account."""
+
+    network: "Network"
+    user: User
+
+
+class Connected(NamedTuple):
+    """Registration is complete, and the server's features are known."""
+
+    network: "Network"
+
+
+class Disconnected(NamedTuple):
+    network: "Network"
+
+
+class Forgetting(NamedTuple):
+    """Somebody's data must go. A listener adds the work that erases its own share of it."""
+
+    person: Person
+    erasures: list[Awaitable[object]]
+
+
+class Diagnostic(NamedTuple):
+    """A record for the operator. It holds metadata only."""
+
+    topic: str
+    fields: Mapping[str, object]
+
+
+class Started:
+    """The bot is running. A feature installed later hears this at once."""
+
+
+class Reloaded:
+    """The settings may have changed; a failed reload can still turn a switch off."""
+
+
+class DirectoryChanged:
+    """Accounts, rights, channels or chansets have changed."""
+
+
+class Stopping:
+    """The last moment to queue a write: tasks are cancelled next."""

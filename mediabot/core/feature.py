@@ -1,0 +1,97 @@
+"""How a feature, built in or a plugin, declares its commands, listeners, chansets and jobs.
+
+A `Feature` is only a declaration. Whatever it must remember lives in `bot.service(SomeClass)`.
+"""
+
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+
+from mediabot.core.arguments import Word
+from mediabot.core.bus import Topic
+from mediabot.core.commands import Command, Where
+from mediabot.core.events import Received
+from mediabot.core.rights import ANYONE, Needs
+from mediabot.core.rooms import Chanset
+from mediabot.i18n import Text
+from mediabot.runtime.tasks import Flow
+
+if TYPE_CHECKING:
+    from mediabot.core.bot import Bot
+
+E = TypeVar("E")
+Outcome = Flow[None] | None  # A handler may be plain or async.
+Handler = TypeVar("Handler", bound=Callable[..., Outcome])
+Listener = Callable[["Bot", E], Outcome]
+Job = Callable[["Bot"], Outcome]
+Finder = Callable[["Bot", str], Command | None]
+
+
+class Listening(NamedTuple):
+    topic: Topic
+    listener: Listener[Any]
+    chanset: Chanset | None = None
+    order: int = 0
+    once: bool = False
+
+
+class Feature:
+    def __init__(self, name: str, summary: Text, *, chansets: Sequence[Chanset] = ()) -> None:
+        self.name = name
+        self.summary = summary
+        self.chansets = chansets
+        self.commands: list[Command] = []
+        self.listeners: list[Listening] = []
+        self.jobs: list[tuple[float, Job]] = []
+        self.override: Finder | None = None  # Finds commands before the declared ones.
+        self.fallback: Finder | None = None  # Finds them after.
+
+    def command(
+        self,
+        name: str,
+        help: Text,
+        *,
+        example: str = "",
+        args: Sequence[Word] = (),
+        aliases: Sequence[str] = (),
+        needs: Needs = ANYONE,
+        where: Where = Where.ANYWHERE,
+        chanset: Chanset | None = None,
+        cooldown: float = 0,
+    ) -> Callable[[Handler], Handler]:
+        """Declare `handler(call, *values)`. The example is the name alone unless given."""
+
+        def declare(handler: Handler) -> Handler:
+            record = (args, aliases, needs, where, chanset, cooldown)
+            self.commands.append(Command(name, handler, help, example or name, self.name, *record))
+            return handler
+
+        return declare
+
+    def on(
+        self, event: type[E], *, chanset: Chanset | None = None, order: int = 0, once: bool = False
+    ) -> Callable[[Listener[E]], Listener[E]]:
+        """Declare `listener(bot, event)`. With a chanset, other channels never reach it."""
+
+        def declare(listener: Listener[E]) -> Listener[E]:
+            self.listeners.append(Listening(event, listener, chanset, order, once))
+            return listener
+
+        return declare
+
+    def on_verb(self, *verbs: str) -> Callable[[Listener[Received]], Listener[Received]]:
+        """Declare a listener for raw messages, such as the numeric "251"."""
+
+        def declare(listener: Listener[Received]) -> Listener[Received]:
+            self.listeners += [Listening(verb, listener) for verb in verbs]
+            return listener
+
+        return declare
+
+    def every(self, seconds: float) -> Callable[[Job], Job]:
+        """Declare `job(bot)`, first run after one interval. Runs never overlap."""
+
+        def declare(job: Job) -> Job:
+            self.jobs.append((seconds, job))
+            return job
+
+        return declare

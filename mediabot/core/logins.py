@@ -1,0 +1,150 @@
+"""Which client is which account.
+
+A login belongs to one client. It ends when the bot loses sight of that client, when the
+password changes, and after a day. A visitor, who shares no channel with the bot, could leave
+unseen: so the server is asked to watch them, and their login is short unless they join one.
+"""
+
+from collections.abc import Hashable
+from functools import partial
+from typing import TYPE_CHECKING, NamedTuple
+
+from mediabot.core import passwords
+from mediabot.core.events import LoggedIn, Received
+from mediabot.core.network import Network
+from mediabot.irc.state import User
+from mediabot.runtime.errors import Refusal
+from mediabot.runtime.limits import RateLimit
+from mediabot.store.accounts import Account
+
+if TYPE_CHECKING:
+    from mediabot.core.bot import Bot
+
+LOGIN_SECONDS = 86400
+VISITOR_SECONDS = 300
+VISITORS_PER_QUERY = 12
+ATTEMPTS_MAX = 5  # Failed, from one address and against one account, in each window.
+ATTEMPT_WINDOW_SECONDS = 60
+HASHING_MAX = 8  # Checks waiting at once. More are refused.
+
+
+class _Login(NamedTuple):
+    network: Network
+    password: str  # The hash that was proven.
+    since: float
+    watched: str  # The nick that the server watches for us, if any.
+
+
+class Logins:
+    def __init__(self, bot: "Bot") -> None:
+        self.first_owner_code = passwords.new_code()
+        self._bot = bot
+        self._logins: dict[User, _Login] = {}
+        self._attempts = RateLimit(bot.loop.clock)
+        self._hasher = bot.world.workers(1)
+        self._hashing = 0
+        self._asked_about: dict[Network, list[User]] = {}
+
+    def account_of(self, network: Network, user: User) -> Account | None:
+        directory = self._bot.directory
+        if user.gone:
+            return None
+        if user.login or not user.account:
+            return directory.accounts.get(user.login)
+        linked = directory.snapshot.links.get((network.name, network.fold(user.account)), 0)
+        return directory.accounts.get(linked)
+
+    async def hash(self, password: str) -> str:
+        passwords.check_strength(password)
+        return await self._hasher.run(partial(passwords.hash_password, password))
+
+    async def authenticate(self, name: str, password: str, address: str) -> Account:
+        """Return the account whose password this is, or refuse."""
+        await self._bot.directory.refresh()
+        account = self._bot.directory.account_named(name)
+        if await self.proves(password, account.password if account else "", name, address):
+            current = self._bot.directory.account_named(name)
+            if account and current and current.password == account.password:
+                return current
+        raise Refusal("Wrong name or password.", "Nom ou mot de passe incorrect.")
+
+    async def proves(self, secret: str, stored: str, name: str, address: str) -> bool:
+        """Check a secret against its hash, as one throttled attempt."""
+        keys = self.throttle(name, address)
+        self._hashing += 1
+        try:
+            proven = await self._hasher.run(partial(passwords.verify, secret, stored))
+        finally:
+            self._hashing -= 1
+        for key in keys if proven else ():
+            self._attempts.give_back(key)
+        return proven
+
+    def throttle(self, name: str, address: str) -> list[Hashable]:
+        """Count an attempt before its outcome is known, so that a burst gains nothing."""
+        keys: list[Hashable] = [("account", name.lower()), ("address", address)]
+        limit = (ATTEMPTS_MAX, ATTEMPT_WINDOW_SECONDS)
+        if self._hashing >= HASHING_MAX or any(self._attempts.wait(key, *limit) for key in keys):
+            raise Refusal(
+                "Too many attempts. Try again in a minute.",
+                "Trop de tentatives. Réessayez dans une minute.",
+            )
+        for key in keys:
+            self._attempts.take(key, *limit)
+        return keys
+
+    def begin(self, network: Network, user: User, account: Account) -> None:
+        state = network.state
+        if user.gone or not network.ready or state.users.setdefault(user.key, user) is not user:
+            raise Refusal("You moved meanwhile; try again.", "Vous avez bougé ; réessayez.")
+        watched = "" if user.channels or "MONITOR" not in state.isupport.tokens else user.nick
+        if watched:
+            network.outbox.send("MONITOR", "+", watched)
+        user.login = account.id
+        self._logins[user] = _Login(
+            network, account.password, self._bot.loop.clock.monotonic(), watched
+        )
+        self._bot.bus.emit(LoggedIn(network, user))
+
+    def end(self, user: User) -> None:
+        user.login = 0
+        if login := self._logins.pop(user, None):
+            if login.watched:
+                login.network.outbox.query("MONITOR", "-", login.watched)
+            if not user.channels and not user.gone:
+                # Out of the state, yet not `gone`: they can still be told that they are out.
+                login.network.state.users.pop(user.key, None)
+
+    def expire(self) -> None:
+        now = self._bot.loop.clock.monotonic()
+        for user, login in list(self._logins.items()):
+            account = self._bot.directory.accounts.get(user.login)
+            too_old = now - login.since >= (LOGIN_SECONDS if user.channels else VISITOR_SECONDS)
+            if user.gone or too_old or not account or account.password != login.password:
+                self.end(user)
+
+    def ask_after_visitors(self) -> None:
+        self.expire()
+        for network in self._bot.networks.values():
+            visitors = [
+                user
+                for user, login in self._logins.items()
+                if login.network is network and not user.channels
+            ][:VISITORS_PER_QUERY]
+            if not network.ready:
+                self._asked_about.pop(network, None)
+            elif visitors and network not in self._asked_about:
+                self._asked_about[network] = visitors
+                network.outbox.query("ISON", " ".join(user.nick for user in visitors))
+
+    def hear_who_is_online(self, event: Received) -> None:
+        """Read the answer to ISON (303), or MONITOR's word that somebody has left (731)."""
+        network = event.network
+        nicks = network.fold("".join(event.message.params[-1:])).replace(",", " ").split()
+        if event.message.verb == "303":
+            left = [user for user in self._asked_about.pop(network, ()) if user.key not in nicks]
+        else:
+            left = [user for nick in nicks if (user := network.state.users.get(nick))]
+        for user in left:
+            if not user.channels:
+                network.state.remove(user)

@@ -1,0 +1,49 @@
+"""Password hashes and one-time codes. Hashing takes about 0.1 s and 32 MiB: use a thread."""
+
+import os
+
+from mediabot.runtime.errors import Refusal
+
+PASSWORD_MIN_CHARS = 8
+PASSWORD_MAX_CHARS = 200
+SCRYPT_COST = (1 << 15, 8, 1)  # n, r and p. Each hash records its own.
+
+
+def check_strength(password: str) -> None:
+    fits = PASSWORD_MIN_CHARS <= len(password) <= PASSWORD_MAX_CHARS
+    if not fits or not password.isprintable() or " " in password:
+        raise Refusal(
+            f"A password is {PASSWORD_MIN_CHARS} to {PASSWORD_MAX_CHARS} characters, no spaces.",
+            f"Un mot de passe fait de {PASSWORD_MIN_CHARS} à {PASSWORD_MAX_CHARS} caractères, "
+            "sans espace.",
+        )
+
+
+def new_code() -> str:
+    return os.urandom(8).hex()
+
+
+def hash_password(password: str) -> str:
+    return _scrypt(password, os.urandom(16), *SCRYPT_COST)
+
+
+def verify(password: str, stored: str) -> bool:
+    """An empty hash matches nothing, yet takes as long: time does not reveal who has an account."""
+    if not stored:
+        hash_password(password)
+        return False
+    _, n, r, p, salt, _ = stored.split("$")
+    return same(_scrypt(password, bytes.fromhex(salt), int(n), int(r), int(p)), stored)
+
+
+def same(given: str, secret: str) -> bool:
+    import hmac
+
+    return hmac.compare_digest(given.encode(), secret.encode())
+
+
+def _scrypt(password: str, salt: bytes, n: int, r: int, p: int) -> str:
+    import hashlib  # It loads OpenSSL, which a bot without TLS otherwise never needs.
+
+    key = hashlib.scrypt(password.encode(), salt=salt, n=n, r=r, p=p, maxmem=1 << 27, dklen=32)
+    return f"scrypt${n}${r}${p}${salt.hex()}${key.hex()}"

@@ -1,0 +1,91 @@
+"""Collects log lines and sightings, and writes them in batches.
+
+While the database cannot be written they wait in memory; past `PENDING_MAX` the oldest are lost.
+"""
+
+import logging
+from typing import TYPE_CHECKING
+
+from mediabot.core.rooms import LOG, Room
+from mediabot.irc.state import User
+from mediabot.runtime.loop import Timer
+from mediabot.runtime.tasks import Future, any_done
+from mediabot.store import log as store
+from mediabot.store.log import Kind, Row
+
+if TYPE_CHECKING:
+    from mediabot.core.bot import Bot
+
+log = logging.getLogger(__name__)
+
+BATCH_SECONDS = 1
+BATCH_LINES = 10_000
+PENDING_MAX = 200_000
+RETRY_SECONDS = 10
+
+
+class Recorder:
+    def __init__(self, bot: "Bot") -> None:
+        self._bot = bot
+        self._time = bot.loop.clock.time
+        self._lines: list[Row] = []
+        self._seen: dict[tuple[str, int], Row] = {}
+        self._timer = Timer()
+        self._writing: Future[None] | None = None
+        self._failing = False
+        self._until_batch = BATCH_LINES
+
+    def add(self, room: Room, user: User, kind: int, text: str) -> None:
+        """Note what somebody did. With -Log, only the fact and the time are kept, for `seen`."""
+        logged = room.has(LOG)
+        at = int(self._time())
+        text = text if logged else ""
+        row = (room.id, at, kind, user.key, user.source, user.account, user.login, text)
+        if logged and kind != Kind.RENAMED_FROM:
+            self._lines.append(row)
+        if user.source != user.nick or user.channels:  # Not a server.
+            self._seen[user.key, room.id] = row
+        self._until_batch -= 1
+        if not self._until_batch:
+            self._batch_is_full()
+        elif self._timer.callback is None:
+            self._timer = self._bot.loop.call_later(BATCH_SECONDS, self._write)
+
+    async def flush(self) -> None:
+        """Before reading the log: wait until all so far is written, or has failed to be."""
+        for _ in range(2):  # The batch on its way, then the one behind it.
+            self._write()
+            if self._writing:
+                await any_done([self._writing])
+
+    def _batch_is_full(self) -> None:
+        self._until_batch = BATCH_LINES
+        if (excess := max(len(self._lines), len(self._seen)) - PENDING_MAX) > 0:
+            log.warning("the database is not keeping up: %d log lines are lost", excess)
+            del self._lines[:-PENDING_MAX]
+            self._seen = dict(list(self._seen.items())[-PENDING_MAX:])
+        if not self._failing:
+            self._write()
+
+    def _write(self) -> None:
+        if self._writing or not (self._lines or self._seen):
+            return
+        self._timer.cancel()
+        lines, self._lines, seen, self._seen = self._lines, [], self._seen, {}
+        written = self._writing = self._bot.db.write(store.append, lines, list(seen.values()))
+
+        def settle() -> None:
+            self._writing = None
+            if written.error:
+                if not self._failing:
+                    log.warning("cannot write the channel log, and will retry: %s", written.error)
+                self._lines, self._seen = lines + self._lines, seen | self._seen
+            self._failing = written.error is not None
+            self._timer.cancel()
+            if len(self._lines) >= BATCH_LINES and not self._failing:
+                self._write()
+            elif self._lines or self._seen:
+                pause = RETRY_SECONDS if self._failing else BATCH_SECONDS
+                self._timer = self._bot.loop.call_later(pause, self._write)
+
+        written.when_done(settle)

@@ -1,0 +1,69 @@
+"""Who may do what. Rights belong to an account, never to a nick, a mask or a status."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from mediabot.i18n import Text
+from mediabot.store.accounts import Account, Level
+
+CHANNEL_OWNER = 500
+
+
+class Needs(NamedTuple):
+    """A global level, or else a level on the channel concerned."""
+
+    level: Level | None = None
+    channel_level: int | None = None
+
+    def met_by(self, account: Account | None, channel_levels: Mapping[int, int]) -> bool:
+        if self.level is None:
+            return True
+        if account is None:
+            return False
+        held = channel_levels.get(account.id, -1)
+        on_channel = self.channel_level is not None and held >= self.channel_level
+        return on_channel or account.level >= self.level
+
+    @property
+    def privileged(self) -> bool:
+        return self.level is not None and self.level > Level.USER
+
+    def describe(self) -> Text:
+        if self.level is None:
+            return Text("anyone", "tout le monde")
+        if self.level is Level.USER:
+            return Text("a login", "une connexion")
+        if self.channel_level is None:
+            return Text(f"{self.level.label}", f"{self.level.label}")
+        return Text(
+            f"{self.level.label}, or level {self.channel_level} on the channel",
+            f"{self.level.label}, ou le niveau {self.channel_level} sur le salon",
+        )
+
+
+def channel_level(level: int) -> Needs:
+    """Administrators and above pass every channel's threshold."""
+    return Needs(Level.ADMINISTRATOR, level)
+
+
+ANYONE = Needs()
+LOGIN = Needs(Level.USER)
+ADMINISTRATOR = Needs(Level.ADMINISTRATOR)
+MASTER = Needs(Level.MASTER)
+OWNER = Needs(Level.OWNER)
+CHANNEL_READER = channel_level(1)  # May read a channel's talk from outside it.
+CHANNEL_MANAGER = channel_level(450)  # May read and set its chansets.
+
+
+def channel_rank(account: Account | None, channel_levels: Mapping[int, int]) -> int:
+    """Order people on one channel: staff of the whole bot rank above its owner, strangers -1."""
+    if account is None:
+        return -1
+    if account.level >= Level.ADMINISTRATOR:
+        return CHANNEL_OWNER + account.level
+    return channel_levels.get(account.id, -1)
+
+
+def outranks(account: Account, level: Level) -> bool:
+    """Tell whether an account may grant this level, or act on one who holds it."""
+    return account.level is Level.OWNER or account.level > level

@@ -1,0 +1,110 @@
+"""Registered channels, their flags, and permission to speak in one after a delay."""
+
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING
+
+from mediabot.config.sections.main import LANG
+from mediabot.i18n import Language, Text, render
+from mediabot.irc.state import Channel
+from mediabot.store.channels import Registration
+
+if TYPE_CHECKING:
+    from mediabot.core.network import Network
+
+# Asked as a line is about to leave. It returns the reason to drop the line, or None.
+Guard = Callable[[], str | None]
+# Told once what became of a message: None when all of it has left, else why not.
+Done = Callable[[str | None], object]
+
+
+class Chanset:
+    """A flag that each channel has on or off. A feature offers it to users."""
+
+    __slots__ = ("default", "description", "name")
+
+    def __init__(self, name: str, description: Text, *, default: bool = False) -> None:
+        self.name = name
+        self.description = description
+        self.default = default
+
+
+LOG = Chanset(
+    "Log",
+    Text("Keep a searchable log of the channel.", "Tenir un journal du salon, avec recherche."),
+    default=True,
+)
+LANG_FR = Chanset("LangFR", Text("Reply in French.", "Répondre en français."))
+NO_COLORS = Chanset(
+    "NoColors", Text("Send no colours or formatting.", "N'envoyer ni couleurs ni mise en forme.")
+)
+DID_YOU_MEAN = Chanset(
+    "DidYouMean",
+    Text("Suggest a command after a typo.", "Suggérer une commande après une faute de frappe."),
+    default=True,
+)
+
+
+class Room:
+    """A registered channel, whether or not the bot is in it. It is always up to date."""
+
+    def __init__(self, network: "Network", registration: Registration) -> None:
+        self.network = network
+        self.id = registration.id
+        self.name = registration.name
+        self.key = network.fold(self.name)
+        self.ignores: Sequence[str] = ()
+        self.update(registration)
+
+    def update(self, registration: Registration) -> None:
+        self.registration = registration
+        self.flags = registration.flags
+
+    @property
+    def channel(self) -> Channel | None:
+        """The bot's present stay here, if any."""
+        return self.network.state.channels.get(self.key)
+
+    @property
+    def language(self) -> Language:
+        return "fr" if self.has(LANG_FR) else self.network.bot.config[LANG]
+
+    def has(self, chanset: Chanset) -> bool:
+        return self.flags.get(chanset.name, chanset.default)
+
+
+class Visit:
+    """The bot's stay in a room as of now. Take one before a wait, and speak through it after."""
+
+    __slots__ = ("chanset", "generation", "room")
+
+    def __init__(self, room: Room, chanset: Chanset | None = None) -> None:
+        self.room = room
+        self.chanset = chanset
+        channel = room.channel
+        self.generation = channel.generation if channel else 0
+
+    def veto(self) -> str | None:
+        network = self.room.network
+        if self.chanset and not self.room.has(self.chanset):
+            return "disabled"
+        if not network.bot.running:
+            return "runtime_inactive"
+        if not network.outbox.is_open:
+            return "irc_disconnected"
+        channel = self.room.channel
+        if channel is None or network.rooms.get(self.room.key) is not self.room:
+            return "not_joined"
+        return None if channel.generation == self.generation else "stale_generation"
+
+    def say(
+        self,
+        message: Text | str,
+        *,
+        action: bool = False,
+        guard: Guard | None = None,
+        done: Done | None = None,
+    ) -> None:
+        """Queue a message. As each line leaves, the visit must still hold, and then `guard`."""
+        check = self.veto if guard is None else lambda: self.veto() or guard()
+        text = render(message, self.room.language)
+        self.room.network.outbox.say(self.room.name, text, action=action, guard=check, done=done)

@@ -1,0 +1,91 @@
+"""Sorts what people say into commands, CTCP requests and talk.
+
+Replayed history, ignored people and passwords typed in a channel stop here.
+"""
+
+import re
+from collections.abc import Callable, Container, Sequence
+
+from mediabot.config.sections.main import BOT_NICKS, COMMAND_CHAR
+from mediabot.core.calls import IrcCall
+from mediabot.core.events import Ctcp, Noticed, Said
+from mediabot.core.network import Network
+from mediabot.core.rooms import Room
+from mediabot.core.slips import PasswordSlips
+from mediabot.irc.history import History
+from mediabot.irc.message import Message
+from mediabot.irc.state import User
+from mediabot.store.accounts import Level
+
+TEXT_MAX_CHARS = 2048  # Four times what servers relay. The rest is dropped.
+
+_ADDRESS = re.compile(r"@?([^\s:,]+) ?[:,]\s*(\S.*)")
+
+
+class Talk:
+    def __init__(self, network: Network, history: History, capabilities: Container[str]) -> None:
+        self._network = network
+        self._bot = network.bot
+        self._state = network.state
+        self._history = history
+        self._capabilities = capabilities
+        self._slips = PasswordSlips(network)
+
+    def handlers(self) -> dict[str, tuple[int, Callable[[Message], None]]]:
+        return {"PRIVMSG": (2, self._hear), "NOTICE": (2, self._hear)}
+
+    def _hear(self, message: Message) -> None:
+        network, state, tags = self._network, self._state, message.tags
+        target, text = message.params[0], message.params[-1][:TEXT_MAX_CHARS]
+        room = network.room(target)
+        if "!" not in message.source or not text:
+            return
+        if tags and self._history.predates(message, room.key if room else ""):
+            return
+        user = state.sender(message.source)
+        if user is state.me or not (room or network.fold(target) == state.me.key):
+            return
+        if "account-tag" in self._capabilities and user.account != tags.get("account", ""):
+            state.set_account(user, tags.get("account", ""))
+        if (network.ignores or (room and room.ignores)) and self._is_ignored(user, room):
+            return
+        if message.verb == "NOTICE":
+            if room and not self._slips.caught(room, user, text):
+                self._bot.bus.emit(Noticed(room, user, text))
+            return
+        from_bot = bool(tags) and ("bot" in tags or "draft/bot" in tags)
+        if listed := self._bot.config[BOT_NICKS]:
+            from_bot = from_bot or user.key in map(network.fold, listed)
+        if text[0] == "\x01":
+            self._hear_ctcp(room, user, text, from_bot)
+        elif room:
+            self._hear_channel(Said(room, user, text, False, from_bot))
+        elif not from_bot:
+            line = text.strip().removeprefix(self._bot.config[COMMAND_CHAR])
+            self._bot.dispatcher.run(IrcCall(network, user, None), line)
+
+    def _is_ignored(self, user: User, room: Room | None) -> bool:
+        masks: Sequence[str] = (*self._network.ignores, *(room.ignores if room else ()))
+        if not any(self._state.isupport.matches(mask, user.source) for mask in masks):
+            return False
+        account = self._bot.logins.account_of(self._network, user)
+        return not account or account.level < Level.MASTER  # They must be able to undo it.
+
+    def _hear_ctcp(self, room: Room | None, user: User, text: str, from_bot: bool) -> None:
+        name, _, argument = text.strip("\x01").partition(" ")
+        if name.upper() != "ACTION":
+            self._bot.bus.emit(Ctcp(self._network, user, name.upper(), argument))
+        elif room and argument:
+            self._bot.bus.emit(Said(room, user, argument, True, from_bot))
+
+    def _hear_channel(self, said: Said) -> None:
+        bot, text = self._bot, said.text
+        if self._slips.caught(said.room, said.user, text):
+            return
+        if text[0] == bot.config[COMMAND_CHAR]:
+            said.is_command = text[1:2].isalnum()
+        elif (address := _ADDRESS.match(text)) and self._state.user(address[1]) is self._state.me:
+            said.addressed = address[2].strip()
+        bot.bus.emit(said)
+        if said.is_command and not said.from_bot and not said.claimed:
+            bot.dispatcher.run(IrcCall(self._network, said.user, said.room), text[1:])

@@ -1,0 +1,7 @@
+"""`python3 -m mediabot`."""
+
+import sys
+
+from mediabot.cli import main
+
+sys.exit(main())

@@ -1,0 +1,75 @@
+"""The command line. Each subcommand is a module with `add_arguments` and `run`."""
+
+import argparse
+import importlib
+import os
+import sys
+from collections.abc import Sequence
+from functools import partial
+
+from mediabot import __version__
+from mediabot.config.reader import ConfigError
+from mediabot.runtime.errors import Refusal, Unavailable
+
+DEFAULT_CONF = "mediabot.conf"
+EXIT_FAILED = 1
+EXIT_BAD_SETUP = 78  # EX_CONFIG: starting again would not help.
+
+# By name: the module, which is imported only when it is the one asked for, and its purpose.
+SUBCOMMANDS = {
+    "run": ("run", "run the bot; a URL on the first run writes its configuration"),
+    "try": ("practice", "talk to the bot in a practice channel, with no network"),
+    "check": ("check", "check the configuration file"),
+    "user": ("user", "add or list accounts, or set a password"),
+    "ask": ("ask", "put a question to the AI council"),
+    "probe": ("probe", "test the AI providers one at a time"),
+    "script": ("script", "run one script as the bot would"),
+    "feed": ("feed", "show what the bot reads in a feed"),
+    "web": ("web", "serve the dashboard and the console"),
+    "setup": ("setup", "set up a statistics hub or publisher"),
+    "backup": ("backup", "back up the data, even while the bot runs"),
+    "restore": ("restore", "restore a backup"),
+    "doctor": ("doctor", "check the whole installation"),
+}
+_SETUP_FAULTS = frozenset(
+    {"damaged", "too_new", "foreign", "data_folder", "cannot_open", "read_only"}
+)
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if arguments is None else arguments)
+    os.umask(0o077)
+    # Asking for the terminal's width would load `shutil` and three compression libraries.
+    formatter = partial(argparse.HelpFormatter, width=90)
+    parser = argparse.ArgumentParser(
+        "mediabot",
+        description="An IRC bot for long-running communities.",
+        formatter_class=formatter,
+    )
+    parser.add_argument("--version", action="version", version=f"Mediabot {__version__}")
+    subparsers = parser.add_subparsers(required=True, metavar="COMMAND")
+    chosen = [name for name in words[:1] if name in SUBCOMMANDS]
+    for name in chosen or SUBCOMMANDS:
+        module_name, purpose = SUBCOMMANDS[name]
+        subparser = subparsers.add_parser(
+            name, help=purpose, description=purpose, formatter_class=formatter
+        )
+        subparser.add_argument(
+            "--conf", default=DEFAULT_CONF, metavar="FILE", help=f"default: {DEFAULT_CONF}"
+        )
+        if chosen:
+            module = importlib.import_module(f"mediabot.cli.{module_name}")
+            module.add_arguments(subparser)
+            subparser.set_defaults(run=module.run)
+    options = parser.parse_args(words)
+    try:
+        return int(options.run(options))
+    except ConfigError as error:
+        print(*error.warnings, *error.faults, sep="\n", file=sys.stderr)
+        return EXIT_BAD_SETUP
+    except (Refusal, Unavailable) as error:
+        print(f"mediabot: {error}", file=sys.stderr)
+        hopeless = isinstance(error, Unavailable) and error.reason in _SETUP_FAULTS
+        return EXIT_BAD_SETUP if hopeless else EXIT_FAILED
+    except KeyboardInterrupt:
+        return 130

@@ -1,0 +1,1 @@
+"""What users see. Each module here offers one `feature` and imports no other."""

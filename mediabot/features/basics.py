@@ -1,0 +1,156 @@
+"""The bot about itself, and the operators' plainest controls."""
+
+import logging
+import resource
+import sys
+
+from mediabot import __version__
+from mediabot.config.reader import ConfigError
+from mediabot.config.sections.main import LOG_LEVEL
+from mediabot.core.arguments import Rest
+from mediabot.core.bot import Bot
+from mediabot.core.calls import Call
+from mediabot.core.commands import Where
+from mediabot.core.events import Ctcp, Reloaded, Started
+from mediabot.core.feature import Feature
+from mediabot.core.rights import ADMINISTRATOR, MASTER
+from mediabot.core.rooms import Visit
+from mediabot.i18n import Text, span
+from mediabot.runtime.errors import Refusal
+from mediabot.text import utc_minute
+
+CTCP_PER_PERSON = (3, 30)  # So many answers in so many seconds.
+CTCP_PER_NETWORK = (6, 30)
+
+feature = Feature("basics", Text("the bot itself", "le bot lui-même"))
+
+
+@feature.command(
+    "echo",
+    Text("Repeat some text.", "Répéter un texte."),
+    example="echo hello",
+    args=[Rest("text")],
+)
+def echo(call: Call, text: str) -> None:
+    call.reply(text)
+
+
+@feature.command("version", Text("Show the bot's version.", "Afficher la version du bot."))
+def version(call: Call) -> None:
+    call.reply(f"Mediabot {__version__}")
+
+
+@feature.command(
+    "uptime", Text("Say how long the bot has run.", "Dire depuis quand le bot tourne.")
+)
+def uptime(call: Call) -> None:
+    running = span(call.bot.loop.clock.monotonic() - call.bot.started_at)
+    call.reply(Text(f"Up for {running.en}.", f"En marche depuis {running.fr}."))
+
+
+@feature.command(
+    "status",
+    Text("Show the health of the process.", "Afficher l'état du processus."),
+    needs=MASTER,
+)
+def status(call: Call) -> None:
+    bot, usage = call.bot, resource.getrusage(resource.RUSAGE_SELF)
+    running = span(bot.loop.clock.monotonic() - bot.started_at)
+    what = f"Mediabot {__version__}, Python {sys.version.split()[0]}"
+    cpu, memory = usage.ru_utime + usage.ru_stime, usage.ru_maxrss // 1024
+    lines = [
+        Text(
+            f"{what}: up {running.en}, CPU {cpu:.1f} s, peak memory {memory} MiB.",
+            f"{what} : actif depuis {running.fr}, CPU {cpu:.1f} s, mémoire au plus {memory} Mio.",
+        )
+    ]
+    for name, network in bot.networks.items():
+        state, lag, queued = network.state, round(network.lag * 1000), network.outbox.depth
+        nick, channels, users = state.me.nick, len(state.channels), len(state.users) - 1
+        lines.append(
+            Text(
+                f"{name}: {nick}, channels {channels}, users {users}, lag {lag} ms, "
+                f"queue {queued}.",
+                f"{name} : {nick}, salons {channels}, utilisateurs {users}, latence {lag} ms, "
+                f"file {queued}.",
+            )
+            if network.ready
+            else Text(f"{name}: not connected.", f"{name} : non connecté.")
+        )
+    call.page(lines, private=True)
+
+
+@feature.command(
+    "say",
+    Text("Speak in a channel through the bot.", "Parler dans un salon par la voix du bot."),
+    example="say #lab Welcome!",
+    args=[Rest("text")],
+    needs=ADMINISTRATOR,
+    where=Where.CHANNEL,
+)
+def say(call: Call, text: str, action: bool = False) -> None:
+    if call.room.channel is None:
+        raise Refusal(f"I am not in {call.room.name}.", f"Je ne suis pas sur {call.room.name}.")
+    Visit(call.room).say(text, action=action, guard=call.lost_rights)
+
+
+@feature.command(
+    "act",
+    Text("Make the bot act in a channel, as /me does.", "Faire agir le bot, comme /me."),
+    example="act #lab waves",
+    args=[Rest("text")],
+    needs=ADMINISTRATOR,
+    where=Where.CHANNEL,
+)
+def act(call: Call, text: str) -> None:
+    say(call, text, action=True)
+
+
+@feature.command(
+    "rehash",
+    Text("Read the configuration file again.", "Relire le fichier de configuration."),
+    needs=MASTER,
+)
+def rehash(call: Call) -> None:
+    try:
+        call.bot.reload()
+    except ConfigError as error:
+        fault = error.faults[0]
+        raise Refusal(
+            f"The running settings stay. {fault}", f"Les réglages en cours restent. {fault}"
+        ) from error
+    call.page([Text("Reloaded.", "Rechargé."), *call.bot.config.warnings], private=True)
+
+
+@feature.command(
+    "die",
+    Text("Stop the bot.", "Arrêter le bot."),
+    example="die back soon",
+    args=[Rest("reason", optional=True)],
+    needs=MASTER,
+)
+def die(call: Call, reason: str | None) -> None:
+    call.bot.stop(reason or "Shutting down")
+
+
+@feature.on(Ctcp)
+def answer_ctcp(bot: Bot, request: Ctcp) -> None:
+    answer = {
+        "VERSION": f"Mediabot {__version__}",
+        "PING": request.argument,
+        "TIME": utc_minute(bot.now()),
+    }.get(request.name)
+    if (
+        answer is not None
+        and bot.limits.take(("ctcp", request.user.host), *CTCP_PER_PERSON)
+        and bot.limits.take(("ctcp", request.network), *CTCP_PER_NETWORK)
+    ):
+        request.network.outbox.ctcp_reply(request.user.nick, request.name, answer)
+
+
+def follow_log_level(bot: Bot, _: object) -> None:
+    logging.getLogger("mediabot").setLevel(bot.config[LOG_LEVEL].upper())
+
+
+feature.on(Started)(follow_log_level)
+feature.on(Reloaded)(follow_log_level)

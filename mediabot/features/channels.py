@@ -1,0 +1,220 @@
+"""Registering channels, and their settings."""
+
+from sqlite3 import Connection
+
+from mediabot.config.sections.connection import CHANNEL_NAME, CHANNELS
+from mediabot.core.arguments import Rest, UsageError, Word, a_room, an_account, first_word
+from mediabot.core.calls import Call
+from mediabot.core.commands import Where
+from mediabot.core.feature import Feature
+from mediabot.core.rights import (
+    ADMINISTRATOR,
+    CHANNEL_MANAGER,
+    CHANNEL_OWNER,
+    MASTER,
+    channel_level,
+)
+from mediabot.core.rooms import DID_YOU_MEAN, LANG_FR, NO_COLORS, Room
+from mediabot.i18n import Text
+from mediabot.runtime.errors import Refusal
+from mediabot.store import channels, log
+from mediabot.store.accounts import Account
+from mediabot.text import nearest, pack, shorten, utc_minute
+
+KEY_MAX_CHARS = 64
+
+feature = Feature(
+    "channels",
+    Text("channels and their settings", "les salons et leurs réglages"),
+    chansets=[LANG_FR, NO_COLORS, DID_YOU_MEAN],
+)
+
+_SAVED = Text("Saved.", "Enregistré.")
+
+
+def _a_channel_name(call: Call, word: str) -> str:
+    if not call.network.state.isupport.is_channel(word):
+        raise ValueError
+    return CHANNEL_NAME.read(word, "")
+
+
+@feature.command(
+    "addchan",
+    Text(
+        "Register a channel and join it. The user, or else you, gets level 500 there.",
+        "Enregistrer un salon et le rejoindre. L'utilisateur, ou vous, y reçoit le niveau 500.",
+    ),
+    example="addchan #owls ben",
+    args=[Word("#channel", _a_channel_name), Word("user", an_account, optional=True)],
+    needs=ADMINISTRATOR,
+)
+async def add_channel(call: Call, name: str, owner: Account | None) -> None:
+    network, now, owner_id = call.network, call.bot.now(), (owner or call.actor).id
+    fold = network.state.isupport.fold
+
+    def register(db: Connection) -> None:
+        added = channels.register(db, network.name, [name], fold, now)
+        if not added:
+            raise Refusal(f"{name} is already registered.", f"{name} est déjà enregistré.")
+        channels.grant(db, added[0], owner_id, CHANNEL_OWNER)
+
+    await call.bot.directory.change(register)
+    call.notice(Text(f"{name} is registered.", f"{name} est enregistré."))
+
+
+@feature.command(
+    "purge",
+    Text(
+        "Leave a channel and erase all that the bot holds of it, its log included.",
+        "Quitter un salon et effacer tout ce que le bot en garde, journal compris.",
+    ),
+    example="purge #attic",
+    args=[Word("#channel", a_room)],
+    needs=ADMINISTRATOR,
+)
+async def purge(call: Call, room: Room) -> None:
+    network, name = call.network, room.name
+    if room.key in map(network.fold, network.config[CHANNELS]):
+        raise Refusal(
+            f"Take {name} out of CONN_CHANNELS and rehash first, or I would register it again.",
+            f"Retirez d'abord {name} de CONN_CHANNELS puis faites rehash, sinon il reviendrait.",
+        )
+    await call.bot.directory.change(channels.unregister, room.id)
+    if room.channel:
+        network.outbox.send("PART", name)
+    await call.bot.recorder.flush()
+    while await call.db.write(log.erase_some_of_channel, room.id):
+        pass
+    call.notice(Text(f"{name} is purged.", f"{name} est effacé."))
+
+
+@feature.command(
+    "join",
+    Text("Go back into a registered channel.", "Revenir dans un salon enregistré."),
+    example="join #lab",
+    needs=CHANNEL_MANAGER,
+    where=Where.CHANNEL,
+)
+async def join(call: Call) -> None:
+    room = call.room
+    if not room.registration.auto_join:
+        await call.bot.directory.change(channels.set_field, room.id, "auto_join", True)
+    elif room.channel is None:  # Without waiting for the next retry.
+        call.network.outbox.send("JOIN", room.name, *room.registration.join_key.split())
+    if room.channel:
+        call.notice(Text(f"I am in {room.name}.", f"Je suis sur {room.name}."))
+    else:
+        call.notice(Text(f"Joining {room.name}.", f"Je rejoins {room.name}."))
+
+
+@feature.command(
+    "part",
+    Text("Leave a channel, until `join`.", "Quitter un salon, jusqu'à un `join`."),
+    example="part #lab",
+    needs=channel_level(CHANNEL_OWNER),
+    where=Where.CHANNEL,
+)
+async def part(call: Call) -> None:
+    room = call.room
+    await call.bot.directory.change(channels.set_field, room.id, "auto_join", False)
+    call.notice(Text(f"Leaving {room.name}.", f"Je quitte {room.name}."))
+    if room.channel:  # Last, since the caller's login may end with it.
+        call.network.outbox.query("PART", room.name)
+
+
+@feature.command(
+    "chanlist",
+    Text("List the registered channels.", "Lister les salons enregistrés."),
+    aliases=["channels", "channellist"],
+    needs=MASTER,
+)
+def list_channels(call: Call) -> None:
+    absent = call.render(Text("absent", "absent"))
+    lines = [
+        f"{name}: {line}" if len(call.bot.networks) > 1 else line
+        for name, network in call.bot.networks.items()
+        for line in pack(
+            f"{room.name} ({len(room.channel.members) if room.channel else absent})"
+            for _, room in sorted(network.rooms.items())
+        )
+    ]
+    call.page(lines or [Text("No channel yet.", "Aucun salon pour l'instant.")], private=True)
+
+
+@feature.command(
+    "chaninfo",
+    Text("Show a channel's registration.", "Afficher l'enregistrement d'un salon."),
+    example="chaninfo #lab",
+    where=Where.CHANNEL,
+)
+def channel_info(call: Call) -> None:
+    room, record, accounts = call.room, call.room.registration, call.bot.directory.accounts
+    since = utc_minute(record.created_at)
+    owners = [
+        accounts[held].name for held, level in record.levels.items() if level == CHANNEL_OWNER
+    ]
+    lines: list[Text | str] = [
+        Text(f"{room.name} was registered {since}.", f"{room.name} a été enregistré le {since}."),
+        *(Text(f"Owners: {line}", f"Propriétaires : {line}") for line in pack(owners)),
+        *pack(filter(None, [record.description])),
+    ]
+    if call.has(CHANNEL_MANAGER):
+        call.needs = CHANNEL_MANAGER
+        lines.append(_flags(call, room))
+    call.page(lines, private=True)
+
+
+def _flags(call: Call, room: Room) -> str:
+    chansets = sorted(call.bot.chansets.values(), key=lambda each: (not room.has(each), each.name))
+    return f"{room.name}: " + " ".join("-+"[room.has(each)] + each.name for each in chansets)
+
+
+@feature.command(
+    "chanset",
+    Text(
+        "Show a channel's flags, or set: +Flag, -Flag, key <key|none>, description <text>, "
+        "auto_join <on|off>.",
+        "Afficher les options d'un salon, ou régler : +Option, -Option, key <clé|none>, "
+        "description <texte>, auto_join <on|off>.",
+    ),
+    example="chanset #lab +NoColors",
+    args=[Word("setting", optional=True), Rest("value", max_bytes=300, optional=True)],
+    needs=CHANNEL_MANAGER,
+    where=Where.CHANNEL,
+)
+async def chanset(call: Call, setting: str | None, value: str | None) -> None:
+    room, change, value = call.room, call.bot.directory.change, value or ""
+    if setting is None:
+        call.notice(_flags(call, room))
+        return
+    if setting[0] in "+-":
+        flags = dict(_a_flag(call, word) for word in (setting, *value.split()))
+        await change(channels.set_flags, room.id, flags)
+        done = " ".join("-+"[enabled] + name for name, enabled in flags.items())
+        if value:  # The audit trail already has the first flag.
+            call.bot.dispatcher.audit(call, "chanset", done)
+        call.notice(Text(f"{room.name} is now {done}.", f"{room.name} est désormais {done}."))
+        return
+    match setting.lower(), value.lower():
+        case "key", key if key and len(key) <= KEY_MAX_CHARS and not first_word(key)[1]:
+            await change(channels.set_field, room.id, "join_key", "" if key == "none" else value)
+        case "description", _:
+            await change(channels.set_field, room.id, "description", value)
+        case "auto_join", "on" | "off" as state:
+            await change(channels.set_field, room.id, "auto_join", state == "on")
+        case _:
+            raise UsageError
+    call.notice(_SAVED)
+
+
+def _a_flag(call: Call, word: str) -> tuple[str, bool]:
+    chansets = call.bot.chansets
+    if word[0] not in "+-":
+        raise UsageError
+    if found := chansets.get(word[1:].lower()):
+        return found.name, word[0] == "+"
+    hint, word = nearest(word[1:].lower(), chansets), shorten(word, 40)
+    advice = word[0] + chansets[hint].name if hint else f"{call.prefix}help chansets"
+    raise Refusal(
+        f"There is no flag {word}. Try {advice}", f"{word} n'existe pas. Essayez {advice}"
+    )

@@ -1,0 +1,154 @@
+"""The channel log, its expiry, and `seen`."""
+
+from mediabot.config.sections.main import LOG_DAYS
+from mediabot.core import events
+from mediabot.core.arguments import Word, a_room
+from mediabot.core.bot import Bot
+from mediabot.core.calls import Call
+from mediabot.core.feature import Feature
+from mediabot.core.rooms import LOG, Room
+from mediabot.i18n import Text, span
+from mediabot.irc.state import User
+from mediabot.store import log
+from mediabot.store.log import Kind, Line
+from mediabot.text import plain, shorten
+
+FIRST = -100  # A line is logged before anything answers it.
+SEEN_DAYS = 5 * 365
+EXPIRY_SECONDS = 3600
+FIRST_EXPIRY_SECONDS = 60
+QUOTED_MAX_BYTES = 250
+
+feature = Feature("log", Text("who was here, and when", "qui était là, et quand"), chansets=[LOG])
+
+
+@feature.on(events.Said, order=FIRST)
+def said(bot: Bot, event: events.Said) -> None:
+    kind = Kind.ACTION if event.is_action else Kind.MESSAGE
+    bot.recorder.add(event.room, event.user, kind, event.text)
+
+
+@feature.on(events.Noticed, order=FIRST)
+def noticed(bot: Bot, event: events.Noticed) -> None:
+    bot.recorder.add(event.room, event.user, Kind.NOTICE, event.text)
+
+
+@feature.on(events.Spoke, order=FIRST)
+def spoke(bot: Bot, event: events.Spoke) -> None:
+    bot.recorder.add(event.room, event.room.network.state.me, event.kind, event.text)
+
+
+@feature.on(events.Joined, order=FIRST)
+def joined(bot: Bot, event: events.Joined) -> None:
+    bot.recorder.add(event.room, event.user, Kind.JOIN, "")
+
+
+@feature.on(events.Parted, order=FIRST)
+def parted(bot: Bot, event: events.Parted) -> None:
+    bot.recorder.add(event.room, event.user, Kind.PART, event.reason)
+
+
+@feature.on(events.Kicked, order=FIRST)
+def kicked(bot: Bot, event: events.Kicked) -> None:
+    bot.recorder.add(event.room, event.user, Kind.KICKED, f"{event.by.nick} {event.reason}")
+
+
+@feature.on(events.Quit, order=FIRST)
+def quit_(bot: Bot, event: events.Quit) -> None:
+    for room in event.rooms:
+        bot.recorder.add(room, event.user, Kind.QUIT, event.reason)
+
+
+@feature.on(events.Renamed, order=FIRST)
+def renamed(bot: Bot, event: events.Renamed) -> None:
+    user, old = event.user, event.old_nick
+    before = User(old, event.network.fold(old), old + user.source[len(user.nick) :])
+    before.account, before.login = user.account, user.login
+    for room in event.rooms:
+        bot.recorder.add(room, before, Kind.RENAMED_TO, user.nick)
+        bot.recorder.add(room, user, Kind.RENAMED_FROM, old)
+
+
+@feature.on(events.ModesChanged, order=FIRST)
+def modes_changed(bot: Bot, event: events.ModesChanged) -> None:
+    bot.recorder.add(event.room, event.by, Kind.MODE, event.text)
+
+
+@feature.on(events.TopicChanged, order=FIRST)
+def topic_changed(bot: Bot, event: events.TopicChanged) -> None:
+    bot.recorder.add(event.room, event.by, Kind.TOPIC, event.topic)
+
+
+@feature.on(events.Started)
+def expire_soon(bot: Bot, _: events.Started) -> None:
+    bot.scope(feature.name).later(FIRST_EXPIRY_SECONDS, lambda: expire(bot))
+
+
+@feature.every(EXPIRY_SECONDS)
+async def expire(bot: Bot) -> None:
+    now, days = bot.now(), bot.config[LOG_DAYS]
+    cutoff = now - days * 86400
+    while await bot.db.write(log.erase_some_before, cutoff):
+        pass
+    await bot.db.write(log.expire_sightings, cutoff, now - max(days, SEEN_DAYS) * 86400)
+
+
+@feature.command(
+    "seen",
+    Text(
+        "Say when a nick was last seen. Of other channels, only the time is given.",
+        "Dire quand un pseudo a été vu. Pour les autres salons, seul le moment est donné.",
+    ),
+    example="seen ben",
+    args=[Word("nick"), Word("#channel", a_room, optional=True)],
+)
+async def seen(call: Call, nick: str, named: Room | None) -> None:
+    nick = shorten(plain(nick).rstrip(",:") or nick, 64)
+    room = call.subject = named or call.subject
+    key = call.network.fold(nick)
+    await call.bot.recorder.flush()
+    if "*" in key or "?" in key[:-1]:  # One channel only, or it would list the others' nicks.
+        line = await call.db.read(log.sighting_like, call.room.id, key)
+        lines = [line] if line else []
+    else:
+        nick, key = nick.rstrip("?"), key.rstrip("?")
+        lines = await call.db.read(log.sightings, call.network.name, key)
+    here = next((line for line in lines if room and line.channel_id == room.id), None)
+    elsewhere = None if named or not lines or (here and here.at >= lines[0].at) else lines[0]
+    user, now = call.network.state.user(here.nick if here else nick), call.bot.now()
+    present = user is not None and room is not None and room.channel in user.channels
+    parts = [_sighting(here, now)] if here else []
+    if elsewhere and not present:
+        name, ago = elsewhere.nick, span(now - elsewhere.at)
+        parts.append(Text(f"I last saw {name} {ago.en} ago.", f"J'ai vu {name} il y a {ago.fr}."))
+    if user and present and user is not call.user:
+        parts.insert(0, Text(f"{user.nick} is here now.", f"{user.nick} est ici en ce moment."))
+    unknown = Text(f"I have not seen {nick}.", f"Je n'ai pas vu {nick}.")
+    call.reply(" ".join(map(call.render, parts or [unknown])))
+
+
+_DOING = {
+    Kind.JOIN: Text("joining", "à son arrivée"),
+    Kind.PART: Text("leaving", "à son départ"),
+    Kind.QUIT: Text("quitting", "à sa déconnexion"),
+    Kind.KICKED: Text("being kicked", "à son expulsion"),
+    Kind.RENAMED_TO: Text("changing nick", "en train de changer de pseudo"),
+    Kind.RENAMED_FROM: Text("taking that nick", "en train de prendre ce pseudo"),
+    Kind.MODE: Text("setting modes", "en train de changer les modes"),
+    Kind.TOPIC: Text("setting the topic", "en train de changer le sujet"),
+}
+
+
+def _sighting(line: Line, now: float) -> Text:
+    nick, ago = line.nick, span(now - line.at)
+    doing = _DOING.get(line.kind, Text("saying", "en train de dire"))
+    text = line.text.partition(" ")[2] if line.kind == Kind.KICKED else line.text
+    text = shorten(
+        plain(f"* {nick} {text}" if line.kind == Kind.ACTION and text else text), QUOTED_MAX_BYTES
+    )
+    if not text:
+        doing = _DOING.get(line.kind, Text("talking", "en train de parler"))
+    return Text(
+        f"I saw {nick} here {ago.en} ago, {doing.en}" + (f' ("{text}").' if text else "."),
+        f"J'ai vu {nick} ici il y a {ago.fr}, {doing.fr}" + (f" (« {text} »)." if text else "."),
+    )

@@ -1,0 +1,207 @@
+"""People and their own accounts: claiming one, logging in, passwords, services accounts."""
+
+import logging
+
+from mediabot.core import passwords
+from mediabot.core.arguments import Secret, Word
+from mediabot.core.bot import Bot
+from mediabot.core.calls import Call
+from mediabot.core.commands import Where
+from mediabot.core.events import Received, Started
+from mediabot.core.feature import Feature
+from mediabot.core.logins import VISITOR_SECONDS
+from mediabot.core.manual import describe_access
+from mediabot.core.rights import LOGIN
+from mediabot.i18n import Text
+from mediabot.irc.state import User
+from mediabot.runtime.errors import Refusal
+from mediabot.store import accounts
+from mediabot.store.accounts import Account
+
+log = logging.getLogger(__name__)
+
+VISITOR_CHECK_SECONDS = 10
+
+feature = Feature("login", Text("your account", "votre compte"))
+
+
+@feature.on(Started)
+def offer_first_owner_code(bot: Bot, _: Started) -> None:
+    if not bot.directory.accounts:
+        log.warning(
+            "no account exists yet. To become the Owner, send the bot in private: "
+            "register <user> <password> %s",
+            bot.logins.first_owner_code,
+        )
+
+
+@feature.every(VISITOR_CHECK_SECONDS)
+def check_visitors(bot: Bot) -> None:
+    bot.logins.ask_after_visitors()
+
+
+@feature.on_verb("303", "731")
+def hear_who_is_online(bot: Bot, event: Received) -> None:
+    bot.logins.hear_who_is_online(event)
+
+
+def _client(call: Call) -> User:
+    if call.user is None:
+        raise Refusal("That works on IRC only.", "Cela ne fonctionne que sur IRC.")
+    return call.user
+
+
+def _address(call: Call) -> str:
+    return call.user.host if call.user else call.nick
+
+
+def _begin(call: Call, account: Account, action: str) -> None:
+    user = _client(call)
+    call.bot.logins.begin(call.network, user, account)
+    call.bot.dispatcher.audit(call, action, user.source)
+    name, level, minutes = account.name, account.level.label, VISITOR_SECONDS // 60
+    call.notice(
+        Text(f"You are logged in as {name} ({level}).", f"Connexion établie : {name} ({level}).")
+    )
+    if not user.channels:
+        call.notice(
+            Text(
+                f"Join one of my channels within {minutes} minutes to stay logged in.",
+                f"Rejoignez un de mes salons d'ici {minutes} minutes pour le rester.",
+            )
+        )
+
+
+@feature.command(
+    "register",
+    Text(
+        "Claim an account with its one-time code: the first Owner's is in the bot's log.",
+        "Activer un compte avec son code : celui du premier Owner est dans le journal du bot.",
+    ),
+    example="register ann correct-horse 5d41402abc4b2a76",
+    args=[Word("user"), Secret("password"), Secret("code")],
+    where=Where.PRIVATE,
+)
+async def register(call: Call, name: str, password: str, code: str) -> None:
+    bot, user = call.bot, _client(call)
+    wrong = Refusal("Wrong name or code.", "Nom ou code incorrect.")
+    accounts.check_name(name)
+    passwords.check_strength(password)
+    await bot.directory.refresh()
+    if not bot.directory.accounts:
+        bot.logins.throttle(name, user.host)
+        if not passwords.same(code, bot.logins.first_owner_code):
+            raise wrong
+        hashed = await bot.logins.hash(password)
+        number = await bot.directory.change(accounts.add_first_owner, name, bot.now(), hashed)
+        bot.logins.first_owner_code = passwords.new_code()
+    else:
+        account = bot.directory.account_named(name)
+        matches = call.network.state.isupport.matches
+        is_open = (
+            account and account.claim_until > bot.now() and matches(account.claim_mask, user.source)
+        )
+        stored = account.claim_code if account and is_open else ""
+        if not await bot.logins.proves(code, stored, name, user.host) or account is None:
+            raise wrong
+        await bot.directory.change(
+            accounts.change_password, account, await bot.logins.hash(password)
+        )
+        number = account.id
+    _begin(call, bot.directory.accounts[number], "register")
+
+
+@feature.command(
+    "login",
+    Text("Log in to your account.", "Se connecter à son compte."),
+    example="login ann correct-horse",
+    args=[Word("user"), Secret("password")],
+    where=Where.PRIVATE,
+)
+async def login(call: Call, name: str, password: str) -> None:
+    _begin(call, await call.bot.logins.authenticate(name, password, _client(call).host), "login")
+
+
+@feature.command("logout", Text("Log out.", "Se déconnecter."), needs=LOGIN)
+def logout(call: Call) -> None:
+    call.bot.logins.end(_client(call))
+    if call.account:
+        raise Refusal(
+            "Your services account still identifies you; `unlink` ends that.",
+            "Votre compte de services vous identifie encore ; `unlink` y met fin.",
+        )
+    call.notice(Text("You are logged out.", "Déconnexion effectuée."))
+
+
+@feature.command(
+    "pass",
+    Text(
+        "Change your password. Your other logins end.",
+        "Changer de mot de passe. Vos autres connexions prennent fin.",
+    ),
+    example="pass correct-horse battery-staple",
+    args=[Secret("old"), Secret("new")],
+    needs=LOGIN,
+    where=Where.PRIVATE,
+)
+async def change_password(call: Call, old: str, new: str) -> None:
+    bot = call.bot
+    passwords.check_strength(new)
+    account = await bot.logins.authenticate(call.actor.name, old, _address(call))
+    hashed = await bot.logins.hash(new)
+    bot.dispatcher.audit(call, "pass", "")
+    await bot.directory.change(accounts.change_password, account, hashed)
+    call.notice(Text("Your password is changed.", "Votre mot de passe est changé."))
+    if call.user:
+        bot.logins.begin(call.network, call.user, account._replace(password=hashed))
+
+
+@feature.command("whoami", Text("Show your account.", "Afficher votre compte."))
+def whoami(call: Call) -> None:
+    account = call.account
+    if account is None:
+        raise Refusal("You are not logged in.", "Aucune connexion en cours.")
+    who = f"{account.name} ({account.level.label})"
+    call.page(
+        [Text(f"You are {who}.", f"Vous êtes {who}."), *describe_access(call.bot, account)],
+        private=True,
+    )
+
+
+@feature.command(
+    "link",
+    Text(
+        "Let your present services account log you in from now on, on this network.",
+        "Faire de votre compte de services actuel votre connexion sur ce réseau.",
+    ),
+    needs=LOGIN,
+)
+async def link(call: Call) -> None:
+    user, network = _client(call), call.network
+    if not (services := user.account):
+        raise Refusal(
+            "The server shows me no services account for you. Identify to services first.",
+            "Le serveur ne m'indique aucun compte de services pour vous. Identifiez-vous d'abord.",
+        )
+    call.bot.dispatcher.audit(call, "link", services)
+    await call.bot.directory.change(
+        accounts.link, network.name, network.fold(services), call.actor.id
+    )
+    call.notice(
+        Text(
+            f"The services account {services} now logs you in.",
+            f"Le compte de services {services} vous connecte désormais.",
+        )
+    )
+
+
+@feature.command(
+    "unlink",
+    Text("Undo `link` on this network.", "Annuler `link` sur ce réseau."),
+    needs=LOGIN,
+)
+async def unlink(call: Call) -> None:
+    call.bot.dispatcher.audit(call, "unlink", "")
+    if not await call.bot.directory.change(accounts.unlink, call.network.name, call.actor.id):
+        raise Refusal("No services account is linked.", "Aucun compte de services n'est lié.")
+    call.notice(Text("The link is removed.", "Le lien est supprimé."))

@@ -1,0 +1,33 @@
+PYTHON ?= python3
+VENV ?= .venv
+TOOLS := $(VENV)/.installed
+
+.PHONY: run test lint docs bench servers
+
+# The shell reads URL from the environment, so that `#` and `&` in it stay text.
+run:
+	@if [ -n "$$URL" ]; then exec $(PYTHON) -m mediabot run "$$URL"; \
+	elif [ -e mediabot.conf ]; then exec $(PYTHON) -m mediabot run; \
+	else exec $(PYTHON) -m mediabot try; fi
+
+test: $(TOOLS) servers
+	$(VENV)/bin/python -m pytest $(ARGS)
+
+lint: $(TOOLS)
+	$(VENV)/bin/ruff check .
+	$(VENV)/bin/ruff format --check .
+	$(VENV)/bin/mypy --strict mediabot
+
+docs: $(TOOLS)
+	$(VENV)/bin/python -m tests.support.reference
+
+bench: $(TOOLS)
+	$(VENV)/bin/python -m tests.bench $(ARGS)
+
+servers: $(TOOLS)
+	$(VENV)/bin/python -m tests.support.ircd
+
+$(TOOLS): tests/requirements.txt
+	$(PYTHON) -m venv $(VENV)
+	$(VENV)/bin/pip install --quiet --disable-pip-version-check -r $<
+	touch $@

@@ -1,0 +1,71 @@
+import logging
+import socket
+
+import pytest
+
+from mediabot.adapters.system import real_world
+from mediabot.config.kinds import is_loopback
+from mediabot.core import passwords
+from tests.support.certificates import Certificates
+from tests.support.harness import Harness
+
+
+@pytest.fixture(autouse=True)
+def _stay_on_this_machine(monkeypatch):
+    look_up = socket.getaddrinfo
+
+    def loopback_only(host, *rest, **options):
+        assert is_loopback(host.decode() if isinstance(host, bytes) else host), host
+        return look_up(host, *rest, **options)
+
+    monkeypatch.setattr(socket, "getaddrinfo", loopback_only)
+
+
+@pytest.fixture(autouse=True)
+def _hash_cheaply(monkeypatch):
+    monkeypatch.setattr(passwords, "SCRYPT_COST", (4, 1, 1))
+
+
+@pytest.fixture(autouse=True)
+def bugs(caplog):
+    """The bot outlives its bugs by logging them, so a test fails on any that it does not clear."""
+    caplog.set_level(logging.INFO, "mediabot")
+    found = []
+    handler = logging.Handler()
+    handler.emit = lambda record: record.exc_info and found.append(handler.format(record))
+    logging.getLogger().addHandler(handler)
+    yield found
+    logging.getLogger().removeHandler(handler)
+    assert not found, found[0]
+
+
+@pytest.fixture
+def make_bot(tmp_path):
+    """`make_bot(settings, start=True, caps=..., isupport=...)` gives a `Harness`."""
+    made = []
+
+    def make(settings="", **options):
+        folder = tmp_path / f"bot{len(made)}"
+        folder.mkdir()
+        made.append(Harness(folder, settings, **options))
+        return made[-1]
+
+    yield make
+    for harness in made:
+        harness.stop()
+
+
+@pytest.fixture
+def bot(make_bot):
+    return make_bot()
+
+
+@pytest.fixture
+def real():
+    """The real reactor and world: `reactor.run(flow)` returns the flow's result."""
+    return real_world()
+
+
+@pytest.fixture(scope="session")
+def certificates(tmp_path_factory):
+    return Certificates(tmp_path_factory.mktemp("certificates"))

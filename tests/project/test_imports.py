@@ -1,0 +1,99 @@
+"""The architecture's rules on who may import what."""
+
+import ast
+import subprocess
+import sys
+
+import pytest
+
+from tests.support.live import ENVIRONMENT
+from tests.support.outside import ROOT
+
+ROWS = [
+    {"__init__", "runtime", "config", "text", "i18n"},
+    {"irc", "store"},
+    {"core"},
+    {"ai", "scripts"},
+    {"features", "web"},
+    {"cli", "app", "__main__"},
+]
+ROW = {part: number for number, row in enumerate(ROWS) for part in row} | {"adapters": 0}
+OUTSIDE = {"socket", "ssl", "selectors", "select", "subprocess", "threading", "queue"} | {
+    "urllib.request",
+    "http.client",
+    "http.server",
+    "socketserver",
+}
+FORBIDDEN = {"asyncio", "multiprocessing", "concurrent", "pickle", "ctypes"}
+WALL_CLOCK = {"time.time", "time.monotonic", "time.sleep", "datetime.now", "date.today"}
+HEAVY = {"ssl", "hashlib", "urllib.request", "http.client", "http.server", "subprocess"} | {
+    "dataclasses",
+    "inspect",
+    "email",
+    "html",
+    "xml",
+    "shutil",
+    "tempfile",
+    "pathlib",
+    "decimal",
+    "zoneinfo",
+}
+SOURCES = sorted((ROOT / "mediabot").rglob("*.py"))
+each_source = pytest.mark.parametrize("path", SOURCES, ids=lambda path: str(path.relative_to(ROOT)))
+
+
+def place(path):
+    return path.relative_to(ROOT / "mediabot").with_suffix("").parts
+
+
+def imports(path):
+    for node in ast.walk(ast.parse(path.read_text())):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            assert node.level == 0, "imports are absolute"
+            yield from (f"{node.module}.{alias.name}" for alias in node.names)
+
+
+@each_source
+def test_imports_point_downward_or_to_the_standard_library(path):
+    part, *inner = place(path)
+    for name in imports(path):
+        package, *rest = name.split(".")
+        if package != "mediabot":
+            assert package in sys.stdlib_module_names - FORBIDDEN, name
+            touches_outside = any(f"{name}.".startswith(f"{each}.") for each in OUTSIDE)
+            assert not touches_outside or part in {"adapters", "web"}, name
+        elif rest[0] == "features" and part == "features":
+            assert rest[1] == inner[0], f"{name} is another feature"
+        elif rest[0] == "adapters":
+            assert part == "adapters" or part in ROWS[-1], name
+        elif rest[0] not in {part, "__version__"}:
+            shares_a_row = ROW[part] == ROW[rest[0]] and ROW[part] in {0, len(ROWS) - 1}
+            assert ROW[rest[0]] < ROW[part] or shares_a_row, name
+
+
+@each_source
+def test_only_adapters_read_the_clock_and_nothing_evaluates_text(path):
+    calls = [node for node in ast.walk(ast.parse(path.read_text())) if isinstance(node, ast.Call)]
+    called = {ast.unparse(call.func) for call in calls}
+    assert not called & {"eval", "os.system", "os.popen"}
+    assert place(path)[0] == "adapters" or not (called | set(imports(path))) & WALL_CLOCK
+
+
+def test_an_idle_bot_loads_no_heavy_module(tmp_path):
+    (tmp_path / "mediabot.conf").write_text("[connection]\nCONN_SERVER=127.0.0.1:1\nCONN_TLS=0")
+    program = (
+        "import signal, sys\n"
+        "from mediabot.cli import main\n"
+        "signal.signal(signal.SIGALRM, lambda *_: signal.raise_signal(signal.SIGTERM))\n"
+        "from mediabot import app\n"
+        "serve = app.serve\n"
+        "app.serve = lambda *parts: (signal.setitimer(0, 0.3), serve(*parts))\n"
+        "main(['run'])\n"
+        "print(*sys.modules)"
+    )
+    command = [sys.executable, "-S", "-c", program]
+    loaded = subprocess.check_output(command, cwd=tmp_path, env=ENVIRONMENT, text=True, timeout=60)
+    assert "mediabot.core.session" in loaded.split()
+    assert not HEAVY.intersection(loaded.split())

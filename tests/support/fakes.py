@@ -1,0 +1,229 @@
+"""Stand-ins for each interface in `runtime/ports.py`. Nothing here waits or opens a socket."""
+
+import json
+from random import Random
+
+from mediabot.runtime.errors import Unavailable
+from mediabot.runtime.loop import Loop
+from mediabot.runtime.ports import Finished, Response, World
+from mediabot.runtime.tasks import Future, Task
+
+NEW_YEAR_2027 = 1_798_761_600.0
+
+
+class FakeClock:
+    def __init__(self, date=NEW_YEAR_2027):
+        self.elapsed = 0.0
+        self.epoch = date  # Change it to make the wall clock jump.
+
+    def time(self):
+        return self.epoch + self.elapsed
+
+    def monotonic(self):
+        return 1000 + self.elapsed
+
+
+class FakeLoop(Loop):
+    def __init__(self, clock=None):
+        super().__init__(clock or FakeClock())
+
+    def settle(self):
+        """Run all that is due now, and return the seconds until more is."""
+        for _ in range(100_000):
+            if (pause := self.run_due()) != 0:
+                return pause
+        raise AssertionError("the loop never goes idle")
+
+    def advance(self, seconds):
+        """Let time pass, stopping at every timer on the way."""
+        end = self.clock.elapsed + seconds
+        while (pause := self.settle()) is not None and self.clock.elapsed + pause <= end:
+            self.clock.elapsed += pause + 1e-9
+        self.clock.elapsed = max(end, self.clock.elapsed)
+        self.settle()
+
+    def finish(self, awaitable, seconds=0):
+        """Return the result of something that ends within so many seconds."""
+
+        async def wait():
+            return await awaitable
+
+        task = Task(self, wait())
+        self.advance(seconds)
+        assert task.done, "it is still waiting"
+        return task.result()
+
+
+class FakeWorkers:
+    """Runs each job on the loop's next turn, in order."""
+
+    def __init__(self, loop):
+        self._loop = loop
+
+    def run(self, work):
+        future = Future()
+
+        def do():
+            try:
+                result = work()
+            except Exception as error:
+                future.fail(error)
+            else:
+                future.succeed(result)
+
+        self._loop.call_soon(do)
+        return future
+
+
+class FakeStream:
+    def __init__(self, endpoint=None, peer="127.0.0.1"):
+        self.endpoint = endpoint
+        self.peer = peer
+        self.written = b""
+        self.closed = False
+        self.on_write = None
+
+    def start(self, on_data, on_close):
+        self._on_data, self._on_close = on_data, on_close
+
+    def write(self, data):
+        if self.closed:
+            return
+        if self.on_write:
+            self.on_write(data)
+        else:
+            self.written += data
+
+    def close(self):
+        self.closed = True
+
+    def feed(self, data):
+        if not self.closed:
+            self._on_data(data)
+
+    def drop(self, cause="closed by the other end"):
+        if not self.closed:
+            self.closed = True
+            self._on_close(cause)
+
+
+class FakeListener:
+    def __init__(self, endpoint, on_client):
+        self.endpoint = endpoint
+        self.closed = False
+        self._on_client = on_client
+
+    def accept(self, peer="127.0.0.1"):
+        stream = FakeStream(peer=peer)
+        self._on_client(stream)
+        return stream
+
+    def close(self):
+        self.closed = True
+
+
+class FakeSockets:
+    def __init__(self):
+        self.dialed = []
+        self.refusals = 0  # How many of the next attempts fail.
+        self.on_connect = lambda stream: None
+        self.listeners = []
+
+    def connect(self, endpoint):
+        self.dialed.append(endpoint)
+        future = Future()
+        if self.refusals:
+            self.refusals -= 1
+            future.fail(Unavailable("transport", "connection refused"))
+        else:
+            stream = FakeStream(endpoint)
+            self.on_connect(stream)
+            future.succeed(stream)
+        return future
+
+    def listen(self, endpoint, on_client):
+        self.listeners.append(FakeListener(endpoint, on_client))
+        return self.listeners[-1]
+
+
+class Held:
+    """A request or a program, waiting for the test to decide its outcome."""
+
+    def __init__(self, loop, request):
+        self.request = request
+        self.future = Future()
+        self._loop = loop
+
+    @property
+    def json(self):
+        return json.loads(self.request.body)
+
+    def succeed(self, value):
+        self.future.succeed(value)
+        self._loop.settle()
+
+    def respond(self, body, status=200, headers=None):
+        self.succeed(response(self.request, body, status, headers))
+
+    def fail(self, reason):
+        self.future.fail(Unavailable(reason))
+        self._loop.settle()
+
+
+def response(request, body, status=200, headers=None):
+    """Build an HTTP response from bytes, text, or anything that JSON can hold."""
+    headers = {name.lower(): value for name, value in (headers or {}).items()}
+    if not isinstance(body, bytes | str):
+        body, headers = json.dumps(body), {"content-type": "application/json", **headers}
+    return Response(status, headers, body.encode() if isinstance(body, str) else body, request.url)
+
+
+class _Holder:
+    def __init__(self, loop):
+        self.all = []
+        self.answer = None  # If set, it is given each request and returns the outcome, or None.
+        self._loop = loop
+
+    @property
+    def waiting(self):
+        return [held for held in self.all if not held.future.done]
+
+    def take(self):
+        """Return the oldest one that is still waiting."""
+        assert self.waiting, "nothing is waiting"
+        return self.waiting[0]
+
+    def _hold(self, request):
+        held = Held(self._loop, request)
+        self.all.append(held)
+        if self.answer and (outcome := self.answer(request)) is not None:
+            finish = held.future.fail if isinstance(outcome, Exception) else held.future.succeed
+            self._loop.call_soon(lambda: finish(outcome))
+        return held.future
+
+
+class FakeHttp(_Holder):
+    def send(self, request):
+        future = self._hold(request)
+        self._loop.call_later(request.seconds, lambda: future.fail(Unavailable("timeout")))
+        return future
+
+
+class FakeProcesses(_Holder):
+    def run(self, program):
+        future = self._hold(program)
+        killed = Finished(-9, b"", b"", "timeout")
+        self._loop.call_later(program.seconds, lambda: future.succeed(killed))
+        return future
+
+
+def fake_world(clock=None, seed=1):
+    loop = FakeLoop(clock)
+    return World(
+        loop,
+        Random(seed),
+        FakeSockets(),
+        FakeHttp(loop),
+        FakeProcesses(loop),
+        lambda _size: FakeWorkers(loop),
+    )

@@ -1,0 +1,161 @@
+"""The whole bot, with real SQLite, on a fake clock and a fake network."""
+
+from functools import partial
+
+from mediabot import app
+from mediabot.config import ini, reader
+from mediabot.core import passwords
+from mediabot.irc.message import Message
+from mediabot.runtime.tasks import Task
+from mediabot.store import accounts, channels
+from mediabot.store.accounts import Level
+from tests.support.fake_server import FakeServer, source
+from tests.support.fakes import fake_world
+
+PASSWORD = "correct-horse"
+BASE_SETTINGS = """
+[main]
+DATA_DIR=data
+[connection]
+CONN_SERVER=irc.test
+CONN_CHANNELS=#lab,#other
+[antiflood]
+SEND_INTERVAL_MS=0
+NICKFLOOD_MAX_COMMANDS=0
+CHANFLOOD_MAX_COMMANDS=0
+"""
+
+
+def settings_text(changes, base=BASE_SETTINGS):
+    """Add the base settings that `changes` does not give itself."""
+    given = {(block.name, entry.key) for block in ini.parse(changes)[0] for entry in block.entries}
+    kept = [
+        f"[{block.name}]\n{entry.key}={entry.value}"
+        for block in ini.parse(base)[0]
+        for entry in block.entries
+        if (block.name, entry.key) not in given
+    ]
+    return "\n".join([changes, *kept, ""])
+
+
+class Harness:
+    """The bot is `mediabot`, an operator in #lab (with ann and ben) and #other (with olga)."""
+
+    def __init__(self, folder, settings="", *, start=True, seed=1, **server_options):
+        self.conf = folder / "mediabot.conf"
+        self.conf.write_text(settings_text(settings))
+        self.world = fake_world(seed=seed)
+        self.loop, self.clock = self.world.loop, self.world.loop.clock
+        self.http, self.processes = self.world.http, self.world.processes
+        self.sockets = self.world.sockets
+        self.server = FakeServer(self.loop, **server_options)
+        self.server.members = {"#lab": ["ann", "ben"], "#other": ["olga"]}
+        self.sockets.on_connect = self.server.accept
+        self.bot = None
+        if start:
+            self.start()
+
+    def start(self):
+        load = partial(reader.load, str(self.conf), {})
+        self.bot = app.build_bot(self.world, load(), load)
+        self.life = Task(self.loop, self.bot.run())
+        self.loop.settle()
+        self.startup = self.take()
+        return self
+
+    def stop(self):
+        if self.bot and not self.life.done:
+            self.bot.stop("Bye")
+            self.loop.settle()
+            self.advance(0 if self.life.done else 5)
+            assert self.life.done
+            self.life.result()
+
+    def restart(self, down_seconds=0):
+        self.stop()
+        self.clock.elapsed += down_seconds
+        self.take()
+        return self.start()
+
+    def reload(self, settings):
+        self.conf.write_text(settings_text(settings))
+        try:
+            self.bot.reload()
+        finally:
+            self.loop.settle()
+
+    @property
+    def network(self):
+        return next(iter(self.bot.networks.values()))
+
+    def room(self, name="#lab"):
+        return self.network.room(name)
+
+    def advance(self, seconds):
+        self.loop.advance(seconds)
+
+    def jump(self, seconds):
+        """Let a long time pass in one step: each waiting timer fires once."""
+        self.clock.elapsed += seconds
+        self.loop.settle()
+
+    def finish(self, awaitable, seconds=0):
+        return self.loop.finish(awaitable, seconds)
+
+    def query(self, sql, *parameters):
+        self.finish(self.bot.recorder.flush())
+        return self.finish(self.bot.db.read(lambda db: db.execute(sql, parameters).fetchall()))
+
+    def hear(self, *lines):
+        """Take raw lines from the server."""
+        self.server.send(*lines)
+        self.loop.settle()
+
+    def take(self):
+        """Return the raw lines sent since the last look."""
+        lines, self.server.received = self.server.received, []
+        return lines
+
+    def said(self, target=None):
+        """Return the texts of the messages and notices since the last look."""
+        return [
+            message.params[1]
+            for message in map(Message, self.take())
+            if message.verb in {"PRIVMSG", "NOTICE"} and target in {None, message.params[0]}
+        ]
+
+    def type(self, nick, text, to="#lab"):
+        self.hear(f":{source(nick)} PRIVMSG {to} :{text}")
+
+    def tell(self, nick, text, to="#lab"):
+        """Say something, and return what the bot says at once, to anyone."""
+        self.take()
+        self.type(nick, text, to)
+        return self.said()
+
+    def whisper(self, nick, text):
+        return self.tell(nick, text, self.server.nick)
+
+    def join(self, nick, channel="#lab"):
+        self.hear(f":{source(nick)} JOIN {channel}")
+
+    def login(self, nick, level=Level.USER, channel_level=None, channel="#lab"):
+        """Put somebody in a channel, logged in to the account of that name, made if need be."""
+        directory = self.bot.directory
+        if not directory.account_named(nick):
+            hashed = passwords.hash_password(PASSWORD)
+            self.finish(directory.change(accounts.add, nick, level, self.bot.now(), hashed))
+        account = directory.account_named(nick)
+        if channel_level is not None:
+            room_id = self.room(channel).id
+            self.finish(directory.change(channels.grant, room_id, account.id, channel_level))
+        user = self.network.state.user(nick)
+        if user is None or self.room(channel).channel not in user.channels:
+            self.join(nick, channel)
+        self.bot.logins.begin(self.network, self.network.state.user(nick), account)
+        self.loop.settle()
+        return account
+
+    def chanset(self, *flags, channel="#lab"):
+        changes = {self.bot.chansets[flag[1:].lower()].name: flag[0] == "+" for flag in flags}
+        self.finish(self.bot.directory.change(channels.set_flags, self.room(channel).id, changes))

@@ -1,7 +1,8 @@
 """Splits a configuration file into sections and keys, each with its line number.
 
 `configparser` gives no line numbers and takes `#channel` for a comment, hence this reader.
-A comment fills a whole line. A value continues on indented lines.
+A comment fills a whole line. A value continues on indented lines, and a list of channels on
+any line just below it that holds nothing but channels.
 """
 
 import re
@@ -9,7 +10,7 @@ from typing import NamedTuple
 
 _HEADER = re.compile(r"\[\s*([\w.:-]+)\s*\]\s*(?:[#;].*)?")
 _ASSIGNMENT = re.compile(r"([A-Za-z_][\w.-]*)\s*=(.*)")
-_CHANNELS_ONLY = re.compile(r"#+[^\s,#=][^\s,=]*(?:[\s,]+[#&][^\s,=]+)*[\s,]*")
+_CHANNELS_ONLY = re.compile(r"#+\w[^\s,=]*(?:[\s,]+[#&][^\s,=]+)*[\s,]*")
 
 
 class Entry(NamedTuple):
@@ -28,35 +29,35 @@ def parse(text: str) -> tuple[list[Block], list[tuple[int, str]]]:
     """Return the blocks, and the number and fault of each line that makes no sense."""
     blocks: list[Block] = []
     faults = []
-    continuable = False
+    value_line = 0  # The last line of the value being read, if any.
     for number, raw in enumerate(text.split("\n"), 1):
         line = raw.strip()
         if not line:
             continue
         entries = blocks[-1].entries if blocks else []
-        if continuable and _continues(entries[-1], raw, number):
+        if value_line and _continues(entries[-1], raw, number == value_line + 1):
             entries[-1] = entries[-1]._replace(value=f"{entries[-1].value} {line}".strip())
+            value_line = number
         elif line[0] in "#;":
             continue
         elif header := _HEADER.fullmatch(line):
             blocks.append(Block(number, header[1], []))
-            continuable = False
+            value_line = 0
         elif not (assignment := _ASSIGNMENT.fullmatch(line)):
             faults.append((number, "expected KEY=value, a [section] or a # comment"))
         elif not blocks:
             faults.append((number, f"{assignment[1]} stands before any [section]"))
         else:
             entries.append(Entry(number, assignment[1].upper(), _unquote(assignment[2].strip())))
-            continuable = True
+            value_line = number
     return blocks, faults
 
 
-def _continues(entry: Entry, raw: str, number: int) -> bool:
+def _continues(entry: Entry, raw: str, adjacent: bool) -> bool:
     line, indented = raw.strip(), raw[0].isspace()
     if line[0] == "#":
-        unfinished = entry.value.endswith(",") or (not entry.value and number == entry.line + 1)
-        is_list = entry.key.endswith("CHANNELS") and (indented or unfinished)
-        return is_list and bool(_CHANNELS_ONLY.fullmatch(line))
+        attached = indented or adjacent or entry.value.endswith(",")
+        return attached and entry.key.endswith("CHANNELS") and bool(_CHANNELS_ONLY.fullmatch(line))
     if not indented or line[0] == ";" or _HEADER.fullmatch(line):
         return False
     # An indented `KEY=value` is a key, unless it is the next `name=value` of a list.

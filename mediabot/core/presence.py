@@ -53,6 +53,7 @@ class Presence:
         for verb in _JOIN_REFUSALS:
             self._listen(verb, self._refused)
         self._listen(events.DirectoryChanged, lambda _: self._join_missing())
+        self._listen(events.ModesChanged, lambda event: self._note_key(event.room))
         self._listen(events.Reloaded, self._reloaded)
         self._listen(events.Quit, lambda event: self._nick_freed(event, event.user.nick))
         self._listen(events.Renamed, lambda event: self._nick_freed(event, event.old_nick))
@@ -109,14 +110,18 @@ class Presence:
         due = []
         for room in wanted:
             tries, last = self._attempts.get(room, (0, -math.inf))
-            if channel := room.channel:
-                self._keys[room] = channel.modes.get("k", "")
+            if room.channel:
+                self._note_key(room)
                 if now - last >= JOINED_FOR_GOOD_SECONDS:
                     self._attempts.pop(room, None)
             elif now - last >= back_off(tries - 1, JOIN_RETRY_SECONDS, JOIN_RETRY_MAX_SECONDS):
                 self._attempts[room] = (tries + 1, math.inf)  # Until the JOIN has left.
                 due.append(room)
         self._join(due)
+
+    def _note_key(self, room: Room) -> None:
+        if room.network is self._network and room.channel:
+            self._keys[room] = room.channel.modes.get("k", "")
 
     def _join(self, rooms: list[Room]) -> None:
         send, unlocked = self._network.outbox.send, {}
@@ -153,7 +158,8 @@ class Presence:
         # Our own rename may be services enforcing the nick; the timer will try later.
         if event.network is not network or event.user is network.state.me:
             return
-        if network.fold(nick) == network.fold(network.config[settings.NICK]):
+        is_ours = network.fold(nick) == network.fold(network.config[settings.NICK])
+        if is_ours and network.bot.limits.take(("regain", network), 1, CHECK_SECONDS):
             self._regain_nick()
 
     def _regain_nick(self) -> None:

@@ -5,19 +5,19 @@ import re
 from mediabot.config.sections.main import COMMAND_CHAR
 from mediabot.core.calls import IrcCall
 from mediabot.core.network import Network
+from mediabot.core.passwords import PASSWORD_MIN_CHARS
 from mediabot.core.rooms import Room
 from mediabot.i18n import Text
 from mediabot.irc.state import User
 from mediabot.text import nearest, plain
 
 WARNING_SECONDS = 30
-BARE_WORDS_MAX = 8
 
 _VERBS = "login|register|pass|identify|ident|auth|ghost|regain|recover|release"
 # The verb may come after `/msg NickServ`, `/ns` or the bot's nick. Most lines fail this at once.
-_MAYBE = re.compile(rf"(?:\S*\s+){{0,2}}?\W*(?:{_VERBS})\s", re.IGNORECASE)
+_MAYBE = re.compile(rf"\W*+(?:\S++\s++\W*+){{0,2}}?\d*+(?:{_VERBS})\s", re.IGNORECASE)
 _SLIP = re.compile(
-    rf"(?P<lead>\W*(?:(?:msg|m|query|privmsg|quote|raw) \S+ |(?:ns|nickserv)\W* )?|(?P<to>\S+) )"
+    r"\W*(?:(?P<client>(?:msg|query|privmsg|quote|raw) \S+|ns|nickserv)\W* |(?P<to>\S+) )??"
     rf"\W*(?P<verb>{_VERBS}) (?P<rest>\S.*)",
     re.IGNORECASE,
 )
@@ -60,13 +60,16 @@ class PasswordSlips:
         verb, words = form["verb"].lower(), form["rest"].split()
         if form["to"] and self._network.fold(form["to"].strip("@:,")) != self._network.state.me.key:
             return False
-        if form["lead"] and not form["to"] and (len(words) <= 3 or " " in form["lead"]):
-            return True
-        # Bare, it may be ordinary talk: "pass the salt", "login is broken".
+        if form["client"]:
+            return len(words) <= 3
+        # Otherwise it may be ordinary talk: "pass the salt", "login is broken".
         if verb in {"login", "register"}:
             known = self._bot.directory.account_named(words[0]) is not None
             has_code = self._bot.logins.first_owner_code in words
-            return 1 < len(words) <= BARE_WORDS_MAX and (known or has_code)
+            return has_code or (known and 1 < len(words) <= 3)
         if verb == "pass":
-            return len(words) == 2 and self._bot.logins.account_of(self._network, user) is not None
-        return verb == "identify" and len(words) <= 2
+            logged_in = self._bot.logins.account_of(self._network, user) is not None
+            return logged_in and len(words) == 2 and min(map(len, words)) >= PASSWORD_MIN_CHARS
+        last = words[-1].rstrip(".!?")
+        is_a_word = last.isalpha() and last[1:].islower()
+        return verb == "identify" and len(words) <= 2 and len(last) > 4 and not is_a_word

@@ -111,8 +111,11 @@ class State:
             source = name.lstrip(isupport.status_symbols)
             symbols = name[: len(name) - len(source)][:16]
             if source:
+                user = self.sender(source)
                 status = symbols and symbols.translate(isupport.symbols_to_letters)
-                self.join(channel, self.sender(source), status)
+                # Without multi-prefix only the highest status is listed, so keep the others.
+                if len(status) != 1 or status not in channel.members.get(user, ""):
+                    self.join(channel, user, status)
 
     def leave(self, channel: Channel, user: User) -> None:
         if user is not self.me:

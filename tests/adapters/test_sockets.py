@@ -1,0 +1,85 @@
+import socket
+
+import pytest
+
+from mediabot.adapters.sockets import UNSENT_MAX_BYTES
+from mediabot.runtime.errors import Unavailable
+from mediabot.runtime.ports import Endpoint, Tls
+from mediabot.runtime.tasks import Future, within
+from tests.support.outside import free_port
+
+
+def has_ipv6():
+    try:
+        socket.create_server(("::1", 0), family=socket.AF_INET6).close()
+    except OSError:
+        return False
+    return True
+
+
+def echo_through(real, server, client, data):
+    """Send data to an echoing listener. Return what came back and whom the listener saw."""
+    reactor, world = real
+    received, peers, complete = bytearray(), [], Future()
+
+    def serve(stream):
+        peers.append(stream.peer)
+        stream.start(stream.write, lambda _: None)
+
+    def collect(piece):
+        received.extend(piece)
+        if len(received) == len(data):
+            complete.succeed(None)
+
+    async def flow():
+        stream = await world.sockets.connect(client)
+        stream.start(collect, lambda cause: complete.fail(AssertionError(cause)))
+        stream.write(data)
+        await within(world.loop, 20, complete)
+        stream.close()
+
+    listener = world.sockets.listen(server, serve)
+    try:
+        reactor.run(flow())
+    finally:
+        listener.close()
+    return bytes(received), peers
+
+
+@pytest.mark.parametrize("secure", [False, True])
+@pytest.mark.parametrize("host", ["127.0.0.1", "::1"])
+def test_a_large_exchange_arrives_whole(real, certificates, host, secure):
+    if host == "::1" and not has_ipv6():
+        pytest.skip("this machine has no IPv6 loopback")
+    port, data = free_port(), bytes(range(256)) * 800
+    identity = Tls(certificate=str(certificates.server), key=str(certificates.server_key))
+    server = Endpoint(host, port, identity if secure else None)
+    client = Endpoint(host, port, Tls(str(certificates.ca)) if secure else None)
+    assert echo_through(real, server, client, data) == (data, [host])
+
+
+def test_it_connects_from_the_bind_address(real):
+    server = Endpoint("127.0.0.1", free_port())
+    assert echo_through(real, server, server._replace(bind="127.0.0.2"), b"x")[1] == ["127.0.0.2"]
+
+
+def test_a_certificate_for_another_name_is_rejected(real, certificates):
+    identity = Tls(certificate=str(certificates.server), key=str(certificates.server_key))
+    server = Endpoint("127.0.0.2", free_port(), identity)
+    with pytest.raises(Unavailable, match=r"certificate rejected.*mismatch"):
+        echo_through(real, server, server._replace(tls=Tls(str(certificates.ca))), b"x")
+
+
+def test_a_peer_that_never_reads_is_dropped(real):
+    reactor, world = real
+    dropped = Future()
+
+    async def flow(port):
+        stream = await world.sockets.connect(Endpoint("127.0.0.1", port))
+        stream.start(lambda _: None, dropped.succeed)
+        for _ in range(200):
+            stream.write(b"x" * UNSENT_MAX_BYTES)
+        return await within(world.loop, 20, dropped)
+
+    with socket.create_server(("127.0.0.1", 0)) as deaf:
+        assert "stopped reading" in reactor.run(flow(deaf.getsockname()[1]))

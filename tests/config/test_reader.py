@@ -1,0 +1,108 @@
+from random import Random
+
+import pytest
+
+from mediabot.config import reader
+from mediabot.config.reader import ConfigError
+from mediabot.config.sections import connection, main
+
+CLEAN = "[main]\nLANG=fr\n\n[connection]\nCONN_SERVER=irc.test\nCONN_CHANNELS=#lab,##dev\n"
+
+
+def parse(text):
+    return reader.parse(text, "/etc/bot.conf", {})
+
+
+def faults(text):
+    with pytest.raises(ConfigError) as caught:
+        parse(text)
+    return caught.value.faults
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "\ufeff" + CLEAN,
+        CLEAN.replace("\n", "\r\n"),
+        CLEAN.replace("\n", "\r"),
+        CLEAN.replace("\n", "  \n\n  "),
+        CLEAN.replace("=", " = ").rstrip(),
+        CLEAN.replace("[main]", "[Main] ; notes").replace("LANG=fr", "lang=FR"),
+        CLEAN.replace("#lab,##dev", '"#lab ##dev"'),
+        CLEAN.replace("#lab,##dev", "\n  #lab\n  # a comment\n  ##dev"),
+        CLEAN.replace("#lab,##dev", "#lab,\n##dev"),
+        CLEAN.replace("#lab,##dev", "\n#lab\n##dev"),
+        CLEAN + "#CONN_NICK=other\n#[connection.spare]\n  #CONN_TLS=0\n",
+    ],
+)
+def test_a_file_as_people_save_it_reads_like_a_clean_one(tmp_path, text):
+    path = tmp_path / "bot.conf"
+    path.write_bytes(text.encode())
+    config = reader.load(str(path), {})
+    assert config.values == reader.parse(CLEAN, str(path), {}).values
+    assert (config[connection.CHANNELS], config.warnings) == (("#lab", "##dev"), ())
+
+
+def test_values_keep_their_punctuation():
+    config = parse(CLEAN + "SASL_PASSWORD=50% #off; a=b\n")
+    assert config[connection.SASL_PASSWORD] == "50% #off; a=b"
+
+
+def test_paths_start_from_the_file():
+    assert parse("[main]\nDATA_DIR=../var/bot")[main.DATA_DIR] == "/var/bot"
+
+
+def test_every_fault_is_named_by_file_line_and_key():
+    text = "STRAY=1\n[connection]\nCONN_PORT=66x\nCONN_TLS=1 # yes\nwhat\nCONN_PORT=1\n"
+    assert faults(text) == [
+        "/etc/bot.conf:1: STRAY stands before any [section]",
+        "/etc/bot.conf:3: CONN_PORT: expected a whole number from 1 to 65535, or 0, not '66x'",
+        "/etc/bot.conf:4: CONN_TLS: expected 1 or 0 (or yes/no, on/off, true/false), not '1 # yes'"
+        " (a comment needs a line of its own)",
+        "/etc/bot.conf:5: expected KEY=value, a [section] or a # comment",
+        "/etc/bot.conf:6: CONN_PORT is already set on line 3",
+    ]
+
+
+def test_keys_that_go_together_are_checked():
+    assert faults(CLEAN + "SASL_USER=me") == [
+        "/etc/bot.conf:7: SASL_USER: it needs SASL_PASSWORD or CONN_CERT_FILE"
+    ]
+
+
+def test_a_faulty_secret_is_not_repeated():
+    assert "hunter" not in faults(CLEAN + "SASL_PASSWORD=" + "hunter2" * 50)[0]
+
+
+def test_unknown_names_are_warnings_with_a_suggestion():
+    assert parse(CLEAN + "CONN_NIKC=x\nLOG_DAYS=3\n[antiflod]\n").warnings == (
+        "/etc/bot.conf:7: unknown key CONN_NIKC in [connection]; did you mean CONN_NICK?",
+        "/etc/bot.conf:8: unknown key LOG_DAYS in [connection]; it belongs in [main]",
+        "/etc/bot.conf:9: unknown section [antiflod]; did you mean [antiflood]?",
+    )
+
+
+def test_a_network_inherits_no_password_from_another():
+    text = CLEAN + "SASL_PASSWORD=secret\n[connection.Two]\nCONN_SERVER=a.test:7000 [::1]:1 ::1"
+    two = parse(text).each(connection.CONNECTION)["two"]
+    assert two[connection.SERVERS] == (("a.test", 7000), ("::1", 1), ("::1", 0))
+    assert (two[connection.SASL_PASSWORD], two[main.LANG]) == ("", "fr")
+
+
+def test_a_file_that_is_not_utf8_is_named_as_such(tmp_path):
+    (tmp_path / "bot.conf").write_bytes(b"[main]\n# caf\xe9\n")
+    with pytest.raises(ConfigError, match=r"bot.conf:2: not UTF-8"):
+        reader.load(str(tmp_path / "bot.conf"))
+
+
+def test_any_damage_gives_settings_or_located_faults():
+    random = Random(1)
+    for _ in range(300):
+        letters = list(CLEAN + "CONN_ENCODING=cp1252\nCONN_CA_FILE=~/ca")
+        for _ in range(random.randint(1, 5)):
+            letters[random.randrange(len(letters))] = random.choice('\n\0=[]#"é ,:%')
+        try:
+            notes = parse("".join(letters)).warnings
+        except ConfigError as error:
+            notes = error.faults
+        assert all(note.startswith("/etc/bot.conf:") for note in notes)

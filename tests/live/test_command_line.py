@@ -1,0 +1,60 @@
+import socket
+import subprocess
+
+import pytest
+
+from tests.support.harness import PASSWORD
+from tests.support.live import ENVIRONMENT, BotProcess, mediabot
+from tests.support.outside import ROOT, program
+
+
+def test_make_run_with_nothing_starts_a_practice_channel(tmp_path):
+    done = subprocess.run(
+        [program("make"), "-s", "-f", ROOT / "Makefile", "run"],
+        input="/as cleo hello\n!seen cleo\n/msg whoami\n/as ben !die",
+        cwd=tmp_path,
+        env=ENVIRONMENT,
+        capture_output=True,
+        text=True,
+        timeout=60,
+    )
+    assert (done.returncode, done.stderr, list(tmp_path.iterdir())) == (0, "", [])
+    for answer in ['saying ("hello")', "You are you (Owner).", "Log in first"]:
+        assert answer in done.stdout
+
+
+def test_check_and_run_name_the_fault(tmp_path):
+    (tmp_path / "mediabot.conf").write_text("[connection]\nCONN_SERVER=127.0.0.1\nCONN_PORT=x\n")
+    for subcommand in ("check", "run"):
+        done = mediabot(subcommand, cwd=tmp_path)
+        assert done.returncode == 78
+        assert "mediabot.conf:3: CONN_PORT: expected" in done.stderr
+
+
+@pytest.mark.parametrize(
+    "url", ["http://127.0.0.1/#a", "irc://127.0.0.1:99999/#a", "irc://9@127.0.0.1"]
+)
+def test_a_bad_url_writes_nothing(tmp_path, url):
+    done = mediabot("run", url, cwd=tmp_path)
+    assert (done.returncode, "expected" in done.stderr, list(tmp_path.iterdir())) == (78, True, [])
+
+
+def test_accounts_from_the_command_line(tmp_path):
+    (tmp_path / "mediabot.conf").touch()
+
+    def user(*words, password=PASSWORD):
+        done = mediabot("user", *words, "--password-stdin", stdin=f"{password}\r\n", cwd=tmp_path)
+        return done.returncode, done.stdout + done.stderr
+
+    assert user("add", "ann", "--level", "owner") == (0, "added ann as Owner\n")
+    assert user("add", "ANN") == (1, "mediabot: The account ANN already exists.\n")
+    assert user("passwd", "ann", password="short")[0] == user("passwd", "ben")[0] == 1
+    assert user("passwd", "Ann")[0] == 0
+    assert user("list")[1].split()[:2] == ["ann", "Owner"]
+
+
+def test_sigterm_ends_it_while_a_tls_handshake_hangs(tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        bot = BotProcess(tmp_path, silent.getsockname()[1], "[connection]\nCONN_TLS=1")
+        with bot.start(), silent.accept()[0]:
+            assert bot.stop() == 0

@@ -1,0 +1,74 @@
+import contextlib
+import sqlite3
+
+import pytest
+
+from mediabot.runtime.errors import Unavailable
+from mediabot.store import schema
+from mediabot.store.accounts import Level
+from mediabot.store.schema import Schema, open_database
+
+
+def run_sql(path, script):
+    with contextlib.closing(sqlite3.connect(path)) as db:
+        db.executescript(script)
+
+
+def overwrite(path, offset):
+    with path.open("r+b") as file:
+        file.seek(offset)
+        file.write(b"\xa5" * 600)
+
+
+@pytest.mark.parametrize(
+    ("spoil", "reason"),
+    [
+        (lambda path: run_sql(path, "PRAGMA user_version = 999"), "too_new"),
+        (lambda path: run_sql(path, "PRAGMA application_id = 7"), "foreign"),
+        (lambda path: overwrite(path, 0), "damaged"),
+        (lambda path: overwrite(path, 3 * 4096), "damaged"),
+        (lambda path: path.write_bytes(path.read_bytes()[:9000]), "damaged"),
+    ],
+)
+def test_a_file_that_cannot_be_trusted_is_refused_and_left_untouched(tmp_path, spoil, reason):
+    path = tmp_path / "odd %41?#" / "bot.db"
+    open_database(str(path)).close()
+    spoil(path)
+    before = path.read_bytes()
+    with pytest.raises(Unavailable) as caught:
+        open_database(str(path))
+    assert (caught.value.reason, path.read_bytes() == before) == (reason, True)
+    assert str(path) in str(caught.value)
+
+
+def test_migrations_apply_in_order_and_all_or_none(tmp_path):
+    folder, path = tmp_path / "migrations", str(tmp_path / "trial.db")
+    folder.mkdir()
+    trial = Schema(1, str(folder))
+    (folder / "001_a.sql").write_text("CREATE TABLE t (a); INSERT INTO t VALUES (1);")
+    open_database(path, trial).close()
+    (folder / "002_b.sql").write_text("ALTER TABLE t ADD b DEFAULT 2;")
+    (folder / "003_c.sql").write_text("NONSENSE;")
+    with pytest.raises(sqlite3.OperationalError):
+        open_database(path, trial)
+    (folder / "003_c.sql").write_text("UPDATE t SET b = b + 1;")
+    with contextlib.closing(open_database(path, trial)) as db:
+        assert db.execute("SELECT * FROM t, pragma_user_version").fetchall() == [(1, 3, 3)]
+
+
+def test_lines_wait_out_a_lock_and_a_command_says_that_it_failed(make_bot, monkeypatch):
+    monkeypatch.setattr(schema, "LOCK_WAIT_SECONDS", 0)
+    bot = make_bot()
+    bot.login("ann", Level.OWNER)
+    with contextlib.closing(sqlite3.connect(bot.bot.db.path)) as other:
+        other.execute("BEGIN IMMEDIATE")
+        for number in range(50):
+            bot.type("ben", f"line {number}")
+            bot.advance(0.5)
+        assert bot.tell("ann", "!chanset -Log") == ["That failed: the database is locked."]
+        bot.hear("PING :alive")
+        assert bot.take() == ["PONG alive"]
+    bot.advance(11)
+    stored = bot.query("SELECT text FROM log WHERE text LIKE 'line %' ORDER BY id")
+    assert stored == [(f"line {number}",) for number in range(50)]
+    assert bot.room().flags == {}

@@ -22,7 +22,7 @@ docs: $(TOOLS)
 	$(VENV)/bin/python -m tests.support.reference
 
 bench: $(TOOLS)
-	$(VENV)/bin/python -m tests.bench $(ARGS)
+	$(VENV)/bin/python -m tests.bench.peers $(ARGS)
 
 servers: $(TOOLS)
 	$(VENV)/bin/python -m tests.support.ircd

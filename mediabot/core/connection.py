@@ -22,12 +22,13 @@ class Connection:
         self.network = network
         self._bot = network.bot
         self._session: Session | None = None
+        self._leaving = False
         self._upgrades: dict[str, int] = {}  # TLS ports that servers have sent us to.
         self._scope = Scope(self._bot.loop, f"network {network.name}")
         self._scope.spawn(self._stay_connected())
 
     async def quit(self, reason: str) -> None:
-        session = self._session
+        session, self._leaving = self._session, True
         if session:
             self.network.outbox.send_now("QUIT", reason)
             self.network.outbox.close()
@@ -52,6 +53,8 @@ class Connection:
             log.info("connecting to %s port %d %s", endpoint.host, endpoint.port, how)
             began = clock.monotonic()
             cause, welcomed = await self._converse(endpoint)
+            if self._leaving:
+                return
             if not endpoint.tls and endpoint.host in self._upgrades:
                 continue
             if welcomed and clock.monotonic() - began >= STABLE_SECONDS:

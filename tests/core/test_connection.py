@@ -212,3 +212,8 @@ def test_ctcp_is_answered_within_limits(bot):
     for number in range(50):
         bot.type(f"clone{number}", "\x01VERSION\x01")
     assert len(bot.said()) == 3
+
+
+def test_stopping_is_not_taken_for_an_outage(bot, caplog):
+    bot.stop()
+    assert (bot.take(), "trying again" in caplog.text) == (["QUIT Bye"], False)

@@ -3,12 +3,23 @@
 import socket
 from collections.abc import Callable
 from functools import partial
+from typing import TYPE_CHECKING
 
 from mediabot.adapters.reactor import Reactor
 from mediabot.adapters.threads import ThreadPool
 from mediabot.runtime.errors import Unavailable
 from mediabot.runtime.ports import Request, Response
-from mediabot.runtime.tasks import Future
+from mediabot.runtime.tasks import Future, Task
+
+if TYPE_CHECKING:
+    from mediabot.adapters.http_exchange import Exchange
+
+
+def _load() -> "type[Exchange]":
+    """In a thread: importing `urllib` and OpenSSL would stall the loop."""
+    from mediabot.adapters.http_exchange import Exchange
+
+    return Exchange
 
 
 def resolve(host: str, port: int) -> list[str]:
@@ -21,18 +32,24 @@ class HttpClient:
     ) -> None:
         self._loop = reactor.loop
         self._resolver = resolver
+        self._exchange_type: type[Exchange] | None = None
         # Apart, so that slow pages which users name cannot hold up the operator's services.
         self._services = ThreadPool(reactor, 16)
         self._pages = ThreadPool(reactor, 8)
 
     def send(self, request: Request) -> Future[Response]:
-        from mediabot.adapters.http_exchange import Exchange
-
-        exchange = Exchange(request, self._resolver)
         answer: Future[Response] = Future()
         late = Unavailable("timeout", f"no complete answer in {request.seconds:.3g} s")
         answer.when_done(self._loop.call_later(request.seconds, partial(answer.fail, late)).cancel)
-        answer.when_done(exchange.abort)
-        job = (self._pages if request.public_only else self._services).run(exchange.run)
-        job.when_done(lambda: answer.fail(job.error) if job.error else answer.succeed(job.result()))
+        answer.when_done(Task(self._loop, self._exchange(request, answer)).cancel)
         return answer
+
+    async def _exchange(self, request: Request, answer: Future[Response]) -> None:
+        pool = self._pages if request.public_only else self._services
+        try:
+            self._exchange_type = self._exchange_type or await pool.run(_load)
+            exchange = self._exchange_type(request, self._resolver)
+            answer.when_done(exchange.abort)
+            answer.succeed(await pool.run(exchange.run))
+        except Exception as error:
+            answer.fail(error)

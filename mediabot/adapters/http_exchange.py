@@ -8,12 +8,14 @@ import contextlib
 import functools
 import http.client
 import ipaddress
+import re
 import socket
 import ssl
 import threading
 import urllib.error
 import urllib.request
-from collections.abc import Callable, Mapping
+import zlib
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 from urllib.parse import quote, urljoin, urlsplit, urlunsplit
 
@@ -25,9 +27,12 @@ from mediabot.runtime.ports import Request, Response, Tls
 USER_AGENT = f"Mediabot/{__version__} (IRC bot)"
 URL_MAX_CHARS = 8192
 CONNECT_SECONDS = 5  # For each address but the last, which gets all the time left.
+PIECE_BYTES = 1 << 16
+_IRC_PORTS = frozenset({*range(6660, 6670), 6679, 6697, 7000})
 _REDIRECTS = frozenset({301, 302, 303, 307, 308})
 _KEPT_ON_REDIRECT = frozenset(
-    {"accept", "accept-language", "user-agent", "if-none-match", "if-modified-since"}
+    {"accept", "accept-encoding", "accept-language", "user-agent"}
+    | {"if-none-match", "if-modified-since"}
 )
 _URL_PUNCTUATION = "%/:=&?~+!$,;'@()*[]"
 _NAT64 = ipaddress.ip_network("64:ff9b::/96")
@@ -47,6 +52,11 @@ def is_public(text: str) -> bool:
     return address.is_global and not address.is_multicast and address not in _PROTOCOL_ASSIGNMENTS
 
 
+def is_web_port(port: int) -> bool:
+    """A request to a mail or IRC server could get the bot's address banned there."""
+    return port in {80, 443} or (port >= 1024 and port not in _IRC_PORTS)
+
+
 @functools.lru_cache(maxsize=8)
 def _context(ca_file: str) -> ssl.SSLContext:
     return tls.client_context(Tls(ca_file))
@@ -61,6 +71,8 @@ def _for_the_wire(url: str) -> str:
         raise Unavailable("bad_url", "the URL is malformed") from error
     if parts.scheme not in {"http", "https"} or not host or len(url) > URL_MAX_CHARS:
         raise Unavailable("bad_url", "not an http or https URL")
+    if not re.fullmatch(r"[\w.:-]+", host):
+        raise Unavailable("bad_url", "the URL's host is malformed")
     if parts.username is not None:
         raise Unavailable("bad_url", "a URL may not hold a user name or password")
     place = (f"[{host}]" if ":" in host else host) + ("" if port is None else f":{port}")
@@ -114,20 +126,33 @@ class Exchange(urllib.request.AbstractHTTPHandler):
                 received = {name.lower(): value for name, value in got.headers.items()}
                 body = b"" if self._follows(got.status, received) else self._read(got)
                 return Response(got.status, received, body, url)
-        except (OSError, http.client.HTTPException, ValueError) as error:
+        except (OSError, http.client.HTTPException, ValueError, zlib.error) as error:
             cause = error.reason if isinstance(error, urllib.error.URLError) else error
             raise _explain(cause) from error
         finally:
             self._hold(None)
 
     def _read(self, response: http.client.HTTPResponse) -> bytes:
-        most = self._request.max_bytes
-        body = response.read(most + 1)
-        if len(body) > most and not self._request.truncate:
-            raise Unavailable("too_large", f"the answer is over {most} bytes")
-        if len(body) <= most and response.length:
-            raise Unavailable("transport", "the answer was cut short")
-        return body[:most]
+        request, most = self._request, self._request.max_bytes
+        if request.body_types and response.headers.get_content_type() not in request.body_types:
+            return b""
+        too_large = Unavailable("too_large", f"the answer is over {most} bytes")
+        if (response.length or 0) > most and not request.truncate:
+            raise too_large
+        body, marks, searched = bytearray(), list(request.stop_after), 0
+        for piece in _pieces(response):
+            body += piece
+            if len(body) > most:
+                if not request.truncate:
+                    raise too_large
+                return bytes(body[:most])
+            while marks and (found := body[searched:].lower().find(marks[0])) >= 0:
+                searched += found + len(marks.pop(0))
+            if marks:
+                searched = max(searched, len(body) - len(marks[0]))
+            elif request.stop_after:
+                break
+        return bytes(body)
 
     def _connection(self, scheme: str, host: str, **options: Any) -> http.client.HTTPConnection:
         connection = (
@@ -142,10 +167,14 @@ class Exchange(urllib.request.AbstractHTTPHandler):
         host, port = place
         self._hold(None)
         addresses = self._resolver(host, port)
+        if not addresses:
+            raise Unavailable("transport", "the name has no address")
         name = f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
         checked = self._request.public_only and name not in self._request.allow_hosts
         if checked and not all(map(is_public, addresses)):
             raise Unavailable("private_address", "that address is not on the public internet")
+        if checked and not is_web_port(port):
+            raise Unavailable("bad_url", f"port {port} is not for the web")
         for address in addresses[:-1]:
             with contextlib.suppress(OSError):
                 return self._open(address, port, min(seconds, CONNECT_SECONDS))
@@ -174,6 +203,25 @@ class Exchange(urllib.request.AbstractHTTPHandler):
             self._handle = opened.dup() if opened else None
 
 
+def _pieces(response: http.client.HTTPResponse) -> Iterator[bytes]:
+    """Yield the body as it comes, unzipped, in pieces of a bounded size."""
+    zipped = response.headers.get("Content-Encoding", "").strip().lower() in {"gzip", "x-gzip"}
+    unzipper, unfinished = zlib.decompressobj(zlib.MAX_WBITS | 16), False
+    # Not `read`, which takes a negative chunk size as leave to read without limit.
+    while piece := response.read1(PIECE_BYTES):
+        if not zipped:
+            yield piece
+            continue
+        while plain := unzipper.decompress(piece, PIECE_BYTES):
+            yield plain
+            piece = unzipper.unconsumed_tail
+        if unzipper.eof:
+            return
+        unfinished = True
+    if response.length or unfinished:
+        raise http.client.IncompleteRead(b"")
+
+
 def _explain(cause: object) -> Unavailable:
     if isinstance(cause, ssl.SSLCertVerificationError):
         return Unavailable("tls", f"certificate rejected: {cause.verify_message}")
@@ -183,4 +231,6 @@ def _explain(cause: object) -> Unavailable:
         return Unavailable("timeout")
     if isinstance(cause, OSError):
         return Unavailable("transport", cause.strerror or "the connection was closed")
+    if isinstance(cause, http.client.IncompleteRead):
+        return Unavailable("transport", "the answer was cut short")
     return Unavailable("transport", "the answer is not valid HTTP")

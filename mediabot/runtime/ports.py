@@ -71,6 +71,8 @@ class Request(NamedTuple):
     public_only: bool = False  # For every URL that a user or a page supplied.
     allow_hosts: Collection[str] = ()  # `host:port` exceptions to `public_only`.
     ca_file: str = ""
+    body_types: Collection[str] = ()  # If given, a body of another media type is left unread.
+    stop_after: Sequence[bytes] = ()  # In lower case. Reading ends once all have come, in order.
 
 
 class Response(NamedTuple):

@@ -13,7 +13,7 @@ ROWS = [
     {"__init__", "runtime", "config", "text", "i18n"},
     {"irc", "store"},
     {"core"},
-    {"ai", "scripts"},
+    {"ai", "scripts", "markup"},
     {"features", "web"},
     {"cli", "app", "__main__"},
 ]

@@ -2,7 +2,8 @@
 
 `configparser` gives no line numbers and takes `#channel` for a comment, hence this reader.
 A comment fills a whole line. A value continues on indented lines, and a list of channels on
-any line just below it that holds nothing but channels.
+any line just below it that holds nothing but channels. Keys that stand before any section make
+a block with no name.
 """
 
 import re
@@ -30,12 +31,13 @@ def parse(text: str) -> tuple[list[Block], list[tuple[int, str]]]:
     blocks: list[Block] = []
     faults = []
     value_line = 0  # The last line of the value being read, if any.
+    margin = 0  # How far its key is indented.
     for number, raw in enumerate(text.split("\n"), 1):
         line = raw.strip()
         if not line:
             continue
         entries = blocks[-1].entries if blocks else []
-        if value_line and _continues(entries[-1], raw, number == value_line + 1):
+        if value_line and _continues(entries[-1], raw, number == value_line + 1, margin):
             entries[-1] = entries[-1]._replace(value=f"{entries[-1].value} {line}".strip())
             value_line = number
         elif line[0] in "#;":
@@ -45,15 +47,14 @@ def parse(text: str) -> tuple[list[Block], list[tuple[int, str]]]:
             value_line = 0
         elif not (assignment := _ASSIGNMENT.fullmatch(line)):
             faults.append((number, "expected KEY=value, a [section] or a # comment"))
-        elif not blocks:
-            faults.append((number, f"{assignment[1]} stands before any [section]"))
         else:
+            blocks = blocks or [Block(number, "", entries)]
             entries.append(Entry(number, assignment[1].upper(), _unquote(assignment[2].strip())))
-            value_line = number
+            value_line, margin = number, raw.index(line)
     return blocks, faults
 
 
-def _continues(entry: Entry, raw: str, adjacent: bool) -> bool:
+def _continues(entry: Entry, raw: str, adjacent: bool, margin: int) -> bool:
     line, indented = raw.strip(), raw[0].isspace()
     if line[0] == "#":
         attached = indented or adjacent or entry.value.endswith(",")
@@ -62,7 +63,9 @@ def _continues(entry: Entry, raw: str, adjacent: bool) -> bool:
         return False
     # An indented `KEY=value` is a key, unless it is the next `name=value` of a list.
     assignment = _ASSIGNMENT.fullmatch(line)
-    return not assignment or (entry.value.endswith(",") and not assignment[1].isupper())
+    in_pairs = raw.index(line) > margin and ("=" in entry.value or not entry.value)
+    is_list = in_pairs or entry.value.endswith(",")
+    return not assignment or (is_list and not assignment[1].isupper())
 
 
 def _unquote(value: str) -> str:

@@ -10,6 +10,14 @@ T = TypeVar("T")
 Word = TypeVar("Word", bound=str)
 
 
+class Repaired(ValueError):
+    """A parser's word that it has put a safe value in place of a bad one: a warning, no fault."""
+
+    def __init__(self, note: str, value: object) -> None:
+        super().__init__(note)
+        self.value = value
+
+
 class Kind(Generic[T]):
     """`expects` completes "expected ...", in errors and in the reference."""
 

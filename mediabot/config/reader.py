@@ -5,7 +5,16 @@ from collections.abc import Mapping
 from typing import Any
 
 from mediabot.config import ini
-from mediabot.config.schema import UNNAMED, Config, Section, Setting, Values, all_sections
+from mediabot.config.kinds import Repaired
+from mediabot.config.schema import (
+    SPELLINGS,
+    UNNAMED,
+    Config,
+    Section,
+    Setting,
+    Values,
+    all_sections,
+)
 from mediabot.text import nearest, shorten
 
 FILE_MAX_CHARS = 1 << 20
@@ -47,6 +56,7 @@ class _Reading:
         self._sections = all_sections()
         self._blocks: dict[tuple[Section, str], dict[Setting[Any], object]] = {}
         self._lines: dict[tuple[Section | Setting[Any], str], int] = {}
+        self._respelled: list[tuple[int, Setting[Any], str, ini.Entry]] = []  # With their rank.
         self._faults: list[tuple[int, str]] = []
         self._warnings: list[tuple[int, str]] = []
 
@@ -54,6 +64,7 @@ class _Reading:
         blocks, self._faults = ini.parse(text)
         for block in blocks:
             self._read_block(block)
+        self._read_respelled()
         values = {
             setting: self._value(setting)
             for section in self._sections.values()
@@ -78,6 +89,15 @@ class _Reading:
 
     def _read_block(self, block: ini.Block) -> None:
         section, name = self._sections.get(block.name.lower()), ""
+        entries = [
+            entry
+            for entry in block.entries
+            if (section and entry.key in section.settings) or not self._respell(block, entry)
+        ]
+        if not block.name:
+            self._faults += [(e.line, f"{e.key} stands before any [section]") for e in entries]
+        if not block.name or (section is None and block.entries and not entries):
+            return
         if section is None:
             family, _, name = block.name.lower().partition(".")
             section = self._sections.get(family)
@@ -89,11 +109,35 @@ class _Reading:
             name = "" if name == UNNAMED else name
         self._blocks.setdefault((section, name), {})
         self._lines.setdefault((section, name), block.line)
-        for entry in block.entries:
+        for entry in entries:
             if setting := section.settings.get(entry.key):
                 self._read_entry(setting, name, entry)
             else:
                 note = f"unknown key {entry.key} in [{block.name}]{self._advise(section, entry)}"
+                self._warnings.append((entry.line, note))
+
+    def _respell(self, block: ini.Block, entry: ini.Entry) -> bool:
+        """Set an entry aside if its key is another spelling of one, or holds a name."""
+        written = (f"{block.name.upper()}.{entry.key}", entry.key)
+        for setting, others in SPELLINGS.items():
+            for rank, spelling in enumerate([f"{setting.section.name}.{setting.key}", *others]):
+                stem, takes_name, _ = spelling.upper().partition("<")
+                for key in written:
+                    name = key.removeprefix(stem).lower()
+                    if key.startswith(stem) and bool(name) == bool(takes_name):
+                        self._respelled.append((rank, setting, name, entry))
+                        return True
+        return False
+
+    def _read_respelled(self) -> None:
+        """The best spelling that has a value wins."""
+        for _, setting, name, entry in sorted(self._respelled, key=lambda found: found[0]):
+            self._lines.setdefault((setting.section, name), entry.line)
+            if setting not in self._blocks.setdefault((setting.section, name), {}):
+                self._lines.pop((setting, name), None)
+                self._read_entry(setting, name, entry)
+            elif entry.value:
+                note = f"{entry.key} is ignored: line {self._lines[setting, name]} sets it"
                 self._warnings.append((entry.line, note))
 
     def _advise(self, section: Section, entry: ini.Entry) -> str:
@@ -114,6 +158,9 @@ class _Reading:
             return
         try:
             given[setting] = setting.kind.read(entry.value, self._path)
+        except Repaired as repair:
+            given[setting] = repair.value
+            self._warnings.append((entry.line, f"{entry.key}: {repair}"))
         except ValueError:
             found = "" if setting.secret else f", not {shorten(entry.value, 80)!r}"
             if " #" in entry.value or " ;" in entry.value:

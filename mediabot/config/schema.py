@@ -1,6 +1,6 @@
 """How a setting is declared, and the settings that one file gave."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, Generic, TypeVar, cast
 
 from mediabot.config.kinds import Kind
@@ -16,6 +16,7 @@ class Setting(Generic[T]):
 
     A `secret` is never shown. A `switch` permits something, and falls back to its default
     when a failed reload leaves it in doubt. `environment` names a variable to fall back on.
+    A key such as `CONFIG_<route>` may be given once for each name: see `Config.named`.
     """
 
     def __init__(
@@ -66,6 +67,10 @@ class Section:
 
 _SECTIONS: dict[str, Section] = {}
 
+# Other names that a key is read under, best first: `section.KEY`, or a flat `KEY` that may
+# stand anywhere in the file. The key's own name comes before them all.
+SPELLINGS: dict[Setting[Any], Sequence[str]] = {}
+
 
 def all_sections() -> Mapping[str, Section]:
     """Return every section by its name in lower case."""
@@ -101,6 +106,11 @@ class Config:
     def gives(self, setting: Setting[Any]) -> bool:
         """Tell whether the file sets this key."""
         return setting in self.blocks.get((setting.section, ""), ())
+
+    def named(self, setting: Setting[T], name: str) -> T:
+        """Return what a key such as `CONFIG_<route>` says for one name, in lower case."""
+        given = self.blocks.get((setting.section, name), {})
+        return cast(T, given.get(setting, self.values[setting]))
 
     def each(self, section: Section) -> dict[str, "Config"]:
         """Return a view for each occurrence of a section, by its name."""

@@ -118,6 +118,10 @@ class Outbox:
             kind = Kind.NOTICE if notice else Kind.ACTION if action else Kind.MESSAGE
             self._queue_message(_Item(text, guard, done, target, kind))
 
+    def fits_one_line(self, target: str, text: str) -> bool:
+        """Tell whether a message would leave unsplit, as things stand."""
+        return not self._next_line(_Item(text, None, None, target, Kind.MESSAGE))[2]
+
     def send(
         self, verb: str, *params: str, guard: Guard | None = None, done: Done | None = None
     ) -> None:

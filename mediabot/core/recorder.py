@@ -40,7 +40,8 @@ class Recorder:
         logged = room.has(LOG)
         at = int(self._time())
         text = text if logged else ""
-        row = (room.id, at, kind, user.key, user.source, user.account, user.login, text)
+        services = user.account and room.network.fold(user.account)
+        row = (room.id, at, kind, user.key, user.source, services, user.login, text)
         if logged and kind != Kind.RENAMED_FROM:
             self._lines.append(row)
         if user.source != user.nick or user.channels:  # Not a server.

@@ -35,7 +35,10 @@ def noticed(bot: Bot, event: events.Noticed) -> None:
 
 @feature.on(events.Spoke, order=FIRST)
 def spoke(bot: Bot, event: events.Spoke) -> None:
-    bot.recorder.add(event.room, event.room.network.state.me, event.kind, event.text)
+    me = event.room.network.state.me
+    speaker = User(me.nick, me.key, me.source)
+    speaker.login, speaker.channels = log.BOT_ITSELF, me.channels
+    bot.recorder.add(event.room, speaker, event.kind, event.text)
 
 
 @feature.on(events.Joined, order=FIRST)

@@ -3,15 +3,18 @@
 Users' words reach FTS5 only as quoted single tokens, never as its syntax.
 """
 
-import itertools
 import re
+from collections import Counter
 from collections.abc import Sequence
 from sqlite3 import Connection
 from typing import Final, NamedTuple
 
+from mediabot.store import activity, bulk
+from mediabot.store.activity import DAY_SECONDS
+
 SEARCH_WORDS_MAX = 12
 ERASED_AT_ONCE = 2000  # Lines in one transaction, so that other writes get their turn.
-_ROWS_PER_STATEMENT = (256, 32, 4, 1)
+BOT_ITSELF = -1  # The `account_id` of the lines that the bot said.
 _CHANNEL_MARK, _SPEAKER_MARK = "\ue000", "\ue001"  # As in the view `log_document`.
 
 
@@ -55,22 +58,19 @@ _COLUMNS = ", ".join(Line._fields[:-1])
 
 def append(db: Connection, lines: Sequence[Row], seen: Sequence[Row]) -> None:
     last_id = db.execute("SELECT coalesce(max(id), 0) FROM log").fetchone()[0]
-    _insert(db, f"INSERT INTO log ({_COLUMNS})", lines)
+    bulk.insert(db, f"INSERT INTO log ({_COLUMNS})", lines)
     db.execute(
         "INSERT INTO log_index (rowid, words) SELECT id, words FROM log_document WHERE id > ?",
         (last_id,),
     )
-    _insert(db, "INSERT OR REPLACE INTO seen", seen)
-
-
-def _insert(db: Connection, statement: str, rows: Sequence[Row]) -> None:
-    # `executemany` would win the interpreter lock back from the loop once for every row.
-    done = 0
-    for size in _ROWS_PER_STATEMENT:
-        query = f"{statement} VALUES " + ",".join(["(?,?,?,?,?,?,?,?)"] * size)
-        while len(rows) - done >= size:
-            db.execute(query, tuple(itertools.chain.from_iterable(rows[done : done + size])))
-            done += size
+    bulk.insert(db, "INSERT OR REPLACE INTO seen", seen)
+    counts = Counter(
+        (channel_id, nick_key, at // DAY_SECONDS, services, account_id)
+        for channel_id, at, kind, nick_key, _, services, account_id, _ in lines
+        if kind <= Kind.ACTION and account_id != BOT_ITSELF
+    )
+    if counts:
+        activity.add(db, counts, activity.day_of(lines[-1][1]))
 
 
 def search(
@@ -146,7 +146,7 @@ def erase_some_of_channel(db: Connection, channel_id: int) -> int:
     erased = erase(db, [line.id for line in search(db, channel_id, ERASED_AT_ONCE)])
     if not erased:
         db.execute("DELETE FROM seen WHERE channel_id = ?", (channel_id,))
-    return erased
+    return erased or activity.erase_some(db, "channel_id = ?", channel_id)
 
 
 def expire_sightings(db: Connection, text_cutoff: float, cutoff: float) -> None:

@@ -8,8 +8,8 @@ CREATE TABLE log (
     kind INTEGER NOT NULL,  -- See `Kind` in store/log.py.
     nick_key TEXT NOT NULL,  -- The nick, folded.
     source TEXT NOT NULL,  -- nick!user@host
-    services TEXT NOT NULL,  -- The speaker's services account, or ''.
-    account_id INTEGER NOT NULL,  -- The bot account that they had logged in to, or 0.
+    services TEXT NOT NULL,  -- The speaker's services account, folded, or ''.
+    account_id INTEGER NOT NULL,  -- The bot account that they had logged in to, or 0; -1 is the bot.
     text TEXT NOT NULL
 );
 

@@ -1,0 +1,94 @@
+"""Daily counts of who talked where. They hold no text, and outlive the log.
+
+A day is a number of UTC days since 1970. Each line is counted in `talk_today`, or else in
+both `talk_day` and `talk_total`.
+"""
+
+from collections.abc import Collection, Mapping
+from sqlite3 import Connection
+
+from mediabot.store import bulk
+
+DAY_SECONDS = 86400
+TABLES = ("talk_today", "talk_day", "talk_total")
+ERASED_AT_ONCE = 200  # Rows in one transaction. Each may be on a page of its own.
+
+Speaker = tuple[int, str, int, str, int]  # Channel, folded nick, day, services account, account.
+
+_KEY = "channel_id, nick_key, day, services, account_id"
+_ADD_UP = "ON CONFLICT DO UPDATE SET lines = lines + excluded.lines"
+# Each nick's lines in channel ?1 from day ?2 to day ?3; from day 0, the totals answer.
+_LINES_BY_NICK = """
+    SELECT nick_key, sum(lines) AS lines FROM (
+        SELECT nick_key, iif(?2 = 0, sum(lines), (
+            SELECT sum(lines) FROM talk_day
+            WHERE channel_id = ?1 AND nick_key = total.nick_key AND day BETWEEN ?2 AND ?3
+        )) AS lines
+        FROM talk_total AS total WHERE channel_id = ?1 AND day >= ?2 GROUP BY nick_key
+        UNION ALL
+        SELECT nick_key, lines FROM talk_today WHERE channel_id = ?1 AND day BETWEEN ?2 AND ?3
+    ) GROUP BY nick_key HAVING sum(lines) ORDER BY 2 DESC, 1
+"""
+
+
+def day_of(timestamp: float) -> int:
+    return int(timestamp // DAY_SECONDS)
+
+
+def add(db: Connection, counts: Mapping[Speaker, int], today: int) -> None:
+    """Count a batch, and close every day but this one."""
+    rows = [(*speaker, lines) for speaker, lines in counts.items()]
+    bulk.insert(db, "INSERT INTO talk_today", rows, _ADD_UP)
+    if db.execute("SELECT 1 FROM talk_today WHERE day < ?1 OR day > ?1", (today,)).fetchone():
+        over = "FROM talk_today WHERE day != ?"
+        db.execute(f"INSERT INTO talk_day SELECT * {over} {_ADD_UP}", (today,))
+        latest = "day = max(day, excluded.day)"
+        db.execute(f"INSERT INTO talk_total SELECT * {over} {_ADD_UP}, {latest}", (today,))
+        db.execute(f"DELETE {over}", (today,))
+
+
+def by_day(db: Connection, channel_id: int, first_day: int) -> list[tuple[int, int, int]]:
+    """Return a channel's day, lines and speakers, oldest first. Silent days are left out."""
+    counts = "SELECT day, nick_key, lines FROM {} WHERE channel_id = ?1 AND day >= ?2"
+    sums = f"SELECT day, sum(lines) AS lines, count(DISTINCT nick_key) AS nicks FROM ({counts})"
+    return db.execute(
+        f"SELECT day, sum(lines), max(nicks) FROM ({sums.format('talk_day')} GROUP BY day"
+        f" UNION ALL {sums.format('talk_today')} GROUP BY day) GROUP BY day ORDER BY day",
+        (channel_id, first_day),
+    ).fetchall()
+
+
+def by_nick(
+    db: Connection, channel_id: int, first_day: int = 0, last_day: int = 1 << 31
+) -> list[tuple[str, int]]:
+    """Return each folded nick and its lines, most first: on these days, or ever."""
+    return db.execute(_LINES_BY_NICK, (channel_id, first_day, last_day)).fetchall()
+
+
+def days_of(db: Connection, channel_id: int, nick_key: str) -> dict[int, int]:
+    """Return one nick's lines by day."""
+    own = "WHERE channel_id = ?1 AND nick_key = ?2"
+    rows = db.execute(
+        f"SELECT day, sum(lines) FROM (SELECT day, lines FROM talk_day {own}"
+        f" UNION ALL SELECT day, lines FROM talk_today {own}) GROUP BY day",
+        (channel_id, nick_key),
+    )
+    return dict(rows)
+
+
+def spellings(db: Connection, channel_id: int, nick_keys: Collection[str]) -> dict[str, str]:
+    """Return folded nicks as their owners last wrote them."""
+    query = "SELECT source FROM seen WHERE nick_key = ? AND channel_id = ?"
+    found = ((key, db.execute(query, (key, channel_id)).fetchone()) for key in nick_keys)
+    return {key: row[0].partition("!")[0] if row else key for key, row in found}
+
+
+def erase_some(db: Connection, condition: str, *values: object) -> int:
+    """Erase some of the counts that meet a condition, and return how many."""
+    for table in TABLES:
+        chosen = f"SELECT {_KEY} FROM {table} WHERE {condition} LIMIT {ERASED_AT_ONCE}"
+        if erased := db.execute(
+            f"DELETE FROM {table} WHERE ({_KEY}) IN ({chosen})", values
+        ).rowcount:
+            return erased
+    return 0

@@ -19,6 +19,7 @@ from mediabot.runtime.ports import Finished, Program
 # How soon an exit is noticed while a grandchild holds the pipes, and once they are closed.
 PIPES_OPEN_POLL_SECONDS = 0.05
 PIPES_CLOSED_POLL_SECONDS = 0.0002
+GRACE_SECONDS = 0.2  # After a timeout, between TERM and KILL.
 
 
 class Child:
@@ -38,7 +39,10 @@ class Child:
                     os.set_blocking(pipe.fileno(), False)
                     events = selectors.EVENT_WRITE if name == "stdin" else selectors.EVENT_READ
                     selector.register(pipe, events, name)
-                fault = self._attend(process.pid, selector)
+                fault = self._attend(process.pid, selector, self._program.seconds)
+                if fault == "timeout":
+                    self._signal(signal.SIGTERM)
+                    self._attend(process.pid, selector, GRACE_SECONDS)
             finally:
                 self.kill()
         most = self._program.max_output
@@ -47,10 +51,15 @@ class Child:
 
     def kill(self) -> None:
         """From any thread: end the child and everything in its group."""
+        self._signal(signal.SIGKILL)
+
+    def _signal(self, number: int) -> None:
         with self._lock, contextlib.suppress(ProcessLookupError, PermissionError):
-            group, self._group, self._killed = self._group, 0, True
+            group = self._group
+            if number == signal.SIGKILL:
+                self._group, self._killed = 0, True
             if group:
-                os.killpg(group, signal.SIGKILL)
+                os.killpg(group, number)
 
     def _start(self) -> "subprocess.Popen[bytes]":
         program, pipe = self._program, subprocess.PIPE
@@ -74,13 +83,15 @@ class Child:
             self._group = process.pid
         return process
 
-    def _attend(self, pid: int, selector: selectors.BaseSelector) -> str:
+    def _attend(self, pid: int, selector: selectors.BaseSelector, seconds: float) -> str:
         """Move data until the child has exited and its output is read. Return any fault."""
-        deadline = time.monotonic() + self._program.seconds
+        deadline = time.monotonic() + seconds
         closed_poll = PIPES_CLOSED_POLL_SECONDS
         while (left := deadline - time.monotonic()) > 0:
             exited = os.waitid(os.P_PID, pid, os.WEXITED | os.WNOHANG | os.WNOWAIT) is not None
-            if not exited and not selector.get_map():
+            if exited:  # What it left behind must not go on writing.
+                self.kill()
+            elif not selector.get_map():
                 time.sleep(min(left, closed_poll))
                 closed_poll = min(2 * closed_poll, PIPES_OPEN_POLL_SECONDS)
                 continue
@@ -91,8 +102,9 @@ class Child:
                 if not self._move(key.fd, key.data):
                     selector.unregister(key.fileobj)
                     cast(IO[bytes], key.fileobj).close()
-                if len(self._output.get(key.data, b"")) > self._program.max_output:
-                    return f"{key.data}_too_large"
+            if len(self._output["stdout"]) > self._program.max_output:
+                return "stdout_too_large"
+            del self._output["stderr"][self._program.max_output :]
         return "timeout"
 
     def _move(self, descriptor: int, name: str) -> bool:

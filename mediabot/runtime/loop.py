@@ -24,10 +24,11 @@ class Clock(Protocol):
 
 
 class Timer:
-    __slots__ = ("callback",)
+    __slots__ = ("callback", "owner")
 
-    def __init__(self, callback: Callback | None = None) -> None:
+    def __init__(self, callback: Callback | None = None, owner: object = None) -> None:
         self.callback = callback
+        self.owner = owner
 
     @property
     def pending(self) -> bool:
@@ -56,13 +57,19 @@ class Loop:
     def call_soon(self, callback: Callback) -> None:
         self._ready.append(callback)
 
-    def call_later(self, seconds: float, callback: Callback) -> Timer:
+    def call_later(self, seconds: float, callback: Callback, owner: object = None) -> Timer:
         if len(self._timers) >= self._sweep_at:  # Cancelled timers must not pile up.
             self._timers = sorted(entry for entry in self._timers if entry[2].pending)
             self._sweep_at = 64 + 2 * len(self._timers)
-        timer = Timer(callback)
+        timer = Timer(callback, owner)
         heapq.heappush(self._timers, (self.clock.monotonic() + seconds, next(self._order), timer))
         return timer
+
+    def timers_of(self, owner: object) -> list[tuple[float, Timer]]:
+        """Return an owner's pending timers, each with the seconds left, soonest first."""
+        owned = sorted(entry for entry in self._timers if entry[2].owner is owner)
+        now = self.clock.monotonic()
+        return [(due - now, timer) for due, _, timer in owned if timer.pending]
 
     def run_due(self) -> float | None:
         """Run what is due now. Return the seconds until more is, or None if nothing waits."""

@@ -95,7 +95,7 @@ class Program(NamedTuple):
     stdin: bytes
     environment: Mapping[str, str]  # All of it: nothing is inherited.
     seconds: float
-    max_output: int  # Bytes, for stdout and stderr each.
+    max_output: int  # Bytes. More on stdout ends the program; more on stderr is discarded.
     folder: str | None = None
 
 
@@ -103,7 +103,7 @@ class Finished(NamedTuple):
     status: int  # Negative for a signal.
     stdout: bytes
     stderr: bytes
-    fault: str = ""  # Why it was killed: `timeout`, `stdout_too_large` or `stderr_too_large`.
+    fault: str = ""  # Why it was killed: `timeout` or `stdout_too_large`.
 
 
 class Processes(Protocol):

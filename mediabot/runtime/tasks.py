@@ -156,7 +156,7 @@ class Scope:
             if not self.closed and (flow := callback()):
                 self.spawn(flow)
 
-        return self.loop.call_later(seconds, fire)
+        return self.loop.call_later(seconds, fire, self)
 
     def every(self, seconds: float, callback: Callable[[], Flow[None] | None]) -> None:
         """Call a function at intervals. A turn is skipped while the last one still runs."""
@@ -172,6 +172,8 @@ class Scope:
 
     def close(self) -> None:
         self.closed = True
+        for _, timer in self.loop.timers_of(self):
+            timer.cancel()
         for task in list(self.tasks):
             task.cancel()
 

@@ -13,7 +13,7 @@ ROWS = [
     {"__init__", "runtime", "config", "text", "i18n"},
     {"irc", "store"},
     {"core"},
-    {"ai", "scripts", "markup"},
+    {"ai", "scripts", "plugin", "markup"},
     {"features", "web"},
     {"cli", "app", "__main__"},
 ]

@@ -1,0 +1,75 @@
+import pytest
+
+from mediabot.ai.models import Models
+from mediabot.runtime.errors import Unavailable
+from mediabot.store import spending
+from tests.support.vendors import HANG, Raw, Vendors
+
+ALL = ("openai", "anthropic", "gemini", "local")
+
+
+@pytest.fixture
+def vendors():
+    vendors = Vendors()
+    yield vendors
+    assert not vendors.refused
+
+
+@pytest.fixture
+def start(make_bot, vendors):
+    def start(*services, **lines):
+        bot = make_bot(vendors.settings(*services, **lines))
+        bot.http.answer = vendors.answer
+        return bot
+
+    return start
+
+
+def complete(bot, purpose="wit"):
+    flow = bot.bot.service(Models).complete(
+        purpose, "Be brief.", {"line": "hi"}, max_tokens=120, seconds=20, temperature=0.7
+    )
+    return bot.finish(flow, 20)
+
+
+def refusal(bot, purpose="wit"):
+    with pytest.raises(Unavailable) as caught:
+        complete(bot, purpose)
+    return caught.value.reason
+
+
+@pytest.mark.parametrize("name", ALL)
+def test_each_vendor_completes_and_is_counted(start, vendors, name):
+    bot = start(name, **{name: "MODEL=owl\nEFFORT=Low"})
+    assert complete(bot) == ("NO_REPLY", name, "owl", False, False)
+    assert vendors.calls[0].document == {"line": "hi"}
+    [spent] = bot.finish(bot.bot.db.read(spending.since, 0))
+    assert spent[1:] == (name, "owl", 1, 0, 100, 20)
+
+
+@pytest.mark.parametrize("settings", ["", "[openai]", "[local]\n[meta_ai]\nENABLED=0"])
+def test_without_a_section_or_a_key_nothing_is_asked(make_bot, settings):
+    bot = make_bot(settings)
+    assert not bot.bot.service(Models).configured
+    assert (refusal(bot), bot.http.all) == ("no_provider", [])
+
+
+@pytest.mark.parametrize("outcome", [HANG, Raw(401)])
+def test_another_provider_stands_in_within_the_deadline(start, vendors, outcome):
+    bot = start("openai", "gemini", meta_ai="SYNTHESIZER=gemini")
+    vendors.script["gemini"].append(outcome)
+    done = complete(bot)
+    assert (done.provider, done.provider_fallback) == ("openai", True)
+
+
+def test_unprompted_talk_gets_a_quarter_of_the_budget_across_a_restart(start, vendors):
+    bot = start("local", meta_ai="DAILY_LIMIT=8")
+    complete(bot, "wit")
+    complete(bot, "spark")
+    bot.restart()
+    assert (refusal(bot, "wit"), refusal(bot, "spark")) == ("budget", "budget")
+    for _ in range(6):
+        complete(bot, "recap")
+    assert (refusal(bot, "recap"), len(vendors.calls)) == ("budget", 8)
+    bot.clock.epoch += 86400
+    assert complete(bot).text

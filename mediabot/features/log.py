@@ -10,11 +10,12 @@ from mediabot.core.rooms import LOG, Room
 from mediabot.i18n import Text, span
 from mediabot.irc.state import User
 from mediabot.store import log
+from mediabot.store.activity import DAY_SECONDS
 from mediabot.store.log import Kind, Line
 from mediabot.text import plain, shorten
 
 FIRST = -100  # A line is logged before anything answers it.
-SEEN_DAYS = 5 * 365
+SEEN_DAYS = 5 * 365  # For the daily counts too.
 EXPIRY_SECONDS = 3600
 FIRST_EXPIRY_SECONDS = 60
 QUOTED_MAX_BYTES = 250
@@ -82,18 +83,40 @@ def topic_changed(bot: Bot, event: events.TopicChanged) -> None:
     bot.recorder.add(event.room, event.by, Kind.TOPIC, event.topic)
 
 
+class Expiry:
+    def __init__(self, bot: Bot) -> None:
+        self._bot = bot
+        self._started = bot.now()
+        self._last_run = bot.loop.clock.monotonic()
+        self._doubts_the_clock = False
+
+    async def run(self) -> None:
+        from mediabot.store import expiry
+
+        bot, write = self._bot, self._bot.db.write
+        now, kept, ticks = bot.now(), bot.config[LOG_DAYS] * DAY_SECONDS, bot.loop.clock.monotonic()
+        elapsed, self._last_run = ticks - self._last_run, ticks
+        believed = await write(expiry.advance_time, now, elapsed, self._started, kept)
+        if believed != now and not self._doubts_the_clock:
+            bot.diagnose(
+                "log", action="doubt_clock", days_off=round((now - believed) / DAY_SECONDS)
+            )
+        self._doubts_the_clock = believed != now
+        earliest, latest = sorted([believed, now])
+        while await write(expiry.erase_some_lines, earliest - kept, latest + DAY_SECONDS):
+            pass
+        long_ago, nick = earliest - max(kept, SEEN_DAYS * DAY_SECONDS), ""
+        while nick := await write(expiry.expire_some_sightings, nick, earliest - kept, long_ago):
+            pass
+        while await write(expiry.erase_some_counts, long_ago):
+            pass
+
+
 @feature.on(events.Started)
-def expire_soon(bot: Bot, _: events.Started) -> None:
-    bot.scope(feature.name).later(FIRST_EXPIRY_SECONDS, lambda: expire(bot))
-
-
-@feature.every(EXPIRY_SECONDS)
-async def expire(bot: Bot) -> None:
-    now, days = bot.now(), bot.config[LOG_DAYS]
-    cutoff = now - days * 86400
-    while await bot.db.write(log.erase_some_before, cutoff):
-        pass
-    await bot.db.write(log.expire_sightings, cutoff, now - max(days, SEEN_DAYS) * 86400)
+def expire_from_now_on(bot: Bot, _: events.Started) -> None:
+    scope, expiry = bot.scope(feature.name), Expiry(bot)
+    scope.later(FIRST_EXPIRY_SECONDS, expiry.run)
+    scope.every(EXPIRY_SECONDS, expiry.run)
 
 
 @feature.command(

@@ -9,7 +9,14 @@ from typing import Concatenate, ParamSpec, TypeVar
 
 from mediabot.runtime.ports import Workers
 from mediabot.runtime.tasks import Future
-from mediabot.store.schema import BOT_SCHEMA, Schema, connect, open_database, transaction
+from mediabot.store.schema import (
+    BOT_SCHEMA,
+    Schema,
+    connect,
+    open_database,
+    outside_faults,
+    transaction,
+)
 
 T = TypeVar("T")
 P = ParamSpec("P")
@@ -44,6 +51,15 @@ class Database:
                 return query(self._reading, *a, **k)
 
         return self._reader.run(work)
+
+    def empty_journal(self) -> Future[bool]:
+        """Fold the journal, which holds old copies of pages, into the file. Tell if that worked."""
+
+        def work() -> bool:
+            with outside_faults():
+                return not self._writing.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
+
+        return self._writer.run(work)
 
     async def close(self) -> None:
         """Finish what is queued. The writer closes last, and folds the journal into the file."""

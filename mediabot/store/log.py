@@ -1,8 +1,9 @@
-"""The channel log and `seen`: batched writes, search, and expiry.
+"""The channel log and `seen`: batched writes, search, and erasing.
 
 Users' words reach FTS5 only as quoted single tokens, never as its syntax.
 """
 
+import bisect
 import re
 from collections import Counter
 from collections.abc import Sequence
@@ -13,7 +14,7 @@ from mediabot.store import activity, bulk
 from mediabot.store.activity import DAY_SECONDS
 
 SEARCH_WORDS_MAX = 12
-ERASED_AT_ONCE = 2000  # Lines in one transaction, so that other writes get their turn.
+ERASED_AT_ONCE = 500  # Lines in one transaction, so that other writes get their turn.
 BOT_ITSELF = -1  # The `account_id` of the lines that the bot said.
 _CHANNEL_MARK, _SPEAKER_MARK = "\ue000", "\ue001"  # As in the view `log_document`.
 
@@ -54,6 +55,7 @@ class Line(NamedTuple):
 
 
 _COLUMNS = ", ".join(Line._fields[:-1])
+_TALK = f"kind <= {Kind.ACTION} AND account_id != {BOT_ITSELF}"
 
 
 def append(db: Connection, lines: Sequence[Row], seen: Sequence[Row]) -> None:
@@ -83,7 +85,7 @@ def search(
     before_id: int = 1 << 62,
 ) -> list[Line]:
     """Return a channel's lines, newest first: all, or the talk with these words or by this nick."""
-    tokens = re.findall(r"[^\W_]+", words)[:SEARCH_WORDS_MAX]
+    tokens = words_in(words)[:SEARCH_WORDS_MAX]
     if words.strip() and not tokens:
         return []
     if nick_key:
@@ -98,8 +100,59 @@ def search(
     return [Line(*row) for row in rows]
 
 
+def words_in(text: str) -> list[str]:
+    """Split text as the index does. The two ranges are letters to Python, and not to FTS5."""
+    return re.findall(r"[^\W_\u19b0-\u19c9\u1cf2\u1cf3]+", re.sub("[\u0300-\u036f]", "", text))
+
+
 def _all_of(channel_id: int, tokens: Sequence[str] = ()) -> str:
     return " ".join(f'"{token}"' for token in (f"{_CHANNEL_MARK}{channel_id}", *tokens))
+
+
+def first_id_since(db: Connection, at: float) -> int:
+    """Return where the lines from this time on begin. Ids follow time, so no scan is due."""
+    query = "SELECT at >= ? FROM log WHERE id >= ? ORDER BY id LIMIT 1"
+    last_id = db.execute("SELECT coalesce(max(id), 0) FROM log").fetchone()[0]
+    return (
+        bisect.bisect_left(
+            range(last_id + 1), 1, key=lambda number: db.execute(query, (at, number)).fetchone()[0]
+        )
+        if last_id
+        else 0
+    )
+
+
+def _since(db: Connection, channel_id: int, at: float) -> tuple[str, tuple[object, ...]]:
+    return (
+        "FROM log_index JOIN log ON id = log_index.rowid WHERE log_index MATCH ?"
+        " AND log_index.rowid >= ? AND channel_id = ? AND at >= ?"
+    ), (_all_of(channel_id), first_id_since(db, at), channel_id, at)
+
+
+def talkers_since(db: Connection, channel_id: int, at: float) -> list[tuple[str, int]]:
+    """Return each folded nick and its lines since a time, most first."""
+    lines, values = _since(db, channel_id, at)
+    return db.execute(
+        f"SELECT nick_key, count(*) {lines} AND {_TALK} GROUP BY 1 ORDER BY 2 DESC, 1", values
+    ).fetchall()
+
+
+def talk_since(db: Connection, channel_id: int, at: float, limit: int) -> list[Line]:
+    """Return what people have said since a time, newest first."""
+    lines, values = _since(db, channel_id, at)
+    query = f"SELECT {_COLUMNS}, id {lines} AND {_TALK} ORDER BY log_index.rowid DESC LIMIT ?"
+    return [Line(*row) for row in db.execute(query, (*values, limit))]
+
+
+def last_departure(db: Connection, channel_id: int, nick_key: str, at: float) -> int:
+    """Return when a nick last left a channel, if that was since a time; else 0."""
+    lines, values = _since(db, channel_id, at)
+    row = db.execute(
+        f"SELECT at {lines} AND kind BETWEEN {Kind.PART} AND {Kind.KICKED} AND nick_key = ?"
+        " ORDER BY log_index.rowid DESC LIMIT 1",
+        (*values, nick_key),
+    ).fetchone()
+    return int(row[0]) if row else 0
 
 
 def sightings(db: Connection, network: str, nick_key: str) -> list[Line]:
@@ -133,22 +186,8 @@ def erase(db: Connection, ids: Sequence[int]) -> int:
     return len(ids)
 
 
-def erase_some_before(db: Connection, cutoff: float) -> int:
-    """Erase some of the oldest lines, and return how many. Ids follow time, so no scan is due."""
-    rows = db.execute(
-        "SELECT id FROM (SELECT id, at FROM log ORDER BY id LIMIT ?) WHERE at < ?",
-        (ERASED_AT_ONCE, cutoff),
-    )
-    return erase(db, [number for (number,) in rows])
-
-
 def erase_some_of_channel(db: Connection, channel_id: int) -> int:
     erased = erase(db, [line.id for line in search(db, channel_id, ERASED_AT_ONCE)])
     if not erased:
         db.execute("DELETE FROM seen WHERE channel_id = ?", (channel_id,))
     return erased or activity.erase_some(db, "channel_id = ?", channel_id)
-
-
-def expire_sightings(db: Connection, text_cutoff: float, cutoff: float) -> None:
-    db.execute("DELETE FROM seen WHERE at < ?", (cutoff,))
-    db.execute("UPDATE seen SET text = '' WHERE at < ? AND text != ''", (text_cutoff,))

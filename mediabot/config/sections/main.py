@@ -7,6 +7,18 @@ from mediabot.i18n import Language
 _LANGUAGE: Kind[Language] = choice("en", "fr")
 _HOST_AND_PORT = matching(r"(\[[0-9a-f:]+\]|[a-z0-9._-]+):\d{1,5}", "host:port in lower case")
 
+
+def _time_zone(name: str) -> str:
+    if name != "UTC":
+        import zoneinfo
+
+        try:
+            zoneinfo.ZoneInfo(name)
+        except (KeyError, OSError) as error:
+            raise ValueError from error
+    return name
+
+
 MAIN = Section("main", "Settings of the whole bot.")
 DATA_DIR = Setting(
     MAIN, "DATA_DIR", PATH, "var", "The private folder of the database. A change needs a restart."
@@ -24,6 +36,13 @@ BOT_NICKS = Setting(
 )
 LOG_DAYS = Setting(
     MAIN, "LOG_DAYS", integer(1, 36500), "90", "How many days the channel log is kept."
+)
+TIME_ZONE = Setting(
+    MAIN,
+    "TIME_ZONE",
+    Kind("a zone as the tz database spells it, such as Europe/Paris", _time_zone),
+    "UTC",
+    "For `date` and the reminders of people who have not set their own.",
 )
 LOG_LEVEL = Setting(
     MAIN,

@@ -36,3 +36,6 @@ CREATE TABLE seen (
     text TEXT NOT NULL,
     PRIMARY KEY (nick_key, channel_id)
 ) WITHOUT ROWID;
+
+-- The time that expiry believes, in at most one row. See store/expiry.py.
+CREATE TABLE believed_time (id INTEGER PRIMARY KEY CHECK (id = 1), at INTEGER NOT NULL);

@@ -1,0 +1,106 @@
+"""Erases one person from the log, `seen` and the counts, down to the bytes of the index.
+
+Every step is short, so that other work gets its turn, and can be repeated after a crash.
+"""
+
+import re
+from collections.abc import Callable, Mapping
+from sqlite3 import Connection
+
+from mediabot.store import activity
+from mediabot.store.log import BOT_ITSELF
+from mediabot.store.people import Person
+
+SCANNED_AT_ONCE = 10_000  # Log lines.
+MERGED_AT_ONCE = 32  # Pages of the index.
+REBUILT_LINES_MAX = 5000
+# A full merge deepens the index by two levels, and SQLite 3.40 cannot read one of over 2000.
+_TOO_DEEP = b"\x88"  # How the varint of 1024 levels begins.
+
+Condition = tuple[str, list[object]]  # SQL, and its values.
+Nicks = Mapping[int, tuple[Callable[[str], str], set[str]]]  # By channel: its fold, folded nicks.
+
+_NICK = r"[\w\[\]\\^{}|`-]+"
+
+
+def rows_of(person: Person) -> Condition:
+    """Return what selects a person's rows in the log, `seen` and the counts."""
+    on_network = "channel_id IN (SELECT id FROM channel WHERE network = ?)"
+    tests = ["account_id = ?"] if person.account_id else ["0"]
+    values: list[object] = [person.account_id] if person.account_id else []
+    for column, names in (("services", person.services), ("nick_key", person.nicks)):
+        for network, name in names:
+            tests.append(f"{column} = ? AND {on_network}")
+            values += [name, network]
+    return f"({' OR '.join(tests)})", values
+
+
+def nicks_used(db: Connection, theirs: Condition) -> list[tuple[int, str]]:
+    """Return each channel and folded nick under which the person is known."""
+    tables = ("seen", "talk_today", "talk_total")
+    queries = (f"SELECT channel_id, nick_key FROM {table} WHERE {theirs[0]}" for table in tables)
+    return db.execute(" UNION ".join(queries), theirs[1] * len(tables)).fetchall()
+
+
+def id_range(db: Connection) -> range:
+    """Return where each call of `lines_to_erase` starts."""
+    first, last = db.execute(
+        "SELECT (SELECT min(id) FROM log), (SELECT max(id) FROM log)"
+    ).fetchone()
+    return range(first or 0, (last or -1) + 1, SCANNED_AT_ONCE)
+
+
+def lines_to_erase(db: Connection, start: int, theirs: Condition, nicks: Nicks) -> list[int]:
+    """Return the person's lines, and the bot's that name them, since those may quote them."""
+    rows = db.execute(
+        f"SELECT id, channel_id, iif({theirs[0]}, NULL, text) FROM log WHERE id BETWEEN ? AND ?"
+        f" AND ({theirs[0]} OR account_id = {BOT_ITSELF})",
+        [*theirs[1], start, start + SCANNED_AT_ONCE - 1, *theirs[1]],
+    ).fetchall()
+    return [
+        number
+        for number, channel_id, text in rows
+        if text is None or (channel_id in nicks and _names(text, *nicks[channel_id]))
+    ]
+
+
+def _names(text: str, fold: Callable[[str], str], nick_keys: set[str]) -> bool:
+    return not nick_keys.isdisjoint(re.findall(_NICK, fold(text)))
+
+
+def erase_some_records(db: Connection, theirs: Condition, channel_id: int, nick_key: str) -> int:
+    """Erase some of what `seen` and the counts hold under one nick, and return how much."""
+    own = f"channel_id = ? AND nick_key = ? AND {theirs[0]}"
+    values = [channel_id, nick_key, *theirs[1]]
+    erased = db.execute(f"DELETE FROM seen WHERE {own}", values).rowcount
+    return erased + activity.erase_some(db, own, *values)
+
+
+def blank_own_sightings(db: Connection) -> None:
+    """The bot's last line in a channel may quote anybody."""
+    db.execute(f"UPDATE seen SET text = '' WHERE account_id = {BOT_ITSELF}")
+
+
+def begin_merge(db: Connection) -> None:
+    """Start to drop erased words from the index, which keeps them until it is merged whole."""
+    lines = db.execute("SELECT count(*) FROM (SELECT 1 FROM log LIMIT ?)", (REBUILT_LINES_MAX,))
+    depth = db.execute("SELECT substr(block, 5, 1) FROM log_index_data WHERE id = 10")
+    if lines.fetchone()[0] < REBUILT_LINES_MAX or depth.fetchone()[0] >= _TOO_DEEP:
+        db.execute("INSERT INTO log_index (log_index) VALUES ('delete-all')")
+        db.execute("INSERT INTO log_index (rowid, words) SELECT id, words FROM log_document")
+        return
+    db.execute("INSERT INTO log_index (log_index, rank) VALUES ('usermerge', 2)")
+    # FTS5 keeps the erased words if all its segments are on one level. So some are sent up,
+    # and a new one is left below, before the negative number asks to merge them all.
+    for pages in (MERGED_AT_ONCE, -MERGED_AT_ONCE):
+        db.execute("INSERT INTO log_index (rowid, words) VALUES (0, 'x')")
+        db.execute("INSERT INTO log_index (log_index, rowid, words) VALUES ('delete', 0, 'x')")
+        db.execute("SAVEPOINT write_the_segment")
+        merge_some(db, pages)
+
+
+def merge_some(db: Connection, pages: int = MERGED_AT_ONCE) -> bool:
+    """Tell whether there was anything left to merge."""
+    before = db.total_changes
+    db.execute("INSERT INTO log_index (log_index, rank) VALUES ('merge', ?)", (pages,))
+    return db.total_changes - before > 1

@@ -1,0 +1,67 @@
+"""Erases what is too old, and is not fooled by a wrong clock.
+
+Age is judged by a believed time, kept in the database. It follows the wall clock over a small
+gap; over a large one it moves at twice the speed of real time, so no jump empties the log.
+"""
+
+import itertools
+from sqlite3 import Connection
+
+from mediabot.store import activity, log
+from mediabot.store.activity import DAY_SECONDS
+
+BELIEVED_GAP = 0.25  # Of the log's retention.
+CATCH_UP_SPEED = 2
+SIGHTINGS_AT_ONCE = 2000
+
+
+def advance_time(db: Connection, now: float, elapsed: float, started: float, kept: float) -> float:
+    """Return the believed time, after `elapsed` real seconds. It begins at `started`."""
+    believed = believed_time(db, started)
+    # A first start under a clock that was years behind must not put expiry off for years.
+    if oldest := db.execute("SELECT at FROM log ORDER BY id LIMIT 1").fetchone():
+        believed = max(believed, min(oldest[0], now))
+    step = CATCH_UP_SPEED * elapsed
+    if abs(now - believed) > step + BELIEVED_GAP * kept:
+        now = believed + (step if now > believed else -step)
+    db.execute("INSERT OR REPLACE INTO believed_time VALUES (1, ?)", (int(now),))
+    return now
+
+
+def believed_time(db: Connection, default: float) -> float:
+    row = db.execute("SELECT at FROM believed_time").fetchone()
+    return float(row[0]) if row else default
+
+
+def erase_some_lines(db: Connection, cutoff: float, latest: float) -> int:
+    """Erase some lines from the head of the log, and return how many.
+
+    One dated after `latest` was written under a wrong clock: it goes with those behind it.
+    """
+    head = "SELECT id, at FROM log WHERE at <= ? ORDER BY id LIMIT ?"
+    rows = db.execute(head, (latest, log.ERASED_AT_ONCE)).fetchall()
+    expired = list(itertools.takewhile(lambda row: row[1] < cutoff, rows))
+    if not expired:
+        return 0
+    ids = db.execute(
+        "SELECT id FROM log WHERE id <= ? ORDER BY id LIMIT ?", (expired[-1][0], log.ERASED_AT_ONCE)
+    )
+    return log.erase(db, [number for (number,) in ids])
+
+
+def expire_some_sightings(db: Connection, after: str, text_cutoff: float, cutoff: float) -> str:
+    """Go through some nicks that sort after one. Return the last of them, or "" at the end."""
+    (last,) = db.execute(
+        "SELECT max(nick_key) FROM"
+        " (SELECT nick_key FROM seen WHERE nick_key > ? ORDER BY nick_key LIMIT ?)",
+        (after, SIGHTINGS_AT_ONCE),
+    ).fetchone()
+    old = "nick_key > ? AND nick_key <= ? AND at < ?"
+    db.execute(f"DELETE FROM seen WHERE {old}", (after, last, cutoff))
+    db.execute(f"UPDATE seen SET text = '' WHERE {old} AND text != ''", (after, last, text_cutoff))
+    return last or ""
+
+
+def erase_some_counts(db: Connection, cutoff: float) -> int:
+    old = "channel_id IN (SELECT id FROM channel) AND day < ?"
+    return activity.erase_some(db, old, cutoff // DAY_SECONDS)

@@ -7,12 +7,16 @@ import os
 import signal
 import time
 from collections.abc import Callable
+from functools import partial
 
+from mediabot.adapters import systemd
 from mediabot.adapters.reactor import Reactor
 from mediabot.config.reader import ConfigError
 from mediabot.config.schema import Config
 from mediabot.config.sections.main import DATA_DIR
+from mediabot.core import events
 from mediabot.core.bot import Bot
+from mediabot.core.bus import Subscription
 from mediabot.core.feature import Feature
 from mediabot.runtime.discovery import import_members
 from mediabot.runtime.ports import World
@@ -44,9 +48,26 @@ def start_logging(least_shown: int = logging.DEBUG) -> None:
     formatter.converter = time.gmtime
     formatter.default_time_format, formatter.default_msec_format = "%Y-%m-%dT%H:%M:%SZ", None
     handler = logging.StreamHandler()
-    handler.setFormatter(formatter)
+    handler.setFormatter(systemd.JournalFormatter() if systemd.logs_to_journal() else formatter)
     handler.setLevel(least_shown)
     logging.basicConfig(handlers=[handler], level=logging.INFO)
+
+
+def report_to_systemd(bot: Bot) -> None:
+    """Ready means that the data is open. A network that is down is no reason to fail a boot."""
+
+    def tell(state: str, _: object) -> None:
+        links = ", ".join(
+            f"{name}: {'connected' if network.ready else 'not connected'}"
+            for name, network in bot.networks.items()
+        )
+        systemd.notify(f"{state}STATUS={links}")
+
+    states: dict[type, str] = {events.Started: "READY=1\n", events.Stopping: "STOPPING=1\n"}
+    for event in (*states, events.Connected, events.Disconnected, events.Reloaded):
+        bot.bus.add(Subscription(event, partial(tell, states.get(event, "")), bot.scope("core")))
+    if seconds := systemd.watchdog_seconds():
+        bot.scope("core").every(seconds / 3, partial(systemd.notify, "WATCHDOG=1"))
 
 
 def serve(reactor: Reactor, bot: Bot) -> None:

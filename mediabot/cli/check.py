@@ -11,7 +11,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    config = reader.load(options.conf)
+    config = reader.load(options.conf, secrets="files")
     for warning in config.warnings:
         print(warning)
     networks = config.each(CONNECTION)

@@ -8,6 +8,7 @@ from urllib.parse import unquote
 from mediabot.config import reader
 from mediabot.config.reader import ConfigError
 from mediabot.config.sections.connection import CONNECTION, SERVERS
+from mediabot.config.sections.main import DATA_DIR
 from mediabot.store.files import private_opener
 
 log = logging.getLogger("mediabot")
@@ -18,7 +19,7 @@ _TEMPLATE = """\
 # After a change: `mediabot check`, then `rehash` on IRC or SIGHUP.
 
 [main]
-DATA_DIR=var
+DATA_DIR={data}
 LANG=en
 
 [connection]
@@ -30,7 +31,7 @@ CONN_CHANNELS={channels}
 
 
 def write_configuration(path: str, url: str) -> None:
-    text = _configuration_for(url)
+    text = _configuration_for(url, DATA_DIR.default_for(os.path.abspath(path)))
     try:
         wanted = reader.parse(text, path, {})
     except ConfigError as error:
@@ -51,12 +52,13 @@ def write_configuration(path: str, url: str) -> None:
     log.info("wrote %s; later runs need no URL", path)
 
 
-def _configuration_for(url: str) -> str:
+def _configuration_for(url: str, data_folder: str) -> str:
     form = _URL.fullmatch(url)
     if form is None:
         raise ConfigError(["expected a URL of the form ircs://[nick@]host[:port]/#channel"])
     names = filter(None, unquote(form[4]).replace(",", " ").split())
     return _TEMPLATE.format(
+        data=data_folder,
         server=form[3],
         tls=int(form[1].lower() == "ircs"),
         nick=form[2] or "mediabot",

@@ -7,10 +7,11 @@ from functools import partial
 
 from mediabot import app
 from mediabot.adapters.system import real_world
+from mediabot.cli.owner import become_owner
 from mediabot.config import reader
 from mediabot.config.reader import ConfigError
 from mediabot.config.schema import Config
-from mediabot.config.sections.connection import CONNECTION
+from mediabot.config.sections.connection import CA_FILE, CERT_FILE, CONNECTION, KEY_FILE
 from mediabot.config.sections.main import DATA_DIR
 from mediabot.store.files import lock_folder
 
@@ -33,9 +34,14 @@ def run(options: argparse.Namespace) -> int:
     config = load_for_irc(options.conf)
     for warning in config.warnings:
         log.warning("%s", warning)
+    become_owner(config[DATA_DIR])
+    if os.geteuid() == 0:
+        log.warning("running as root: a user of its own would be safer")
     with lock_folder(config[DATA_DIR]):
         reactor, world = real_world()
-        app.serve(reactor, app.build_bot(world, config, partial(load_for_irc, options.conf)))
+        bot = app.build_bot(world, config, partial(reload_for_irc, options.conf))
+        app.report_to_systemd(bot)
+        app.serve(reactor, bot)
     return 0
 
 
@@ -43,4 +49,18 @@ def load_for_irc(path: str) -> Config:
     config = reader.load(path)
     if not config.each(CONNECTION):
         raise ConfigError([f"{path}: there is no [connection] section"], list(config.warnings))
+    return config
+
+
+def reload_for_irc(path: str) -> Config:
+    """Refuse settings for which the bot might leave a network, and could not come back."""
+    config = load_for_irc(path)
+    faults = [
+        f"{path}: {setting.key}: cannot read {network[setting]}"
+        for network in config.each(CONNECTION).values()
+        for setting in (CA_FILE, CERT_FILE, KEY_FILE)
+        if network[setting] and not os.access(network[setting], os.R_OK)
+    ]
+    if faults:
+        raise ConfigError(faults, list(config.warnings), config.values)
     return config

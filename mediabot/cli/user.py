@@ -8,7 +8,7 @@ from sqlite3 import Connection
 
 from mediabot import app
 from mediabot.adapters.clock import SystemClock
-from mediabot.config import reader
+from mediabot.cli.owner import load_as_owner
 from mediabot.core import passwords
 from mediabot.runtime.errors import Unavailable
 from mediabot.store import accounts, audit, snapshot
@@ -35,7 +35,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> int:
     if options.action != "list" and not options.name:
         raise Unavailable("usage", f"`user {options.action}` needs the account's name")
-    path = app.database_path(reader.load(options.conf))
+    path = app.database_path(load_as_owner(options.conf))
     with contextlib.closing(open_database(path)) as db:
         if options.action == "list":
             _print_accounts(db)

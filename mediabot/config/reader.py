@@ -4,7 +4,7 @@ import os
 from collections.abc import Mapping
 from typing import Any
 
-from mediabot.config import ini
+from mediabot.config import ini, secret_files
 from mediabot.config.kinds import Repaired
 from mediabot.config.schema import (
     SPELLINGS,
@@ -15,6 +15,7 @@ from mediabot.config.schema import (
     Values,
     all_sections,
 )
+from mediabot.config.secret_files import Wanted
 from mediabot.text import nearest, shorten
 
 FILE_MAX_CHARS = 1 << 20
@@ -30,7 +31,13 @@ class ConfigError(Exception):
         self.readable = readable or {}
 
 
-def load(path: str, environment: Mapping[str, str] = os.environ) -> Config:
+def load(
+    path: str, environment: Mapping[str, str] = os.environ, *, secrets: Wanted = "all"
+) -> Config:
+    return _Reading(path, environment, secrets).read(read_text(path))
+
+
+def read_text(path: str) -> str:
     try:
         with open(path, encoding="utf-8-sig") as file:
             text = file.read(FILE_MAX_CHARS + 1)
@@ -41,7 +48,7 @@ def load(path: str, environment: Mapping[str, str] = os.environ) -> Config:
         raise ConfigError([f"{path}:{line}: not UTF-8; save the file as UTF-8"]) from error
     if len(text) > FILE_MAX_CHARS:
         raise ConfigError([f"{path}: over {FILE_MAX_CHARS} characters; is it the right file?"])
-    return parse(text, path, environment)
+    return text
 
 
 def parse(text: str, path: str, environment: Mapping[str, str]) -> Config:
@@ -49,7 +56,8 @@ def parse(text: str, path: str, environment: Mapping[str, str]) -> Config:
 
 
 class _Reading:
-    def __init__(self, path: str, environment: Mapping[str, str]) -> None:
+    def __init__(self, path: str, environment: Mapping[str, str], secrets: Wanted = "all") -> None:
+        self._secrets = secrets
         self._shown_path = path
         self._path = os.path.abspath(path)
         self._environment = environment
@@ -84,7 +92,9 @@ class _Reading:
         given = self._blocks.get((setting.section, ""), {})
         if setting in given:
             return given[setting]
-        text = self._environment.get(setting.environment, "").strip() or setting.default
+        text = self._environment.get(setting.environment, "").strip() or setting.default_for(
+            self._path
+        )
         return setting.kind.read(text, self._path)
 
     def _read_block(self, block: ini.Block) -> None:
@@ -112,6 +122,8 @@ class _Reading:
         for entry in entries:
             if setting := section.settings.get(entry.key):
                 self._read_entry(setting, name, entry)
+            elif setting := secret_files.setting_for(section, entry.key):
+                self._read_secret_file(setting, name, entry)
             else:
                 note = f"unknown key {entry.key} in [{block.name}]{self._advise(section, entry)}"
                 self._warnings.append((entry.line, note))
@@ -149,6 +161,8 @@ class _Reading:
 
     def _read_entry(self, setting: Setting[Any], name: str, entry: ini.Entry) -> None:
         given = self._blocks[setting.section, name]
+        if setting.secret and not entry.value:  # It may stand beside `KEY_FILE`.
+            return
         if earlier := self._lines.get((setting, name)):
             self._faults.append((entry.line, f"{entry.key} is already set on line {earlier}"))
             given.pop(setting, None)
@@ -167,6 +181,22 @@ class _Reading:
                 found += " (a comment needs a line of its own)"
             self._faults.append(
                 (entry.line, f"{entry.key}: expected {setting.kind.expects}{found}")
+            )
+
+    def _read_secret_file(self, setting: Setting[Any], name: str, entry: ini.Entry) -> None:
+        if not entry.value:
+            return
+        try:
+            secret = secret_files.read(entry.value, self._path, self._environment, self._secrets)
+        except ValueError as error:
+            self._faults.append((entry.line, f"{entry.key}: {error}"))
+            return
+        if secret is None and (setting, name) not in self._lines:
+            self._lines[setting, name] = entry.line
+            self._blocks[setting.section, name][setting] = secret_files.UNREAD
+        else:
+            self._read_entry(
+                setting, name, ini.Entry(entry.line, setting.key, secret or secret_files.UNREAD)
             )
 
     def _apply_rules(self, config: Config) -> None:

@@ -1,5 +1,6 @@
 """How a setting is declared, and the settings that one file gave."""
 
+import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, Generic, TypeVar, cast
 
@@ -8,6 +9,7 @@ from mediabot.runtime.discovery import import_members
 
 T = TypeVar("T")
 
+PACKAGE_CONF_DIR, PACKAGE_DATA_DIR = "/etc/mediabot", "/var/lib/mediabot"
 UNNAMED = "default"  # The name of a repeated section that has no `.NAME`.
 
 
@@ -42,6 +44,13 @@ class Setting(Generic[T]):
         self.switch = switch
         self.environment = environment
         section.settings[key] = self
+
+    def default_for(self, config_path: str) -> str:
+        """A file of the Debian package has its own default paths: `/etc` holds no data."""
+        folder, name = os.path.split(config_path)
+        if folder == PACKAGE_CONF_DIR and self.default.partition("/")[0] == "var":
+            return f"{PACKAGE_DATA_DIR}/{name.removesuffix('.conf')}{self.default[3:]}"
+        return self.default
 
 
 # Given the values of one section, a rule yields each setting at fault, with the cause.

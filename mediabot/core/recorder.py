@@ -32,7 +32,7 @@ class Recorder:
         self._seen: dict[tuple[str, int], Row] = {}
         self._timer = Timer()
         self._writing: Future[None] | None = None
-        self._failing = False
+        self.failing = False
         self._until_batch = BATCH_LINES
 
     def add(self, room: Room, user: User, kind: int, text: str) -> None:
@@ -65,7 +65,7 @@ class Recorder:
             log.warning("the database is not keeping up: %d log lines are lost", excess)
             del self._lines[:-PENDING_MAX]
             self._seen = dict(list(self._seen.items())[-PENDING_MAX:])
-        if not self._failing:
+        if not self.failing:
             self._write()
 
     def _write(self) -> None:
@@ -78,15 +78,15 @@ class Recorder:
         def settle() -> None:
             self._writing = None
             if written.error:
-                if not self._failing:
+                if not self.failing:
                     log.warning("cannot write the channel log, and will retry: %s", written.error)
                 self._lines, self._seen = lines + self._lines, seen | self._seen
-            self._failing = written.error is not None
+            self.failing = written.error is not None
             self._timer.cancel()
-            if len(self._lines) >= BATCH_LINES and not self._failing:
+            if len(self._lines) >= BATCH_LINES and not self.failing:
                 self._write()
             elif self._lines or self._seen:
-                pause = RETRY_SECONDS if self._failing else BATCH_SECONDS
+                pause = RETRY_SECONDS if self.failing else BATCH_SECONDS
                 self._timer = self._bot.loop.call_later(pause, self._write)
 
         written.when_done(settle)

@@ -1,7 +1,14 @@
-"""The private data folder, and the lock that keeps a second bot out of it."""
+"""The private data folder, and the lock that keeps a second bot out of it.
 
+Files are their owner's alone, with one exception that the operator must ask for: a database
+in a setgid folder gives that folder's group what the folder does. That is how the web process,
+under its own user, reads the bot's database without being able to write it.
+"""
+
+import contextlib
 import fcntl
 import os
+import stat
 from typing import BinaryIO
 
 from mediabot.runtime.errors import Unavailable
@@ -13,6 +20,22 @@ LOCK_NAME = "mediabot.lock"
 def private_opener(path: str, flags: int) -> int:
     """For `open(..., opener=...)`: a file that it creates is its owner's alone."""
     return os.open(path, flags, 0o600)
+
+
+def shared_bits(folder: str) -> int:
+    """Return the permissions that a database in this folder gives to its group."""
+    mode = os.stat(folder).st_mode
+    return mode & 0o060 if mode & stat.S_ISGID else 0
+
+
+def touch_database(path: str) -> None:
+    """Make sure that a database exists, shared as its folder says. Its journal follows it."""
+    touch_private(path)
+    folder = os.path.dirname(path)
+    if bits := shared_bits(folder):
+        with contextlib.suppress(OSError):  # Another user's, or read-only: doctor reports it.
+            os.chown(path, -1, os.stat(folder).st_gid)
+            os.chmod(path, 0o600 | bits)
 
 
 def touch_private(path: str) -> None:

@@ -1,17 +1,21 @@
 """Opens a database and brings it up to date.
 
 Migrations are numbered SQL files, applied in one transaction. A file that is damaged,
-newer than this program or somebody else's is refused before anything is written to it.
+newer than this program or somebody else's is refused before anything is written to it, and
+no file is migrated without a backup.
 """
 
 import contextlib
+import logging
 import os
 import sqlite3
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from mediabot.runtime.errors import Unavailable
-from mediabot.store.files import touch_private
+from mediabot.store.files import touch_database
+
+log = logging.getLogger(__name__)
 
 LOCK_WAIT_SECONDS = 5
 FULL_CHECK_MAX_BYTES = 32 << 20  # Above this, reading every page would delay the start.
@@ -59,12 +63,12 @@ def transaction(db: sqlite3.Connection, *, writing: bool = True) -> Iterator[Non
         yield
 
 
-def connect(path: str, *, read_only: bool = False) -> sqlite3.Connection:
+def connect(path: str, *, read_only: bool = False, at_rest: bool = False) -> sqlite3.Connection:
     """Open an existing database. One thread at a time may use the connection."""
     escaped = os.path.abspath(path).translate({ord(mark): f"%{ord(mark):x}" for mark in "%?#"})
     with outside_faults(path):
         db = sqlite3.connect(
-            f"file://{escaped}?mode={'ro' if read_only else 'rw'}",
+            f"file://{escaped}?mode={'ro' if read_only else 'rw'}&immutable={int(at_rest)}",
             LOCK_WAIT_SECONDS,
             isolation_level=None,
             check_same_thread=False,
@@ -81,9 +85,42 @@ def connect(path: str, *, read_only: bool = False) -> sqlite3.Connection:
     return db
 
 
+@contextlib.contextmanager
+def glance(path: str) -> Iterator[sqlite3.Connection]:
+    """Read one snapshot, leaving no trace, with or without the right to write in the folder.
+
+    A database that nobody has open has no journal, and a reader would have to create one. So it
+    is read with no lock, and the result is refused if the file has changed meanwhile.
+    """
+    before = _version_at_rest(path)
+    try:
+        db = connect(path, read_only=True, at_rest=bool(before))
+        with contextlib.closing(db), outside_faults(path):
+            db.executescript("BEGIN; SELECT count(*) FROM sqlite_schema;")
+            yield db
+    finally:
+        if before and before != _file_version(path):
+            raise Unavailable("database_locked", f"{path} changed while it was read; try again")
+
+
+def _version_at_rest(path: str) -> tuple[int, int] | None:
+    version, real = _file_version(path), os.path.realpath(path)
+    return None if any(os.path.exists(real + end) for end in ("-wal", "-journal")) else version
+
+
+def _file_version(path: str) -> tuple[int, int] | None:
+    try:
+        found = os.stat(path)
+    except OSError:
+        return None
+    return found.st_mtime_ns, found.st_size
+
+
 def open_database(path: str, schema: Schema = BOT_SCHEMA) -> sqlite3.Connection:
     """Create, check and migrate as needed, and return a connection for writing."""
-    touch_private(path)
+    touch_database(path)
+    if not os.access(path, os.W_OK) or not os.access(os.path.dirname(path), os.W_OK):
+        raise Unavailable("read_only", f"{path}: this user cannot write it, or its folder")
     with contextlib.closing(connect(path, read_only=True)) as db, outside_faults(path):
         version = check_version(db, path, schema)
         if os.path.getsize(path) <= FULL_CHECK_MAX_BYTES:
@@ -92,7 +129,10 @@ def open_database(path: str, schema: Schema = BOT_SCHEMA) -> sqlite3.Connection:
     try:
         with outside_faults(path):
             db.executescript("PRAGMA journal_mode = WAL; PRAGMA journal_size_limit = 8388608;")
-            _migrate(db, schema, version)
+            if 0 < version < max(schema.migrations()):
+                _upgrade(db, path, schema, version)
+            else:
+                _migrate(db, schema, version)
     except BaseException:
         db.close()
         raise
@@ -113,9 +153,25 @@ def check_version(db: sqlite3.Connection, path: str, schema: Schema = BOT_SCHEMA
     return version
 
 
-def check_integrity(db: sqlite3.Connection, path: str) -> None:
-    if db.execute("PRAGMA quick_check(1)").fetchone()[0] != "ok":
+def check_integrity(db: sqlite3.Connection, path: str, *, thorough: bool = False) -> None:
+    """Read every page. A thorough check also compares each index with its table."""
+    if db.execute(f"PRAGMA {'integrity' if thorough else 'quick'}_check(1)").fetchone()[0] != "ok":
         raise Unavailable("damaged", f"{path}: {_CAUSES[sqlite3.SQLITE_CORRUPT][1]}")
+
+
+def _upgrade(db: sqlite3.Connection, path: str, schema: Schema, version: int) -> None:
+    from mediabot.store import backups
+
+    folder, name = os.path.split(path)
+    log.info("backing up %s before its format changes", path)
+    now = int(db.execute("SELECT strftime('%s', 'now')").fetchone()[0])
+    backup = backups.take(folder, backups.MIGRATION, now, names=[name])
+    try:
+        _migrate(db, schema, version)
+    except sqlite3.Error:
+        backups.remove(backup)  # Nothing has changed, and each new attempt would add a copy.
+        raise
+    log.info("%s is up to date; its format %d is kept in %s", path, version, backup)
 
 
 def _migrate(db: sqlite3.Connection, schema: Schema, version: int) -> None:

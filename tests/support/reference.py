@@ -42,7 +42,9 @@ def _comment(text):
 
 def _about(setting):
     fallback = f" Unset, it is read from ${setting.environment}." if setting.environment else ""
-    return setting.description + fallback
+    has_file = setting.secret and setting.key.isidentifier()
+    in_file = f" {setting.key}_FILE may name a file that holds it." if has_file else ""
+    return setting.description + in_file + fallback
 
 
 def sample_configuration():

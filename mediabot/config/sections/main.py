@@ -21,7 +21,12 @@ def _time_zone(name: str) -> str:
 
 MAIN = Section("main", "Settings of the whole bot.")
 DATA_DIR = Setting(
-    MAIN, "DATA_DIR", PATH, "var", "The private folder of the database. A change needs a restart."
+    MAIN,
+    "DATA_DIR",
+    PATH,
+    "var",
+    "The private folder of the database. A change needs a restart. For /etc/mediabot/NAME.conf "
+    "the default is /var/lib/mediabot/NAME.",
 )
 COMMAND_CHAR = Setting(
     MAIN,

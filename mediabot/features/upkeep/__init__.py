@@ -1,0 +1,78 @@
+"""The daily backup, the metrics and a watch on the clock. Their code loads when it is needed."""
+
+import logging
+from functools import partial
+from typing import TYPE_CHECKING
+
+from mediabot.config.sections.main import DATA_DIR
+from mediabot.config.sections.upkeep import KEEP_DAILY, METRICS_PORT
+from mediabot.core import events
+from mediabot.core.bot import Bot
+from mediabot.core.feature import Feature
+from mediabot.i18n import Text, span
+from mediabot.runtime.errors import Unavailable
+from mediabot.text import utc_minute
+
+if TYPE_CHECKING:
+    from mediabot.features.upkeep.endpoint import MetricsEndpoint
+
+log = logging.getLogger("mediabot.upkeep")
+
+BACKUP_CHECK_SECONDS = 900  # How soon after the start, or midnight UTC, the backup is taken.
+BACKUP_RETRY_SECONDS = 4 * 3600
+CLOCK_CHECK_SECONDS = 60
+CLOCK_JUMP_SECONDS = 300  # Less is an ordinary correction.
+
+feature = Feature("upkeep", Text("backups and metrics", "sauvegardes et métriques"))
+
+
+class Upkeep:
+    def __init__(self, bot: Bot) -> None:
+        self.copier = bot.world.workers(1)
+        self.backed_up_on = -1.0  # In days since 1970.
+        self.retry_at = 0.0
+        self.clock_offset = bot.now() - bot.loop.clock.monotonic()
+        self.endpoint: MetricsEndpoint | None = None
+
+
+@feature.every(BACKUP_CHECK_SECONDS)
+async def back_up(bot: Bot) -> None:
+    upkeep, keep, now = bot.service(Upkeep), bot.config[KEEP_DAILY], bot.now()
+    clock = bot.loop.clock
+    if not keep or upkeep.backed_up_on == now // 86400 or clock.monotonic() < upkeep.retry_at:
+        return
+    from mediabot.store import backups
+
+    try:
+        path = await upkeep.copier.run(partial(backups.take_daily, bot.config[DATA_DIR], now, keep))
+    except Unavailable as error:
+        upkeep.retry_at = clock.monotonic() + BACKUP_RETRY_SECONDS
+        log.error("the daily backup failed, and the older ones stay: %s", error)
+        bot.diagnose("backup", outcome=error.reason)
+    else:
+        upkeep.backed_up_on = now // 86400
+        if path:
+            bot.diagnose("backup", outcome="ok", path=path)
+
+
+@feature.every(CLOCK_CHECK_SECONDS)
+def watch_the_clock(bot: Bot) -> None:
+    upkeep, offset = bot.service(Upkeep), bot.now() - bot.loop.clock.monotonic()
+    jump, upkeep.clock_offset = offset - upkeep.clock_offset, offset
+    if abs(jump) > CLOCK_JUMP_SECONDS:
+        way, length = "forward" if jump > 0 else "back", span(abs(jump)).en
+        log.warning("the clock has jumped %s by %s, to %s", way, length, utc_minute(bot.now()))
+
+
+def follow_metrics_settings(bot: Bot, _: object) -> None:
+    upkeep = bot.service(Upkeep)
+    if bot.config[METRICS_PORT] and not upkeep.endpoint:
+        from mediabot.features.upkeep.endpoint import MetricsEndpoint
+
+        upkeep.endpoint = MetricsEndpoint(bot, bot.scope(feature.name))
+    if upkeep.endpoint:
+        upkeep.endpoint.follow_settings()
+
+
+for _event in (events.Started, events.Reloaded, events.Stopping):
+    feature.on(_event)(follow_metrics_settings)

@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 TOOLS := $(VENV)/.installed
 
-.PHONY: run test lint docs bench servers
+.PHONY: run test lint docs bench servers llama
 
 # The shell reads URL from the environment, so that `#` and `&` in it stay text.
 run:
@@ -26,6 +26,10 @@ bench: $(TOOLS)
 
 servers: $(TOOLS)
 	$(VENV)/bin/python -m tests.support.ircd
+
+# About 1 GB, so `make test` does not fetch it. It needs micromamba.
+llama: $(TOOLS)
+	$(VENV)/bin/python -m tests.support.llama
 
 $(TOOLS): tests/requirements.txt
 	$(PYTHON) -m venv $(VENV)

@@ -39,7 +39,9 @@ def fold_accents(text: str) -> str:
     import unicodedata
 
     letters = unicodedata.normalize("NFKD", text.casefold())
-    return "".join(letter for letter in letters if not unicodedata.combining(letter))
+    for mark in filter(unicodedata.combining, set(letters)):  # Few, however long the text.
+        letters = letters.replace(mark, "")
+    return letters
 
 
 def cut(text: str, max_bytes: int, encoding: str = "utf-8") -> tuple[str, str]:

@@ -8,7 +8,9 @@ from collections.abc import Sequence
 from functools import partial
 
 from mediabot import __version__
+from mediabot.config import reader
 from mediabot.config.reader import ConfigError
+from mediabot.config.schema import Config
 from mediabot.runtime.errors import Refusal, Unavailable
 
 DEFAULT_CONF = "mediabot.conf"
@@ -34,6 +36,12 @@ SUBCOMMANDS = {
 _SETUP_FAULTS = frozenset(
     {"damaged", "too_new", "foreign", "data_folder", "cannot_open", "read_only"}
 )
+
+
+def load_or_defaults(path: str) -> Config:
+    """For subcommands that can do without a file, unless one was named."""
+    has_file = path != DEFAULT_CONF or os.path.exists(path)
+    return reader.load(path) if has_file else reader.parse("", path, {})
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

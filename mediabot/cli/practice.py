@@ -13,7 +13,7 @@ from functools import partial
 
 from mediabot import app
 from mediabot.adapters.system import real_world
-from mediabot.cli import DEFAULT_CONF
+from mediabot.cli import load_or_defaults
 from mediabot.cli.practice_server import CHANNEL, YOU, PracticeServer
 from mediabot.config import reader
 from mediabot.config.schema import UNNAMED, Config
@@ -45,8 +45,7 @@ def run(options: argparse.Namespace) -> int:
 
 
 def _practice_config(path: str, folder: str) -> Config:
-    has_file = path != DEFAULT_CONF or os.path.exists(path)
-    config = reader.load(path) if has_file else reader.parse("", path, {})
+    config = load_or_defaults(path)
     practice = reader.parse(
         f"[connection]\nCONN_SERVER=practice\nCONN_CHANNELS={CHANNEL}", path, {}
     )

@@ -1,0 +1,47 @@
+"""`mediabot feed`: the same fetch, limits and parser as `rss`, with nothing stored."""
+
+import argparse
+import json
+
+from mediabot.adapters.system import real_world
+from mediabot.cli import load_or_defaults
+from mediabot.markup import fetch
+from mediabot.markup.runner import Contents, parse_feed
+from mediabot.runtime.errors import Unavailable
+from mediabot.runtime.ports import World
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("source", metavar="FILE_OR_URL")
+    parser.add_argument("--json", action="store_true", help="print one JSON object")
+
+
+def run(options: argparse.Namespace) -> int:
+    reactor, world = real_world()
+    try:
+        contents = reactor.run(_read(world, options))
+    except Unavailable as error:
+        advice = "; list it in [fetch] ALLOW_HOSTS" if error.reason == "private_address" else ""
+        raise Unavailable(error.reason, f"cannot read the feed: {error}{advice}") from error
+    if options.json:
+        items = [{"id": item.id, "title": item.title, "link": item.link} for item in contents.items]
+        print(json.dumps({"title": contents.title, "items": items}))
+    else:
+        print(contents.title or "(no title)")
+        for item in contents.items:
+            print(f"- {item.title} {item.link}".rstrip())
+    return 0
+
+
+async def _read(world: World, options: argparse.Namespace) -> Contents:
+    if "://" in options.source:
+        response = await fetch.get_feed(world, load_or_defaults(options.conf), options.source)
+        return await fetch.read_feed(world, response)
+    try:
+        with open(options.source, "rb") as file:
+            body = file.read(fetch.FEED_MAX_BYTES + 1)
+    except OSError as error:
+        raise Unavailable("no_file", f"{options.source}: {error.strerror}") from error
+    if len(body) > fetch.FEED_MAX_BYTES:
+        raise Unavailable("too_large", f"it is over {fetch.FEED_MAX_BYTES} bytes")
+    return await parse_feed(world.processes, body)

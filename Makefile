@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 TOOLS := $(VENV)/.installed
 
-.PHONY: run test lint docs bench servers llama
+.PHONY: run test lint docs bench servers llama deb audit hooks
 
 # The shell reads URL from the environment, so that `#` and `&` in it stay text.
 run:
@@ -23,6 +23,16 @@ docs: $(TOOLS)
 
 bench: $(TOOLS)
 	$(VENV)/bin/python -m tests.bench.peers $(ARGS)
+
+deb:
+	@.debian/build
+
+audit: $(TOOLS) servers
+	$(VENV)/bin/python tests/support/credentials.py
+	$(VENV)/bin/python -m pytest -m invariant $(ARGS)
+
+hooks:
+	@$(PYTHON) tests/support/credentials.py --install
 
 servers: $(TOOLS)
 	$(VENV)/bin/python -m tests.support.ircd

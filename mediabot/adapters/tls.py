@@ -1,6 +1,7 @@
 """TLS contexts. Importing this module loads OpenSSL, so it is imported on first use."""
 
 import hashlib
+import os
 import socket
 import ssl
 
@@ -19,12 +20,23 @@ def client_context(tls: Tls) -> ssl.SSLContext:
         try:
             context.load_verify_locations(tls.ca_file)
         except OSError as error:
-            raise Unavailable("tls", f"cannot use the CA file {tls.ca_file}: {error}") from error
-    else:
+            detail = f"cannot use the CA file {tls.ca_file}: {error.strerror}"
+            raise Unavailable("tls", detail) from error
+    elif has_system_roots():
         context.load_default_certs()
+    else:
+        raise Unavailable("tls", "this system has no CA certificates; install ca-certificates")
     if tls.certificate:
         _load_identity(context, tls)
     return context
+
+
+def has_system_roots() -> bool:
+    paths = ssl.get_default_verify_paths()  # Each is None where it does not exist.
+    try:
+        return bool(paths.cafile or (paths.capath and os.listdir(paths.capath)))
+    except OSError:  # OpenSSL opens certificates by name, and needs no listing.
+        return True
 
 
 def server_context(tls: Tls) -> ssl.SSLContext:

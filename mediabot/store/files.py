@@ -34,7 +34,8 @@ def touch_database(path: str) -> None:
     folder = os.path.dirname(path)
     if bits := shared_bits(folder):
         with contextlib.suppress(OSError):  # Another user's, or read-only: doctor reports it.
-            os.chown(path, -1, os.stat(folder).st_gid)
+            if os.stat(path).st_gid != (group := os.stat(folder).st_gid):
+                os.chown(path, -1, group)
             os.chmod(path, 0o600 | bits)
 
 

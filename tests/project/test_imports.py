@@ -9,6 +9,8 @@ import pytest
 from tests.support.live import ENVIRONMENT
 from tests.support.outside import ROOT
 
+pytestmark = pytest.mark.invariant
+
 ROWS = [
     {"__init__", "runtime", "config", "text", "i18n"},
     {"irc", "store"},

@@ -52,6 +52,18 @@ class Noticed(NamedTuple):
     text: str
 
 
+class Unheeded(NamedTuple):
+    """A channel line that is not talk: an ignored person's, a CTCP request, or a password.
+
+    It is for flood protection to count, and nothing may keep or answer it. A password's text
+    is left out.
+    """
+
+    room: Room
+    user: User
+    text: str
+
+
 class Spoke(NamedTuple):
     """A line of the bot's own has left for a channel."""
 

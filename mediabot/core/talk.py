@@ -1,6 +1,7 @@
 """Sorts what people say into commands, CTCP requests and talk.
 
-Replayed history, ignored people and passwords typed in a channel stop here.
+Replayed history, ignored people and passwords typed in a channel stop here: only flood
+protection hears of the last two.
 """
 
 import re
@@ -8,7 +9,7 @@ from collections.abc import Callable, Container, Sequence
 
 from mediabot.config.sections.main import BOT_NICKS, COMMAND_CHAR
 from mediabot.core.calls import IrcCall
-from mediabot.core.events import Ctcp, Noticed, Said
+from mediabot.core.events import Ctcp, Noticed, Said, Unheeded
 from mediabot.core.network import Network
 from mediabot.core.rooms import Room
 from mediabot.core.slips import PasswordSlips
@@ -48,10 +49,15 @@ class Talk:
         if "account-tag" in self._capabilities and user.account != tags.get("account", ""):
             state.set_account(user, tags.get("account", ""))
         if (network.ignores or (room and room.ignores)) and self._is_ignored(user, room):
+            if room:
+                self._bot.bus.emit(Unheeded(room, user, text))
             return
         if message.verb == "NOTICE":
-            if room and not self._slips.caught(room, user, text):
-                self._bot.bus.emit(Noticed(room, user, text))
+            if room:
+                slipped = self._slips.caught(room, user, text)
+                self._bot.bus.emit(
+                    Unheeded(room, user, "") if slipped else Noticed(room, user, text)
+                )
             return
         from_bot = bool(tags) and ("bot" in tags or "draft/bot" in tags)
         if listed := self._bot.config[BOT_NICKS]:
@@ -77,10 +83,14 @@ class Talk:
             self._bot.bus.emit(Ctcp(self._network, user, name.upper(), argument))
         elif room and argument:
             self._bot.bus.emit(Said(room, user, argument, True, from_bot))
+            return
+        if room:
+            self._bot.bus.emit(Unheeded(room, user, text))
 
     def _hear_channel(self, said: Said) -> None:
         bot, text = self._bot, said.text
         if self._slips.caught(said.room, said.user, text):
+            bot.bus.emit(Unheeded(said.room, said.user, ""))
             return
         if text[0] == bot.config[COMMAND_CHAR]:
             said.is_command = text[1:2].isalnum()

@@ -3,9 +3,11 @@
 from sqlite3 import Connection
 
 from mediabot.config.sections.connection import CHANNEL_NAME, CHANNELS
-from mediabot.core.arguments import Rest, UsageError, Word, a_room, an_account, first_word
+from mediabot.core.arguments import Rest, UsageError, Word, a_room, an_account
+from mediabot.core.bot import Bot
 from mediabot.core.calls import Call
 from mediabot.core.commands import Where
+from mediabot.core.events import Synced
 from mediabot.core.feature import Feature
 from mediabot.core.rights import (
     ADMINISTRATOR,
@@ -14,7 +16,7 @@ from mediabot.core.rights import (
     MASTER,
     channel_level,
 )
-from mediabot.core.rooms import DID_YOU_MEAN, LANG_FR, NO_COLORS, Room
+from mediabot.core.rooms import DID_YOU_MEAN, LANG_FR, NO_COLORS, Room, Visit
 from mediabot.i18n import Text
 from mediabot.runtime.errors import Refusal
 from mediabot.store import channels, log
@@ -172,10 +174,10 @@ def _flags(call: Call, room: Room) -> str:
 @feature.command(
     "chanset",
     Text(
-        "Show a channel's flags, or set: +Flag, -Flag, key <key|none>, description <text>, "
-        "auto_join <on|off>.",
+        "Show a channel's flags, or set: +Flag, -Flag, key <key|none>, chanmode <+modes|none>, "
+        "description <text>, auto_join <on|off>.",
         "Afficher les options d'un salon, ou régler : +Option, -Option, key <clé|none>, "
-        "description <texte>, auto_join <on|off>.",
+        "chanmode <+modes|none>, description <texte>, auto_join <on|off>.",
     ),
     example="chanset #lab +NoColors",
     args=[Word("setting", optional=True), Rest("value", max_bytes=300, optional=True)],
@@ -196,8 +198,16 @@ async def chanset(call: Call, setting: str | None, value: str | None) -> None:
         call.notice(Text(f"{room.name} is now {done}.", f"{room.name} est désormais {done}."))
         return
     match setting.lower(), value.lower():
-        case "key", key if key and len(key) <= KEY_MAX_CHARS and not first_word(key)[1]:
-            await change(channels.set_field, room.id, "join_key", "" if key == "none" else value)
+        case "key", key if key:
+            key = "" if key == "none" else _a_key(call, value)
+            await change(channels.set_field, room.id, "join_key", key)
+            _set_key(room)
+        case "chanmode", "":
+            call.notice(f"{room.name}: chanmode {room.registration.modes or 'none'}")
+            return
+        case "chanmode", _:
+            await _keep_modes(call, value)
+            return
         case "description", _:
             await change(channels.set_field, room.id, "description", value)
         case "auto_join", "on" | "off" as state:
@@ -205,6 +215,51 @@ async def chanset(call: Call, setting: str | None, value: str | None) -> None:
         case _:
             raise UsageError
     call.notice(_SAVED)
+
+
+async def _keep_modes(call: Call, text: str) -> None:
+    from mediabot.irc.modes import read_kept_modes
+
+    room, state = call.room, call.network.state
+    modes = "" if text.lower() == "none" else read_kept_modes(state.isupport, text)
+    await call.bot.directory.change(channels.set_field, room.id, "modes", modes)
+    if not modes or (room.channel and state.has_status(room.channel, state.me, "o")):
+        call.notice(_SAVED)
+    else:
+        call.notice(
+            Text(
+                f"Saved. I will set them once I am an operator on {room.name}.",
+                f"Enregistré. Je les mettrai quand je serai opérateur sur {room.name}.",
+            )
+        )
+
+
+def _a_key(call: Call, key: str) -> str:
+    longest = min(KEY_MAX_CHARS, call.network.state.isupport.number("KEYLEN", KEY_MAX_CHARS))
+    if len(key) > longest or not key.isprintable() or set(key) & set(" ,:"):
+        raise Refusal(
+            f"A key is one word of up to {longest} characters, with no comma or colon.",
+            f"Une clé est un mot d'au plus {longest} caractères, sans virgule ni deux-points.",
+        )
+    return key
+
+
+def _set_key(room: Room) -> None:
+    """Give the channel its stored key, if the bot has the status to."""
+    state, channel, key = room.network.state, room.channel, room.registration.join_key
+    if channel and state.has_status(channel, state.me, "o") and channel.modes.get("k", "") != key:
+        # Some servers refuse a new key until the old one is off.
+        for mode, value in (("-k", channel.modes.get("k")), ("+k", key)):
+            if value:
+                room.network.outbox.send("MODE", room.name, mode, value, guard=Visit(room).veto)
+
+
+@feature.on(Synced)
+def restore_key(bot: Bot, event: Synced) -> None:
+    """A channel that emptied has lost its key. In any other, its operators' choice stands."""
+    room = event.room
+    if room.registration.join_key and room.channel and len(room.channel.members) == 1:
+        _set_key(room)
 
 
 def _a_flag(call: Call, word: str) -> tuple[str, bool]:

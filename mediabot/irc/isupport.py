@@ -60,8 +60,9 @@ class ISupport:
         self.status_letters = letters[: len(symbols)]  # Highest first.
         self.status_symbols = symbols[: len(letters)]
         self.symbols_to_letters = str.maketrans(self.status_symbols, self.status_letters)
-        kinds = (self.tokens.get("CHANMODES", "beI,k,l,imnpst") + ",,").split(",")
+        kinds = (self.tokens.get("CHANMODES", "beI,k,l,imnpst") + ",,,").split(",")
         self.list_modes, self._always_argument, self._argument_when_set = kinds[:3]
+        self.setting_modes = "".join(kinds[1:4])
 
     def number(self, name: str, default: int) -> int:
         value = self.tokens.get(name, "")

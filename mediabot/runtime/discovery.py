@@ -1,8 +1,10 @@
-"""Finds the members of a package whose folder is its own list."""
+"""Finds code by name: the members of a package, and functions that load at their first call."""
 
 import importlib
 import os
+from collections.abc import Callable
 from types import ModuleType
+from typing import Any
 
 
 def import_members(package_name: str) -> list[ModuleType]:
@@ -15,3 +17,22 @@ def import_members(package_name: str) -> list[ModuleType]:
         for name in sorted(names)
         if name.isidentifier() and not name.startswith("_")
     ]
+
+
+class Deferred:
+    """Stands in for `module.function`, so that an idle bot does not pay for the module."""
+
+    __slots__ = ("_function", "_path")
+
+    def __init__(self, package_name: str, path: str) -> None:
+        self._path = package_name, path
+        self._function: Callable[..., Any] | None = None
+
+    def __call__(self, *arguments: Any) -> Any:
+        return (self._function or self.load())(*arguments)
+
+    def load(self) -> Callable[..., Any]:
+        module_name, _, name = ".".join(self._path).rpartition(".")
+        function: Callable[..., Any] = getattr(importlib.import_module(module_name), name)
+        self._function = function
+        return function

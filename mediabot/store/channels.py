@@ -1,4 +1,4 @@
-"""Registered channels: their flags, their members' levels, and who is ignored."""
+"""Registered channels: their flags, their members' levels and welcomes, and who is ignored."""
 
 from collections.abc import Callable, Iterable
 from sqlite3 import Connection
@@ -13,22 +13,30 @@ class Registration(NamedTuple):
     auto_join: bool
     description: str
     join_key: str
+    modes: str  # Those that the bot keeps set or unset.
     flags: dict[str, bool]  # Only those that somebody has set.
-    levels: dict[int, int]  # By account id.
+    levels: dict[int, int]  # By account id, as are the next two.
+    automodes: dict[int, str]  # A status letter.
+    greetings: dict[int, str]
 
 
 def registered(db: Connection) -> list[Registration]:
     rows = db.execute(
-        "SELECT id, network, name, created_at, auto_join, description, join_key FROM channel"
+        "SELECT id, network, name, created_at, auto_join, description, join_key, modes FROM channel"
     )
     found = {
-        row[0]: Registration(row[0], row[1], row[2], row[3], bool(row[4]), row[5], row[6], {}, {})
+        row[0]: Registration._make((*row[:4], bool(row[4]), *row[5:], {}, {}, {}, {}))
         for row in rows
     }
     for channel_id, name, enabled in db.execute("SELECT channel_id, name, enabled FROM chanset"):
         found[channel_id].flags[name] = bool(enabled)
     for channel_id, account_id, level in db.execute("SELECT * FROM access"):
         found[channel_id].levels[account_id] = level
+    for channel_id, account_id, automode, greeting in db.execute("SELECT * FROM welcome"):
+        if automode:
+            found[channel_id].automodes[account_id] = automode
+        if greeting:
+            found[channel_id].greetings[account_id] = greeting
     return list(found.values())
 
 
@@ -54,7 +62,7 @@ def unregister(db: Connection, channel_id: int) -> None:
 def set_field(
     db: Connection,
     channel_id: int,
-    field: Literal["auto_join", "description", "join_key"],
+    field: Literal["auto_join", "description", "join_key", "modes"],
     value: str | bool,
 ) -> None:
     db.execute(f"UPDATE channel SET {field} = ? WHERE id = ?", (value, channel_id))
@@ -75,6 +83,26 @@ def grant(db: Connection, channel_id: int, account_id: int, level: int) -> None:
 def revoke(db: Connection, channel_id: int, account_id: int) -> None:
     query = "DELETE FROM access WHERE channel_id = ? AND account_id = ?"
     db.execute(query, (channel_id, account_id))
+
+
+def set_welcome(
+    db: Connection,
+    channel_id: int,
+    account_id: int,
+    field: Literal["automode", "greeting"],
+    value: str,
+) -> bool:
+    """Tell whether it was set: only an account with a level on the channel has a welcome."""
+    query = (
+        f"INSERT INTO welcome (channel_id, account_id, {field})"
+        " SELECT channel_id, account_id, ?3 FROM access WHERE channel_id = ?1 AND account_id = ?2"
+        f" ON CONFLICT DO UPDATE SET {field} = ?3"
+    )
+    return db.execute(query, (channel_id, account_id, value)).rowcount > 0
+
+
+def erase_greetings(db: Connection, account_id: int) -> None:
+    db.execute("UPDATE welcome SET greeting = '' WHERE account_id = ?", (account_id,))
 
 
 def ignore(db: Connection, network: str, channel_id: int | None, mask: str) -> None:

@@ -61,6 +61,10 @@ class Database:
 
         return self._writer.run(work)
 
+    def has_rows(self, table: str) -> Future[bool]:
+        """Tell whether a feature has anything stored, without loading its code to ask."""
+        return self.read(lambda db: bool(db.execute(f"SELECT 1 FROM {table}").fetchone()))
+
     async def close(self) -> None:
         """Finish what is queued. The writer closes last, and folds the journal into the file."""
         await self._reader.run(self._reading.close)

@@ -1,0 +1,112 @@
+"""Each channel's quotes. No query crosses from one channel to another."""
+
+from sqlite3 import Connection
+from typing import Any, NamedTuple
+
+from mediabot.runtime.errors import Refusal
+from mediabot.store import search, signatures
+from mediabot.store.signatures import Signature
+
+QUOTES_MAX = 100_000  # In one channel. More are refused.
+
+_SELECT = f"SELECT number, text, added_at, hits, {signatures.COLUMNS} FROM quote"
+
+
+class Quote(NamedTuple):
+    number: int
+    text: str
+    added_at: int
+    hits: int
+    by: Signature
+
+
+class Summary(NamedTuple):
+    total: int
+    first_at: int
+    last_at: int
+    submitters: list[tuple[str, int]]  # The keenest, with how many each gave.
+
+
+def _select(db: Connection, condition: str, *values: Any) -> list[Quote]:
+    rows = db.execute(f"{_SELECT} WHERE channel_id = ? {condition}", values)
+    return [Quote(row[0], row[1], row[2], row[3], Signature(*row[4:])) for row in rows]
+
+
+def add(db: Connection, channel_id: int, text: str, by: Signature, now: float) -> int:
+    folded = search.fold(text)
+    query = "SELECT number FROM quote WHERE channel_id = ? AND folded = ?"
+    if twin := db.execute(query, (channel_id, folded)).fetchone():
+        raise Refusal(f"That is already quote {twin[0]}.", f"C'est déjà la citation {twin[0]}.")
+    if count(db, channel_id) >= QUOTES_MAX:
+        raise Refusal(
+            f"This channel has its limit of {QUOTES_MAX} quotes.",
+            f"Ce salon a atteint sa limite de {QUOTES_MAX} citations.",
+        )
+    number: int = db.execute(
+        "INSERT INTO quote_book VALUES (?, 1)"
+        " ON CONFLICT DO UPDATE SET last_number = last_number + 1 RETURNING last_number",
+        (channel_id,),
+    ).fetchone()[0]
+    row = (channel_id, number, text, folded, int(now), *by)
+    db.execute("INSERT INTO quote VALUES (?, ?, ?, ?, ?, 0, ?, ?, ?, ?)", row)
+    return number
+
+
+def remove(db: Connection, channel_id: int, number: int) -> None:
+    db.execute("DELETE FROM quote WHERE channel_id = ? AND number = ?", (channel_id, number))
+
+
+def count_hit(db: Connection, channel_id: int, number: int) -> None:
+    query = "UPDATE quote SET hits = hits + 1 WHERE channel_id = ? AND number = ?"
+    db.execute(query, (channel_id, number))
+
+
+def get(db: Connection, channel_id: int, number: int) -> Quote | None:
+    return next(iter(_select(db, "AND number = ?", channel_id, number)), None)
+
+
+def pick(db: Connection, channel_id: int, place: float, nick_key: str = "") -> Quote | None:
+    """Return the quote at a place from 0 to 1, among all or among one submitter's."""
+    among = "FROM quote WHERE channel_id = ?1 AND " + ("nick_key = ?2" if nick_key else "?2 = ''")
+    total = db.execute(f"SELECT count(*) {among}", (channel_id, nick_key)).fetchone()[0]
+    query = f"SELECT number {among} LIMIT 1 OFFSET ?3"
+    row = db.execute(query, (channel_id, nick_key, int(place * total))).fetchone()
+    return get(db, channel_id, row[0]) if row else None
+
+
+def count(db: Connection, channel_id: int, words: str = "") -> int:
+    condition, values = search.has_all(words)
+    query = f"SELECT count(*) FROM quote WHERE channel_id = ? AND {condition}"
+    return int(db.execute(query, (channel_id, *values)).fetchone()[0])
+
+
+def page(
+    db: Connection, channel_id: int, limit: int, skip: int = 0, words: str = ""
+) -> list[Quote]:
+    """Return the quotes that hold all these words, newest first."""
+    condition, values = search.has_all(words)
+    matches = (
+        "SELECT number FROM quote INDEXED BY quote_search"
+        f" WHERE channel_id = ? AND {condition} ORDER BY number DESC LIMIT ? OFFSET ?"
+    )
+    chosen = f"AND number IN ({matches}) ORDER BY number DESC"
+    return _select(db, chosen, channel_id, channel_id, *values, limit, skip)
+
+
+def most_seen(db: Connection, channel_id: int, limit: int) -> list[Quote]:
+    return _select(db, "AND hits > 0 ORDER BY hits DESC, number LIMIT ?", channel_id, limit)
+
+
+def summarise(db: Connection, channel_id: int, submitters: int) -> Summary | None:
+    first = _select(db, "ORDER BY number LIMIT 1", channel_id)
+    if not first:
+        return None
+    last = _select(db, "ORDER BY number DESC LIMIT 1", channel_id)
+    keenest = db.execute(
+        "SELECT nick, given FROM quote JOIN (SELECT max(number) AS newest, count(*) AS given"
+        " FROM quote WHERE channel_id = ?1 AND nick_key != '' GROUP BY nick_key"
+        " ORDER BY given DESC LIMIT ?2) ON number = newest"
+        " WHERE channel_id = ?1 ORDER BY given DESC, nick_key",
+        (channel_id, submitters),
+    ).fetchall()
+    return Summary(count(db, channel_id), first[0].added_at, last[0].added_at, keenest)

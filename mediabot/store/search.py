@@ -1,0 +1,16 @@
+"""Literal search in a `folded` column. What users type is never a pattern."""
+
+from mediabot.text import fold_accents, plain
+
+WORDS_MAX = 12  # Further ones are ignored.
+
+
+def fold(text: str) -> str:
+    return fold_accents(plain(text))
+
+
+def has_all(words: str) -> tuple[str, list[str]]:
+    """Return the SQL condition that a row holds each of these words, and its parameters."""
+    # The longest is likely the rarest, and most rows then fail the first test.
+    wanted = sorted(dict.fromkeys(fold(words).split()), key=len, reverse=True)[:WORDS_MAX]
+    return " AND ".join(["instr(folded, ?)"] * len(wanted)) or "TRUE", wanted

@@ -4,16 +4,19 @@ A job is a line of JSON, `[kind, url, content type]`, and then the markup.
 """
 
 import json
+import os
 import resource
 import sys
 
 from mediabot.markup.document import Unreadable
 
 MEMORY_MAX_BYTES = 256 << 20
+NICENESS = 5  # The bot's replies come first.
 CPU_MAX_SECONDS = 10  # It ends by itself even if the bot, which would kill it sooner, is gone.
 
 
 def main() -> None:
+    os.nice(NICENESS)
     for kind, most in (
         (resource.RLIMIT_AS, MEMORY_MAX_BYTES),
         (resource.RLIMIT_CPU, CPU_MAX_SECONDS),

@@ -6,11 +6,9 @@ Titles come out as plain text on one line, and links as they can be clicked.
 import binascii
 import contextlib
 import re
-from datetime import UTC, datetime
-from email.utils import parsedate_to_datetime
-from urllib.parse import quote, urljoin
 
 from mediabot.markup import document
+from mediabot.markup.dates import timestamp
 from mediabot.markup.document import Element, Unreadable, tidy
 
 ITEMS_MAX = 100  # The newest ones, where all have a date; else the first ones.
@@ -32,11 +30,11 @@ class _Node:
 
     def __init__(self, element: Element, prefixes: dict[str, str], base: str) -> None:
         self.element = element
-        for name, value in element.attributes.items():
-            if name.startswith("xmlns"):
-                prefixes = {**prefixes, name[6:]: _usual_prefix(value.lower())}
+        own = [pair for pair in element.attributes.items() if pair[0].startswith("xmlns")]
+        if own:
+            prefixes = prefixes | {name[6:]: _usual_prefix(uri.lower()) for name, uri in own}
         self.prefixes = prefixes
-        self.base = _join(base, self["xml:base"]) or base
+        self.base = (element.attributes and _join(base, self["xml:base"])) or base
         prefix, _, local = element.name.rpartition(":")
         self.name = prefixes.get(prefix, f"{prefix}:") + local
 
@@ -57,8 +55,12 @@ def _usual_prefix(namespace: str) -> str:
 
 
 def _join(base: str, reference: str) -> str:
+    if not reference or _is_web(reference):
+        return reference
+    from urllib.parse import urljoin  # Few feeds need it, and each poll pays for its imports.
+
     try:
-        return urljoin(base, reference) if reference and not _is_web(reference) else reference
+        return urljoin(base, reference)
     except ValueError:
         return ""
 
@@ -94,7 +96,7 @@ def _root(body: bytes, url: str, content_type: str) -> _Node:
                 raise Unreadable("malformed", "the feed is cut short or malformed")
             # Old versions have many namespaces: whichever the root calls its default is RSS's.
             element.attributes.pop("xmlns", "")
-            return _Node(element, {"": ""}, url)
+            return _Node(element, {"": ""}, url.partition("?")[0])  # No link may get its token.
     raise Unreadable("not_a_feed", "it is not an RSS, RDF or Atom feed")
 
 
@@ -107,7 +109,7 @@ def _item(fields: list[_Node], item: _Node) -> Row:
     link = _link(fields)
     ids = (_id(node) for node in _named(fields, "id", "guid"))
     identity = next(filter(None, ids), "") or item["rdf:about"] or link or title
-    dates = (_date(node.text()) for node in _named(fields, *_DATES))
+    dates = (timestamp(node.text()) for node in _named(fields, *_DATES))
     return tidy(identity, LINK_MAX_CHARS), title, link, next(filter(None, dates), None)
 
 
@@ -152,12 +154,6 @@ def _link(fields: list[_Node]) -> str:
 
 
 def _escaped(link: str) -> str:
+    from urllib.parse import quote
+
     return quote(link, "%/:=&?#~+!$,;'@()*[]", errors="replace")
-
-
-def _date(text: str) -> float | None:
-    for parse in (datetime.fromisoformat, parsedate_to_datetime):
-        with contextlib.suppress(ValueError, OverflowError, IndexError):
-            moment = parse(text[:100])
-            return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
-    return None

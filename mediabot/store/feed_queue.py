@@ -27,10 +27,11 @@ class Pace(NamedTuple):
     def wait(self, now: float) -> float:
         """Return the seconds until the limit allows a line."""
         waits = [0.0]
-        if self.gap_minutes and self.slots:
-            waits.append(self.slots[0] + self.gap_minutes * 60 - now)
-        if 0 < self.daily <= len(self.slots):
-            waits.append(self.slots[self.daily - 1] + DAY_SECONDS - now)
+        slots = [at for at in self.slots if at < now + DAY_SECONDS]  # Else the clock was wrong.
+        if self.gap_minutes and slots:
+            waits.append(slots[0] + self.gap_minutes * 60 - now)
+        if 0 < self.daily <= len(slots):
+            waits.append(slots[self.daily - 1] + DAY_SECONDS - now)
         return max(waits)
 
 

@@ -164,11 +164,25 @@ def test_four_polls_run_at_once(bot, web):
     assert len(bot.http.waiting) == 2
 
 
+def test_polls_are_parsed_one_at_a_time_and_a_stuck_parse_holds_up_no_other(bot, web):
+    for name in "AB":
+        follow(bot, web, name=name, url=URL + name)
+    web[URL + "B"] = rss("b")
+    parse, bot.processes.answer = bot.processes.answer, None
+    bot.jump(POLL)
+    assert len(bot.processes.waiting) == 1
+    bot.processes.answer = parse
+    assert after(bot, 5) == ["b"]
+    assert "too costly" in bot.tell("ann", "!rss info A")[0]
+
+
 def test_polling_survives_a_clock_set_back(bot, web):
     follow(bot, web)
-    bot.clock.epoch -= 365 * 86400
-    web[URL] = rss("a")
-    assert after(bot) == ["a"]
+    bot.tell("ann", "!rss limit gap=5")
+    for name in "ab":
+        bot.clock.epoch -= 365 * 86400
+        web[URL] = rss(name)
+        assert after(bot) == [name]
 
 
 def test_nothing_is_polled_for_a_channel_that_the_bot_has_left(bot, web):
@@ -341,7 +355,7 @@ def test_names_with_spaces_and_both_places_for_the_channel(bot, web):
         ("set News enabled maybe", "on or off"),
         ("set News max", "Usage"),
         ("set Other max 1", "no feed called Other"),
-        ("limit gap=4", "5 to 10080"),
+        ("limit gap=4", "5 to 10080 minutes, or 0"),
         ("limit daily=25", "1 to 24"),
     ],
 )

@@ -3,16 +3,19 @@ import codecs
 import html
 import json
 import re
+from datetime import datetime, timedelta, timezone
+from email.utils import format_datetime
 from random import Random
 
 import pytest
 
 from mediabot.markup import child, feed
+from mediabot.markup.dates import timestamp
 from mediabot.markup.document import Unreadable
 from tests.support.feeds import item, rss
 from tests.support.outside import data_set
 
-URL = "https://news.test/blog/feed.xml"
+URL = "https://news.test/blog/feed.xml?token=secret"
 
 
 def read(markup, content_type=""):
@@ -85,6 +88,7 @@ def test_atom_titles(markup, title):
         (rss("<item><link>//b.test/a b\x01</link></item>"), "https://b.test/a%20b%01"),
         (rss("<item><guid>https://b.test/1</guid></item>"), "https://b.test/1"),
         (rss('<item><guid isPermaLink="false">https://b.test/1</guid></item>'), ""),
+        (rss("<item><link>#1</link></item>"), "https://news.test/blog/feed.xml#1"),
         (rss("<item><guid>17</guid></item>"), ""),
         (rss("<item><guid>1</guid><link>JavaScript:go()</link></item>"), ""),
         (rss('<item><enclosure url="/1.mp3"/></item>'), "https://news.test/1.mp3"),
@@ -115,6 +119,9 @@ def test_identity_is_the_id_else_the_link_else_the_title():
         ("Thu, 01 Jan 2026 01:00:00 +0100", 1767225600),
         ("31 Dec 2025 19:00 EST", 1767225600),
         ("2026-01-01T00:00:00.000Z", 1767225600),
+        ("Thursday, 1 January 26 0:00:00 GMT", 1767225600),
+        ("Thu, 01 Jan 2026", 1767225600),
+        ("2026-01-01 05:30:00+05:30", 1767225600),
         ("2026-01-01", 1767225600),
         ("soon", None),
         ("Thu, 99 Jan 99999999999999 01:00:00 +9999", None),
@@ -182,6 +189,14 @@ def test_a_long_feed_gives_its_newest_hundred():
     assert ([row[0] for row in items], older) == (names[:100], names[100:200])
     items = read(rss(*(item(year, f"<pubDate>{year}-01-01</pubDate>") for year in names)))[1]
     assert [row[0] for row in items] == names[-100:]
+
+
+def test_any_mail_date_is_read():
+    random = Random(3)
+    for _ in range(300):
+        zone = timezone(timedelta(minutes=15 * random.randrange(-48, 56)))
+        moment = datetime.fromtimestamp(random.randrange(1 << 32), zone)
+        assert timestamp(format_datetime(moment)) == moment.timestamp()
 
 
 def test_any_escaped_text_comes_back():

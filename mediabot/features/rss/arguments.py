@@ -5,6 +5,7 @@ import re
 from mediabot.config.kinds import FLAG
 from mediabot.core.arguments import UsageError, Word
 from mediabot.core.calls import Call
+from mediabot.i18n import Text
 from mediabot.runtime.errors import Refusal
 from mediabot.text import plain
 
@@ -84,7 +85,8 @@ def read_setting(name: str, value: str) -> int:
     if least <= number <= most or (number == 0 and name in _OFF_AT_ZERO):
         return number
     unit = " minutes" if name in {"interval", "gap"} else ""
+    zero = Text(", or 0", ", ou 0") if name in _OFF_AT_ZERO else Text("", "")
     raise Refusal(
-        f"{name} is a number from {least} to {most}{unit}.",
-        f"{name} est un nombre de {least} à {most}{unit}.",
+        f"{name} is a number from {least} to {most}{unit}{zero.en}.",
+        f"{name} est un nombre de {least} à {most}{unit}{zero.fr}.",
     )

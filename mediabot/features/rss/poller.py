@@ -5,9 +5,11 @@ from collections.abc import Callable
 from mediabot.core.bot import Bot
 from mediabot.features.rss import polls
 from mediabot.markup import fetch
+from mediabot.markup.runner import Contents
 from mediabot.runtime.errors import Unavailable
 from mediabot.runtime.loop import Timer
-from mediabot.runtime.tasks import Scope, sleep
+from mediabot.runtime.ports import Response
+from mediabot.runtime.tasks import Future, Scope, sleep
 from mediabot.store import feeds
 
 POLLS_AT_ONCE = 4  # The others wait their turn.
@@ -22,6 +24,7 @@ class Poller:
         self._on_news = on_news
         self._timer = Timer()
         self._polling: set[int] = set()
+        self._last_parse: Future[None] | None = None
 
     def wake(self) -> None:
         """Look at the schedule again: feeds, or the bot's channels, have changed."""
@@ -73,10 +76,21 @@ class Poller:
             conditions = (feed.etag, feed.last_modified)
             response = await fetch.get_feed(bot.world, bot.config, feed.url, *conditions)
             headers, unchanged = response.headers, response.status == 304 and any(conditions)
-            contents = None if unchanged else await fetch.read_feed(bot.world, response)
+            contents = None if unchanged else await self._parse(response)
         except Unavailable as error:
             bot.diagnose("rss", feed=feed_id, outcome=error.reason, failures=feed.failures + 1)
             await bot.db.write(polls.record_failure, feed_id, error.reason, headers, bot.now())
         else:
             if await bot.db.write(polls.record_success, feed_id, contents, headers, bot.now()):
                 self._on_news(feed.channel_id)
+
+    async def _parse(self, response: Response) -> Contents:
+        """One at a time: several children at once would take the processors from the bot."""
+        done: Future[None] = Future()
+        before, self._last_parse = self._last_parse, done
+        try:
+            if before:
+                await before
+            return await fetch.read_feed(self._bot.world, response)
+        finally:
+            done.succeed(None)

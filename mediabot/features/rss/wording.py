@@ -55,12 +55,10 @@ def listed(feed: Feed) -> Text:
 
 
 def settings(feed: Feed) -> Text:
-    every, most = span(feed.interval_minutes * 60), feed.max_items
+    every, most = f"{feed.interval_minutes} min", feed.max_items
     if not feed.enabled:
-        return Text(
-            f"off (every {every.en}, max {most})", f"arrêté (toutes les {every.fr}, max {most})"
-        )
-    return Text(f"every {every.en}, max {most}", f"toutes les {every.fr}, max {most}")
+        return Text(f"off (every {every}, max {most})", f"arrêté (toutes les {every}, max {most})")
+    return Text(f"every {every}, max {most}", f"toutes les {every}, max {most}")
 
 
 def health(feed: Feed, now: float) -> list[Text]:

@@ -4,12 +4,14 @@ A day is a number of UTC days since 1970. Each line is counted in `talk_today`, 
 both `talk_day` and `talk_total`.
 """
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from sqlite3 import Connection
+from typing import NamedTuple
 
 from mediabot.store import bulk
 
 DAY_SECONDS = 86400
+EVER = range(1 << 31)  # Every day.
 TABLES = ("talk_today", "talk_day", "talk_total")
 ERASED_AT_ONCE = 200  # Rows in one transaction. Each may be on a page of its own.
 
@@ -17,18 +19,25 @@ Speaker = tuple[int, str, int, str, int]  # Channel, folded nick, day, services 
 
 _KEY = "channel_id, nick_key, day, services, account_id"
 _ADD_UP = "ON CONFLICT DO UPDATE SET lines = lines + excluded.lines"
-# Each nick's lines in channel ?1 from day ?2 to day ?3; from day 0, the totals answer.
+# Each nick's lines in channel :channel, from day :first to day :last; from day 0, by the totals.
 _LINES_BY_NICK = """
-    SELECT nick_key, sum(lines) AS lines FROM (
-        SELECT nick_key, iif(?2 = 0, sum(lines), (
-            SELECT sum(lines) FROM talk_day
-            WHERE channel_id = ?1 AND nick_key = total.nick_key AND day BETWEEN ?2 AND ?3
+    SELECT nick_key, sum(lines) FROM (
+        SELECT nick_key, iif(:first = 0, sum(lines), (
+            SELECT sum(lines) FROM talk_day WHERE channel_id = :channel
+            AND nick_key = total.nick_key AND day BETWEEN :first AND :last
         )) AS lines
-        FROM talk_total AS total WHERE channel_id = ?1 AND day >= ?2 GROUP BY nick_key
+        FROM talk_total AS total WHERE channel_id = :channel AND day >= :first GROUP BY nick_key
         UNION ALL
-        SELECT nick_key, lines FROM talk_today WHERE channel_id = ?1 AND day BETWEEN ?2 AND ?3
-    ) GROUP BY nick_key HAVING sum(lines) ORDER BY 2 DESC, 1
+        SELECT nick_key, lines FROM talk_today
+        WHERE channel_id = :channel AND day BETWEEN :first AND :last
+    ) WHERE lines GROUP BY nick_key
 """
+
+
+class Ranking(NamedTuple):
+    leaders: list[tuple[str, int]]  # Folded nicks and their lines, most first.
+    lines: int  # Of everybody.
+    nicks: int
 
 
 def day_of(timestamp: float) -> int:
@@ -58,11 +67,46 @@ def by_day(db: Connection, channel_id: int, first_day: int) -> list[tuple[int, i
     ).fetchall()
 
 
-def by_nick(
-    db: Connection, channel_id: int, first_day: int = 0, last_day: int = 1 << 31
-) -> list[tuple[str, int]]:
-    """Return each folded nick and its lines, most first: on these days, or ever."""
-    return db.execute(_LINES_BY_NICK, (channel_id, first_day, last_day)).fetchall()
+def ranking(
+    db: Connection, channel_id: int, days: range, shown: int, left_out: Sequence[str] = ()
+) -> Ranking:
+    return rank(db, _LINES_BY_NICK, _period(channel_id, days), shown, left_out)
+
+
+def rank(
+    db: Connection, query: str, values: dict[str, object], shown: int, left_out: Sequence[str]
+) -> Ranking:
+    """Rank what a query gives: each folded nick once, with its lines."""
+    counts, values = _counts(query, values, left_out)
+    rows = db.execute(
+        f"{counts} SELECT *, (SELECT sum(lines) FROM counts), (SELECT count(*) FROM counts)"
+        " FROM counts ORDER BY lines DESC, nick_key LIMIT :shown",
+        {**values, "shown": shown},
+    ).fetchall()
+    return Ranking([row[:2] for row in rows], *(rows[0][2:] if rows else (0, 0)))
+
+
+def standing(
+    db: Connection, channel_id: int, lines: int, left_out: Sequence[str]
+) -> tuple[int, int, int]:
+    """Return the rank that so many lines give, out of how many nicks, with how many lines."""
+    counts, values = _counts(_LINES_BY_NICK, _period(channel_id, EVER), left_out)
+    query = f"{counts} SELECT total(lines > :own), count(*), total(lines) FROM counts"
+    ahead, nicks, total = db.execute(query, {**values, "own": lines}).fetchone()
+    return int(ahead) + 1, nicks, int(total)
+
+
+def _period(channel_id: int, days: range) -> dict[str, object]:
+    return {"channel": channel_id, "first": days[0], "last": days[-1]}
+
+
+def _counts(
+    query: str, values: dict[str, object], left_out: Sequence[str]
+) -> tuple[str, dict[str, object]]:
+    names = {f"out{place}": nick_key for place, nick_key in enumerate(left_out)}
+    kept = f"nick_key NOT IN ({', '.join(f':{name}' for name in names)})"
+    counts = f"WITH counts (nick_key, lines) AS MATERIALIZED (SELECT * FROM ({query}) WHERE {kept})"
+    return counts, values | names
 
 
 def days_of(db: Connection, channel_id: int, nick_key: str) -> dict[int, int]:

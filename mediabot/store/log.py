@@ -11,7 +11,7 @@ from sqlite3 import Connection
 from typing import Final, NamedTuple
 
 from mediabot.store import activity, bulk
-from mediabot.store.activity import DAY_SECONDS
+from mediabot.store.activity import DAY_SECONDS, Ranking
 
 SEARCH_WORDS_MAX = 12
 ERASED_AT_ONCE = 500  # Lines in one transaction, so that other writes get their turn.
@@ -56,10 +56,15 @@ class Line(NamedTuple):
 
 _COLUMNS = ", ".join(Line._fields[:-1])
 _TALK = f"kind <= {Kind.ACTION} AND account_id != {BOT_ITSELF}"
+_NEWEST = "ORDER BY log_index.rowid DESC"
+_LINES_SINCE = (
+    "FROM log_index CROSS JOIN log ON id = log_index.rowid WHERE log_index MATCH :tokens"
+    " AND log_index.rowid >= :first_id AND channel_id = :channel AND at >= :at"
+)
 
 
 def append(db: Connection, lines: Sequence[Row], seen: Sequence[Row]) -> None:
-    last_id = db.execute("SELECT coalesce(max(id), 0) FROM log").fetchone()[0]
+    last_id = _last_id(db)
     bulk.insert(db, f"INSERT INTO log ({_COLUMNS})", lines)
     db.execute(
         "INSERT INTO log_index (rowid, words) SELECT id, words FROM log_document WHERE id > ?",
@@ -83,6 +88,7 @@ def search(
     words: str = "",
     nick_key: str = "",
     before_id: int = 1 << 62,
+    by_people: bool = False,
 ) -> list[Line]:
     """Return a channel's lines, newest first: all, or the talk with these words or by this nick."""
     tokens = words_in(words)[:SEARCH_WORDS_MAX]
@@ -94,8 +100,9 @@ def search(
         f"SELECT {_COLUMNS}, id FROM log_index JOIN log ON id = log_index.rowid"
         " WHERE log_index MATCH ?1 AND log_index.rowid < ?2"
         # Anybody can type a mark, so the index only proposes and the columns decide.
-        " AND channel_id = ?3 AND ?4 IN ('', nick_key) ORDER BY log_index.rowid DESC LIMIT ?5",
-        (_all_of(channel_id, tokens), before_id, channel_id, nick_key, limit),
+        " AND channel_id = ?3 AND ?4 IN ('', nick_key)"
+        f" AND NOT (?5 AND account_id = {BOT_ITSELF}) {_NEWEST} LIMIT ?6",
+        (_all_of(channel_id, tokens), before_id, channel_id, nick_key, by_people, limit),
     )
     return [Line(*row) for row in rows]
 
@@ -112,45 +119,41 @@ def _all_of(channel_id: int, tokens: Sequence[str] = ()) -> str:
 def first_id_since(db: Connection, at: float) -> int:
     """Return where the lines from this time on begin. Ids follow time, so no scan is due."""
     query = "SELECT at >= ? FROM log WHERE id >= ? ORDER BY id LIMIT 1"
-    last_id = db.execute("SELECT coalesce(max(id), 0) FROM log").fetchone()[0]
-    return (
-        bisect.bisect_left(
-            range(last_id + 1), 1, key=lambda number: db.execute(query, (at, number)).fetchone()[0]
-        )
-        if last_id
-        else 0
+    ids = range(1, _last_id(db) + 1)
+    return 1 + bisect.bisect_left(
+        ids, 1, key=lambda id_: db.execute(query, (at, id_)).fetchone()[0]
     )
 
 
-def _since(db: Connection, channel_id: int, at: float) -> tuple[str, tuple[object, ...]]:
-    return (
-        "FROM log_index JOIN log ON id = log_index.rowid WHERE log_index MATCH ?"
-        " AND log_index.rowid >= ? AND channel_id = ? AND at >= ?"
-    ), (_all_of(channel_id), first_id_since(db, at), channel_id, at)
+def _last_id(db: Connection) -> int:
+    return int(db.execute("SELECT coalesce(max(id), 0) FROM log").fetchone()[0])
 
 
-def talkers_since(db: Connection, channel_id: int, at: float) -> list[tuple[str, int]]:
-    """Return each folded nick and its lines since a time, most first."""
-    lines, values = _since(db, channel_id, at)
-    return db.execute(
-        f"SELECT nick_key, count(*) {lines} AND {_TALK} GROUP BY 1 ORDER BY 2 DESC, 1", values
-    ).fetchall()
+def _since(db: Connection, channel_id: int, at: float) -> dict[str, object]:
+    """Return the values of `_LINES_SINCE`."""
+    first_id = first_id_since(db, at)
+    return {"tokens": _all_of(channel_id), "first_id": first_id, "channel": channel_id, "at": at}
+
+
+def ranking_since(
+    db: Connection, channel_id: int, at: float, shown: int, left_out: Sequence[str]
+) -> Ranking:
+    query = f"SELECT nick_key, count(*) {_LINES_SINCE} AND {_TALK} GROUP BY nick_key"
+    return activity.rank(db, query, _since(db, channel_id, at), shown, left_out)
 
 
 def talk_since(db: Connection, channel_id: int, at: float, limit: int) -> list[Line]:
     """Return what people have said since a time, newest first."""
-    lines, values = _since(db, channel_id, at)
-    query = f"SELECT {_COLUMNS}, id {lines} AND {_TALK} ORDER BY log_index.rowid DESC LIMIT ?"
-    return [Line(*row) for row in db.execute(query, (*values, limit))]
+    query = f"SELECT {_COLUMNS}, id {_LINES_SINCE} AND {_TALK} {_NEWEST} LIMIT {limit:d}"
+    return [Line(*row) for row in db.execute(query, _since(db, channel_id, at))]
 
 
-def last_departure(db: Connection, channel_id: int, nick_key: str, at: float) -> int:
-    """Return when a nick last left a channel, if that was since a time; else 0."""
-    lines, values = _since(db, channel_id, at)
+def last_departure(db: Connection, channel_id: int, nick_key: str, at: float, until: float) -> int:
+    """Return when a nick last left a channel between two times, or 0."""
     row = db.execute(
-        f"SELECT at {lines} AND kind BETWEEN {Kind.PART} AND {Kind.KICKED} AND nick_key = ?"
-        " ORDER BY log_index.rowid DESC LIMIT 1",
-        (*values, nick_key),
+        f"SELECT at {_LINES_SINCE} AND at <= :until AND nick_key = :nick"
+        f" AND kind BETWEEN {Kind.PART} AND {Kind.KICKED} {_NEWEST} LIMIT 1",
+        {**_since(db, channel_id, at), "until": until, "nick": nick_key},
     ).fetchone()
     return int(row[0]) if row else 0
 

@@ -1,0 +1,119 @@
+"""`stats` and `top`. Periods of days come from the daily counts, and those of hours from the log."""
+
+import re
+from collections.abc import Sequence
+
+from mediabot.config.sections.main import BOT_NICKS
+from mediabot.core.arguments import UsageError
+from mediabot.core.calls import Call
+from mediabot.features.history.search import a_nick
+from mediabot.i18n import Text, counted
+from mediabot.runtime.errors import Refusal
+from mediabot.store import activity, log
+from mediabot.store.activity import DAY_SECONDS, Ranking
+from mediabot.text import utc_minute
+
+SHOWN_BY_DEFAULT = 5
+SHOWN_MAX = 10
+HOURS_MAX = 24
+
+_NAMED = {
+    "all": "", "tout": "",
+    "today": "1d", "aujourd'hui": "1d",
+    "week": "7d", "semaine": "7d",
+    "month": "30d", "mois": "30d",
+    "year": "365d", "année": "365d",
+    "hier": "yesterday",
+}  # fmt: skip
+
+
+def lines_in_words(count: int) -> Text:
+    return counted(count, Text("line", "ligne"), Text("lines", "lignes"))
+
+
+def other_bots(call: Call) -> list[str]:
+    return [call.network.fold(nick) for nick in call.bot.config[BOT_NICKS]]
+
+
+async def names(call: Call, leaders: Sequence[tuple[str, int]]) -> str:
+    spelt = await call.db.read(activity.spellings, call.room.id, [key for key, _ in leaders])
+    return ", ".join(f"{spelt[key]} ({lines})" for key, lines in leaders)
+
+
+async def stats(call: Call, nick: str) -> None:
+    nick, room = a_nick(nick), call.room
+    key, today = call.network.fold(nick), activity.day_of(call.bot.now())
+    await call.bot.recorder.flush()
+    days = await call.db.read(activity.days_of, room.id, key)
+    if not days:
+        call.reply(Text(f"I have counted no line of {nick}.", f"Je n'ai rien compté pour {nick}."))
+        return
+    own = sum(days.values())
+    rank, nicks, everybody = await call.db.read(activity.standing, room.id, own, other_bots(call))
+    nick = (await call.db.read(activity.spellings, room.id, [key]))[key]
+    total, share = lines_in_words(own), round(100 * own / max(own, everybody))
+    place, since = f"{rank}/{max(rank, nicks)}", utc_minute(min(days) * DAY_SECONDS)[:10]
+    active = counted(len(days), Text("day", "jour"), Text("days", "jours"))
+    now, week = days.get(today, 0), sum(days.get(today - ago, 0) for ago in range(7))
+    call.reply(
+        Text(
+            f"{nick}: {total.en} in {room.name} ({share}%, rank {place}), on {active.en} since "
+            f"{since}. Today {now}, last 7 days {week}.",
+            f"{nick} : {total.fr} sur {room.name} ({share} %, rang {place}), en {active.fr} depuis "
+            f"le {since}. Aujourd'hui {now}, sur 7 jours {week}.",
+        )
+    )
+
+
+async def top(call: Call, options: list[str]) -> None:
+    shown, left_out, period = SHOWN_BY_DEFAULT, other_bots(call), ""
+    for word in (_NAMED.get(each, each) for each in options):
+        if word in {"bots", "nobots"}:
+            left_out = [] if word == "bots" else other_bots(call)
+        elif re.fullmatch(r"[0-9]{1,9}", word) and 1 <= int(word) <= SHOWN_MAX:
+            shown = int(word)
+        elif re.fullmatch(r"|yesterday|[1-9][0-9]{0,3}[djh]", word):
+            period = word
+        else:
+            raise UsageError
+    await call.bot.recorder.flush()
+    label, ranking = await _ranking(call, period, shown, left_out)
+    name, total = call.room.name, lines_in_words(ranking.lines)
+    if not ranking.lines:
+        call.reply(Text(f"No line in {name} {label.en}.", f"Aucune ligne sur {name} {label.fr}."))
+        return
+    leaders = await names(call, ranking.leaders)
+    call.reply(
+        Text(
+            f"Top of {name} {label.en}, out of {total.en}: {leaders}",
+            f"Classement de {name} {label.fr}, sur {total.fr} : {leaders}",
+        )
+    )
+
+
+async def _ranking(
+    call: Call, period: str, shown: int, left_out: list[str]
+) -> tuple[Text, Ranking]:
+    now, room_id = call.bot.now(), call.room.id
+    today = activity.day_of(now)
+    if period.endswith("h"):
+        hours = int(period[:-1])
+        if hours > HOURS_MAX:
+            raise Refusal(
+                f"Hours go up to {HOURS_MAX}h. Beyond that give days, as in 3d.",
+                f"Les heures vont jusqu'à {HOURS_MAX}h. Au-delà, donnez des jours, comme 3j.",
+            )
+        ranking = await call.db.read(
+            log.ranking_since, room_id, now - hours * 3600, shown, left_out
+        )
+        return Text(f"in the last {hours} h", f"depuis {hours} h"), ranking
+    if period == "yesterday":
+        label, days = Text("yesterday", "hier"), range(today - 1, today)
+    elif period:
+        count = int(period[:-1])
+        label = Text(f"in the last {count} days", f"depuis {count} jours")
+        label = Text("today", "aujourd'hui") if count == 1 else label
+        days = range(today - count + 1, today + 1)
+    else:
+        label, days = Text("so far", "à ce jour"), activity.EVER
+    return label, await call.db.read(activity.ranking, room_id, days, shown, left_out)

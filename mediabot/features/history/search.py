@@ -1,0 +1,77 @@
+"""`last` and `qlog`. Both leave out commands, and stay within one channel."""
+
+from mediabot.config.sections.main import COMMAND_CHAR
+from mediabot.core.arguments import UsageError, a_room, first_word
+from mediabot.core.calls import Call
+from mediabot.i18n import Text, span
+from mediabot.runtime.errors import Refusal
+from mediabot.store import log
+from mediabot.store.log import Kind, Line
+from mediabot.text import fold_accents, plain, shorten, utc_minute
+
+LOOKED_AT_MAX = 100  # The newest matches. Older ones are not shown.
+QUOTED_MAX_BYTES = 300  # So that a line and its speaker's nick leave together.
+NICK_MAX_BYTES = 64
+
+
+def a_nick(word: str) -> str:
+    return shorten(plain(word).rstrip(",:") or word, NICK_MAX_BYTES)
+
+
+def is_command(call: Call, line: Line) -> bool:
+    return line.text.startswith(call.bot.config[COMMAND_CHAR]) and line.text[1:2].isalnum()
+
+
+async def last(call: Call, nick: str, count: int) -> None:
+    nick = a_nick(nick)
+    await call.bot.recorder.flush()
+    found = await call.db.read(
+        log.search, call.room.id, LOOKED_AT_MAX, nick_key=call.network.fold(nick)
+    )
+    lines: list[Text | str] = []
+    for line in reversed([each for each in found if not is_command(call, each)][:count]):
+        ago, quoted = span(call.bot.now() - line.at), _quote(line)
+        lines.append(Text(f"[{ago.en} ago] {quoted}", f"[il y a {ago.fr}] {quoted}"))
+    nothing = Text(f"I have no line of {nick} here.", f"Je n'ai aucune ligne de {nick} ici.")
+    for answer in lines or [nothing]:
+        call.reply(answer)
+
+
+async def qlog(call: Call, text: str) -> None:
+    nick_key = ""
+    if (option := first_word(text))[0] == "-n":
+        nick, text = first_word(option[1])
+        nick_key = call.network.fold(a_nick(nick))
+        if call.network.room((channel := first_word(text))[0]):
+            call.subject, text = a_room(call, channel[0]), channel[1]
+    words = log.words_in(text := plain(text))
+    if not words and (text or not nick_key):
+        raise UsageError
+    if len(words) > log.SEARCH_WORDS_MAX:
+        most = log.SEARCH_WORDS_MAX
+        raise Refusal(f"Give at most {most} words.", f"Donnez au plus {most} mots.")
+    await call.bot.recorder.flush()
+    found = await call.db.read(
+        log.search,
+        call.room.id,
+        LOOKED_AT_MAX,
+        words=text,
+        nick_key=nick_key,
+        by_people=not nick_key,
+    )
+    phrase = _bare(text)
+    matches = sorted(
+        (each for each in found if not is_command(call, each)),
+        key=lambda line: len(words) > 1 and phrase not in _bare(line.text),
+    )
+    lines: list[Text | str] = [f"[{utc_minute(each.at)}] {_quote(each)}" for each in matches]
+    call.page(lines or [Text("No line matches.", "Aucune ligne ne correspond.")], private=True)
+
+
+def _bare(text: str) -> str:
+    return f" {' '.join(log.words_in(fold_accents(text)))} "
+
+
+def _quote(line: Line) -> str:
+    frame = {Kind.ACTION: "* {}", Kind.NOTICE: "-{}-"}.get(line.kind, "<{}>")
+    return f"{frame.format(line.nick)} {shorten(plain(line.text), QUOTED_MAX_BYTES)}"

@@ -1,0 +1,254 @@
+"""`tell`, `remind` and their subcommands.
+
+A reminder is listed only where it was left, or in private to somebody who may read that
+channel. One left in private is shown only to a proven login, never to a nick.
+"""
+
+import re
+from collections.abc import Iterable
+from datetime import tzinfo
+
+from mediabot.core.arguments import UsageError, first_word
+from mediabot.core.calls import Call
+from mediabot.core.rights import channel_level
+from mediabot.features.reminders import dates, parties, when, zones
+from mediabot.features.reminders.schedule import Schedule
+from mediabot.features.reminders.when import When
+from mediabot.i18n import Text, counted, span
+from mediabot.irc.state import User
+from mediabot.runtime.errors import Refusal
+from mediabot.store import log
+from mediabot.store.reminders import Party, Reminder
+from mediabot.text import pack, plain, shorten
+
+LISTED_MAX_BYTES = 120
+MAY_CANCEL_ANY = channel_level(100)
+
+_ME = ("me", "moi")
+_NICK = re.compile(r"[^\s#&,*?!@:.$]{1,64}")
+# In a message, "friday is fine" and "in 2019 we met" are only words.
+_TIMED_MESSAGE = re.compile(
+    r"(?:in|dans) [0-9]+(?:[a-z]| (?:sec|min|hour|heure|day|jour|week|semaine))"
+    r"|(?:at|à) [0-9]+(?:[:h]|[ap]m)|(?:tomorrow|demain) (?!is |est )",
+    re.IGNORECASE,
+)
+_TIME_FOR_NICK = re.compile(r"in|dans|at|à|on|tomorrow|demain|today|[0-9].*", re.IGNORECASE)
+
+
+async def tell(call: Call, urgent: bool, nick: str, text: str) -> None:
+    schedule, text, due = await _schedule(call), plain(text), None
+    if _TIMED_MESSAGE.match(text):
+        zone = await dates.own_zone(call)
+        due, text = when.leading(text, call.bot.now(), zone)
+    await _leave(call, schedule, nick, _draft(call, text, due, urgent=urgent, on_time=False))
+
+
+async def remind(call: Call, urgent: bool, nick: str, text: str) -> None:
+    if _TIME_FOR_NICK.fullmatch(nick) and not call.network.state.user(nick):
+        nick, text = "me", f"{nick} {text}"
+    schedule, zone = await _schedule(call), await dates.own_zone(call)
+    due, text = when.leading(plain(text), call.bot.now(), zone)
+    if due is None:
+        due, text = when.trailing(text, call.bot.now(), zone)
+    await _leave(call, schedule, nick, _draft(call, text, due, urgent=urgent, on_time=bool(due)))
+
+
+async def repeat(call: Call, day: str | None, time: str, nick: str, text: str) -> None:
+    (minute, rest), weekday = when.clock(time), when.weekday(day or "")
+    if minute is None or rest or (day and weekday is None):
+        raise UsageError
+    schedule, zone = await _schedule(call), await dates.own_zone(call)
+    first = When(when.next_time(call.bot.now(), zone, minute, weekday), False, zone)
+    draft = _draft(call, plain(text), first, urgent=False, on_time=True)
+    await _leave(call, schedule, nick, draft._replace(minute=minute, weekday=weekday))
+
+
+async def list_(call: Call, *, sent: bool) -> None:
+    schedule, zone = await _schedule(call), await dates.own_zone(call)
+    own = _own(call, schedule, sent=sent, received=not sent)
+    lines = []
+    for each in sorted(own, key=lambda each: each.due_at):
+        room = call.bot.room(each.channel_id) if each.channel_id and not call.origin else None
+        who = f"→ {each.target.nick}" if sent else f"← {each.sender.nick}"
+        due = call.render(_timing(each, zone))
+        head = " ".join(
+            filter(None, [str(each.id), who, room.name if room else "", due and f"({due})"])
+        )
+        lines.append(f"{head}: {shorten(each.text, LISTED_MAX_BYTES)}")
+    nothing = Text("Nothing is waiting.", "Rien n'est en attente.")
+    call.page(pack(lines, " | ") or [nothing], private=True)
+
+
+async def cancel(call: Call, number: int | None) -> None:
+    schedule = await _schedule(call)
+    if number is None:
+        ids = [each.id for each in _own(call, schedule, sent=True, received=False)]
+    else:
+        room = call.origin if call.has(MAY_CANCEL_ANY) else None
+        policed = (each for each in schedule if room and each.channel_id == room.id)
+        ids = [_numbered([*_own(call, schedule), *policed], number).id]
+    await schedule.cancel(ids)
+    count = counted(len(ids), Text("reminder", "rappel"), Text("reminders", "rappels"))
+    call.notice(Text(f"Cancelled {count.en}.", f"J'ai annulé {count.fr}."))
+
+
+async def snooze(call: Call, text: str) -> None:
+    """A waiting one is put off from when it was due; any other, from now."""
+    word, rest = first_word(text := plain(text))
+    numbered = re.fullmatch(r"#?[0-9]{1,18}", word) and when.delay(text)[1]
+    seconds, left = when.delay(rest if numbered else text)
+    if not seconds or left:
+        raise when.not_understood(rest if numbered and rest else text)
+    schedule, zone = await _schedule(call), await dates.own_zone(call)
+    got = _own(call, schedule.delivered.values(), sent=False)
+    if not numbered and not got:
+        raise Refusal("I have reminded you of nothing lately.", "Je ne vous ai rien rappelé.")
+    number = int(word.lstrip("#")) if numbered else got[-1].id
+    reminder, now = _numbered([*_own(call, schedule), *got], number), call.bot.now()
+    start = max(now, reminder.due_at) if reminder.minute is None else now
+    due = When(start + seconds, reminder.is_delay or start == now, zone)
+    when.check_range(due, now)
+    later = reminder._replace(due_at=due.at, is_delay=due.is_delay, on_time=True)
+    await schedule.save(later, call.user if reminder in got else None)
+    moment = zones.describe(due.at, zone)
+    call.notice(
+        Text(f"{number} is put off to {moment.en}.", f"{number} est reporté à {moment.fr}.")
+    )
+
+
+async def _schedule(call: Call) -> Schedule:
+    return await call.bot.service(Schedule).opened()
+
+
+def _draft(call: Call, text: str, due: When | None, *, urgent: bool, on_time: bool) -> Reminder:
+    if not text:
+        raise UsageError
+    now, sender = call.bot.now(), parties.of_caller(call)
+    at, is_delay, zone = due or (now, True, "UTC")
+    return Reminder(
+        id=0,
+        network=call.network.name,
+        channel_id=call.origin.id if call.origin else None,
+        text=text,
+        urgent=urgent,
+        on_time=on_time,
+        created_at=now,
+        due_at=at,
+        is_delay=is_delay,
+        zone=str(zone),
+        minute=None,
+        weekday=None,
+        sender=sender,
+        target=sender,
+    )
+
+
+async def _leave(call: Call, schedule: Schedule, nick: str, draft: Reminder) -> None:
+    nick, room = plain(nick).rstrip(",:"), call.origin
+    for_self = nick.lower() in _ME or call.network.fold(nick) == draft.sender.key
+    if for_self and draft.is_plain:
+        raise when.not_understood(draft.text)
+    target, client = (_oneself(call), call.user) if for_self else _somebody(call, nick)
+    saved = await schedule.save(draft._replace(target=target), client)
+    parts = [_promise(call, saved, for_self)]
+    if room and not client:
+        await call.bot.recorder.flush()
+        sightings = await call.db.read(log.sightings, call.network.name, target.key)
+        if not any(each.channel_id == room.id for each in sightings):
+            parts.append(
+                Text("I have never seen that nick here.", "Je n'ai jamais vu ce pseudo ici.")
+            )
+    call.reply(" ".join(map(call.render, parts)))
+
+
+def _oneself(call: Call) -> Party:
+    party = parties.of_caller(call)
+    if not call.origin and not party.proven:
+        raise Refusal(
+            "A private reminder needs a login, to me or to services.",
+            "Un rappel privé demande d'être identifié, auprès de moi ou des services.",
+        )
+    return party
+
+
+def _somebody(call: Call, nick: str) -> tuple[Party, User | None]:
+    network = call.network
+    if not _NICK.fullmatch(nick):
+        raise UsageError
+    if call.origin is None:
+        if account := call.bot.directory.account_named(nick):
+            return Party(account.name, network.fold(account.name), "", account.id), None
+        raise Refusal(
+            f"In private, a message is for an account, and none is called {nick}. "
+            "For a nick, ask in a channel.",
+            f"En privé, un message vise un compte, et aucun ne s'appelle {nick}. "
+            "Pour un pseudo, demandez sur un salon.",
+        )
+    user = network.state.user(nick)
+    if user is network.state.me:
+        raise Refusal("I am right here.", "Je suis là.")
+    if user and call.origin.channel in user.channels:
+        return parties.of_user(network, user), user
+    return Party(nick, network.fold(nick)), None
+
+
+def _promise(call: Call, saved: Reminder, for_self: bool) -> Text:
+    nick, number = saved.target.nick, saved.id
+    timing = _timing(saved, zones.stored(saved.zone))
+    if saved.on_time:
+        wait = span(saved.due_at - saved.created_at + 0.5)
+        whom = Text("", "") if for_self else Text(f" for {nick}", f" pour {nick}")
+        return Text(
+            f"Reminder {number}{whom.en}: {timing.en}, in {wait.en}.",
+            f"Rappel {number}{whom.fr} : {timing.fr}, dans {wait.fr}.",
+        )
+    sign = Text("next seen here", "à son prochain passage ici")
+    if call.origin is None:
+        sign = Text("logged in", "dès sa connexion")
+    after = Text("", "") if saved.is_plain else Text(f" after {timing.en}", f" après {timing.fr}")
+    return Text(
+        f"I will tell {nick} when {sign.en}{after.en} (message {number}).",
+        f"Je le dirai à {nick} {sign.fr}{after.fr} (message {number}).",
+    )
+
+
+def _timing(reminder: Reminder, zone: tzinfo) -> Text:
+    if reminder.is_plain:
+        return Text("", "")
+    due = zones.describe(reminder.due_at, zone)
+    if reminder.minute is None:
+        return due
+    if reminder.weekday is None:
+        return Text(f"daily, next {due.en}", f"chaque jour, dès {due.fr}")
+    return Text(f"weekly, next {due.en}", f"chaque semaine, dès {due.fr}")
+
+
+def _own(
+    call: Call, reminders: Iterable[Reminder], *, sent: bool = True, received: bool = True
+) -> list[Reminder]:
+    """Return those from or for the caller that may be shown where they asked."""
+    caller = parties.of_caller(call)
+    readable = {room.id for room in call.network.rooms.values() if call.may_read(room)}
+    places = {call.origin.id} if call.origin else {None, *readable}
+
+    def is_caller(party: Party, reminder: Reminder) -> bool:
+        if party.proven:
+            return parties.same_login(party, caller, reminder.network == call.network.name)
+        return party.key == caller.key and reminder.channel_id is not None
+
+    return [
+        each
+        for each in reminders
+        if each.channel_id in places
+        and ((sent and is_caller(each.sender, each)) or (received and is_caller(each.target, each)))
+    ]
+
+
+def _numbered(reminders: list[Reminder], number: int) -> Reminder:
+    for reminder in reminders:
+        if reminder.id == number:
+            return reminder
+    raise Refusal(
+        f"You have no reminder {number} here. If you set it while logged in, log in again.",
+        f"Vous n'avez pas de rappel {number} ici. S'il date d'une connexion, reconnectez-vous.",
+    )

@@ -1,0 +1,190 @@
+"""Carries what is due to the person that it is for.
+
+One left in a channel is said there, to whoever has the nick or the login. One left in private
+goes only to a client that proves the login, checked again as each line leaves. While nothing
+is due, nothing listens.
+"""
+
+from collections.abc import Callable, Hashable, Iterable
+from functools import partial
+from typing import Any
+
+from mediabot.config.sections.main import LANG
+from mediabot.core import events
+from mediabot.core.bot import Bot
+from mediabot.core.bus import Subscription, Topic
+from mediabot.core.network import Network
+from mediabot.core.rooms import Room, Visit
+from mediabot.features.reminders import parties
+from mediabot.i18n import Text, render, span
+from mediabot.irc.state import User
+from mediabot.runtime.tasks import Scope
+from mediabot.store.reminders import Party, Reminder
+from mediabot.text import cut
+
+AT_ONE_SIGN_OF_LIFE = 3  # The others wait for the next.
+LATE_SECONDS = 120  # From then on, a reminder says how late it is.
+PIECE_BYTES = 300  # Each line names both people, which is how `forgetme` finds it in the log.
+
+Address = tuple[int | None, Hashable]  # A channel, or None for private; then whom.
+
+
+def _addresses(network: str, place: int | None, party: Party) -> list[Address]:
+    names = [place and party.key, party.services and (network, party.services), party.account_id]
+    return [(place, name) for name in names if name]
+
+
+class Courier:
+    def __init__(self, bot: Bot, scope: Scope, on_delivery: Callable[[Reminder], None]) -> None:
+        self.due: dict[int, Reminder] = {}
+        self.clients: dict[int, User] = {}  # Whom one was meant for, whatever their nick now.
+        self._bot = bot
+        self._scope = scope
+        self._on_delivery = on_delivery
+        self._by_address: dict[Address, set[int]] = {}
+        self._filed_under: dict[int, list[Address]] = {}
+        self._leaving: set[int] = set()
+        self._subscriptions: list[Subscription] = []
+
+    def carry(self, reminder: Reminder) -> None:
+        addresses = _addresses(reminder.network, reminder.channel_id, reminder.target)
+        if reminder.channel_id and (client := self.clients.get(reminder.id)):
+            addresses.append((reminder.channel_id, client))
+        self.due[reminder.id], self._filed_under[reminder.id] = reminder, addresses
+        for address in addresses:
+            self._by_address.setdefault(address, set()).add(reminder.id)
+        if not self._subscriptions:
+            self._listen()
+        self._look_for(reminder)
+
+    def withdraw(self, number: int) -> None:
+        self.due.pop(number, None)
+        for address in self._filed_under.pop(number, ()):
+            self._by_address[address].remove(number)
+            if not self._by_address[address]:
+                del self._by_address[address]
+        while self._subscriptions and not self.due:
+            self._bot.bus.remove(self._subscriptions.pop())
+
+    def _listen(self) -> None:
+        listeners: dict[Topic, Callable[[Any], None]] = {
+            events.Said: self._said,
+            events.Joined: lambda event: self._meet(event.room.network, event.room, event.user),
+            events.LoggedIn: lambda event: self._meet(event.network, None, event.user),
+            events.Renamed: self._renamed,
+            events.Synced: self._synced,
+            "ACCOUNT": self._identified,
+        }
+        self._subscriptions = [
+            self._bot.bus.add(Subscription(topic, listener, self._scope))
+            for topic, listener in listeners.items()
+        ]
+
+    def _said(self, said: events.Said) -> None:
+        room, user, known = said.room, said.user, self._by_address
+        concerned = user.account or user.login or (room.id, user.key) in known
+        if (concerned or (room.id, user) in known) and not said.from_bot:
+            self._meet(room.network, room, user)
+
+    def _identified(self, event: events.Received) -> None:
+        self._meet(event.network, None, event.network.state.sender(event.message.source))
+
+    def _renamed(self, event: events.Renamed) -> None:
+        """Coming back from `ben_away` is a sign of life. Going there is not."""
+        for room in event.rooms:
+            self._offer(event.network, room, event.user, [(room.id, event.user.key)])
+
+    def _synced(self, event: events.Synced) -> None:
+        for reminder in [each for each in self.due.values() if each.channel_id == event.room.id]:
+            self._look_for(reminder)
+        if any(each.channel_id is None for each in self.due.values()) and event.room.channel:
+            for user in [each for each in event.room.channel.members if each.account]:
+                self._meet(event.room.network, None, user)
+
+    def _meet(self, network: Network, room: Room | None, user: User) -> None:
+        party = parties.of_user(network, user)
+        if room:
+            addresses = [*_addresses(network.name, room.id, party), (room.id, user)]
+            self._offer(network, room, user, addresses)
+        self._offer(network, None, user, _addresses(network.name, None, party))
+
+    def _offer(
+        self, network: Network, room: Room | None, user: User, addresses: Iterable[Address]
+    ) -> None:
+        found = {number for address in addresses for number in self._by_address.get(address, ())}
+        if found:
+            ready = sorted(found - self._leaving, key=lambda n: (not self.due[n].urgent, n))
+            for reminder in [self.due[number] for number in ready[:AT_ONE_SIGN_OF_LIFE]]:
+                self._send(network, room, user, reminder)
+
+    def _look_for(self, reminder: Reminder) -> None:
+        """Deliver at once to somebody who is present, unless it must wait for a sign of life."""
+        if reminder.channel_id is None:
+            for network in self._bot.networks.values():
+                for user in network.state.users.values():
+                    if (user.login or user.account) and self._proves(network, user, reminder):
+                        self._send(network, None, user, reminder)
+                        return
+        elif reminder.on_time and (room := self._bot.room(reminder.channel_id)):
+            holder = room.network.state.users.get(reminder.target.key)
+            for client in (self.clients.get(reminder.id), holder):
+                if client and room.channel in client.channels:
+                    self._send(room.network, room, client, reminder)
+                    return
+
+    def _proves(self, network: Network, user: User, reminder: Reminder) -> bool:
+        party = parties.of_user(network, user)
+        return parties.same_login(party, reminder.target, network.name == reminder.network)
+
+    def _send(self, network: Network, room: Room | None, user: User, reminder: Reminder) -> None:
+        if reminder.id in self._leaving or user is network.state.me:
+            return
+        nick = user.nick
+
+        def veto() -> str | None:
+            if self.due.get(reminder.id) is not reminder:
+                return "withdrawn"
+            if room:
+                return "reader_left" if user.gone else None
+            is_there = network.state.user(nick) is user and self._proves(network, user, reminder)
+            return None if is_there else "reader_left"
+
+        language = room.language if room else self._bot.config[LANG]
+        heading = render(_heading(nick, reminder, self._bot.now()), language)
+        say = Visit(room).say if room else partial(network.outbox.say, nick, notice=True)
+        self._leaving.add(reminder.id)
+        rest = reminder.text
+        while rest:
+            piece, rest = cut(rest, PIECE_BYTES)
+            done = None if rest else partial(self._sent, reminder)
+            say(f"{heading} {piece}", guard=veto, done=done)
+
+    def _sent(self, reminder: Reminder, failure: str | None) -> None:
+        self._leaving.discard(reminder.id)
+        if failure is None:
+            self.withdraw(reminder.id)
+            self._on_delivery(reminder)
+        elif failure == "reader_left" and self.due.get(reminder.id) is reminder:
+            self._look_for(reminder)
+
+
+def _heading(nick: str, reminder: Reminder, now: float) -> Text:
+    sender = reminder.sender.nick
+    mark = "\x02[urgent]\x02 " if reminder.urgent else ""
+    if not reminder.on_time:
+        ago = span(now - reminder.created_at)
+        return Text(
+            f"{nick}: {mark}{sender} said {ago.en} ago:",
+            f"{nick} : {mark}{sender} a dit il y a {ago.fr} :",
+        )
+    origin = Text(f" from {sender}", f" de {sender}")
+    if sender == nick:
+        origin = Text("", "")
+    late = span(now - reminder.due_at)
+    delay = Text(f" ({late.en} late)", f" (en retard de {late.fr})")
+    if now - reminder.due_at < LATE_SECONDS:
+        delay = Text("", "")
+    return Text(
+        f"{nick}: {mark}reminder {reminder.id}{origin.en}{delay.en}:",
+        f"{nick} : {mark}rappel {reminder.id}{origin.fr}{delay.fr} :",
+    )

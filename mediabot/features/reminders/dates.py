@@ -1,0 +1,92 @@
+"""`date`, and each person's time zone."""
+
+from datetime import datetime, timezone, tzinfo
+
+from mediabot.config.sections.main import TIME_ZONE
+from mediabot.core.calls import Call
+from mediabot.features.reminders import parties, zones
+from mediabot.features.reminders.zones import Catalogue
+from mediabot.i18n import Text
+from mediabot.runtime.errors import Refusal
+from mediabot.store import reminders
+from mediabot.store.reminders import Party
+from mediabot.text import nearest, pack, plain, shorten
+
+NICK_MAX_BYTES = 64
+
+
+async def own_zone(call: Call) -> tzinfo:
+    name = await call.db.read(reminders.zone_of, call.network.name, parties.of_caller(call))
+    return zones.stored(name or call.bot.config[TIME_ZONE])
+
+
+async def date(call: Call, name: str | None) -> None:
+    if name is None:
+        call.reply(_now_in(call, await own_zone(call)))
+        return
+    name = plain(name)
+    party = _party(call, name)
+    if theirs := await call.db.read(reminders.zone_of, call.network.name, party):
+        now = _now_in(call, zones.stored(theirs))
+        call.reply(Text(f"{party.nick}: {now.en}", f"{party.nick} : {now.fr}"))
+    elif zone := await call.bot.service(Catalogue).find(name):
+        call.reply(_now_in(call, zone))
+    elif call.network.state.user(name) or party.proven:
+        raise Refusal(f"{party.nick} has set no zone.", f"{party.nick} n'a pas réglé de fuseau.")
+    else:
+        raise await _unknown(call, name)
+
+
+async def set_zone(call: Call, nick: str | None, name: str | None) -> None:
+    """Set somebody's zone, or else the caller's. No name clears it."""
+    party = _party(call, nick) if nick else parties.of_caller(call)
+    zone = await call.bot.service(Catalogue).find(plain(name)) if name else None
+    if name and zone is None:
+        raise await _unknown(call, plain(name))
+    saved = str(zone) if zone else None
+    await call.db.write(reminders.set_zone, call.network.name, party, saved, by_staff=bool(nick))
+    left = await call.db.read(reminders.zone_of, call.network.name, party)
+    now = _now_in(call, zones.stored(left or call.bot.config[TIME_ZONE]))
+    call.notice(
+        Text(
+            f"Saved. For {party.nick} it is {now.en}.",
+            f"Enregistré. Pour {party.nick}, on est {now.fr}.",
+        )
+    )
+
+
+async def list_zones(call: Call, word: str) -> None:
+    names = await call.bot.service(Catalogue).names()
+    wanted = zones.simplify(plain(word))
+    found = sorted({name for simple, name in names.items() if wanted in simple})
+    if not found:
+        raise await _unknown(call, plain(word))
+    call.page(pack(found, " "), private=True)
+
+
+def _party(call: Call, name: str) -> Party:
+    """Whoever has this nick now, or else the account of that name."""
+    if user := call.network.state.user(name):
+        return parties.of_user(call.network, user)
+    account, name = call.bot.directory.account_named(name), shorten(name, NICK_MAX_BYTES)
+    return Party(name, call.network.fold(name), "", account.id if account else 0)
+
+
+def _now_in(call: Call, zone: tzinfo) -> Text:
+    now = call.bot.now()
+    moment = zones.describe(now, zone)
+    offset = datetime.fromtimestamp(now, zone).isoformat(timespec="seconds")[19:]
+    suffix = "" if isinstance(zone, timezone) else f" (UTC{offset})"
+    return Text(moment.en + suffix, moment.fr + suffix)
+
+
+async def _unknown(call: Call, name: str) -> Refusal:
+    names, wanted = await call.bot.service(Catalogue).names(), zones.simplify(name)
+    # Comparing with every name would hold the loop for too long.
+    alike = (each for each in names if each[:1] == wanted[:1] and abs(len(each) - len(wanted)) < 2)
+    hint = nearest(wanted, alike)
+    advice = names[hint] if hint else f"Europe/Paris, Tokyo, UTC+2, {call.prefix}date list"
+    return Refusal(
+        f"I know no time zone called {name}. Try {advice}",
+        f"Je ne connais pas le fuseau {name}. Essayez {advice}",
+    )

@@ -1,0 +1,162 @@
+"""Keeps the reminders, and decides when each is due.
+
+Memory gains a reminder only after the database has. One is struck off only after its line has
+left, so a crash may repeat it and never loses it. When the wall clock jumps, a delay keeps its
+real length, a time of day follows the clock, and a repeating one never catches up in a burst.
+"""
+
+from collections.abc import Callable, Iterator
+from sqlite3 import Connection
+from typing import Concatenate, ParamSpec
+
+from mediabot.core import events
+from mediabot.core.bot import Bot
+from mediabot.core.bus import Subscription
+from mediabot.features.reminders import feature, when, zones
+from mediabot.features.reminders.courier import Courier
+from mediabot.irc.state import User
+from mediabot.runtime.limits import Recent
+from mediabot.runtime.loop import Timer
+from mediabot.store import expiry, reminders
+from mediabot.store.activity import DAY_SECONDS
+from mediabot.store.people import Person
+from mediabot.store.reminders import Reminder
+
+P = ParamSpec("P")
+
+CLOCK_CHECK_SECONDS = 10
+JUMP_SECONDS = 2  # A smaller step of the wall clock is let be.
+DUE_AT_ONCE = 100  # In one turn of the loop.
+DELIVERED_MAX = 500  # Kept in memory, for `snooze`. The oldest go first.
+OVERDUE_MAX_DAYS = 365  # Then one that nobody came for is dropped.
+
+
+class Schedule:
+    def __init__(self, bot: Bot) -> None:
+        self.delivered: Recent[int, Reminder] = Recent(DELIVERED_MAX)
+        self._bot = bot
+        self._scope = bot.scope(feature.name)
+        self._courier = Courier(bot, self._scope, self._strike_off)
+        self._coming: dict[int, Reminder] = {}  # Once due, one is the courier's.
+        self._timer = Timer()
+        self._open = False
+        self._epoch = self._present_epoch()
+
+    def __iter__(self) -> Iterator[Reminder]:
+        yield from self._courier.due.values()
+        yield from self._coming.values()
+
+    async def opened(self) -> "Schedule":
+        if not self._open:
+            stored = await self._bot.db.read(reminders.waiting)
+            if not self._open:
+                self._open, self._epoch = True, self._present_epoch()
+                self._coming = {each.id: each for each in stored}
+                self._bot.bus.add(Subscription(events.DirectoryChanged, self._prune, self._scope))
+                self._scope.every(DAY_SECONDS, self._expire)
+                self._scope.spawn(self._expire())
+                self._recover_from_the_future()
+        self._follow_the_clock()
+        self._wake_in(0)
+        return self
+
+    async def save(self, reminder: Reminder, client: User | None = None) -> Reminder:
+        """Add or replace one. It follows `client`, if given, through changes of nick."""
+        saved = await self._bot.db.write(reminders.save, reminder)
+        self._courier.withdraw(saved.id)
+        self.delivered.pop(saved.id, None)
+        self._coming[saved.id] = saved
+        if client:
+            self._courier.clients[saved.id] = client
+        self._wake_in(0)
+        return saved
+
+    async def cancel(self, ids: list[int]) -> None:
+        await self._bot.db.write(reminders.remove, ids)
+        self._drop(ids)
+
+    async def forget(self, person: Person) -> None:
+        self._drop(await self._bot.db.write(reminders.forget, person))
+        self._drop(
+            [each.id for each in self.delivered.values() if reminders.involves(each, person)]
+        )
+
+    def _drop(self, ids: list[int]) -> None:
+        for number in ids:
+            self._coming.pop(number, None)
+            self.delivered.pop(number, None)
+            self._courier.withdraw(number)
+            self._courier.clients.pop(number, None)
+
+    def _wake_in(self, seconds: float) -> None:
+        self._timer.cancel()
+        self._timer = self._scope.later(seconds, self._hand_over_what_is_due)
+
+    def _hand_over_what_is_due(self) -> None:
+        self._follow_the_clock()
+        now = self._bot.now()
+        due = [each for each in self._coming.values() if each.due_at <= now or each.is_plain]
+        for reminder in due[:DUE_AT_ONCE]:
+            self._courier.carry(self._coming.pop(reminder.id))
+        if self._coming:
+            soonest = min(each.due_at for each in self._coming.values())
+            self._wake_in(min(max(0.001, soonest - now), CLOCK_CHECK_SECONDS))
+
+    def _strike_off(self, reminder: Reminder) -> None:
+        self.delivered[reminder.id] = reminder
+        if reminder.minute is None:
+            self._courier.clients.pop(reminder.id, None)
+            self._record(reminders.remove, [reminder.id])
+        else:
+            self._repeat(reminder, reminder.minute, max(self._bot.now(), reminder.due_at))
+            self._recover_from_the_future()
+
+    def _repeat(self, reminder: Reminder, minute: int, after: float) -> None:
+        due_at = when.next_time(after, zones.stored(reminder.zone), minute, reminder.weekday)
+        self._coming[reminder.id] = reminder._replace(due_at=due_at, is_delay=False)
+        self._record(reminders.postpone, reminder.id, due_at)
+        self._wake_in(0)
+
+    def _present_epoch(self) -> float:
+        return self._bot.now() - self._bot.loop.clock.monotonic()
+
+    def _follow_the_clock(self) -> None:
+        before, self._epoch = self._epoch, self._present_epoch()
+        if abs(jump := self._epoch - before) > JUMP_SECONDS:
+            for each in self._coming.values():
+                if each.is_delay:
+                    moved = each._replace(
+                        created_at=each.created_at + jump, due_at=each.due_at + jump
+                    )
+                    self._coming[each.id] = moved
+            self._record(reminders.shift_delays, jump)
+            self._recover_from_the_future()
+
+    def _recover_from_the_future(self) -> None:
+        """A repeating one may have been set to its next time by a clock that was far ahead."""
+        now = self._bot.now()
+        for each in list(self._coming.values()):
+            longest_wait = (2 if each.weekday is None else 8) * DAY_SECONDS
+            if each.minute is not None and not each.is_delay and each.due_at > now + longest_wait:
+                self._repeat(each, each.minute, now)
+
+    def _record(
+        self, query: Callable[Concatenate[Connection, P], None], *a: P.args, **k: P.kwargs
+    ) -> None:
+        """Write without waiting. The scope logs a failure."""
+
+        async def write() -> None:
+            await self._bot.db.write(query, *a, **k)
+
+        self._scope.spawn(write())
+
+    def _prune(self, _: events.DirectoryChanged) -> None:
+        channels = {None, *(each.id for each in self._bot.directory.snapshot.channels)}
+        known = (*self, *self.delivered.values())
+        self._drop([each.id for each in known if each.channel_id not in channels])
+
+    async def _expire(self) -> None:
+        now = min(self._bot.now(), await self._bot.db.read(expiry.believed_time, 0))
+        cutoff = now - OVERDUE_MAX_DAYS * DAY_SECONDS
+        if stale := [each.id for each in self if each.due_at < cutoff]:
+            await self.cancel(stale)

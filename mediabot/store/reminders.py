@@ -1,0 +1,149 @@
+"""Messages that wait for somebody, and people's time zones."""
+
+from sqlite3 import Connection
+from typing import Any, NamedTuple
+
+from mediabot.runtime.errors import Refusal
+from mediabot.store.people import Person
+
+PER_SENDER_MAX = 10  # Waiting at once. Past any of these four, a new one is refused.
+PER_TARGET_MAX = 20  # In one channel, or in private.
+PER_PLACE_MAX = 500
+TOTAL_MAX = 5000
+ZONES_MAX = 20_000  # Past it the oldest goes, among those set without a login if there are any.
+
+
+class Party(NamedTuple):
+    """Somebody's nick, and what was proven of them."""
+
+    nick: str
+    key: str  # The nick, folded.
+    services: str = ""  # Folded too.
+    account_id: int = 0
+
+    @property
+    def proven(self) -> bool:
+        return bool(self.services or self.account_id)
+
+    def belongs_to(self, person: Person, network: str) -> bool:
+        return person.owns(network, self.key, self.services, self.account_id)
+
+
+class Reminder(NamedTuple):
+    """The migration explains each field."""
+
+    id: int  # 0 until it is saved.
+    network: str
+    channel_id: int | None
+    text: str
+    urgent: bool
+    on_time: bool
+    created_at: float
+    due_at: float
+    is_delay: bool
+    zone: str
+    minute: int | None
+    weekday: int | None
+    sender: Party
+    target: Party
+
+    @property
+    def is_plain(self) -> bool:
+        """Tell whether it was left with no time, and so is due whatever the clock says."""
+        return self.is_delay and self.due_at == self.created_at
+
+
+def _read(row: Any) -> Reminder:
+    return Reminder._make((*row[:-8], Party(*row[-8:-4]), Party(*row[-4:])))
+
+
+def waiting(db: Connection) -> list[Reminder]:
+    return [_read(row) for row in db.execute("SELECT * FROM reminder ORDER BY id")]
+
+
+def save(db: Connection, reminder: Reminder) -> Reminder:
+    """Add one, or replace the one with its id."""
+    if not db.execute("DELETE FROM reminder WHERE id = ?", (reminder.id,)).rowcount:
+        _check_limits(db, reminder)
+    values = (reminder.id or None, *reminder[1:-2], *reminder.sender, *reminder.target)
+    added = db.execute(f"INSERT INTO reminder VALUES ({','.join('?' * len(values))})", values)
+    return reminder._replace(id=added.lastrowid or 0)
+
+
+def _check_limits(db: Connection, new: Reminder) -> None:
+    total, in_place, sent, addressed = db.execute(
+        "SELECT count(*), total(channel_id IS ?2),"
+        " total(network = ?1 AND (sender_key = ?3 OR sender_services = nullif(?4, ''))"
+        "     OR sender_account = nullif(?5, 0)),"
+        " total(network = ?1 AND channel_id IS ?2 AND target_key = ?6) FROM reminder",
+        (new.network, new.channel_id, *new.sender[1:], new.target.key),
+    ).fetchone()
+    if sent >= PER_SENDER_MAX:
+        raise Refusal(
+            f"You have {PER_SENDER_MAX} waiting already: see remind list and remind cancel.",
+            f"Vous en avez déjà {PER_SENDER_MAX} en attente : voyez remind list et remind cancel.",
+        )
+    if addressed >= PER_TARGET_MAX:
+        raise Refusal(
+            f"{new.target.nick} has {PER_TARGET_MAX} waiting already.",
+            f"{new.target.nick} en a déjà {PER_TARGET_MAX} en attente.",
+        )
+    if in_place >= PER_PLACE_MAX or total >= TOTAL_MAX:
+        raise Refusal("Too many reminders are waiting.", "Trop de rappels sont en attente.")
+
+
+def remove(db: Connection, ids: list[int]) -> None:
+    db.execute("DELETE FROM reminder WHERE id IN (SELECT value FROM json_each(?))", (str(ids),))
+
+
+def postpone(db: Connection, reminder_id: int, due_at: float) -> None:
+    """Move a repeating one to its next time."""
+    db.execute("UPDATE reminder SET due_at = ?, is_delay = 0 WHERE id = ?", (due_at, reminder_id))
+
+
+def shift_delays(db: Connection, seconds: float) -> None:
+    query = "UPDATE reminder SET created_at = created_at + ?1, due_at = due_at + ?1 WHERE is_delay"
+    db.execute(query, (seconds,))
+
+
+def forget(db: Connection, person: Person) -> list[int]:
+    """Erase a person's zone, and what is from or for them. Return the ids of the latter."""
+    zones = db.execute("SELECT id, network, nick_key, services, account_id FROM zone").fetchall()
+    theirs = [row[:1] for row in zones if person.owns(*row[1:])]
+    db.executemany("DELETE FROM zone WHERE id = ?", theirs)
+    ids = [each.id for each in waiting(db) if involves(each, person)]
+    remove(db, ids)
+    return ids
+
+
+def involves(reminder: Reminder, person: Person) -> bool:
+    parties = (reminder.sender, reminder.target)
+    return any(party.belongs_to(person, reminder.network) for party in parties)
+
+
+# Of network ?1, nick ?2, services account ?3 and account ?4.
+_PROVEN = "(account_id = ?4 AND ?4 != 0 OR network = ?1 AND services = ?3 AND ?3 != '')"
+_SAME_NICK = "network = ?1 AND nick_key = ?2"
+_UNPROVEN = "services = '' AND account_id = 0"
+
+
+def zone_of(db: Connection, network: str, party: Party) -> str | None:
+    """Return the zone set under the same login, or else the latest set under the same nick."""
+    query = (
+        f"SELECT name FROM zone WHERE {_PROVEN} OR {_SAME_NICK} ORDER BY {_PROVEN} DESC, id DESC"
+    )
+    row = db.execute(query, (network, *party[1:])).fetchone()
+    return str(row[0]) if row else None
+
+
+def set_zone(
+    db: Connection, network: str, party: Party, name: str | None, *, by_staff: bool = False
+) -> None:
+    """Set or clear a zone. A nick alone never replaces what was set under a login."""
+    own_nick = _SAME_NICK if by_staff else f"{_SAME_NICK} AND {_UNPROVEN}"
+    db.execute(f"DELETE FROM zone WHERE {_PROVEN} OR {own_nick}", (network, *party[1:]))
+    if name:
+        db.execute("INSERT INTO zone VALUES (NULL, ?, ?, ?, ?, ?)", (network, *party[1:], name))
+    if db.execute("SELECT count(*) FROM zone").fetchone()[0] > ZONES_MAX:
+        oldest = f"SELECT id FROM zone ORDER BY ({_UNPROVEN}) DESC, id LIMIT 1"
+        db.execute(f"DELETE FROM zone WHERE id = ({oldest})")

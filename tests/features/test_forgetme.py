@@ -1,0 +1,156 @@
+import random
+import sqlite3
+from pathlib import Path
+
+import pytest
+
+from mediabot.core import events
+from mediabot.core.bus import Subscription
+from mediabot.runtime.errors import Unavailable
+from mediabot.runtime.tasks import Future
+from mediabot.store import accounts, erasure, log, schema
+from mediabot.store.accounts import Level
+
+# The index stores a word as what it adds to the one before, so these share no first letter
+# with any other, and only their ends are looked for.
+NICK, WORD = "zoltana", "qwyjibo"
+TRACES = [NICK[1:], WORD[1:], NICK.encode().hex()[2:]]
+
+
+def traces(bot):
+    files = Path(bot.bot.db.path).parent.glob("mediabot.db*")
+    everything = b"".join(path.read_bytes() for path in files).lower()
+    return [trace for trace in TRACES if trace.encode() in everything]
+
+
+def talk(bot, nick_key):
+    query = "SELECT text FROM log WHERE nick_key = ? AND kind <= 2"
+    return [text for (text,) in bot.query(query, nick_key)]
+
+
+def identified(bot, text, nick=NICK, account=NICK, to="#lab"):
+    bot.take()
+    bot.hear(f"@account={account} :{nick}!u@h.example PRIVMSG {to} :{text}")
+    return bot.said()
+
+
+@pytest.fixture
+def bot(make_bot):
+    return make_bot(caps="account-tag extended-join")
+
+
+@pytest.mark.parametrize(("seed", "lines"), [(1, 30), (2, 2000), (3, 7000), (4, 12_000)])
+def test_no_byte_is_left_in_the_file_its_journal_or_the_index(bot, seed, lines):
+    chance = random.Random(seed)
+    bot.hear(f":{NICK}!u@h.example JOIN #lab {NICK} :Z")
+    for command in ("date set Asia/Tokyo", f"tell ben {WORD}", f"remind me in 90d {WORD}"):
+        identified(bot, f"!{command}")
+    theirs = f"@account={NICK} :{NICK}!u@h.example PRIVMSG #lab :{WORD} "
+    for _ in range(30):
+        starts = [theirs, *(f":n{chance.randrange(500)}!n@h PRIVMSG #lab :" for _ in range(9))]
+        chosen = [theirs, *chance.choices(starts, k=lines // 30)]
+        bot.hear(*(start + "hello " * chance.randrange(1, 30) for start in chosen))
+        bot.jump(chance.choice([1, 86400]))
+        bot.hear(":irc.test PONG irc.test :alive")
+    assert WORD in bot.tell("ben", f"!last {NICK}")[-1]
+    assert WORD in bot.tell("ben", f"!seen {NICK}")[0]
+    others = bot.query("SELECT count(*) FROM log WHERE nick_key GLOB 'n[0-9]*'")
+    assert traces(bot) == TRACES
+    bot.query("SELECT 1")
+
+    # What others type stays theirs, so ben's two questions are taken out by hand.
+    asked = [number for (number,) in bot.query("SELECT id FROM log WHERE nick_key = 'ben'")]
+    bot.finish(bot.bot.db.write(log.erase, asked))
+    bot.type("ben", "thanks")
+    assert identified(bot, "!forgetme")[0].startswith("Erased: ")
+    assert traces(bot) == []
+    assert bot.query("SELECT count(*) FROM log WHERE nick_key GLOB 'n[0-9]*'") == others
+    found = bot.finish(bot.bot.db.read(log.search, bot.room().id, lines * 2, words="hello"))
+    assert [(len(found),)] == others
+    bot.stop()
+    assert traces(bot) == []
+
+
+def test_a_nick_alone_erases_nothing(bot):
+    identified(bot, "mine")
+    assert "proves nothing" in bot.tell(NICK, "!forgetme")[0]
+    assert identified(bot, "!forgetme", account="impostor")[0].startswith("Erased: 1 log line,")
+    assert talk(bot, NICK) == ["mine", "!forgetme"]
+
+
+def test_a_login_reaches_every_nick_and_channel_and_says_what_it_cannot(bot):
+    bot.type("ann", "before the login")
+    account = bot.login("ann")
+    bot.finish(bot.bot.directory.change(accounts.link, bot.network.name, "an{n}", account.id))
+    identified(bot, "by services", nick="phone", account="AN[N]", to="#other")
+    bot.hear(":ann!ann@ann.example NICK anna", ":anna!ann@ann.example PRIVMSG #lab :renamed")
+    bot.hear(":anna!ann@ann.example NICK ann")
+    answer = bot.whisper("ann", "forgetme")[0]
+    assert "without a login" in answer
+    assert "backups" in answer
+    assert [talk(bot, nick) for nick in ("ann", "anna", "phone")] == [["before the login"], [], []]
+    assert bot.tell("ben", "!seen anna") == ["I have not seen anna."]
+    assert bot.tell("ben", "!stats phone") == ["I have counted no line of phone."]
+
+
+def test_only_an_administrator_erases_somebody_else_and_that_is_audited(bot):
+    bot.type("ben", "unproven")
+    bot.login("ann")
+    assert bot.tell("ann", "!forgetme ben") == ["That needs Administrator."]
+    assert talk(bot, "ben") == ["unproven"]
+    bot.login("olga", Level.ADMINISTRATOR)
+    assert bot.whisper("olga", "forgetme services ben")[0].startswith("Erased: 0 ")
+    assert bot.whisper("olga", "forgetme BEN")[0].startswith("Erased: 1 ")
+    assert bot.query("SELECT actor, details, outcome FROM audit WHERE action = 'forgetme'") == [
+        ("ann", "all ben", "refused"),
+        ("olga", "services ben", "done"),
+        ("olga", "all BEN", "done"),
+    ]
+
+
+def test_it_waits_for_other_features_and_reports_their_failure(bot):
+    work = Future()
+    listener = Subscription(
+        events.Forgetting, lambda event: event.erasures.append(work), bot.bot.scope("core")
+    )
+    bot.bot.bus.add(listener)
+    assert identified(bot, "!forgetme") == []
+    bot.advance(3)
+    work.fail(Unavailable("disk_full"))
+    bot.advance(0)
+    assert bot.said() == [
+        "Erasing; I will tell you when it is done.",
+        "That failed: the disk is full.",
+    ]
+
+
+def test_one_person_cannot_keep_the_index_busy(bot):
+    answers = [identified(bot, "!forgetme")[0][:9] for _ in range(3)]
+    assert answers == ["Erased: 1", "Erased: 1", "Try again"]
+
+
+def test_it_is_not_confirmed_while_another_program_holds_the_journal(bot):
+    bot.hear(f":{NICK}!u@h.example JOIN #lab {NICK} :Z")
+    identified(bot, WORD)
+    bot.finish(bot.bot.db.write(lambda db: db.execute("PRAGMA busy_timeout = 0").fetchall()))
+    bot.query("SELECT 1")
+    other = sqlite3.connect(bot.bot.db.path)
+    other.executescript("BEGIN; SELECT * FROM log;")
+    assert identified(bot, "!forgetme") == []
+    other.close()
+    bot.advance(10)
+    assert bot.said()[-1].startswith("Erased: ")
+    assert traces(bot) == []
+
+
+def test_the_index_survives_a_thousand_erasures(tmp_path, monkeypatch):
+    monkeypatch.setattr(erasure, "REBUILT_LINES_MAX", 0)
+    db = schema.open_database(str(tmp_path / "db"))
+    db.execute("BEGIN")
+    log.append(db, [(1, 0, 0, "ann", "ann", "", 0, f"word{n}") for n in range(1500)], [])
+    for _ in range(1100):
+        erasure.begin_merge(db)
+        while erasure.merge_some(db):
+            pass
+    assert len(log.search(db, 1, 5, words="word7")) == 1
+    db.close()

@@ -1,4 +1,4 @@
-"""`stats` and `top`. Periods of days come from the daily counts, and those of hours from the log."""
+"""`stats` and `top`. Periods of days come from the daily counts, those of hours from the log."""
 
 import re
 from collections.abc import Sequence

@@ -134,7 +134,7 @@ class Eraser:
             await self._erase_elsewhere(person)
             erased = await self._erase_from_the_log(person)
             self._bot.pages.clear()  # Answers kept for `more` may quote them.
-            await self._empty_the_journal()
+            await self._scrub()
         finally:
             self._line.remove(turn)
             turn.succeed(None)
@@ -171,9 +171,9 @@ class Eraser:
             pass
         return erased
 
-    async def _empty_the_journal(self) -> None:
+    async def _scrub(self) -> None:
         for _ in range(JOURNAL_TRIES):
-            if await self._bot.db.empty_journal():
+            if await self._bot.db.scrub():
                 return
             await sleep(self._bot.loop, JOURNAL_RETRY_SECONDS)
         raise Unavailable("database_locked", "another program is holding the journal")

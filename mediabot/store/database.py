@@ -21,6 +21,13 @@ from mediabot.store.schema import (
 T = TypeVar("T")
 P = ParamSpec("P")
 
+REWRITTEN_MAX_BYTES = 32 << 20  # To rewrite a larger file would hold up every write.
+
+_SIZE_IN_USE = (
+    "SELECT page_size * (page_count - freelist_count)"
+    " FROM pragma_page_size, pragma_page_count, pragma_freelist_count"
+)
+
 
 class Database:
     def __init__(
@@ -52,11 +59,16 @@ class Database:
 
         return self._reader.run(work)
 
-    def empty_journal(self) -> Future[bool]:
-        """Fold the journal, which holds old copies of pages, into the file. Tell if that worked."""
+    def scrub(self) -> Future[bool]:
+        """Get rid of old copies of erased rows, and tell whether the journal could be emptied.
+
+        Rows that move between pages can leave a copy in unused space, which only VACUUM clears.
+        """
 
         def work() -> bool:
             with outside_faults():
+                if self._writing.execute(_SIZE_IN_USE).fetchone()[0] <= REWRITTEN_MAX_BYTES:
+                    self._writing.execute("VACUUM")
                 return not self._writing.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
 
         return self._writer.run(work)

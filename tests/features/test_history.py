@@ -29,7 +29,9 @@ def test_last_gives_talk_of_this_channel_only(bot):
     assert bot.tell("ann", "!last olga") == ["I have no line of olga here."]
 
 
-@pytest.mark.parametrize("command", ["last #other olga", "stats #other", "top #other", "recap #other"])
+@pytest.mark.parametrize(
+    "command", ["last #other olga", "stats #other", "top #other", "recap #other"]
+)
 def test_an_outsider_learns_nothing_and_a_member_is_answered_in_private(bot, command):
     bot.type("olga", "a secret", "#other")
     assert "not a channel of mine" in bot.tell("ann", f"!{command}")[0]
@@ -129,7 +131,7 @@ def test_a_wrong_clock_neither_wipes_the_log_nor_stops_its_expiry(bot, jump):
     wait(bot, 80 * DAY)
     assert kept(bot)[0] == "before"
     bot.type("ann", "recent")
-    wait(bot, 20 * DAY)
+    wait(bot, 12 * DAY)
     assert kept(bot) == ["recent"]
 
 

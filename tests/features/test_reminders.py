@@ -56,7 +56,9 @@ def test_going_away_is_no_sign_of_life_but_coming_back_is(bot):
     assert bot.said() == ["ben: ann said 0 s ago: hello"]
 
 
-@pytest.mark.parametrize("text", ["tomorrow is off", "in 2019 we met", "friday is fine", "3d rocks"])
+@pytest.mark.parametrize(
+    "text", ["tomorrow is off", "in 2019 we met", "friday is fine", "3d rocks"]
+)
 def test_a_message_that_starts_like_a_time_keeps_its_words(bot, text):
     bot.type("ann", f"!tell ben {text}")
     assert bot.tell("ben", "hi") == [f"ben: ann said 0 s ago: {text}"]

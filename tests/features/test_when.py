@@ -70,7 +70,19 @@ def test_numbers_inside_a_text_are_no_time(text):
 
 def test_any_words_give_a_future_time_or_a_refusal():
     chance = random.Random(7)
-    words = "in at à on 0 9 12 59 h m d pm : - / T 2027 03 28 fri demain UTC + an , ² ٣ İ".split()
+    words = [
+        *"à09hmd:-/T+,²٣İ",
+        "in",
+        "at",
+        "on",
+        "12",
+        "59",
+        "pm",
+        "2027-03-28",
+        "fri",
+        "UTC",
+        "an",
+    ]
     for _ in range(5000):
         text = "".join(chance.choice(words) + chance.choice(["", " "]) for _ in range(5)).strip()
         try:

@@ -74,10 +74,14 @@ def trailing(text: str, now: float, zone: tzinfo) -> tuple[When | None, str]:
     words = text.split(" ")
     for start in range(max(1, len(words) - TRAILING_WORDS_MAX), len(words)):
         tail = " ".join(words[start:])
-        if tail[:1].isalpha():
-            when, rest = leading(tail, now, zone)
-            if when and not rest:
-                return when, " ".join(words[:start])
+        try:
+            when, rest = leading(tail, now, zone) if tail[:1].isalpha() else (None, tail)
+        except Refusal:
+            if start < len(words) - 2:  # As in "be on 2nd floor".
+                continue
+            raise
+        if when and not rest:
+            return when, " ".join(words[:start])
     return None, text
 
 

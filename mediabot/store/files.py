@@ -49,6 +49,26 @@ def touch_private(path: str) -> None:
         raise Unavailable("data_folder", f"cannot create {path}: {error.strerror}") from error
 
 
+def replace_file(
+    path: str, text: str, mode: int = 0o600, owner: tuple[int, int] = (-1, -1)
+) -> None:
+    """Write a file so that readers, and a crash, find all of the old text or all of the new."""
+    draft = f"{path}.{os.urandom(4).hex()}.new"
+    try:
+        with open(draft, "x", encoding="utf-8", newline="", opener=private_opener) as file:
+            file.write(text)
+            file.flush()
+            if owner != (-1, -1):  # A service's system call filter may forbid even an idle one.
+                os.fchown(file.fileno(), *owner)
+            os.fchmod(file.fileno(), mode)
+            os.fsync(file.fileno())
+        os.replace(draft, path)
+    except OSError as error:
+        with contextlib.suppress(OSError):
+            os.remove(draft)
+        raise Unavailable("cannot_write", f"cannot write {path}: {error.strerror}") from error
+
+
 def lock_folder(folder: str) -> BinaryIO:
     """Hold the folder until the returned file is closed, or the process ends in any way."""
     path = os.path.join(folder, LOCK_NAME)

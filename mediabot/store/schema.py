@@ -63,12 +63,15 @@ def transaction(db: sqlite3.Connection, *, writing: bool = True) -> Iterator[Non
         yield
 
 
-def connect(path: str, *, read_only: bool = False, at_rest: bool = False) -> sqlite3.Connection:
+def connect(
+    path: str, *, read_only: bool = False, at_rest: bool = False, aloof: bool = False
+) -> sqlite3.Connection:
     """Open an existing database. One thread at a time may use the connection."""
     escaped = os.path.abspath(path).translate({ord(mark): f"%{ord(mark):x}" for mark in "%?#"})
     with outside_faults(path):
         db = sqlite3.connect(
-            f"file://{escaped}?mode={'ro' if read_only else 'rw'}&immutable={int(at_rest)}",
+            f"file://{escaped}?mode={'ro' if read_only else 'rw'}&immutable={int(at_rest)}"
+            f"&readonly_shm={int(aloof)}",
             LOCK_WAIT_SECONDS,
             isolation_level=None,
             check_same_thread=False,
@@ -86,15 +89,16 @@ def connect(path: str, *, read_only: bool = False, at_rest: bool = False) -> sql
 
 
 @contextlib.contextmanager
-def glance(path: str) -> Iterator[sqlite3.Connection]:
+def glance(path: str, *, aloof: bool = False) -> Iterator[sqlite3.Connection]:
     """Read one snapshot, leaving no trace, with or without the right to write in the folder.
 
     A database that nobody has open has no journal, and a reader would have to create one. So it
     is read with no lock, and the result is refused if the file has changed meanwhile.
+    `aloof` leaves even the journal's index unwritten; no writer of this process may overlap it.
     """
     before = _version_at_rest(path)
     try:
-        db = connect(path, read_only=True, at_rest=bool(before))
+        db = connect(path, read_only=True, at_rest=bool(before), aloof=aloof)
         with contextlib.closing(db), outside_faults(path):
             db.executescript("BEGIN; SELECT count(*) FROM sqlite_schema;")
             yield db

@@ -1,0 +1,72 @@
+"""The networks' own counts of users, channels and servers.
+
+The latest are always at hand. Polls, the history and publishing need `[network_stats]`.
+"""
+
+from mediabot.core import events
+from mediabot.core.arguments import Word
+from mediabot.core.bot import Bot
+from mediabot.core.calls import Call
+from mediabot.core.feature import Feature
+from mediabot.core.rights import MASTER
+from mediabot.features.observatory.collector import FEATURE, Collector
+from mediabot.i18n import Text, span
+from mediabot.irc.lusers import COUNTER_NAMES, NUMERICS
+from mediabot.runtime.errors import Refusal
+
+feature = Feature(FEATURE, Text("the network's size", "la taille du réseau"))
+
+
+@feature.on_verb(*NUMERICS)
+def hear_count(bot: Bot, event: events.Received) -> None:
+    bot.service(Collector).hear(event.network, event.message)
+
+
+@feature.on_verb("263")
+def hear_refusal(bot: Bot, event: events.Received) -> None:
+    if "LUSERS" in event.message.params[1:2]:
+        bot.service(Collector).try_again(event.network)
+
+
+@feature.on(events.Disconnected)
+def forget_burst(bot: Bot, event: events.Disconnected) -> None:
+    bot.service(Collector).disconnected(event.network)
+
+
+def follow_settings(bot: Bot, _: object) -> None:
+    bot.service(Collector).follow_settings()
+
+
+for _event in (events.Started, events.Connected, events.Reloaded):
+    feature.on(_event)(follow_settings)
+
+
+def _refresh(_: Call, word: str) -> bool:
+    if word.lower() != "refresh":
+        raise ValueError
+    return True
+
+
+@feature.command(
+    "lusers",
+    Text(
+        "Show the network's counts of users, channels and servers; `refresh` asks for new ones.",
+        "Afficher les chiffres du réseau (utilisateurs, salons, serveurs) ; `refresh` les relève.",
+    ),
+    args=[Word("refresh", _refresh, optional=True)],
+    needs=MASTER,
+)
+async def lusers(call: Call, refresh: bool | None) -> None:
+    network = call.network
+    if (refresh or not network.counts) and not await call.bot.service(Collector).count(network):
+        raise Refusal(
+            "The server has given no counts. Try again in a moment.",
+            "Le serveur n'a pas donné ses chiffres. Réessayez dans un instant.",
+        )
+    figures = " · ".join(
+        f"{call.render(label)} {network.counts[name]}"
+        for name, label in COUNTER_NAMES.items()
+        if name in network.counts
+    )
+    age = span(call.bot.now() - network.counted_at)
+    call.reply(Text(f"{figures} ({age.en} ago)", f"{figures} (il y a {age.fr})"))

@@ -49,6 +49,13 @@ TIME_ZONE = Setting(
     "UTC",
     "For `date` and the reminders of people who have not set their own.",
 )
+LUSERS_REFRESH = Setting(
+    MAIN,
+    "LUSERS_REFRESH",
+    integer(60, 3600, or_zero=True),
+    "300",
+    "Seconds between the LUSERS polls of [network_stats]. 0 stops polling.",
+)
 LOG_LEVEL = Setting(
     MAIN,
     "LOG_LEVEL",

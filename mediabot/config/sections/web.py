@@ -16,7 +16,6 @@ from mediabot.config.kinds import (
 )
 from mediabot.config.schema import UNNAMED, Config, Section, Setting
 from mediabot.config.sections.connection import CONNECTION
-from mediabot.config.sections.main import MAIN
 
 STREAMS_MAX = 16
 SLUG = r"[a-z][a-z0-9-]{0,39}"
@@ -32,14 +31,6 @@ def _address_range(text: str) -> str:
 
     return str(ipaddress.ip_network(text, strict=False))
 
-
-LUSERS_REFRESH = Setting(
-    MAIN,
-    "LUSERS_REFRESH",
-    integer(60, 3600, or_zero=True),
-    "300",
-    "Seconds between the LUSERS polls of [network_stats]. 0 stops polling.",
-)
 
 NETWORK_STATS = Section(
     "network_stats",

@@ -6,7 +6,7 @@ from functools import partial
 
 from mediabot.config.schema import UNNAMED, Config
 from mediabot.config.sections import web as settings
-from mediabot.config.sections.main import DATA_DIR
+from mediabot.config.sections.main import DATA_DIR, LUSERS_REFRESH
 from mediabot.core.bot import Bot
 from mediabot.core.network import Network
 from mediabot.features.observatory.collector import FEATURE
@@ -26,7 +26,7 @@ class Archive:
 
     async def keep(self, network: Network, config: Config) -> None:
         now = network.counted_at
-        interval = config[settings.LUSERS_REFRESH] or int(settings.LUSERS_REFRESH.default)
+        interval = config[LUSERS_REFRESH] or int(LUSERS_REFRESH.default)
         sample = Sample(int(now), _label(network, config), interval, network.counts)
         queued = bool(config[settings.PUBLISH_URL])
         add = partial(self._file.run, samples.add, network.name, [sample], now, queued=queued)

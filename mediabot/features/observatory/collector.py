@@ -4,7 +4,8 @@ import contextlib
 from functools import partial
 from typing import TYPE_CHECKING
 
-from mediabot.config.sections.web import LUSERS_REFRESH, observed_networks
+from mediabot.config.sections.main import LUSERS_REFRESH
+from mediabot.config.sections.web import observed_networks
 from mediabot.core.bot import Bot
 from mediabot.core.network import Network
 from mediabot.irc.lusers import BURST_MAX_SECONDS, Burst

@@ -1,0 +1,1 @@
+"""The web process: the public dashboard, a hub's ingest, and the console."""

@@ -1,0 +1,88 @@
+"""The list of pages, and the frame around each. The console runs no JavaScript."""
+
+from mediabot.i18n import Language, Text
+from mediabot.web.console import channels, reference, staff
+from mediabot.web.console.view import Page, View
+from mediabot.web.console.widgets import ACCOUNT, panel
+from mediabot.web.dashboard import ASSETS
+from mediabot.web.markup import Element, Node, document, tag
+from mediabot.web.messages import Response
+
+PAGES = {page.address: page for module in (channels, reference, staff) for page in module.PAGES}
+_POLICY = "form-action 'self'; frame-ancestors 'none'"
+
+
+def framed(title: Node, content: Node, language: Language, menu: Node = None) -> Response:
+    head = tag("link", rel="stylesheet", href=f"../{ASSETS}/console.css")
+    body = [
+        tag("header", tag("a", "Mediabot", href="./", class_="brand"), menu),
+        tag("main", tag("h1", title), content),
+    ]
+    return document(
+        [title, " · Mediabot"], head, body, language, assets=f"../{ASSETS}", policy=_POLICY
+    )
+
+
+def menu(view: View, current: Page | None, form_token: str, has_dashboard: bool) -> Node:
+    section = PAGES[""] if current and current.of_channel else current
+    links = [
+        tag("a", page.title, href=page.address or "./", aria_current=page is section and "page")
+        for page in PAGES.values()
+        if not page.of_channel and view.has(page.needs)
+    ]
+    if has_dashboard:
+        links.append(tag("a", Text("Statistics", "Statistiques"), href="../"))
+    who = tag("span", f"{view.account.name} · {view.account.level.label}", class_="note")
+    leave = tag("button", Text("Log out", "Se déconnecter"))
+    return [
+        tag("nav", links, class_="tabs", aria_label="Console"),
+        _form("logout", form_token, who, leave),
+    ]
+
+
+def channel_tabs(view: View, current: Page) -> Element:
+    channel = view.channel
+    links = [
+        tag(
+            "a",
+            page.title,
+            href=f"{address}?channel={channel.id}",
+            aria_current=page is current and "page",
+        )
+        for address, page in PAGES.items()
+        if page.of_channel and view.has(page.needs, channel)
+    ]
+    return tag("nav", links, class_="tabs", aria_label=channel.name)
+
+
+def login_form(form_token: str, name: str, fault: Text | None) -> Element:
+    account = tag(
+        "input",
+        name="name",
+        value=name,
+        autocomplete="username",
+        autocapitalize="none",
+        required=True,
+        autofocus=True,
+    )
+    password = tag(
+        "input", type="password", name="password", autocomplete="current-password", required=True
+    )
+    form = _form(
+        "login",
+        form_token,
+        alert(fault) if fault else None,
+        tag("label", ACCOUNT, account),
+        tag("label", Text("Password", "Mot de passe"), password),
+        tag("button", Text("Log in", "Se connecter")),
+    )
+    return panel(None, form)
+
+
+def alert(text: Text) -> Element:
+    return tag("p", text, role="alert", class_="bad")
+
+
+def _form(action: str, form_token: str, *fields: Node) -> Element:
+    token = tag("input", type="hidden", name="token", value=form_token)
+    return tag("form", token, fields, method="post", action=action, id=action)

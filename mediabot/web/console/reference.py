@@ -1,0 +1,47 @@
+"""The command reference, made from the commands' own declarations."""
+
+from mediabot.config.sections.main import COMMAND_CHAR, LANG
+from mediabot.core.commands import Command, Where
+from mediabot.core.manual import conditions
+from mediabot.i18n import Text, render
+from mediabot.text import fold_accents
+from mediabot.web.console import widgets
+from mediabot.web.console.view import Page, View
+from mediabot.web.markup import Node, tag
+
+_HEADINGS = [Text("Syntax", "Syntaxe"), Text("Purpose", "Rôle"), Text("Example", "Exemple")]
+
+
+def _commands(view: View) -> Node:
+    words = fold_accents(view.text("q")).replace(view.config[COMMAND_CHAR], " ").split()
+    panels = []
+    for feature in view.features:
+        found = [each for each in feature.commands if _matches(view, each, words)]
+        if found:
+            rows = widgets.table(_HEADINGS, (_row(view, command) for command in found))
+            title: Node = [feature.name, " ", tag("span", feature.summary, class_="note")]
+            panels.append(widgets.panel(title, rows))
+    nothing = widgets.note(Text("No command matches.", "Aucune commande ne correspond."))
+    return [widgets.search_form(view), tag("div", panels or nothing, class_="reference")]
+
+
+def _matches(view: View, command: Command, words: list[str]) -> bool:
+    about = (render(each, view.config[LANG]) for each in [command.help, *conditions(command)])
+    text = fold_accents(" ".join([command.feature, command.usage, *command.aliases, *about]))
+    return all(word in text for word in words)
+
+
+def _row(view: View, command: Command) -> list[Node]:
+    private = command.where is Where.PRIVATE or command.takes_secret
+    prefix = "" if private else view.config[COMMAND_CHAR]
+    details = conditions(command)
+    if aliases := ", ".join(command.aliases):
+        details.append(Text(f"Also: {aliases}.", f"Aussi : {aliases}."))
+    return [
+        tag("code", prefix + command.usage),
+        widgets.prose(command.help, [tag("span", " ", each, class_="off") for each in details]),
+        tag("code", prefix + command.example) if command.example != command.name else None,
+    ]
+
+
+PAGES = [Page("commands", Text("Commands", "Commandes"), _commands)]

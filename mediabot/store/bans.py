@@ -37,12 +37,17 @@ _COLUMNS = ", ".join(Ban._fields[:-1])
 _IN_FORCE = "channel_id = ? AND (ends_at IS NULL OR ends_at > ?)"
 
 
-def put(db: Connection, ban: Ban) -> Ban:
-    """Store a ban, in place of any on the same target."""
-    same = db.execute(
-        f"SELECT id FROM ban WHERE {_IN_FORCE} AND kind = ? AND target = ?",
-        (ban.channel_id, ban.set_at, ban.kind, ban.target),
+def find(db: Connection, like: Ban) -> Ban | None:
+    """Return the ban in force that this one would replace."""
+    row = db.execute(
+        f"SELECT {_COLUMNS}, id FROM ban WHERE {_IN_FORCE} AND kind = ? AND target = ?",
+        (like.channel_id, like.set_at, like.kind, like.target),
     ).fetchone()
+    return Ban(*row) if row else None
+
+
+def put(db: Connection, ban: Ban) -> Ban:
+    same = find(db, ban)
     held = db.execute("SELECT count(*) FROM ban WHERE channel_id = ?", (ban.channel_id,))
     if not same and held.fetchone()[0] >= BANS_MAX:
         raise Refusal(
@@ -51,13 +56,15 @@ def put(db: Connection, ban: Ban) -> Ban:
         )
     row = db.execute(
         f"REPLACE INTO ban ({_COLUMNS}, id) VALUES (?,?,?,?,?,?,?,?,?,?,?,?) RETURNING id",
-        (*ban[:-1], same[0] if same else None),
+        (*ban[:-1], same.id if same else None),
     ).fetchone()
     return ban._replace(id=row[0])
 
 
-def end(db: Connection, ids: Iterable[int], now: float) -> None:
-    db.executemany("UPDATE ban SET ends_at = ? WHERE id = ?", [(int(now), each) for each in ids])
+def end(db: Connection, chosen: Iterable[Ban], now: float) -> None:
+    """End these bans, but for any whose level was raised meanwhile."""
+    rows = [(int(now), ban.id, ban.level) for ban in chosen]
+    db.executemany("UPDATE ban SET ends_at = ? WHERE id = ? AND level <= ?", rows)
 
 
 def drop_ended(db: Connection, ids: Iterable[int], now: float) -> None:

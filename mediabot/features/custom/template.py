@@ -1,0 +1,126 @@
+"""The template language of custom commands.
+
+Expansion is one pass over the template: nothing that a placeholder yields is read again.
+A short form counts only as a whole word, so `%20` in a URL and `%name%` stay as typed.
+"""
+
+import re
+import time
+from collections.abc import Callable, Sequence
+from random import Random
+from typing import NamedTuple
+
+from mediabot.i18n import Language, render, yes_no
+from mediabot.runtime.errors import Refusal
+from mediabot.text import shorten
+
+OUTPUT_MAX_BYTES = 1200  # Three lines. The rest is left out.
+OPTIONS_MAX = 20
+RANDOM_MAX = 1_000_000
+
+
+class Scene(NamedTuple):
+    command: str
+    nick: str
+    channel: str
+    arguments: str
+    members: Callable[[], Sequence[str]]
+    now: float
+    language: Language
+    random: Random
+
+
+def _argument(place: int) -> Callable[[Scene], str]:
+    return lambda scene: "".join(scene.arguments.split()[place - 1 : place])
+
+
+def _between(least: int, most: int) -> Callable[[Scene], str]:
+    return lambda scene: str(scene.random.randint(least, most))
+
+
+def _one_of(*options: str) -> Callable[[Scene], str]:
+    return lambda scene: scene.random.choice(options)
+
+
+def _member(scene: Scene) -> str:
+    return scene.random.choice(scene.members() or [scene.nick])
+
+
+_VALUES: dict[str, Callable[[Scene], str]] = {
+    "%%": lambda _: "%",
+    "%n": lambda scene: scene.arguments or scene.nick,
+    "%args%": lambda scene: scene.arguments,
+    "%target%": lambda scene: _argument(1)(scene) or scene.nick,
+    **{f"%{place}": _argument(place) for place in range(1, 10)},
+    **dict.fromkeys(["%N", "%nick%"], lambda scene: scene.nick),
+    **dict.fromkeys(["%c", "%channel%"], lambda scene: scene.channel),
+    "%command%": lambda scene: scene.command,
+    "%s": lambda scene: scene.command.replace("_", " "),
+    **dict.fromkeys(["%r", "%R"], _member),
+    "%date%": lambda scene: time.strftime("%Y-%m-%d", time.localtime(scene.now)),
+    "%time%": lambda scene: time.strftime("%H:%M", time.localtime(scene.now)),
+    "%yesno%": lambda scene: render(yes_no(scene.random.random() < 0.5), scene.language),
+    "%on": _one_of("oui", "non"),
+    **dict.fromkeys(["%bool%", "%b", "%B"], _one_of("true", "false")),
+    "%d": _between(1, 10),
+    "%dd": _between(10, 99),
+    "%ddd": _between(100, 999),
+}
+_DRAWN_ONCE = {"%on", "%b", "%B", "%r", "%R"}
+
+_PLACEHOLDER = re.compile(
+    r"%(?P<form>rand|random|choose|choice)\{(?P<body>(?:\\.|[^\\{}])*+)(?P<end>\})?|"
+    + "|".join(name if name.endswith("%") else rf"{name}(?!\w)" for name in _VALUES)
+    + r"|%[^\W\d]\w*%"
+)
+_RANGE = re.compile(r"\s*([-+]?[0-9]{1,7})\s*,\s*([-+]?[0-9]{1,7})\s*")
+_OPTION = re.compile(r"(?:^|\|)((?:\\.|[^\\|])*)")
+_ESCAPE = re.compile(r"\\([\\|{}])")
+
+
+def check(template: str) -> None:
+    """Refuse a template with a placeholder that cannot be expanded."""
+    for found in _PLACEHOLDER.finditer(template):
+        _value_of(found)
+
+
+def expand(template: str, scene: Scene) -> str:
+    drawn: dict[str, str] = {}
+
+    def replace(found: re.Match[str]) -> str:
+        if found[0] not in _DRAWN_ONCE:
+            return _value_of(found)(scene)
+        if found[0] not in drawn:
+            drawn[found[0]] = _value_of(found)(scene)
+        return drawn[found[0]]
+
+    return shorten(_PLACEHOLDER.sub(replace, template), OUTPUT_MAX_BYTES)
+
+
+def _value_of(found: re.Match[str]) -> Callable[[Scene], str]:
+    if not found["form"]:
+        return _VALUES.get(found[0], lambda _: found[0])
+    body = found["body"] if found["end"] else ""
+    return _random_number(body) if found["form"].startswith("rand") else _random_option(body)
+
+
+def _random_number(body: str) -> Callable[[Scene], str]:
+    bounds = _RANGE.fullmatch(body)
+    if not bounds or not -RANDOM_MAX <= int(bounds[1]) <= int(bounds[2]) <= RANDOM_MAX:
+        raise Refusal(
+            f"%rand{{a,b}} takes two whole numbers within ±{RANDOM_MAX}, the smaller first.",
+            f"%rand{{a,b}} prend deux entiers dans ±{RANDOM_MAX}, le plus petit d'abord.",
+        )
+    return _between(int(bounds[1]), int(bounds[2]))
+
+
+def _random_option(body: str) -> Callable[[Scene], str]:
+    options = [_ESCAPE.sub(r"\1", option).strip() for option in _OPTION.findall(body)]
+    if body.startswith("|") or not all(options) or not 2 <= len(options) <= OPTIONS_MAX:
+        raise Refusal(
+            f"%choose{{x|y}} takes 2 to {OPTIONS_MAX} options, none empty. Nothing nests: "
+            "put a backslash before a brace or a bar that is text.",
+            f"%choose{{x|y}} prend 2 à {OPTIONS_MAX} options non vides. Rien ne s'imbrique : "
+            "précédez d'un antislash une accolade ou une barre littérale.",
+        )
+    return _one_of(*options)

@@ -1,0 +1,235 @@
+"""`calc`: arithmetic in decimal, by a parser that knows nothing else.
+
+Every value has a fixed precision and a bounded exponent, so each step takes bounded time, and
+the command's length bounds the number of steps. `-2^2` is -4, and `2^3^2` is 512.
+"""
+
+import decimal
+import math
+import operator
+import re
+from collections import deque
+from collections.abc import Callable
+from decimal import Decimal
+
+from mediabot.core.calls import Call
+from mediabot.runtime.errors import Refusal
+from mediabot.text import plain, shorten
+
+WORKING_DIGITS = 50
+EXACT_DIGITS = 40  # A whole number up to this long is shown in full.
+SHOWN_DIGITS = 15
+EXPONENT_MAX = 999
+FACTORIAL_MAX = 449  # The last that is below that exponent.
+ANGLE_MAX = 10**6  # Beyond it, a float's sine would be wrong in the digits shown.
+TRIGONOMETRY_PLACES = 15
+
+_CONTEXT = decimal.Context(
+    prec=WORKING_DIGITS,
+    Emax=EXPONENT_MAX,
+    Emin=-EXPONENT_MAX,
+    traps=[decimal.InvalidOperation, decimal.DivisionByZero, decimal.Overflow, decimal.Underflow],
+)
+_SPELLINGS = str.maketrans({"×": "*", "÷": "/", "−": "-", "π": "pi", "²": "^2", "³": "^3"})
+_TOKEN = re.compile(r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:e[-+]?[0-9]+)?|x|[a-z]+[0-9]*|\*\*|//|\S")
+
+
+def _floor(value: Decimal) -> Decimal:
+    return value.to_integral_value(decimal.ROUND_FLOOR)
+
+
+def _divide(left: Decimal, right: Decimal) -> Decimal:
+    if not right:
+        raise ZeroDivisionError
+    return left / right
+
+
+def _modulo(left: Decimal, right: Decimal) -> Decimal:
+    # Past the working precision the last digits are lost, and they are the whole answer.
+    if max(left.adjusted(), _divide(left, right).adjusted()) >= WORKING_DIGITS:
+        raise OverflowError
+    rest = left % right
+    return rest + right if rest and (rest < 0) != (right < 0) else rest
+
+
+def _power(base: Decimal, exponent: Decimal) -> Decimal:
+    return base**exponent if exponent else Decimal(1)
+
+
+def _factorial(value: Decimal) -> Decimal:
+    if value < 0 or value != _floor(value):
+        raise ValueError
+    if value > FACTORIAL_MAX:
+        raise OverflowError
+    return +Decimal(math.factorial(int(value)))
+
+
+def _round(value: Decimal, places: Decimal = Decimal(0)) -> Decimal:
+    return value.scaleb(places).to_integral_value(decimal.ROUND_HALF_UP).scaleb(-places)
+
+
+def _of_angle(function: Callable[[float], float]) -> Callable[[Decimal], Decimal]:
+    def apply(angle: Decimal) -> Decimal:
+        if abs(angle) > ANGLE_MAX:
+            raise OverflowError
+        # Only a tiny angle has a tiny sine; that of a float's pi is mere rounding.
+        noise = abs(float(angle)) * 10**-TRIGONOMETRY_PLACES
+        value = function(float(angle))
+        return Decimal(0 if abs(value) < noise else value)
+
+    return apply
+
+
+_sine, _cosine = _of_angle(math.sin), _of_angle(math.cos)
+
+_CONSTANTS = {
+    "pi": Decimal("3.1415926535897932384626433832795028841971693993751"),
+    "e": _CONTEXT.exp(Decimal(1)),
+}
+_FUNCTIONS: dict[str, Callable[..., Decimal]] = {
+    "abs": abs,
+    "sqrt": lambda value: value.sqrt(),
+    "exp": lambda value: value.exp(),
+    "ln": lambda value: value.ln(),
+    "log": lambda value, base=Decimal(10): _divide(value.ln(), _finite(base.ln())),
+    "log2": lambda value: value.ln() / Decimal(2).ln(),
+    "log10": lambda value: value.log10(),
+    "floor": _floor,
+    "ceil": lambda value: -_floor(-value),
+    "round": _round,
+    "min": lambda *values: min(values),
+    "max": lambda *values: max(values),
+    "sin": _sine,
+    "cos": _cosine,
+    "tan": lambda angle: _sine(angle) / _cosine(angle),
+    "asin": lambda value: Decimal(math.asin(value)),
+    "acos": lambda value: Decimal(math.acos(value)),
+    "atan": lambda value: Decimal(math.atan(value)),
+}
+
+_SUM, _PRODUCT, _SIGN, _POWER = range(1, 5)  # How tightly each binds.
+_OPERATORS: dict[str, tuple[int, Callable[[Decimal, Decimal], Decimal]]] = {
+    "+": (_SUM, operator.add),
+    "-": (_SUM, operator.sub),
+    "*": (_PRODUCT, operator.mul),
+    "x": (_PRODUCT, operator.mul),
+    "/": (_PRODUCT, _divide),
+    "//": (_PRODUCT, lambda left, right: _floor(_divide(left, right))),
+    "%": (_PRODUCT, _modulo),
+    "^": (_POWER, _power),
+    "**": (_POWER, _power),
+}
+
+
+def _finite(value: Decimal) -> Decimal:
+    if not value.is_finite():
+        raise ValueError
+    return value
+
+
+def _unexpected(token: str) -> Refusal:
+    if token == ",":
+        return Refusal(
+            "Write decimals with a point, and thousands with nothing: 1234.5",
+            "Écrivez les décimales avec un point, et les milliers sans rien : 1234.5",
+        )
+    if not token:
+        return Refusal("That expression is unfinished.", "Cette expression est incomplète.")
+    token = shorten(token, 20)
+    if token.isalpha() and token not in _CONSTANTS | _FUNCTIONS:
+        known = " ".join([*_CONSTANTS, *_FUNCTIONS])
+        return Refusal(
+            f"I do not know {token}. I know: {known}", f"Je ne connais pas {token}. J'ai : {known}"
+        )
+    return Refusal(f"I did not expect {token} there.", f"Je n'attendais pas {token} à cet endroit.")
+
+
+class _Parser:
+    def __init__(self, text: str) -> None:
+        self._tokens = deque([*_TOKEN.findall(text.lower().translate(_SPELLINGS)), ""])
+
+    def whole(self) -> Decimal:
+        value = self._expression(0)
+        self._expect("")
+        return value
+
+    def _take(self, token: str) -> bool:
+        found = self._tokens[0] == token
+        if found:
+            self._tokens.popleft()
+        return found
+
+    def _expect(self, token: str) -> None:
+        if not self._take(token):
+            raise _unexpected(self._tokens[0])
+
+    def _expression(self, tighter_than: int) -> Decimal:
+        value = _finite(self._operand())
+        if self._take("!"):
+            value = _factorial(value)
+        while (found := _OPERATORS.get(self._tokens[0])) and found[0] > tighter_than:
+            self._tokens.popleft()
+            binding, apply = found
+            value = _finite(apply(value, self._expression(min(binding, _SIGN))))
+        return value
+
+    def _operand(self) -> Decimal:
+        token = self._tokens.popleft()
+        if token in {"+", "-"}:
+            value = self._expression(_SIGN)
+            return -value if token == "-" else value
+        if token == "(":
+            value = self._expression(0)
+            self._expect(")")
+            return value
+        if token in _FUNCTIONS:
+            return self._call(token)
+        if token.isascii() and token.lstrip(".")[:1].isdigit():
+            return _CONTEXT.create_decimal(token)
+        if token not in _CONSTANTS:
+            raise _unexpected(token)
+        return _CONSTANTS[token]
+
+    def _call(self, name: str) -> Decimal:
+        self._expect("(")
+        values = [self._expression(0)]
+        while self._take(","):
+            values.append(self._expression(0))
+        self._expect(")")
+        try:
+            return _FUNCTIONS[name](*values)
+        except TypeError:
+            raise Refusal(
+                f"{name} does not take so many numbers.", f"{name} ne prend pas tant de nombres."
+            ) from None
+
+
+def evaluate(text: str) -> str:
+    try:
+        with decimal.localcontext(_CONTEXT):
+            return _show(_Parser(text).whole())
+    except ZeroDivisionError:
+        raise Refusal("That divides by zero.", "C'est une division par zéro.") from None
+    except (decimal.Overflow, decimal.Underflow, OverflowError):
+        raise Refusal(
+            "That number is too large, or too small, for me.",
+            "Ce nombre est trop grand, ou trop petit, pour moi.",
+        ) from None
+    except (decimal.InvalidOperation, ValueError):
+        raise Refusal("That has no real value.", "Cela n'a pas de valeur réelle.") from None
+
+
+def _show(value: Decimal) -> str:
+    if not value:
+        return "0"
+    if value == _floor(value) and value.adjusted() < EXACT_DIGITS:
+        return f"{_floor(value):f}"
+    # A large number keeps its cents.
+    digits = max(SHOWN_DIGITS, value.adjusted() + 3 if value.adjusted() < EXACT_DIGITS else 0)
+    rounded = value.normalize(decimal.Context(prec=digits))
+    return f"{rounded:f}" if -7 < rounded.adjusted() < EXACT_DIGITS else f"{rounded:e}"
+
+
+def calc(call: Call, text: str) -> None:
+    expression = plain(text).rstrip("=? ")
+    call.reply(f"{expression} = {evaluate(expression)}")

@@ -1,0 +1,145 @@
+"""`roll`, `8ball`, `choose` and `flip`. What cannot be read is refused, never guessed at.
+
+Only what is drawn in a channel is remembered, and only for that channel.
+"""
+
+import re
+from random import Random
+
+from mediabot.core.arguments import UsageError
+from mediabot.core.bot import Bot
+from mediabot.core.calls import Call
+from mediabot.core.events import Forgetting
+from mediabot.core.signing import callers_signature
+from mediabot.features.games.options import read_options
+from mediabot.i18n import Text
+from mediabot.runtime.errors import Refusal
+from mediabot.store import draws, signatures
+from mediabot.store.draws import DRAWS_KEPT, Game
+from mediabot.text import shorten
+
+DICE_MAX = 20
+SIDES_MAX = 1000
+BONUS_MAX = 1000
+COINS_MAX = 10
+OPTIONS_MAX = 50
+WEIGHT_MAX = 20
+REMEMBERED_BYTES = 60
+
+_DICE = re.compile(
+    r"(?:(?:(?P<count>[0-9]+)?d)?(?P<sides>[0-9]+))? ?"
+    r"(?:(?P<sign>[-+]) ?(?P<bonus>[0-9]+))? ?(?P<keep>adv|dis)?"
+)
+_OR = re.compile(r", | (?:or|ou) ", re.IGNORECASE)
+_HEADS, _TAILS = Text("heads", "face"), Text("tails", "pile")
+_ANSWERS = (
+    Text("Yes.", "Oui."),
+    Text("No doubt about it.", "Aucun doute."),
+    Text("Count on it.", "Comptez là-dessus."),
+    Text("All the signs agree.", "Tous les signes concordent."),
+    Text("Very likely.", "Très probablement."),
+    Text("It looks good.", "C'est bien parti."),
+    Text("I would bet on it.", "J'en mettrais ma main au feu."),
+    Text("Of course.", "Évidemment."),
+    Text("The odds are with you.", "La chance est avec vous."),
+    Text("Sooner than you think.", "Plus tôt que vous ne croyez."),
+    Text("Ask me tomorrow.", "Redemandez demain."),
+    Text("The mist is too thick.", "La brume est trop épaisse."),
+    Text("It could go either way.", "Tout peut encore arriver."),
+    Text("You would rather not know.", "Mieux vaut ne pas savoir."),
+    Text("Think it over and ask again.", "Réfléchissez, puis redemandez."),
+    Text("No.", "Non."),
+    Text("Not a chance.", "Aucune chance."),
+    Text("I doubt it.", "J'en doute."),
+    Text("It looks bad.", "C'est mal parti."),
+    Text("Do not hold your breath.", "N'y comptez pas trop."),
+)
+
+
+def throw(text: str, random: Random) -> tuple[str, int, str]:
+    """Return the dice as understood, the total, and how it came about."""
+    dice = _DICE.fullmatch(" ".join(text.lower().split()))
+    count, sides = (int(dice["count"] or 1), int(dice["sides"] or 6)) if dice else (0, 0)
+    bonus = int(dice["sign"] + dice["bonus"]) if dice and dice["bonus"] else 0
+    in_range = 1 <= count <= DICE_MAX and 2 <= sides <= SIDES_MAX and abs(bonus) <= BONUS_MAX
+    if not dice or not in_range or (dice["keep"] and count > 1):
+        raise Refusal(
+            f"Dice look like 20, 2d6+1 or d20 adv: up to {DICE_MAX} dice of 2 to {SIDES_MAX} "
+            f"sides, and ±{BONUS_MAX}. adv and dis take one die.",
+            f"Les dés s'écrivent 20, 2d6+1 ou d20 adv : jusqu'à {DICE_MAX} dés de 2 à {SIDES_MAX} "
+            f"faces, et ±{BONUS_MAX}. adv et dis prennent un seul dé.",
+        )
+    keep = dice["keep"]
+    faces = [random.randint(1, sides) for _ in range(2 if keep else count)]
+    kept = max(faces) if keep == "adv" else min(faces) if keep else sum(faces)
+    extra = f"{bonus:+}" if bonus else ""
+    name = f"{count}d{sides}{extra} {keep or ''}".rstrip()
+    working = f"{faces} {extra}".rstrip() if faces[1:] or bonus else ""
+    return name, kept + bonus, working
+
+
+async def roll(call: Call, text: str | None) -> None:
+    if text and text.lower() == "history":
+        await _recall(call, "roll", DRAWS_KEPT)
+        return
+    name, total, working = throw(text or "", call.bot.world.random)
+    call.reply(f"{call.nick}: {name} = \x02{total}\x02 {working}".rstrip())
+    await _remember(call, "roll", f"{name} = {total}")
+
+
+def eight_ball(call: Call, _question: str) -> None:
+    call.reply(f"{call.nick}: {call.render(call.bot.world.random.choice(_ANSWERS))}")
+
+
+async def choose(call: Call, text: str) -> None:
+    if count := {"last": 1, "history": DRAWS_KEPT}.get(text.lower()):
+        await _recall(call, "choose", count)
+        return
+    texts = text.split("|") if "|" in text else _OR.split(text.rstrip(" ?"))
+    options = read_options(texts, OPTIONS_MAX, WEIGHT_MAX)
+    chosen = call.bot.world.random.choices(list(options), list(options.values()))[0]
+    call.reply(f"{call.nick}: {chosen}")
+    await _remember(call, "choose", chosen)
+
+
+async def flip(call: Call, word: str | None) -> None:
+    if word and word.lower() == "stats":
+        heads, tails = await call.db.read(draws.coins, _here(call))
+        call.reply(
+            Text(
+                f"So far: {heads} heads, {tails} tails.", f"Jusqu'ici : {heads} face, {tails} pile."
+            )
+        )
+        return
+    if word and not (word.isdecimal() and 1 <= int(word) <= COINS_MAX):
+        raise UsageError
+    coins = call.bot.world.random.choices([_HEADS, _TAILS], k=int(word or 1))
+    call.reply(f"{call.nick}: {', '.join(map(call.render, coins))}")
+    if call.origin:
+        await call.db.write(
+            draws.count_coins, call.origin.id, coins.count(_HEADS), coins.count(_TAILS)
+        )
+
+
+def _here(call: Call) -> int:
+    if call.origin is None:
+        raise Refusal("Ask for that in a channel.", "Demandez cela sur un salon.")
+    return call.origin.id
+
+
+async def _remember(call: Call, game: Game, result: str) -> None:
+    if call.origin:
+        result = shorten(result, REMEMBERED_BYTES)
+        await call.db.write(draws.add, call.origin.id, game, result, callers_signature(call))
+
+
+async def _recall(call: Call, game: Game, count: int) -> None:
+    latest = await call.db.read(draws.latest, _here(call), game)
+    listed = " | ".join(f"{nick}: {result}" for nick, result in latest[:count])
+    call.reply(
+        listed or Text("Nothing has been drawn here yet.", "Aucun tirage ici pour l'instant.")
+    )
+
+
+def forget(bot: Bot, event: Forgetting) -> None:
+    event.erasures.append(bot.db.write(signatures.erase, "draw", event.person))

@@ -1,0 +1,27 @@
+"""Reads a list of options, for `choose` and `poll`."""
+
+import re
+from collections.abc import Iterable
+
+from mediabot.runtime.errors import Refusal
+from mediabot.text import fold_accents, plain
+
+# A weight follows a word at once, so `10:15` and `ratio 16:9` are left alone.
+_WEIGHTED = re.compile(r"(.*[^\d\s]):([0-9]+)")
+
+
+def read_options(texts: Iterable[str], most: int, heaviest: int = 0) -> dict[str, int]:
+    """Return each distinct option with its weight. Weights are read if there is a `heaviest`."""
+    options: dict[str, tuple[str, int]] = {}
+    for text in filter(None, map(plain, texts)):
+        found = _WEIGHTED.fullmatch(text) if heaviest else None
+        label, weight = (found[1], int(found[2])) if found else (text, 1)
+        if found and not 1 <= weight <= heaviest:
+            raise Refusal(f"A weight goes from 1 to {heaviest}.", f"Un poids va de 1 à {heaviest}.")
+        options.setdefault(fold_accents(label), (label, weight))
+    if not 2 <= len(options) <= most:
+        raise Refusal(
+            f"Give 2 to {most} different options, with | between them.",
+            f"Donnez de 2 à {most} options différentes, séparées par |.",
+        )
+    return dict(options.values())

@@ -1,0 +1,184 @@
+"""`poll`, `pollstop` and `vote`.
+
+A poll lives in the database, so it survives a restart. It takes no vote after its time, and
+its result waits until the bot is in the channel to announce it.
+"""
+
+import re
+from functools import partial
+from sqlite3 import Connection
+
+from mediabot.config.sections.main import COMMAND_CHAR
+from mediabot.core.bot import Bot
+from mediabot.core.calls import Call
+from mediabot.core.events import Forgetting
+from mediabot.core.rooms import Room, Visit
+from mediabot.core.signing import callers_signature
+from mediabot.features.games import feature
+from mediabot.features.games.options import read_options
+from mediabot.i18n import Text, render, span
+from mediabot.runtime.errors import Refusal
+from mediabot.runtime.loop import Timer
+from mediabot.store import polls, signatures
+from mediabot.store.polls import Option, Poll
+from mediabot.text import fold_accents, parse_duration, plain
+
+USUAL_SECONDS = 300
+SHORTEST_SECONDS = 10
+LONGEST_SECONDS = 3600
+OPTIONS_MAX = 10
+WEIGHT_MAX = 10
+RETRY_SECONDS = 10  # To close a poll, while the bot is out of the channel or the database fails.
+
+_HEAD = re.compile(r"(?:(weighted) )?(?:([0-9]\w*) )?(.*)", re.IGNORECASE)
+
+
+def _no_poll() -> Refusal:
+    return Refusal("No poll is open here.", "Aucun sondage n'est ouvert ici.")
+
+
+def _seconds(word: str | None) -> int:
+    try:
+        seconds = (
+            parse_duration(f"{word}s" if word.isdecimal() else word) if word else USUAL_SECONDS
+        )
+    except ValueError:
+        seconds = 0
+    if not SHORTEST_SECONDS <= seconds <= LONGEST_SECONDS:
+        raise Refusal(
+            f"A number before the question is the poll's length: {SHORTEST_SECONDS} to "
+            f"{LONGEST_SECONDS} seconds, or a form such as 10m.",
+            f"Un nombre avant la question est la durée du sondage : de {SHORTEST_SECONDS} à "
+            f"{LONGEST_SECONDS} secondes, ou une forme comme 10m.",
+        )
+    return seconds
+
+
+async def start(call: Call, text: str) -> None:
+    head, *texts = text.split("|")
+    form = _HEAD.fullmatch(plain(head))
+    if not form or not form[3]:
+        raise Refusal("Put the question first.", "Commencez par la question.")
+    options = read_options(texts, OPTIONS_MAX, WEIGHT_MAX if form[1] else 0)
+    seconds, room = _seconds(form[2]), call.room
+    poll = Poll(
+        form[3], round(call.bot.now()) + seconds, [Option(*each) for each in options.items()]
+    )
+    if room.channel is None:
+        raise Refusal(f"I am not in {room.name}.", f"Je ne suis pas sur {room.name}.")
+    await call.db.write(polls.start, room.id, poll)
+    call.bot.service(Closer).close_at(room.id, poll.closes_at)
+    Visit(room).say(_announcement(call, poll))
+    if call.origin is None:
+        call.notice(Text("The poll is open.", "Le sondage est ouvert."))
+
+
+def _label(option: Option) -> str:
+    return option.label + (f" (×{option.weight})" if option.weight > 1 else "")
+
+
+def _announcement(call: Call, poll: Poll) -> Text:
+    listed = " ".join(f"[{place}] {_label(each)}" for place, each in enumerate(poll.options, 1))
+    left, how = span(round(poll.closes_at - call.bot.now())), f"{call.bot.config[COMMAND_CHAR]}vote"
+    return Text(
+        f"Poll: {poll.question} {listed}. Answer with {how} <number> within {left.en}.",
+        f"Sondage : {poll.question} {listed}. Répondez par {how} <numéro> d'ici {left.fr}.",
+    )
+
+
+def _open_poll(db: Connection, room_id: int, now: float) -> Poll:
+    poll = polls.get(db, room_id)
+    if poll is None or now >= poll.closes_at:
+        raise _no_poll()
+    return poll
+
+
+async def vote(call: Call, answer: str | None) -> None:
+    room_id, now, voter = call.room.id, call.bot.now(), callers_signature(call)
+    if answer is None:
+        call.notice(_announcement(call, await call.db.read(_open_poll, room_id, now)))
+        return
+    address = call.user.source.partition("!")[2] if call.user else f"account {voter.account_id}"
+
+    def cast(db: Connection) -> str:
+        options = _open_poll(db, room_id, now).options
+        numbers = {fold_accents(each.label): place for place, each in enumerate(options, 1)}
+        numbers |= {str(place): place for place in range(1, len(options) + 1)}
+        number = numbers.get(fold_accents(plain(answer).strip("[]")))
+        if number is None:
+            raise Refusal(
+                f"Vote with a number from 1 to {len(options)}.",
+                f"Votez par un numéro de 1 à {len(options)}.",
+            )
+        polls.cast(db, room_id, address, voter, number)
+        return options[number - 1].label
+
+    label = await call.db.write(cast)
+    call.notice(Text(f"Your vote: {label}", f"Votre vote : {label}"))
+
+
+async def stop(call: Call) -> None:
+    result = await call.bot.service(Closer).close(call.room)
+    if result is None:
+        raise _no_poll()
+    if call.origin is None:
+        call.notice(result)
+
+
+def _result(poll: Poll) -> Text:
+    ranked = sorted(poll.options, key=lambda each: -each.votes * each.weight)
+    scores = [each.votes * each.weight for each in ranked]
+    if not scores[0]:
+        verdict = Text("Nobody voted.", "Personne n'a voté.")
+    else:
+        total = sum(scores)
+        tally = ", ".join(
+            f"{_label(each)}: {score} ({score / total:.0%})"
+            for each, score in zip(ranked, scores, strict=True)
+        )
+        winner = ranked[0].label
+        verdict = Text(f"Winner: {winner}. {tally}", f"Vainqueur : {winner}. {tally}")
+        if scores[1] == scores[0]:
+            verdict = Text(f"A tie. {tally}", f"Égalité. {tally}")
+    return Text(
+        f"Poll closed: {poll.question} {verdict.en}", f"Sondage clos : {poll.question} {verdict.fr}"
+    )
+
+
+class Closer:
+    def __init__(self, bot: Bot) -> None:
+        self._bot = bot
+        self._timers: dict[int, Timer] = {}
+
+    def close_at(self, room_id: int, when: float) -> None:
+        delay = max(0.0, min(when - self._bot.now(), LONGEST_SECONDS))
+        due = partial(self._close_when_able, room_id)
+        self._timers.pop(room_id, Timer()).cancel()
+        self._timers[room_id] = self._bot.scope(feature.name).later(delay, due)
+
+    async def close(self, room: Room) -> str | None:
+        """Announce a poll's result, and return it."""
+        poll = await self._bot.db.write(polls.close, room.id)
+        self._timers.pop(room.id, Timer()).cancel()
+        if poll is None:
+            return None
+        Visit(room).say(result := render(_result(poll), room.language))
+        return result
+
+    async def _close_when_able(self, room_id: int) -> None:
+        room = self._bot.room(room_id)
+        if room is None:
+            del self._timers[room_id]
+            return
+        self.close_at(room_id, self._bot.now() + RETRY_SECONDS)
+        if room.channel:
+            await self.close(room)
+
+
+async def resume(bot: Bot) -> None:
+    for room_id, closes_at in await bot.db.read(polls.deadlines):
+        bot.service(Closer).close_at(room_id, closes_at)
+
+
+def forget(bot: Bot, event: Forgetting) -> None:
+    event.erasures.append(bot.db.write(signatures.erase, "ballot", event.person))

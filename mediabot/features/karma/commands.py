@@ -1,0 +1,121 @@
+"""Votes and scores. Only somebody who is in the channel gets a vote, and never their own."""
+
+import re
+
+from mediabot.core.arguments import UsageError
+from mediabot.core.bot import Bot
+from mediabot.core.calls import Call, IrcCall
+from mediabot.core.events import Forgetting, Said
+from mediabot.core.feature import Outcome
+from mediabot.core.signing import callers_signature, signature_of
+from mediabot.i18n import Text
+from mediabot.irc.state import User
+from mediabot.runtime.errors import Refusal, Unavailable
+from mediabot.store import karma as scores
+from mediabot.store import signatures
+from mediabot.text import plain, shorten
+
+VOTE_SECONDS = 30  # Between one person's votes for one nick.
+VOTERS_MAX = 5  # For one nick in that time. More are refused, as a pile-on.
+VOTES_IN_A_LINE = 3  # Further ones are ignored.
+TOP = 5
+
+_VOTE = re.compile(r"@?(\S+?)(\+\+|--)[,.:!]*")
+# Programs, whoever has that nick. So is any single letter: `C++`, `g++`, `i--`.
+_NOT_PEOPLE = {"clang", "libc", "libstdc", "notepad", "objc"}
+
+
+def _member(call: Call, nick: str) -> User | None:
+    user = call.network.state.user(nick)
+    return user if user and call.room.channel in user.channels else None
+
+
+def hear_votes(bot: Bot, said: Said) -> Outcome:
+    if said.is_command or said.from_bot or said.claimed:
+        return None
+    call, votes = IrcCall(said.room.network, said.user, said.room), {}
+    for word in plain(said.text).split():
+        found = _VOTE.fullmatch(word) if "++" in word or "--" in word else None
+        if not found or len(found[1]) < 2 or found[1].lower() in _NOT_PEOPLE:
+            continue
+        # `ann--` may be somebody's whole nick.
+        if not _member(call, found[1] + found[2]) and (user := _member(call, found[1])):
+            votes[user] = 1 if found[2] == "++" else -1
+    if not votes:
+        return None
+    said.claimed = True
+    chosen = list(votes.items())[:VOTES_IN_A_LINE]
+    return _count_heard(call, chosen) if bot.dispatcher.admit(call) else None
+
+
+async def _count_heard(call: Call, votes: list[tuple[User, int]]) -> None:
+    results, trouble = [], None
+    for user, points in votes:
+        try:
+            results.append(await _vote(call, user, points))
+        except Refusal as refusal:
+            trouble = refusal.text
+        except Unavailable:
+            trouble = Text("That vote could not be saved.", "Ce vote n'a pas pu être enregistré.")
+    if results:
+        call.reply(" ".join(map(call.render, results)))
+    if trouble:
+        call.notice(trouble)
+
+
+async def _vote(call: Call, user: User, points: int) -> Text:
+    room, limits, nick = call.room, call.bot.limits, user.nick
+    voter, holder = callers_signature(call), signature_of(call.network, user)
+    same_address = call.user and (call.user.ident, call.user.host) == (user.ident, user.host)
+    if same_address or voter.shares_proof(holder):
+        raise Refusal("You cannot vote for yourself.", "Vous ne pouvez pas voter pour vous.")
+    own_turn = ("karma", room.id, user.key, voter.account_id or voter.services or call.caller_key)
+    crowd = ("karma", room.id, user.key)
+    if limits.wait(crowd, VOTERS_MAX, VOTE_SECONDS) or not limits.take(own_turn, 1, VOTE_SECONDS):
+        raise Refusal(
+            f"Wait a little before voting for {nick} again.",
+            f"Attendez un peu avant de revoter pour {nick}.",
+        )
+    limits.take(crowd, VOTERS_MAX, VOTE_SECONDS)
+    score = await call.db.write(scores.vote, room.id, holder, points)
+    return Text(f"{nick} now has {score} karma.", f"{nick} a maintenant {score} de karma.")
+
+
+async def karma(call: Call, sign: str | None, nick: str | None) -> None:
+    if not sign and nick and not _member(call, nick) and (found := _VOTE.fullmatch(nick)):
+        nick, sign = found[1], found[2]
+    if sign and not nick:
+        raise UsageError
+    nick = shorten(plain(nick or call.nick), 64)
+    if sign:
+        user = _member(call, nick)
+        if user is None:
+            raise Refusal(f"{nick} is not here.", f"{nick} n'est pas là.")
+        if call.origin is None:  # A vote is cast in front of the channel.
+            raise Refusal("Vote in the channel.", "Votez sur le salon.")
+        call.reply(await _vote(call, user, 1 if "+" in sign else -1))
+    elif standing := await call.db.read(scores.standing, call.room.id, call.network.fold(nick)):
+        nick, score, rank, among = standing
+        call.reply(
+            Text(
+                f"{nick} has {score} karma (rank {rank} of {among}).",
+                f"{nick} a {score} de karma (rang {rank} sur {among}).",
+            )
+        )
+    else:
+        call.reply(Text(f"No karma yet for {nick}.", f"Pas encore de karma pour {nick}."))
+
+
+async def top(call: Call, bottom: str | None, count: int | None) -> None:
+    rows = await call.db.read(scores.ranking, call.room.id, count or TOP, lowest=bool(bottom))
+    names = ", ".join(f"{nick} ({score})" for nick, score in rows)
+    if not rows:
+        call.reply(Text("Nobody has karma here yet.", "Personne n'a encore de karma ici."))
+    elif bottom:
+        call.reply(Text(f"Lowest karma: {names}", f"Pires karmas : {names}"))
+    else:
+        call.reply(Text(f"Highest karma: {names}", f"Meilleurs karmas : {names}"))
+
+
+def forget(bot: Bot, event: Forgetting) -> None:
+    event.erasures.append(bot.db.write(signatures.erase, "karma", event.person))

@@ -1,0 +1,198 @@
+"""Status, kicks, invitations, the topic and `modinfo`.
+
+Nobody acts against the bot, or against another who ranks as high as they do. The caller's
+rights are checked again as each line leaves.
+"""
+
+from functools import partial
+
+from mediabot.core.arguments import UsageError
+from mediabot.core.calls import Call
+from mediabot.core.rights import channel_level, channel_rank
+from mediabot.core.rooms import Visit
+from mediabot.features.moderation import targets
+from mediabot.features.moderation.post import Post, rank_of
+from mediabot.features.moderation.warden import Warden
+from mediabot.i18n import Text
+from mediabot.irc.isupport import ModeChange
+from mediabot.irc.state import User
+from mediabot.runtime.errors import Refusal
+from mediabot.store import channels
+from mediabot.store.accounts import Account
+from mediabot.text import shorten
+
+NICKS_MAX = 20  # In one command. More are refused.
+TOPIC_MAX_BYTES = 400  # What fits in a line, where the server would take more.
+MANAGES_MEMBERS = channel_level(400)
+
+_AUTOMODES = {"OP": "o", "VOICE": "v", "NONE": ""}
+
+
+def callers_rank(call: Call) -> int:
+    return channel_rank(call.account, call.room.registration.levels)
+
+
+def _post(call: Call, status: str = "ho", nick: str = "") -> Post:
+    """Return the caller's channel, where the bot must have one of these statuses, if any."""
+    warden, name = call.bot.service(Warden), call.room.name
+    post = warden.post(call.room)
+    if post is None:
+        raise Refusal(f"I am not in {name}.", f"Je ne suis pas sur {name}.")
+    if status and not post.can(status):
+        raise Refusal(f"I am not an operator on {name}.", f"Je ne suis pas opérateur sur {name}.")
+    warden.answer_to(call, nick)
+    return post
+
+
+def _member(call: Call, nick: str) -> User:
+    user, name = call.network.state.user(nick), call.room.name
+    if user is None or call.room.channel not in user.channels:
+        nick = shorten(nick, 40)
+        raise Refusal(f"{nick} is not in {name}.", f"{nick} n'est pas sur {name}.")
+    return user
+
+
+def _may_act_against(call: Call, user: User) -> bool:
+    is_own = (
+        call.account is not None and call.bot.logins.account_of(call.network, user) == call.account
+    )
+    return is_own or rank_of(call.room, user) < callers_rank(call)
+
+
+def _lower_member(call: Call, nick: str) -> User:
+    user = _member(call, nick)
+    if user is call.network.state.me:
+        raise Refusal("I will not do that to myself.", "Je ne vais pas me faire cela.")
+    if not _may_act_against(call, user):
+        raise outranked(user.nick)
+    return user
+
+
+def outranked(name: str) -> Refusal:
+    return Refusal(
+        f"That would hit {name}, who does not rank below you.",
+        f"Cela toucherait {name}, dont le rang n'est pas inférieur au vôtre.",
+    )
+
+
+def _set_status(adding: bool, letter: str, call: Call, nicks: str | None) -> None:
+    post, names = _post(call, "o" if letter == "o" else "ho"), (nicks or call.nick).split()
+    if len(names) > NICKS_MAX:
+        raise Refusal(f"Name up to {NICKS_MAX} nicks.", f"Nommez au plus {NICKS_MAX} pseudos.")
+    if not nicks and not call.user:  # Away from IRC, the caller's name is nobody's nick.
+        raise UsageError
+    users = [(_member if adding else _lower_member)(call, name) for name in names]
+
+    def order(user: User) -> ModeChange | None:
+        status = post.channel.members.get(user)
+        if status is None or call.lost_rights() or not (adding or _may_act_against(call, user)):
+            return None
+        undoing = post.orders.in_flight(ModeChange(not adding, letter, user.nick))
+        is_due = undoing or (letter in status) != adding
+        return ModeChange(adding, letter, user.nick) if is_due else None
+
+    for user in users:
+        post.orders.mode((letter, user), partial(order, user))
+    if not any(map(order, users)):
+        call.notice(Text("That is already so.", "C'est déjà le cas."))
+
+
+op = partial(_set_status, True, "o")
+deop = partial(_set_status, False, "o")
+voice = partial(_set_status, True, "v")
+devoice = partial(_set_status, False, "v")
+
+
+def kick(call: Call, nick: str, reason: str | None) -> None:
+    post, user = _post(call), _lower_member(call, nick)
+    signed = f"{reason} ({call.actor.name})" if reason else f"({call.actor.name})"
+    post.orders.kick(
+        user, lambda: signed if _may_act_against(call, user) and not call.lost_rights() else None
+    )
+
+
+def _send(call: Call, verb: str, *params: str) -> None:
+    visit = Visit(call.room)
+    call.network.outbox.send(verb, *params, guard=lambda: visit.veto() or call.lost_rights())
+
+
+def _status_if_mode(call: Call, letter: str) -> str:
+    channel = call.room.channel
+    return "ho" if channel and letter in channel.modes else ""
+
+
+def invite(call: Call, nick: str | None) -> None:
+    if not nick and not call.user:
+        raise UsageError
+    nick, name = nick or call.nick, call.room.name
+    if not targets.is_nick(nick) or "," in nick or len(nick) > 64:
+        raise UsageError
+    post = _post(call, _status_if_mode(call, "i"), nick)
+    if call.network.state.user(nick) in post.channel.members:
+        raise Refusal(f"{nick} is already in {name}.", f"{nick} est déjà sur {name}.")
+    _send(call, "INVITE", nick, name)
+    call.notice(Text(f"Inviting {nick} to {name}.", f"J'invite {nick} sur {name}."))
+
+
+def topic(call: Call, text: str | None) -> None:
+    if text is None:
+        call.notice(_post(call, "").channel.topic or Text("No topic is set.", "Aucun sujet."))
+        return
+    _post(call, _status_if_mode(call, "t"))
+    most = min(TOPIC_MAX_BYTES, call.network.state.isupport.number("TOPICLEN", TOPIC_MAX_BYTES))
+    if (size := len(text.encode())) > most:
+        raise Refusal(
+            f"That topic has {size} bytes, and this server keeps {most}.",
+            f"Ce sujet fait {size} octets, et ce serveur en garde {most}.",
+        )
+    _send(call, "TOPIC", call.room.name, text)
+
+
+async def modinfo(call: Call, setting: str, account: Account, value: str | None) -> None:
+    room, name = call.room, account.name
+    if setting == "level":
+        _as_command(call, f"add {name} {value}" if value else f"access {name}")
+        return
+    if value is not None:
+        await _set_welcome(call, setting, account, value)
+    record = room.registration
+    if setting == "automode":
+        letter = record.automodes.get(account.id, "")
+        shown = next(word for word, each in _AUTOMODES.items() if each == letter)
+    else:
+        shown = record.greetings.get(account.id, "none")
+    call.notice(
+        Text(
+            f"{name} on {room.name}, {setting}: {shown}",
+            f"{name} sur {room.name}, {setting} : {shown}",
+        )
+    )
+
+
+def _as_command(call: Call, line: str) -> None:
+    command, rest = call.bot.commands.find(line)
+    if command:
+        call.bot.dispatcher.invoke(call, command, rest)
+
+
+async def _set_welcome(call: Call, setting: str, account: Account, value: str) -> None:
+    room, change, name = call.room, call.bot.directory.change, account.name
+    is_own = account.id == call.actor.id
+    if setting == "automode" or not is_own:
+        call.require(MANAGES_MEMBERS)
+    if not is_own and channel_rank(account, room.registration.levels) >= callers_rank(call):
+        raise outranked(name)
+    if setting == "greet":
+        greeting = "" if value.lower() == "none" else value
+        saved = await change(channels.set_welcome, room.id, account.id, "greeting", greeting)
+    elif (letter := _AUTOMODES.get(value.upper())) is None:
+        raise Refusal("An automode is OP, VOICE or NONE.", "Un automode vaut OP, VOICE ou NONE.")
+    else:
+        call.bot.dispatcher.audit(call, "automode", f"{name} {value.upper()}")
+        saved = await change(channels.set_welcome, room.id, account.id, "automode", letter)
+    if not saved:
+        add = f"{call.prefix}add {room.name} {name} 1"
+        raise Refusal(
+            f"{name} needs a level on {room.name} first: {add}",
+            f"Il faut d'abord à {name} un niveau sur {room.name} : {add}",
+        )

@@ -1,0 +1,261 @@
+"""+Protect. A flood earns a warning, the next a kick, the next a timed ban.
+
+Counts and strikes belong to a `user@host`, so a new nick or connection sheds neither.
+No text is kept, only the hash of each person's last line.
+"""
+
+import re
+from collections import deque
+from functools import partial
+from sqlite3 import Connection
+
+from mediabot.config.schema import Setting
+from mediabot.config.sections import protect as settings
+from mediabot.core import events
+from mediabot.core.bot import Bot
+from mediabot.core.rooms import Room, Visit
+from mediabot.features.moderation import BAN_LEVEL, PROTECT, feature, targets
+from mediabot.features.moderation.post import Post, is_operator, rank_of
+from mediabot.features.moderation.warden import Warden
+from mediabot.i18n import Text, render
+from mediabot.irc.state import User
+from mediabot.runtime.errors import Refusal, Unavailable
+from mediabot.runtime.limits import Recent
+from mediabot.store import bans
+from mediabot.store.bans import Ban
+from mediabot.text import strip_formatting
+
+MESSAGE_SECONDS = 8
+REPEAT_SECONDS = 30
+JOIN_SECONDS = 60
+NICK_SECONDS = 60
+CLONES_FACTOR = 4  # A host whose user names are unproven may join so many times more than one.
+CALM_SECONDS = 1800  # So long without a flood wipes the slate.
+KICK_SECONDS = 15  # Lines that were already on their way during a kick earn nothing more.
+SPLIT_SECONDS = 6 * 3600  # A return after a longer netsplit counts as a join.
+SHORTEST_HIGHLIGHT = 3  # Shorter nicks are also ordinary words.
+WARNINGS = (3, 10)  # In one channel, in so many seconds. Further strikes count unannounced.
+NO_OPS_SECONDS = 600  # Between complaints that the bot cannot act.
+TRACKED_MAX = 5000  # Talkers, counters, offenders and split clients, each. The oldest goes.
+
+_NETSPLIT = re.compile(r"[\w*-]+(?:\.[\w*-]+)+ [\w*-]+(?:\.[\w*-]+)+")
+_NICK_LIKE = re.compile(rf"[\w\[\]\\`^{{|}}-]{{{SHORTEST_HIGHLIGHT},}}")
+
+_LINES = Text("too many lines", "trop de lignes")
+_REPEATS = Text("repeating", "répétitions")
+_JOINS = Text("too many joins", "trop d'entrées")
+_NICKS = Text("too many nick changes", "trop de changements de pseudo")
+_HIGHLIGHTS = Text("mass highlight", "trop de pseudos cités")
+
+Key = tuple[int, str]  # A room's id, and a `user@host` or a mask.
+
+
+class _Talker:
+    __slots__ = ("last_line", "lines", "repeats")
+
+    def __init__(self) -> None:
+        self.lines: deque[float] = deque()
+        self.repeats: deque[float] = deque()
+        self.last_line = 0
+
+
+class _Offender:
+    __slots__ = ("being_kicked", "last_at", "strikes")
+
+    def __init__(self) -> None:
+        self.strikes = 0
+        self.last_at = 0.0
+        self.being_kicked: User | None = None
+
+
+def _overflows(times: deque[float], now: float, most: int, seconds: float) -> bool:
+    """Count one event. After a flood, the count starts afresh."""
+    times.append(now)
+    if len(times) <= most:
+        return False
+    if now - times.popleft() >= seconds or not most:
+        return False
+    times.clear()
+    return True
+
+
+def _key(room: Room, user: User) -> Key:
+    return room.id, user.source.partition("!")[2]
+
+
+def _is_exempt(room: Room, user: User) -> bool:
+    return user is room.network.state.me or is_operator(room, user) or rank_of(room, user) >= 0
+
+
+def _highlights(room: Room, text: str, most: int) -> bool:
+    # Most lines have too few words, or too few that are anybody's nick.
+    if len(text) < most * (SHORTEST_HIGHLIGHT + 1) or not (channel := room.channel):
+        return False
+    state = room.network.state
+    if len(channel.members) <= most:
+        return False
+    named = state.users.keys() & _NICK_LIKE.findall(state.isupport.fold(strip_formatting(text)))
+    return len(named) > most and sum(state.users[key] in channel.members for key in named) > most
+
+
+class Protector:
+    def __init__(self, bot: Bot) -> None:
+        self._bot = bot
+        self._now = bot.loop.clock.monotonic
+        self._talkers: Recent[Key, _Talker] = Recent(TRACKED_MAX)
+        self._counts: Recent[tuple[Setting[int], Key], deque[float]] = Recent(TRACKED_MAX)
+        self._offenders: Recent[Key, _Offender] = Recent(TRACKED_MAX)
+        self._split: Recent[Key, float] = Recent(TRACKED_MAX)
+
+    def hear(self, room: Room, user: User, text: str) -> bool:
+        """Count a line, and tell whether it makes a flood."""
+        config, now, key = self._bot.config, self._now(), _key(room, user)
+        talker = self._talkers.get(key)
+        if talker is None:
+            talker = self._talkers[key] = _Talker()
+        line = hash(text.lower().strip())
+        if line != talker.last_line or not text:
+            talker.last_line = line
+            talker.repeats.clear()
+        if _overflows(talker.repeats, now, config[settings.MAX_REPEATS], REPEAT_SECONDS):
+            flood = _REPEATS
+        elif _overflows(talker.lines, now, config[settings.MAX_MESSAGES], MESSAGE_SECONDS):
+            flood = _LINES
+        elif (most := config[settings.MAX_HIGHLIGHTS]) and _highlights(room, text, most):
+            flood = _HIGHLIGHTS
+        else:
+            return False
+        del self._talkers[key]
+        return self._strike(room, user, flood)
+
+    def joined(self, room: Room, user: User) -> None:
+        key, fold = _key(room, user), room.network.fold
+        if self._now() < self._split.pop((room.id, user.source), 0.0):
+            return
+        if offender := self._offenders.get((room.id, self._mask(room, user))):
+            offender.being_kicked = None
+        host = fold(f"*!*@{user.host}")
+        if self._counts_too_many(settings.MAX_JOINS, key, JOIN_SECONDS):
+            self._strike(room, user, _JOINS)
+        elif user.ident.startswith("~") and self._counts_too_many(
+            settings.MAX_JOINS, (room.id, host), JOIN_SECONDS, CLONES_FACTOR
+        ):
+            self._strike(room, user, _JOINS, host)
+
+    def renamed(self, room: Room, user: User) -> None:
+        if self._counts_too_many(settings.MAX_NICK_CHANGES, _key(room, user), NICK_SECONDS):
+            self._strike(room, user, _NICKS)
+
+    def split_off(self, room: Room, user: User) -> None:
+        self._split[room.id, user.source] = self._now() + SPLIT_SECONDS
+
+    def _counts_too_many(
+        self, limit: Setting[int], key: Key, seconds: float, factor: int = 1
+    ) -> bool:
+        times = self._counts[limit, key] = self._counts.get((limit, key)) or deque()
+        return _overflows(times, self._now(), self._bot.config[limit] * factor, seconds)
+
+    def _mask(self, room: Room, user: User) -> str:
+        return targets.mask_of(room.network.state.isupport, user.source)
+
+    def _strike(self, room: Room, user: User, flood: Text, mask: str = "") -> bool:
+        post = self._bot.service(Warden).post(room)
+        if post is None or _is_exempt(room, user):
+            return False
+        key, now = (room.id, mask or self._mask(room, user)), self._now()
+        offender = self._offenders[key] = self._offenders.get(key) or _Offender()
+        if offender.being_kicked is user and now < offender.last_at + KICK_SECONDS:
+            return True
+        offender.strikes = 1 if now > offender.last_at + CALM_SECONDS else offender.strikes + 1
+        offender.last_at = now
+        action = ("warn", "kick", "ban")[min(offender.strikes, 3) - 1]
+        if action == "warn":
+            self._warn(room, user, flood)
+        elif not post.can():
+            action = "no_ops"
+            self._complain(room)
+        else:
+            offender.being_kicked = user
+            reason = f"Flood: {flood.en}" if room.language == "en" else f"Flood : {flood.fr}"
+            if action == "kick":
+                self._kick(post, user, reason)
+            else:
+                self._bot.scope(feature.name).spawn(self._ban(post, user, key[1], flood, reason))
+        self._bot.diagnose("protect", action=action)
+        return True
+
+    def _warn(self, room: Room, user: User, flood: Text) -> None:
+        if self._bot.limits.take(("protect warning", room.id), *WARNINGS):
+            nick, visit = user.nick, Visit(room, PROTECT)
+            warning = Text(
+                f"Please stop flooding {room.name} ({flood.en}), or I will kick you.",
+                f"Merci de cesser le flood sur {room.name} ({flood.fr}), ou je vous expulse.",
+            )
+            room.network.outbox.say(
+                nick,
+                render(warning, room.language),
+                notice=True,
+                guard=lambda: visit.veto() or ("reader_left" if user.nick != nick else None),
+            )
+
+    def _complain(self, room: Room) -> None:
+        if self._bot.limits.take(("protect without ops", room.id), 1, NO_OPS_SECONDS):
+            Visit(room, PROTECT).say(
+                Text(
+                    "I cannot stop this flood: I am not an operator here.",
+                    "Je ne peux pas arrêter ce flood : je ne suis pas opérateur ici.",
+                )
+            )
+
+    def _kick(self, post: Post, user: User, reason: str) -> None:
+        def order() -> str | None:
+            is_due = post.room.has(PROTECT) and post.can() and not _is_exempt(post.room, user)
+            return reason if is_due else None
+
+        post.orders.kick(user, order)
+
+    async def _ban(self, post: Post, user: User, mask: str, flood: Text, reason: str) -> None:
+        room, now = post.room, round(self._bot.now())
+        isupport = room.network.state.isupport
+        hit = list(filter(partial(targets.hits, isupport, mask), post.channel.members))
+        ends_at = now + self._bot.config[settings.BAN_MINUTES] * 60
+        why = render(flood, room.language)
+        ban = Ban(
+            room.id, "ban", mask, "b", mask, user.nick, BAN_LEVEL, why, "+Protect", now, ends_at
+        )
+
+        def store(db: Connection) -> Ban:
+            return bans.find(db, ban) or bans.put(db, ban)  # A person's own ban is not cut short.
+
+        try:
+            # A flooder may share a host with somebody exempt, who must not be locked out.
+            if not any(_is_exempt(room, each) for each in hit) and targets.read(isupport, mask):
+                post.set_ban(await self._bot.service(Warden).change(room, store))
+                for each in hit:
+                    post.expel(each)
+                return
+        except (Refusal, Unavailable):
+            self._bot.diagnose("protect", action="ban_failed")
+        self._kick(post, user, reason)
+
+
+def said(bot: Bot, event: events.Said) -> None:
+    if bot.service(Protector).hear(event.room, event.user, event.text):
+        event.claimed = True
+
+
+def spoke(bot: Bot, event: events.Noticed | events.Unheeded) -> None:
+    bot.service(Protector).hear(event.room, event.user, event.text)
+
+
+def joined(bot: Bot, event: events.Joined) -> None:
+    bot.service(Protector).joined(event.room, event.user)
+
+
+def renamed(bot: Bot, room: Room, user: User) -> None:
+    bot.service(Protector).renamed(room, user)
+
+
+def quit_(bot: Bot, room: Room, event: events.Quit) -> None:
+    if _NETSPLIT.fullmatch(event.reason):
+        bot.service(Protector).split_off(room, event.user)

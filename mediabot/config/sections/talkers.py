@@ -1,0 +1,75 @@
+"""The keys of Wit and Spark in `[main]`, and `[hailo]`."""
+
+from mediabot.config.kinds import WORDS, integer
+from mediabot.config.schema import Section, Setting
+from mediabot.config.sections.main import MAIN
+
+WIT_SEND_ARMED = Setting(
+    MAIN,
+    "WIT_SEND_ARMED",
+    integer(0, 1),
+    "0",
+    "1 lets Wit speak in +Wit channels. At 0 it still asks the model, and logs what it would do.",
+    switch=True,
+)
+WIT_IGNORE_NICKS = Setting(
+    MAIN, "WIT_IGNORE_NICKS", WORDS, "", "Nicks whose lines Wit and Spark never show to a model."
+)
+SPARK_SEND_ARMED = Setting(
+    MAIN,
+    "SPARK_SEND_ARMED",
+    integer(0, 1),
+    "0",
+    "1 lets Spark speak in +Spark channels. At 0 it rehearses, as Wit does.",
+    switch=True,
+)
+SPARK_MIN_SILENCE = Setting(
+    MAIN,
+    "SPARK_MIN_SILENCE_SECONDS",
+    integer(60, 86400),
+    "1200",
+    "The silence that Spark waits for after three to five people talked. It waits longer after "
+    "fewer, and less after more.",
+)
+SPARK_PROBE = Setting(
+    MAIN,
+    "SPARK_CANDIDATE_PROBE_SECONDS",
+    integer(30, 3600),
+    "300",
+    "How often Spark looks at a channel where people have talked.",
+)
+
+HAILO = Section("hailo", "The Markov talker of +Hailo channels.")
+MAX_LINES = Setting(
+    HAILO,
+    "HAILO_MAX_LINES",
+    integer(100, 1_000_000),
+    "100000",
+    "The lines in one channel's brain. Past that, the oldest are forgotten.",
+)
+LEARN_MIN_WORDS = Setting(
+    HAILO, "HAILO_LEARN_MIN_WORDS", integer(2, 10), "3", "Shorter lines are not learned."
+)
+LEARN_MAX_WORDS = Setting(
+    HAILO, "HAILO_LEARN_MAX_WORDS", integer(10, 60), "20", "Longer lines are not learned."
+)
+IGNORE_NICKS = Setting(
+    HAILO, "HAILO_IGNORE_NICKS", WORDS, "", "Nicks that it neither learns from nor answers."
+)
+REPLY_INTERVAL = Setting(
+    HAILO,
+    "HAILO_REPLY_INTERVAL_SECONDS",
+    integer(0, 3600),
+    "5",
+    "The least time between two of its lines in a channel.",
+)
+FLOOD_MAX_REPLIES = Setting(
+    HAILO,
+    "HAILO_FLOOD_MAX_REPLIES",
+    integer(0, 1000),
+    "4",
+    "Its lines in one channel in a window. 0 is no limit.",
+)
+FLOOD_WINDOW = Setting(
+    HAILO, "HAILO_FLOOD_WINDOW_SECONDS", integer(1, 3600), "30", "That window, in seconds."
+)

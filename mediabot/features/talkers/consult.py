@@ -1,0 +1,43 @@
+"""The stretch that Wit and Spark share: request, model, decision, sender."""
+
+from mediabot.ai.models import Models
+from mediabot.features.talkers.decision import decide
+from mediabot.features.talkers.emission import Ticket
+from mediabot.features.talkers.observer import Watch
+from mediabot.features.talkers.request import Request
+from mediabot.features.talkers.sender import DELIVERED, Sender
+from mediabot.runtime.errors import Unavailable
+
+MAX_TOKENS = 120
+TEMPERATURE = 0.7
+MODEL_SECONDS = 20
+
+
+async def consult(ticket: Ticket, watch: Watch, request: Request) -> str:
+    """Ask for a line and offer it to the sender. Return the reason that it all ended with."""
+    bot = ticket.room.network.bot
+    try:
+        with ticket.thinking():
+            completion = await bot.service(Models).complete(
+                *request, max_tokens=MAX_TOKENS, seconds=MODEL_SECONDS, temperature=TEMPERATURE
+            )
+    except Unavailable as error:
+        ticket.log("model", "no_reply", error.reason)
+        return error.reason
+    decision = decide(completion.text)
+    ticket.log(
+        "model",
+        "reply" if decision.text else "no_reply",
+        decision.reason,
+        provider=completion.provider,
+        model=completion.model,
+        provider_fallback=int(completion.provider_fallback),
+        model_fallback=int(completion.model_fallback),
+        reply_chars=len(decision.text),
+    )
+    if not decision.text:
+        return decision.reason
+    outcome = await bot.service(Sender).send(ticket, decision.text)
+    if outcome == DELIVERED:
+        watch.see_own(decision.text)
+    return outcome

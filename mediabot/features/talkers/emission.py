@@ -1,0 +1,104 @@
+"""Late authorisation: may this text be said here, at this instant?
+
+It only answers, with a reason or None. Text is refused whole, never cleaned or cut.
+"""
+
+import contextlib
+import re
+import unicodedata
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from mediabot.config.schema import Config, Setting
+from mediabot.config.sections.connection import ENCODING
+from mediabot.config.sections.main import COMMAND_CHAR
+from mediabot.core.outbox import OTHER_BOTS_PREFIXES
+from mediabot.core.rooms import Chanset, Guard, Room, Visit
+from mediabot.runtime.tasks import Cancelled
+
+REPLY_MAX_CHARS = 280
+REPLY_MAX_BYTES = 350
+
+# Controls (CTCP and colours among them), line separators, and marks that reorder text.
+_UNSAFE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
+# Any URL, a host with a path or a usual ending, and a mail address.
+_LINK = re.compile(
+    r"://|\bwww\.|\b(?:mailto|magnet):\S|\w\.[a-z]{2,24}/|\w@[\w-]{1,63}\.\w"
+    r"|\w\.(?:com|net|org|info|io|dev|app|xyz|gg|eu|fr|uk|ru)\b",
+    re.IGNORECASE,
+)
+
+
+class Voice(NamedTuple):
+    """What one talker needs in order to speak."""
+
+    name: str
+    chanset: Chanset
+    switch: Setting[int] | None = None
+    send_seconds: float = 0  # Between its delivered lines in one channel.
+
+    def log(self, room: Room, stage: str, action: str, reason: str, **fields: object) -> None:
+        where = {"network": room.network.name, "channel": room.name, "stage": stage}
+        room.network.bot.diagnose(self.name, **where, action=action, reason=reason, **fields)
+
+
+class Ticket:
+    """Taken when a talker decides to speak, before any wait.
+
+    `untimely` is the talker's own reason to give up, such as the talk having moved on.
+    """
+
+    def __init__(self, voice: Voice, room: Room, untimely: Guard) -> None:
+        self.voice = voice
+        self.room = room
+        self.visit = Visit(room, voice.chanset)
+        self.untimely = untimely
+
+    def log(self, stage: str, action: str, reason: str, **fields: object) -> None:
+        generation = self.visit.generation
+        self.voice.log(self.room, stage, action, reason, **fields, request_generation=generation)
+
+    @contextlib.contextmanager
+    def thinking(self) -> Iterator[None]:
+        """Around the making of a reply, so that one cut short by a shutdown is logged too."""
+        try:
+            yield
+        except Cancelled:
+            self.log("emission", "no_emit", "runtime_inactive")
+            raise
+
+
+def authorize(ticket: Ticket, text: str) -> str | None:
+    room, network = ticket.room, ticket.room.network
+    if reason := ticket.visit.veto():
+        return reason
+    if not network.state.isupport.is_channel(room.name):
+        return "invalid_channel"
+    if reason := text_fault(text, network.config):
+        return reason
+    if not network.outbox.fits_one_line(room.name, text):  # Very long names leave less room.
+        return "reply_too_large"
+    return ticket.untimely()
+
+
+def text_fault(text: str, config: Config) -> str | None:
+    """Judge the text alone, under one network's settings."""
+    try:
+        text.encode(config[ENCODING])
+    except UnicodeEncodeError:
+        return "invalid_reply"
+    if _UNSAFE.search(text) or _LINK.search(text):
+        return "unsafe_reply"
+    if looks_like_a_command(text, config[COMMAND_CHAR]):
+        return "unsafe_reply"
+    if all(unicodedata.category(char) in {"Zs", "Cf", "Mn"} for char in text):  # Nothing shows.
+        return "empty_reply"
+    if len(text) > REPLY_MAX_CHARS:
+        return "reply_too_long"
+    return "reply_too_large" if len(text.encode()) > REPLY_MAX_BYTES else None
+
+
+def looks_like_a_command(text: str, command_char: str) -> bool:
+    """Ours, another bot's, or one meant for an IRC client."""
+    start = text.lstrip()[:2]
+    return start[1:].isalnum() and start[0] in f"{OTHER_BOTS_PREFIXES}/{command_char}"

@@ -1,0 +1,160 @@
+"""Hailo: learns a channel's talk, and answers in kind. No model is involved.
+
+A reply is made from the brain of the channel that it is for, and can leave for that one only.
+Until the ignore list has been read, it neither learns nor speaks.
+"""
+
+import re
+from collections.abc import Callable
+from random import Random
+from sqlite3 import Connection
+
+from mediabot.config.schema import Config
+from mediabot.config.sections import talkers as settings
+from mediabot.core.bot import Bot
+from mediabot.core.calls import IrcCall
+from mediabot.core.events import Said
+from mediabot.core.rooms import Room
+from mediabot.features.talkers import HAILO, HAILO_CHATTER, feature, markov, policy
+from mediabot.features.talkers.emission import Ticket, Voice, text_fault
+from mediabot.features.talkers.learning import Learning
+from mediabot.features.talkers.observer import Observer, Watch, author_of, is_listed, not_talk
+from mediabot.features.talkers.sender import Sender
+from mediabot.i18n import Text, render
+from mediabot.irc.state import User
+from mediabot.runtime.limits import RateLimit
+from mediabot.runtime.tasks import Future
+from mediabot.store import hailo as store
+from mediabot.store.hailo import Lesson, Preferences
+from mediabot.text import plain
+
+DEFAULT_PERCENT = 3
+EXCUSE_SECONDS = 600
+
+VOICE = Voice("hailo", HAILO)
+
+_NICK = re.compile(r"[\w\[\]\\`^{|}-]+")
+_EXCUSE = Text(
+    "I am still learning how people talk here.", "J'apprends encore comment on parle ici."
+)
+
+
+def read_line(said: Said) -> tuple[str, bool]:
+    """Return a line less whom it is addressed to and the bot's nick, and whether that was in it."""
+    state, words = said.room.network.state, plain(said.addressed or said.text).split()
+    if words and words[0][-1] in ":,":
+        addressee = state.user(words[0][:-1].lstrip("@"))
+        if addressee and addressee is not state.me and said.room.channel in addressee.channels:
+            del words[0]
+    fold, me = state.isupport.fold, state.me.key
+    kept = words
+    if me in fold(said.text):
+        kept = [word for word in words if me not in map(fold, _NICK.findall(word))]
+    return " ".join(kept), bool(said.addressed) or len(kept) < len(words)
+
+
+def _is_worth_learning(text: str, config: Config) -> bool:
+    """It learns only what it would be allowed to say: no link, no command."""
+    words = len(text.split())
+    sized = config[settings.LEARN_MIN_WORDS] <= words <= config[settings.LEARN_MAX_WORDS]
+    return sized and not text_fault(text, config)
+
+
+class Hailo:
+    def __init__(self, bot: Bot) -> None:
+        self._bot = bot
+        self._learning = bot.service(Learning)
+        self._limits = RateLimit(bot.loop.clock)
+        self._preferences: Preferences | None = None
+        self._reading: Future[None] | None = None
+
+    def wake(self) -> None:
+        """Read the preferences, unless that is done or under way."""
+        if self._preferences is None and (self._reading is None or self._reading.done):
+            self._reading = self._bot.scope(feature.name).spawn(self._read_preferences())
+
+    async def preferences(self) -> Preferences:
+        return self._preferences or await self._bot.db.read(store.preferences)
+
+    async def change(self, query: Callable[[Connection], None]) -> None:
+        """Write a preference, and return once it is both durable and in force."""
+
+        def write(db: Connection) -> Preferences:
+            query(db)
+            return store.preferences(db)
+
+        self._preferences = await self._bot.db.write(write)
+
+    def hear(self, said: Said) -> None:
+        watch = self._bot.service(Observer).see(said)
+        self.wake()
+        if not_talk(said) or self._ignores(said.room, said.user):
+            return
+        text, named = read_line(said)
+        if named or self._feels_like_chatting(watch):
+            self._answer(said, watch, text, named)
+        if not said.is_action and _is_worth_learning(text, said.room.network.config):
+            self._learning.add(said.room, Lesson(*author_of(said), text))
+
+    async def _read_preferences(self) -> None:
+        found = await self.preferences()
+        self._preferences = self._preferences or found  # A change meanwhile is newer.
+
+    def _ignores(self, room: Room, user: User) -> bool:
+        return (
+            self._preferences is None
+            or (room.network.name, user.key) in self._preferences.ignored
+            or is_listed(room, user, settings.IGNORE_NICKS)
+        )
+
+    def _feels_like_chatting(self, watch: Watch) -> bool:
+        if not (self._preferences and watch.room.has(HAILO_CHATTER)) or watch.flooded:
+            return False
+        percent = self._preferences.percents.get(watch.room.id, DEFAULT_PERCENT)
+        chance = policy.chatter_chance(percent, watch.lines_within(60))
+        return self._bot.world.random.random() < chance
+
+    def _answer(self, said: Said, watch: Watch, prompt: str, named: bool) -> None:
+        bot, room, config = self._bot, said.room, self._bot.config
+        limits = [
+            (("interval", room.id), 1, config[settings.REPLY_INTERVAL]),
+            (("burst", room.id), config[settings.FLOOD_MAX_REPLIES], config[settings.FLOOD_WINDOW]),
+        ]
+        resting = any(self._limits.wait(*limit) for limit in limits)
+        said.claimed = named or not resting
+        if resting or (named and not bot.dispatcher.admit(IrcCall(room.network, said.user, room))):
+            if self._limits.take(("log", room.id), 1, 60):
+                VOICE.log(room, "policy", "no_reply", "cooldown")
+            return
+        for limit in limits:
+            self._limits.take(*limit)
+        ticket = self._ticket(said, watch, named)
+        ticket.log("policy", "consider", "named" if named else "chatter")
+        bot.scope(feature.name).spawn(self._reply(ticket, prompt, named))
+
+    def _ticket(self, said: Said, watch: Watch, named: bool) -> Ticket:
+        room, erasures, moment = said.room, self._learning.erasures, policy.Moment(watch)
+
+        def untimely() -> str | None:
+            if self._learning.erasures != erasures:
+                return "forgotten"
+            if self._ignores(room, said.user):
+                return "ignored"
+            if named:  # Somebody is waiting for it, however much the others talk.
+                return "expired" if moment.expired else None
+            return moment() if room.has(HAILO_CHATTER) else "disabled"
+
+        return Ticket(VOICE, room, untimely)
+
+    async def _reply(self, ticket: Ticket, prompt: str, named: bool) -> None:
+        bot, room = self._bot, ticket.room
+        random = Random(bot.world.random.getrandbits(64))  # The reading thread's own.
+        with ticket.thinking():
+            text = await bot.db.read(markov.compose, room.id, prompt, random)
+            if text is None and await self._learning.flush():  # A young brain needs every line.
+                text = await bot.db.read(markov.compose, room.id, prompt, random)
+        if text is None:
+            ticket.log("brain", "no_reply", "nothing_to_say")
+            if not (named and self._limits.take(("excuse", room.id), 1, EXCUSE_SECONDS)):
+                return
+        bot.service(Sender).send(ticket, text or render(_EXCUSE, room.language))

@@ -1,0 +1,101 @@
+"""Takes lines to Hailo's brains, in small batches and one at a time, so that no command waits.
+
+A line that finds `PENDING_MAX` others waiting is not learned, nor is a batch that cannot be saved.
+"""
+
+import logging
+from collections import deque
+
+from mediabot.config.sections.talkers import MAX_LINES
+from mediabot.core import events
+from mediabot.core.bot import Bot
+from mediabot.core.bus import Subscription
+from mediabot.core.rooms import Room
+from mediabot.features.talkers import feature
+from mediabot.runtime.loop import Timer
+from mediabot.runtime.tasks import Future, any_done
+from mediabot.store import hailo as store
+from mediabot.store.hailo import Lesson, Place
+from mediabot.store.people import Person
+
+log = logging.getLogger(__name__)
+
+BATCH_SECONDS = 5
+BATCH_LINES = 20
+PENDING_MAX = 10_000
+STOPPING_LINES = 1000  # Saved at shutdown; a longer backlog would hold it up.
+
+
+class Learning:
+    def __init__(self, bot: Bot) -> None:
+        self.erasures = 0  # A reply made before an erasure must not leave after it.
+        self._bot = bot
+        self._pending: deque[tuple[Room, Lesson]] = deque()
+        self._timer = Timer()
+        self._writing: Future[None] | None = None
+        bot.bus.add(Subscription(events.Stopping, self._write_last, bot.scope(feature.name)))
+
+    def add(self, room: Room, lesson: Lesson) -> None:
+        if len(self._pending) >= PENDING_MAX:
+            if self._bot.limits.take("hailo backlog", 1, 60):
+                log.warning("lines come faster than Hailo can learn: some are left out")
+            return
+        self._pending.append((room, lesson))
+        self._write_when_due()
+
+    async def flush(self) -> bool:
+        """Wait for the lines heard so far, and tell whether there were any."""
+        busy = bool(self._pending or self._writing)
+        for _ in range(len(self._pending) // BATCH_LINES + 2):
+            self._write_next()
+            if self._writing:
+                await any_done([self._writing])
+        return busy
+
+    async def reset(self, room: Room) -> int:
+        self._pending = deque(each for each in self._pending if each[0] is not room)
+        try:
+            return await self._bot.db.write(store.reset, room.id)
+        finally:
+            self.erasures += 1
+
+    async def forget(self, person: Person) -> None:
+        self._pending = deque(
+            (room, lesson)
+            for room, lesson in self._pending
+            if not person.owns(room.network.name, *lesson[:3])
+        )
+        place: Place | None = (0, 0)
+        while place:
+            place = await self._bot.db.write(store.unlearn_some_of, person, place)
+            self.erasures += 1
+
+    def _write_when_due(self) -> None:
+        if len(self._pending) >= BATCH_LINES:
+            self._write_next()
+        elif self._pending and not self._timer.pending:
+            self._timer = self._bot.loop.call_later(BATCH_SECONDS, self._write_next)
+
+    def _write_next(self) -> None:
+        if self._pending and not self._writing:
+            self._timer.cancel()
+            self._writing = self._write(BATCH_LINES)
+            self._writing.when_done(self._written)
+
+    def _written(self) -> None:
+        if self._writing and (error := self._writing.error):
+            log.warning("Hailo could not learn some lines: %r", error)
+        self._writing = None
+        self._bot.loop.call_soon(self._write_when_due)
+
+    def _write_last(self, _: events.Stopping) -> None:
+        if self._pending:
+            self._write(STOPPING_LINES)
+            self._pending.clear()
+
+    def _write(self, most: int) -> Future[None]:
+        batch: dict[int, list[Lesson]] = {}
+        for _ in range(min(most, len(self._pending))):
+            room, lesson = self._pending.popleft()
+            batch.setdefault(room.id, []).append(lesson)
+        return self._bot.db.write(store.learn, batch, self._bot.config[MAX_LINES])

@@ -1,0 +1,158 @@
+"""What the talkers have lately seen of a channel. It lives in memory only.
+
+A `Watch` covers one unbroken stay with a talker's flag on, so it has missed no line.
+Words are kept only under +Wit or +Spark, and only those of plain talk between people.
+"""
+
+import bisect
+from collections import deque
+from typing import NamedTuple
+
+from mediabot.ai import META_AI
+from mediabot.config.schema import Setting
+from mediabot.config.sections.main import COMMAND_CHAR
+from mediabot.config.sections.talkers import WIT_IGNORE_NICKS
+from mediabot.core import events
+from mediabot.core.bot import Bot
+from mediabot.core.bus import Subscription
+from mediabot.core.rooms import Room
+from mediabot.features.talkers import HAILO, SPARK, WIT, feature
+from mediabot.features.talkers.emission import looks_like_a_command
+from mediabot.irc.state import User
+from mediabot.runtime.limits import Recent
+from mediabot.store.people import Person
+from mediabot.text import plain
+
+CONTEXT_LINES = 8
+TALKERS_MAX = 32  # The one who spoke longest ago is forgotten.
+TIMES_MAX = 100  # A busier minute counts as this many lines.
+FLOOD_LINES = 20
+FLOOD_WINDOW_SECONDS = 10
+FLOOD_SILENCE_SECONDS = 180  # More traffic meanwhile does not extend it.
+
+
+class Remark(NamedTuple):
+    at: float
+    speaker: User | None  # None for the bot.
+    text: str
+    author: tuple[str, str, int] = ("", "", 0)
+
+
+def author_of(said: events.Said) -> tuple[str, str, int]:
+    """Return the nick, services account and bot account, as `Person.owns` takes them."""
+    return said.user.key, said.room.network.fold(said.user.account), said.user.login
+
+
+def is_listed(room: Room, user: User, nicks: Setting[tuple[str, ...]]) -> bool:
+    return user.key in map(room.network.fold, room.network.bot.config[nicks])
+
+
+def not_talk(said: events.Said) -> str | None:
+    """Return why a line is none of the talkers' business, if it is not."""
+    if said.from_bot:
+        return "bot"
+    command_char = said.room.network.bot.config[COMMAND_CHAR]
+    if said.is_command or looks_like_a_command(plain(said.addressed or said.text), command_char):
+        return "command"
+    if said.addressed and said.room.has(META_AI):
+        return "council"
+    return "claimed" if said.claimed else None
+
+
+class Watch:
+    def __init__(self, room: Room) -> None:
+        self.room = room
+        self.stay = room.channel
+        self.ended = False
+        self.remarks: deque[Remark] = deque(maxlen=CONTEXT_LINES)
+        self.talkers: Recent[User, float] = Recent(TALKERS_MAX)  # To when they last talked.
+        self.human_lines = 0
+        self.wit_pending = False
+        self._now = room.network.bot.loop.clock.monotonic
+        self._last_human_at = self._now()
+        self._times: deque[float] = deque(maxlen=TIMES_MAX)
+        self._flooded_until = 0.0
+        self._last_seen: events.Said | None = None
+
+    @property
+    def flooded(self) -> bool:
+        return self._now() < self._flooded_until
+
+    @property
+    def silence(self) -> float:
+        return self._now() - self._last_human_at
+
+    @property
+    def keeps_words(self) -> bool:
+        return self.room.has(WIT) or self.room.has(SPARK)
+
+    def lines_within(self, seconds: float) -> int:
+        return len(self._times) - bisect.bisect_left(self._times, self._now() - seconds)
+
+    def audience(self, seconds: float) -> int:
+        """Count those who talked so long before the silence began, and are still here."""
+        since = self._last_human_at - seconds
+        return sum(at >= since and self.stay in user.channels for user, at in self.talkers.items())
+
+    def see(self, said: events.Said) -> None:
+        """Each talker may show it the same line: the first time counts."""
+        if said is self._last_seen:
+            return
+        self._last_seen, now = said, self._now()
+        self._times.append(now)
+        if not self.flooded and self.lines_within(FLOOD_WINDOW_SECONDS) >= FLOOD_LINES:
+            self._flooded_until = now + FLOOD_SILENCE_SECONDS
+        if not said.from_bot:
+            self.break_silence()
+        if not self.keeps_words or is_listed(self.room, said.user, WIT_IGNORE_NICKS):
+            return
+        if not not_talk(said) and (text := plain(said.text)):
+            self.talkers[said.user] = now
+            text = f"/me {text}" if said.is_action else text
+            self.remarks.append(Remark(now, said.user, text, author_of(said)))
+
+    def break_silence(self) -> None:
+        self.human_lines += 1
+        self._last_human_at = self._now()
+
+    def see_own(self, text: str) -> None:
+        self.remarks.append(Remark(self._now(), None, text))
+
+    def forget(self, person: Person) -> None:
+        network = self.room.network.name
+        kept = [each for each in self.remarks if not person.owns(network, *each.author)]
+        self.remarks = deque(kept, CONTEXT_LINES)
+
+
+class Observer:
+    """Holds at most one `Watch` for each registered channel."""
+
+    def __init__(self, bot: Bot) -> None:
+        self._watches: dict[Room, Watch] = {}
+        self._bot = bot
+        scope = bot.scope(feature.name)
+        bot.bus.add(Subscription(events.DirectoryChanged, self._follow_flags, scope))
+        bot.bus.add(Subscription(events.Forgetting, self._forget, scope))
+
+    def watch(self, room: Room) -> Watch:
+        watch = self._watches.get(room)
+        if watch is None or watch.stay is not room.channel:
+            watch = self._watches[room] = Watch(room)
+        return watch
+
+    def see(self, said: events.Said) -> Watch:
+        watch = self.watch(said.room)
+        watch.see(said)
+        return watch
+
+    def _follow_flags(self, _: events.DirectoryChanged) -> None:
+        registered = set(self._bot.rooms())
+        for room, watch in list(self._watches.items()):
+            if room not in registered or not (watch.keeps_words or room.has(HAILO)):
+                self._watches.pop(room).ended = True
+            elif not watch.keeps_words:
+                watch.remarks.clear()
+
+    def _forget(self, event: events.Forgetting) -> None:
+        for watch in self._watches.values():
+            watch.forget(event.person)

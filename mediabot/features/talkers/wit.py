@@ -1,0 +1,57 @@
+"""Wit: now and then, a model's remark on what was just said.
+
+Asking the model spends the cooldown, whatever comes of it. Disarmed, all but the send still runs.
+"""
+
+import math
+
+from mediabot.ai.models import Models
+from mediabot.config.sections.talkers import WIT_SEND_ARMED
+from mediabot.core.bot import Bot
+from mediabot.core.calls import IrcCall
+from mediabot.core.events import Said
+from mediabot.features.talkers import WIT, feature, policy, request
+from mediabot.features.talkers.consult import consult
+from mediabot.features.talkers.emission import Ticket, Voice
+from mediabot.features.talkers.observer import Observer, Watch
+from mediabot.runtime.limits import RateLimit
+
+COOLDOWN_SECONDS = 90
+REFUSAL_LOG_SECONDS = 60  # Each reason is logged once in this time, or every line would be.
+
+VOICE = Voice("wit", WIT, WIT_SEND_ARMED, send_seconds=120)
+
+
+class Wit:
+    def __init__(self, bot: Bot) -> None:
+        self._bot = bot
+        self._requests = RateLimit(bot.loop.clock)
+        self._refusals = RateLimit(bot.loop.clock)
+
+    def hear(self, said: Said) -> None:
+        bot, room = self._bot, said.room
+        watch = bot.service(Observer).see(said)
+        wait = self._requests.wait(room.id, 1, COOLDOWN_SECONDS)
+        if reason := policy.wit_veto(said, watch, wait > 0) or self._cannot_ask(said):
+            if self._refusals.take((room.id, reason), 1, REFUSAL_LOG_SECONDS):
+                retry = {"retry_after_seconds": math.ceil(wait)} if reason == "cooldown" else {}
+                VOICE.log(room, "policy", "no_reply", reason, **retry)
+            return
+        said.claimed = bool(said.addressed)  # Most other lines get no remark after all.
+        self._requests.take(room.id, 1, COOLDOWN_SECONDS)
+        bot.scope(feature.name).spawn(self._remark(watch))
+
+    def _cannot_ask(self, said: Said) -> str | None:
+        if not self._bot.service(Models).configured:
+            return "no_provider"
+        call = IrcCall(said.room.network, said.user, said.room)
+        return "flood_limit" if said.addressed and not self._bot.dispatcher.admit(call) else None
+
+    async def _remark(self, watch: Watch) -> None:
+        ticket = Ticket(VOICE, watch.room, policy.Moment(watch))
+        ticket.log("policy", "consider", "eligible")
+        watch.wit_pending = True
+        try:
+            await consult(ticket, watch, request.for_wit(watch.remarks, watch.room.language))
+        finally:
+            watch.wit_pending = False

@@ -149,9 +149,11 @@ class Hailo:
     async def _reply(self, ticket: Ticket, prompt: str, named: bool) -> None:
         bot, room = self._bot, ticket.room
         random = Random(bot.world.random.getrandbits(64))  # The reading thread's own.
+        earlier_lines = self._learning.hurry()  # The prompt is not among them yet.
         with ticket.thinking():
             text = await bot.db.read(markov.compose, room.id, prompt, random)
-            if text is None and await self._learning.flush():  # A young brain needs every line.
+            if text is None and earlier_lines:  # A young brain needs every line.
+                await earlier_lines
                 text = await bot.db.read(markov.compose, room.id, prompt, random)
         if text is None:
             ticket.log("brain", "no_reply", "nothing_to_say")

@@ -43,14 +43,16 @@ class Learning:
         self._pending.append((room, lesson))
         self._write_when_due()
 
-    async def flush(self) -> bool:
-        """Wait for the lines heard so far, and tell whether there were any."""
-        busy = bool(self._pending or self._writing)
+    def hurry(self) -> Future[None] | None:
+        """Start on the waiting lines now. Return the end of the batch under way, if any."""
+        self._write_next()
+        return any_done([self._writing]) if self._writing else None
+
+    async def flush(self) -> None:
+        """Wait until the lines heard so far are written, or have failed to be."""
         for _ in range(len(self._pending) // BATCH_LINES + 2):
-            self._write_next()
-            if self._writing:
-                await any_done([self._writing])
-        return busy
+            if batch := self.hurry():
+                await batch
 
     async def reset(self, room: Room) -> int:
         self._pending = deque(each for each in self._pending if each[0] is not room)

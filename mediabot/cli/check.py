@@ -2,7 +2,8 @@
 
 import argparse
 
-from mediabot.config import reader
+from mediabot.cli import EXIT_BAD_SETUP
+from mediabot.config import ini, perl, reader
 from mediabot.config.sections.connection import CHANNELS, CONNECTION, NICK, SERVERS, TLS
 
 
@@ -11,6 +12,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
+    blocks = ini.parse(reader.read_text(options.conf))[0]
+    if perl.is_perl(blocks):
+        return _report_on_perl(options.conf, blocks)
     config = reader.load(options.conf, secrets="files")
     for warning in config.warnings:
         print(warning)
@@ -24,3 +28,15 @@ def run(options: argparse.Namespace) -> int:
         print("no [connection] section: `mediabot run` needs one")
     print(f"{options.conf} is valid")
     return 0
+
+
+def _report_on_perl(path: str, blocks: list[ini.Block]) -> int:
+    try:
+        config = reader.load(path, secrets="files")
+        faults, warnings, can_run = [], list(config.warnings), bool(config.each(CONNECTION))
+    except reader.ConfigError as error:
+        faults, warnings, can_run = error.faults, error.warnings, False
+    repairs = [warning for warning in warnings if ": unknown " not in warning]
+    print(perl.report(path, blocks, faults + repairs))
+    print(f"The bot {'can' if can_run else 'cannot yet'} run with this file.")
+    return 0 if can_run else EXIT_BAD_SETUP

@@ -31,7 +31,7 @@ def run(options: argparse.Namespace) -> int:
     elif not os.path.exists(options.conf):
         advice = "give a URL such as ircs://irc.example.org/#channel, or use `mediabot try`"
         raise ConfigError([f"{options.conf} does not exist: {advice}"])
-    config = load_for_irc(options.conf)
+    config = _load_at_start(options.conf)
     for warning in config.warnings:
         log.warning("%s", warning)
     become_owner(config[DATA_DIR])
@@ -43,6 +43,18 @@ def run(options: argparse.Namespace) -> int:
         app.report_to_systemd(bot)
         app.serve(reactor, bot)
     return 0
+
+
+def _load_at_start(path: str) -> Config:
+    try:
+        return load_for_irc(path)
+    except ConfigError as error:
+        from mediabot.config import ini, perl
+
+        if perl.is_perl(ini.parse(reader.read_text(path))[0]):
+            advice = "`mediabot check` tells what to change"
+            raise ConfigError([f"{path} is from the Perl Mediabot: {advice}"]) from error
+        raise
 
 
 def load_for_irc(path: str) -> Config:

@@ -55,6 +55,18 @@ def parse(text: str, path: str, environment: Mapping[str, str]) -> Config:
     return _Reading(path, environment).read(text)
 
 
+def other_spelling(section_name: str, key: str) -> tuple[int, Setting[Any], str] | None:
+    """Return the spelling's rank, the setting that it stands for, and any name in the key."""
+    for setting, others in SPELLINGS.items():
+        for rank, spelling in enumerate([f"{setting.section.name}.{setting.key}", *others]):
+            stem, takes_name, _ = spelling.upper().partition("<")
+            for written in (f"{section_name.upper()}.{key}", key):
+                name = written.removeprefix(stem).lower()
+                if written.startswith(stem) and bool(name) == bool(takes_name):
+                    return rank, setting, name
+    return None
+
+
 class _Reading:
     def __init__(self, path: str, environment: Mapping[str, str], secrets: Wanted = "all") -> None:
         self._secrets = secrets
@@ -130,16 +142,9 @@ class _Reading:
 
     def _respell(self, block: ini.Block, entry: ini.Entry) -> bool:
         """Set an entry aside if its key is another spelling of one, or holds a name."""
-        written = (f"{block.name.upper()}.{entry.key}", entry.key)
-        for setting, others in SPELLINGS.items():
-            for rank, spelling in enumerate([f"{setting.section.name}.{setting.key}", *others]):
-                stem, takes_name, _ = spelling.upper().partition("<")
-                for key in written:
-                    name = key.removeprefix(stem).lower()
-                    if key.startswith(stem) and bool(name) == bool(takes_name):
-                        self._respelled.append((rank, setting, name, entry))
-                        return True
-        return False
+        if found := other_spelling(block.name, entry.key):
+            self._respelled.append((*found, entry))
+        return found is not None
 
     def _read_respelled(self) -> None:
         """The best spelling that has a value wins."""

@@ -1,0 +1,52 @@
+"""`mediabot doctor`. It writes nothing, connects to nothing and shows no secret."""
+
+import argparse
+import json
+from collections.abc import Iterator
+
+from mediabot.adapters.clock import SystemClock
+from mediabot.cli.doctor import data, modes, settings
+from mediabot.cli.doctor.findings import Finding, degraded, fine, unsafe
+from mediabot.cli.owner import become_owner
+from mediabot.config import reader
+from mediabot.config.sections.main import DATA_DIR
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print one JSON object")
+
+
+def run(options: argparse.Namespace) -> int:
+    findings = list(examine(options.conf, SystemClock.time()))
+    verdict = max(finding.verdict for finding in findings)
+    if options.json:
+        rows = [each._asdict() | {"verdict": each.verdict.name} for each in findings]
+        print(json.dumps({"verdict": verdict.name, "findings": rows}, indent=2))
+        return verdict
+    for finding in findings:
+        mark = finding.verdict.name if finding.verdict else "ok"
+        print(f"{mark:9}{finding.check}: {finding.message}")
+        if finding.fix:
+            print(f"{'':9}fix: {finding.fix}")
+    print(verdict.name)
+    return verdict
+
+
+def examine(path: str, now: float) -> Iterator[Finding]:
+    try:
+        # The rest is seen as the bot would see it, which root cannot.
+        become_owner(reader.load(path, secrets="none")[DATA_DIR])
+        config = reader.load(path, secrets="files")
+    except reader.ConfigError as error:
+        for fault in error.faults:
+            yield unsafe("configuration", fault, "correct it; the other checks wait for that")
+        return
+    for warning in config.warnings:
+        yield degraded("configuration", warning, "correct that line, or remove it")
+    if not config.warnings:
+        yield fine("configuration", f"{path} is valid")
+    yield from list(modes.check(config)) or [fine("file modes", "secrets and data are private")]
+    yield from data.check(config, now)
+    yield from settings.check(config)
+
+

@@ -49,6 +49,7 @@ def databases(data_folder: str) -> list[str]:
     for folder, subfolders, names in os.walk(data_folder):
         subfolders[:] = [name for name in subfolders if name != FOLDER and name[0] != "."]
         if SUMS in names and folder != data_folder:  # A backup that was put somewhere else.
+            subfolders.clear()
             continue
         paths = (os.path.join(folder, name) for name in names if name.endswith(".db"))
         found += [os.path.relpath(path, data_folder) for path in paths if not os.path.islink(path)]

@@ -48,5 +48,3 @@ def examine(path: str, now: float) -> Iterator[Finding]:
     yield from list(modes.check(config)) or [fine("file modes", "secrets and data are private")]
     yield from data.check(config, now)
     yield from settings.check(config)
-
-

@@ -63,7 +63,9 @@ def _data(folder: str) -> Iterator[Finding]:
         shared = bool(os.stat(parent).st_mode & stat.S_ISGID) and backups.FOLDER not in inside
         may_write = shared and parent != folder
         if _open_to_strangers(path, WRITE, trust_group=may_write):
-            found.append(unsafe(CHECK, f"other users can change {path}", f"chmod go-w {quote(path)}"))
+            found.append(
+                unsafe(CHECK, f"other users can change {path}", f"chmod go-w {quote(path)}")
+            )
         elif _open_to_strangers(path, READ, trust_group=shared) and os.path.getsize(path):
             fix = f"chmod {'o' if shared else 'go'}-r {quote(path)}"
             found.append(unsafe(CHECK, f"other users can read {path}", fix))

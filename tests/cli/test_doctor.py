@@ -1,0 +1,132 @@
+import json
+import os
+import shutil
+import subprocess
+import tempfile
+from pathlib import Path
+
+import pytest
+
+from mediabot.store import backups
+from mediabot.store.accounts import Level
+from tests.support.databases import contents, damage, query
+from tests.support.harness import Harness, settings_text
+
+
+@pytest.fixture
+def home():
+    """A stopped bot with an Owner, in a folder that other users can enter, unlike pytest's."""
+    folder = Path(tempfile.mkdtemp(dir="/tmp"))
+    folder.chmod(0o755)
+    bot = Harness(folder, "[connection]\nCONN_SERVER=127.0.0.1\nCONN_TLS=0")
+    bot.login("ann", Level.OWNER)
+    bot.stop()
+    bot.conf.chmod(0o600)
+    yield folder
+    shutil.rmtree(folder)
+
+
+@pytest.fixture
+def doctor(run, home):
+    def examine(settings=None):
+        """Return the verdict, and each finding by its message."""
+        conf = home / "mediabot.conf"
+        if settings:
+            conf.write_text(settings_text(settings, conf.read_text()))
+        status, output = run("doctor", "--json", "--conf", conf)
+        report = json.loads(output)
+        assert report["verdict"] == ["READY", "DEGRADED", "UNSAFE"][status]
+        assert all(bool(x["fix"]) == (x["verdict"] != "READY") for x in report["findings"])
+        assert "swordfish" not in output
+        return report["verdict"], {each["message"]: each for each in report["findings"]}
+
+    return examine
+
+
+@pytest.mark.invariant
+def test_it_changes_nothing(run, home):
+    before = contents(home)
+    status, output = run("doctor", "--conf", home / "mediabot.conf")
+    assert (status, output.splitlines()[-1], contents(home)) == (0, "READY", before)
+    shutil.rmtree(home / "data")
+    assert run("doctor", "--conf", home / "mediabot.conf")[0] == 0
+    assert not (home / "data").exists()
+
+
+@pytest.mark.parametrize(
+    ("settings", "verdict", "words"),
+    [
+        ("[main]\nLANG=de", "UNSAFE", "LANG: expected"),
+        ("[main]\nLNAG=fr", "DEGRADED", "unknown key LNAG"),
+        ("[main]\nDATA_DIR=mediabot.conf", "UNSAFE", "is not a folder"),
+        ("[connection]\nCONN_TLS=1\nCONN_CA_FILE=gone", "DEGRADED", "cannot use the CA file"),
+        ("[connection]\nCONN_SERVER=irc.test", "DEGRADED", "in clear"),
+        ("[connection]\nCONN_SERVER=irc.test\nCONN_PASS=swordfish", "UNSAFE", "bot's password"),
+        ("[metrics]\nPORT=9108", "READY", "metrics is on 127.0.0.1 port 9108, for this machine"),
+        ("[main]\nPARTYLINE_PORT=2345\nPARTYLINE_CERT_FILE=gone", "DEGRADED", "partyline: cannot"),
+        ("[plugins.ScriptDryRun]\nALLOW_KICK=yes", "READY", "ScriptDryRun] ALLOW_KICK=1"),
+        ("[openai]\nAPI_KEY=swordfish", "READY", "[openai] may be sent"),
+    ],
+)
+def test_what_the_settings_ask_for(doctor, settings, verdict, words):
+    found, findings = doctor(settings)
+    assert (found, words in "\n".join(findings)) == (verdict, True), findings
+
+
+def test_an_exposed_listener_stands_out(doctor, certificates):
+    files = f"CERT_FILE={certificates.server}\nKEY_FILE={certificates.server_key}"
+    findings = doctor(f"[metrics]\nPORT=9108\nBIND=::\n{files}")[1]
+    assert "metrics is on :: port 9108, EXPOSED to the network, with TLS" in findings
+
+
+@pytest.mark.invariant
+@pytest.mark.parametrize(
+    "modes",
+    [
+        {"mediabot.conf": 0o644},
+        {"mediabot.conf": 0o602},
+        {"sasl": 0o604},
+        {"data": 0o755, "data/mediabot.db": 0o644},
+        {"data": 0o707},
+        {"plugins": 0o777},
+    ],
+    ids=str,
+)
+def test_a_loose_mode_is_unsafe_and_its_fix_works(doctor, home, modes):
+    (home / "plugins").mkdir(0o700)
+    (home / "sasl").write_text("swordfish")
+    (home / "sasl").chmod(0o600)
+    settings = "[connection]\nCONN_PASS=swordfish\nSASL_PASSWORD_FILE=sasl\n[plugins]\nAUTOLOAD=1"
+    assert doctor(settings)[0] == "READY"
+    for name, mode in modes.items():
+        (home / name).chmod(mode)
+    verdict, findings = doctor()
+    (fix,) = filter(None, (each["fix"] for each in findings.values()))
+    subprocess.run(fix.partition(",")[0].split(), check=True)
+    assert (verdict, doctor()[0]) == ("UNSAFE", "READY")
+
+
+def test_a_file_with_no_secret_or_behind_a_closed_folder_may_be_readable(doctor, home):
+    (home / "mediabot.conf").chmod(0o644)
+    (home / "data/mediabot.db").chmod(0o644)
+    assert doctor()[0] == "READY"
+
+
+def test_every_database_is_read_in_full(doctor, home):
+    query(home / "data/other.db", "CREATE TABLE t AS SELECT zeroblob(99999)")
+    assert doctor()[0] == "READY"
+    damage(home / "data/other.db")
+    verdict, findings = doctor()
+    assert (verdict, "other.db: the database is damaged" in str(findings)) == ("UNSAFE", True)
+
+
+@pytest.mark.parametrize(("mebibytes", "verdict"), [(1, "UNSAFE"), (50, "DEGRADED")])
+def test_disk_space(doctor, monkeypatch, mebibytes, verdict):
+    monkeypatch.setattr(backups, "free_bytes", lambda _: mebibytes << 20)
+    assert doctor()[0] == verdict
+
+
+@pytest.mark.parametrize(("days", "verdict"), [(-1, "READY"), (-3, "DEGRADED"), (3, "DEGRADED")])
+def test_the_newest_backup_must_be_recent(doctor, home, days, verdict):
+    backups.take_daily(str(home / "data"), os.path.getmtime(home) + days * 86400, 7)
+    assert doctor("[backup]\nKEEP_DAILY=7")[0] == verdict

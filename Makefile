@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 TOOLS := $(VENV)/.installed
 
-.PHONY: run test lint docs bench servers llama deb audit hooks
+.PHONY: run test lint docs bench servers llama deb trial audit hooks
 
 # The shell reads URL from the environment, so that `#` and `&` in it stay text.
 run:
@@ -26,6 +26,9 @@ bench: $(TOOLS)
 
 deb:
 	@.debian/build
+
+trial: $(TOOLS) servers
+	$(VENV)/bin/python -m tests.trial $(ARGS)
 
 audit: $(TOOLS) servers
 	$(VENV)/bin/python tests/support/credentials.py

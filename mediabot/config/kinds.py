@@ -24,10 +24,10 @@ class Kind(Generic[T]):
     def __init__(self, expects: str, parse: Callable[[str], T], *, is_path: bool = False) -> None:
         self.expects = expects
         self._parse = parse
-        self._is_path = is_path
+        self.is_path = is_path
 
     def read(self, text: str, config_path: str) -> T:
-        if self._is_path and text:  # Relative to the file, wherever the bot is started from.
+        if self.is_path and text:  # Relative to the file, wherever the bot is started from.
             text = os.path.join(os.path.dirname(config_path), os.path.expanduser(text))
             text = os.path.normpath(text)
         return self._parse(text)

@@ -34,7 +34,7 @@ class ConfigError(Exception):
 def load(
     path: str, environment: Mapping[str, str] = os.environ, *, secrets: Wanted = "all"
 ) -> Config:
-    return _Reading(path, environment, secrets).read(read_text(path))
+    return parse(read_text(path), path, environment, secrets=secrets)
 
 
 def read_text(path: str) -> str:
@@ -51,8 +51,10 @@ def read_text(path: str) -> str:
     return text
 
 
-def parse(text: str, path: str, environment: Mapping[str, str]) -> Config:
-    return _Reading(path, environment).read(text)
+def parse(
+    text: str, path: str, environment: Mapping[str, str], *, secrets: Wanted = "all"
+) -> Config:
+    return _Reading(path, environment, secrets).read(text)
 
 
 def other_spelling(section_name: str, key: str) -> tuple[int, Setting[Any], str] | None:
@@ -68,7 +70,7 @@ def other_spelling(section_name: str, key: str) -> tuple[int, Setting[Any], str]
 
 
 class _Reading:
-    def __init__(self, path: str, environment: Mapping[str, str], secrets: Wanted = "all") -> None:
+    def __init__(self, path: str, environment: Mapping[str, str], secrets: Wanted) -> None:
         self._secrets = secrets
         self._shown_path = path
         self._path = os.path.abspath(path)

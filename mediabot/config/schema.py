@@ -9,7 +9,7 @@ from mediabot.runtime.discovery import import_members
 
 T = TypeVar("T")
 
-PACKAGE_CONF_DIR, PACKAGE_DATA_DIR = "/etc/mediabot", "/var/lib/mediabot"
+PACKAGE_CONF_DIR = "/etc/mediabot"
 UNNAMED = "default"  # The name of a repeated section that has no `.NAME`.
 
 
@@ -18,6 +18,7 @@ class Setting(Generic[T]):
 
     A `secret` is never shown. A `switch` permits something, and falls back to its default
     when a failed reload leaves it in doubt. `environment` names a variable to fall back on.
+    `packaged` is the default for the Debian package's /etc/mediabot/NAME.conf.
     A key such as `CONFIG_<route>` may be given once for each name: see `Config.named`.
     """
 
@@ -32,6 +33,7 @@ class Setting(Generic[T]):
         secret: bool = False,
         switch: bool = False,
         environment: str = "",
+        packaged: str = "",
     ) -> None:
         if key in section.settings:
             raise ValueError(f"[{section.name}] {key} is declared twice")
@@ -43,13 +45,13 @@ class Setting(Generic[T]):
         self.secret = secret
         self.switch = switch
         self.environment = environment
+        self.packaged = packaged
         section.settings[key] = self
 
     def default_for(self, config_path: str) -> str:
-        """A file of the Debian package has its own default paths: `/etc` holds no data."""
         folder, name = os.path.split(config_path)
-        if folder == PACKAGE_CONF_DIR and self.default.partition("/")[0] == "var":
-            return f"{PACKAGE_DATA_DIR}/{name.removesuffix('.conf')}{self.default[3:]}"
+        if folder == PACKAGE_CONF_DIR and self.packaged:
+            return self.packaged.replace("NAME", name.removesuffix(".conf"))
         return self.default
 
 

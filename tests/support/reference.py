@@ -44,7 +44,8 @@ def _about(setting):
     fallback = f" Unset, it is read from ${setting.environment}." if setting.environment else ""
     has_file = setting.secret and setting.key.isidentifier()
     in_file = f" {setting.key}_FILE may name a file that holds it." if has_file else ""
-    return setting.description + in_file + fallback
+    packaged = setting.packaged and f" For /etc/mediabot/NAME.conf, it is {setting.packaged}."
+    return setting.description + packaged + in_file + fallback
 
 
 def sample_configuration():

@@ -6,7 +6,7 @@ from mediabot.adapters import tls
 from mediabot.cli.doctor.findings import Finding, degraded, fine, unsafe
 from mediabot.config.kinds import is_loopback
 from mediabot.config.schema import Config, all_sections
-from mediabot.config.sections import connection, council
+from mediabot.config.sections import connection, council, web
 from mediabot.runtime.errors import Unavailable
 from mediabot.runtime.ports import Tls
 
@@ -14,7 +14,7 @@ from mediabot.runtime.ports import Tls
 def check(config: Config) -> Iterator[Finding]:
     for name, network in config.each(connection.CONNECTION).items():
         yield _link(name, network)
-    if not config.each(connection.CONNECTION):
+    if not config.each(connection.CONNECTION) and not config.each(web.STREAM):
         yield degraded("links", "there is no network to connect to", "add a [connection] section")
     yield from list(_listeners(config)) or [fine("listeners", "none")]
     yield from list(_armed(config)) or [fine("armed", "nothing")]
@@ -39,7 +39,10 @@ def _link(name: str, config: Config) -> Finding:
 
 def _listeners(config: Config) -> Iterator[Finding]:
     """A listener is a `BIND` key, beside a `PORT`, a `CERT_FILE` and a `KEY_FILE` like it."""
-    for section in filter(config.has, all_sections().values()):
+    serves_web = config[web.CONSOLE] or config.each(web.STREAM) or web.observed_networks(config)
+    for section in all_sections().values():
+        if section is web.WEB and not serves_web:
+            continue
         for stem in (key[:-4] for key in section.settings if key.endswith("BIND")):
             host, port, certificate, key = (
                 config[found] if (found := section.settings.get(stem + ending)) else ""
@@ -78,5 +81,8 @@ def _armed(config: Config) -> Iterator[Finding]:
                 yield degraded("armed", f"[{name}] has no key", fix)
             else:
                 yield fine("armed", f"[{name}] may be sent questions and chat")
+    for name, view in web.observed_networks(config).items():
+        if view[web.PUBLISH_URL]:
+            yield fine("armed", f"the counts of {name} go to {view[web.PUBLISH_URL].split('/')[2]}")
     if config.has(council.TAVILY):
         yield fine("armed", "[tavily] may be sent search queries")

@@ -25,8 +25,8 @@ DATA_DIR = Setting(
     "DATA_DIR",
     PATH,
     "var",
-    "The private folder of the database. A change needs a restart. For /etc/mediabot/NAME.conf "
-    "the default is /var/lib/mediabot/NAME.",
+    "The private folder of the database. A change needs a restart.",
+    packaged="/var/lib/mediabot/NAME",
 )
 COMMAND_CHAR = Setting(
     MAIN,

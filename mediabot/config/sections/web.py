@@ -104,7 +104,12 @@ EMBED_IN = Setting(
     "Other sites that may show the dashboard in a frame.",
 )
 HUB_DATABASE = Setting(
-    WEB, "HUB_DATABASE", PATH, "", "A hub's history. By default hub.db in DATA_DIR."
+    WEB,
+    "HUB_DATABASE",
+    PATH,
+    "",
+    "A hub's history. By default hub.db in DATA_DIR.",
+    packaged="/var/lib/mediabot/NAME/web/hub.db",
 )
 
 STREAM = Section(

@@ -74,6 +74,14 @@ class Rest(Word):
         return word
 
 
+class Phrase(Rest):
+    """Remaining text that the handler takes apart itself. Its name is its whole usage."""
+
+    @property
+    def usage(self) -> str:
+        return self.name
+
+
 class Integer(Word):
     def __init__(self, name: str, least: int, most: int, *, optional: bool = False) -> None:
         super().__init__(name, optional=optional)

@@ -4,12 +4,12 @@ While the database cannot be written they wait in memory; past `PENDING_MAX` the
 """
 
 import logging
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from mediabot.core.rooms import LOG, Room
 from mediabot.irc.state import User
 from mediabot.runtime.loop import Timer
-from mediabot.runtime.tasks import Future, any_done
+from mediabot.runtime.tasks import Future, any_done, sleep
 from mediabot.store import log as store
 from mediabot.store.log import Kind, Row
 
@@ -18,10 +18,14 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
+T = TypeVar("T")
+
 BATCH_SECONDS = 1
 BATCH_LINES = 10_000
 PENDING_MAX = 200_000
 RETRY_SECONDS = 10
+REST_PER_WORK = 2
+REST_MAX_SECONDS = 0.5
 
 
 class Recorder:
@@ -58,6 +62,14 @@ class Recorder:
             self._write()
             if self._writing:
                 await any_done([self._writing])
+
+    async def gently(self, step: Future[T]) -> T:
+        """Await one step of a long job on the log, then rest, so that others rarely wait for it."""
+        loop = self._bot.loop
+        started = loop.clock.monotonic()
+        result = await step
+        await sleep(loop, min(REST_PER_WORK * (loop.clock.monotonic() - started), REST_MAX_SECONDS))
+        return result
 
     def _batch_is_full(self) -> None:
         self._until_batch = BATCH_LINES

@@ -151,6 +151,7 @@ class Eraser:
         from mediabot.store import erasure
 
         db, theirs, erased = self._bot.db, erasure.rows_of(person), 0
+        gently = self._bot.recorder.gently
         await self._bot.recorder.flush()
         used = await db.read(erasure.nicks_used, theirs)
         nicks = {
@@ -161,13 +162,13 @@ class Eraser:
         for start in await db.read(erasure.id_range):
             ids = await db.read(erasure.lines_to_erase, start, theirs, nicks)
             for first in range(0, len(ids), ERASED_AT_ONCE):
-                erased += await db.write(log.erase, ids[first : first + ERASED_AT_ONCE])
+                erased += await gently(db.write(log.erase, ids[first : first + ERASED_AT_ONCE]))
         for channel_id, nick_key in used:  # Last, since a second try needs these nicks.
-            while await db.write(erasure.erase_some_records, theirs, channel_id, nick_key):
+            while await gently(db.write(erasure.erase_some_records, theirs, channel_id, nick_key)):
                 pass
         await db.write(erasure.blank_own_sightings)
         await db.write(erasure.begin_merge)
-        while await db.write(erasure.merge_some):
+        while await gently(db.write(erasure.merge_some)):
             pass
         return erased
 

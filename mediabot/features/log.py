@@ -93,7 +93,7 @@ class Expiry:
     async def run(self) -> None:
         from mediabot.store import expiry
 
-        bot, write = self._bot, self._bot.db.write
+        bot, write, gently = self._bot, self._bot.db.write, self._bot.recorder.gently
         now, kept, ticks = bot.now(), bot.config[LOG_DAYS] * DAY_SECONDS, bot.loop.clock.monotonic()
         elapsed, self._last_run = ticks - self._last_run, ticks
         believed = await write(expiry.advance_time, now, elapsed, self._started, kept)
@@ -103,12 +103,14 @@ class Expiry:
             )
         self._doubts_the_clock = believed != now
         earliest, latest = sorted([believed, now])
-        while await write(expiry.erase_some_lines, earliest - kept, latest + DAY_SECONDS):
+        while await gently(write(expiry.erase_some_lines, earliest - kept, latest + DAY_SECONDS)):
             pass
         long_ago, nick = earliest - max(kept, SEEN_DAYS * DAY_SECONDS), ""
-        while nick := await write(expiry.expire_some_sightings, nick, earliest - kept, long_ago):
+        while nick := await gently(
+            write(expiry.expire_some_sightings, nick, earliest - kept, long_ago)
+        ):
             pass
-        while await write(expiry.erase_some_counts, long_ago):
+        while await gently(write(expiry.erase_some_counts, long_ago)):
             pass
 
 

@@ -2,9 +2,13 @@
 
 import importlib
 import os
+import sys
 from collections.abc import Callable
 from types import ModuleType
 from typing import Any
+
+from mediabot.runtime.loop import Loop
+from mediabot.runtime.tasks import sleep
 
 
 def import_members(package_name: str) -> list[ModuleType]:
@@ -17,6 +21,14 @@ def import_members(package_name: str) -> list[ModuleType]:
         for name in sorted(names)
         if name.isidentifier() and not name.startswith("_")
     ]
+
+
+async def import_in_turns(loop: Loop, *names: str) -> None:
+    """Import modules that together would hold the loop for too long, one at each of its turns."""
+    for name in names:
+        if name not in sys.modules:
+            importlib.import_module(name)
+            await sleep(loop, 0)
 
 
 class Deferred:

@@ -21,7 +21,7 @@ _KEY = "channel_id, nick_key, day, services, account_id"
 _ADD_UP = "ON CONFLICT DO UPDATE SET lines = lines + excluded.lines"
 # Each nick's lines in channel :channel, from day :first to day :last; from day 0, by the totals.
 _LINES_BY_NICK = """
-    SELECT nick_key, sum(lines) FROM (
+    SELECT nick_key, sum(lines) AS lines FROM (
         SELECT nick_key, iif(:first = 0, sum(lines), (
             SELECT sum(lines) FROM talk_day WHERE channel_id = :channel
             AND nick_key = total.nick_key AND day BETWEEN :first AND :last
@@ -30,7 +30,7 @@ _LINES_BY_NICK = """
         UNION ALL
         SELECT nick_key, lines FROM talk_today
         WHERE channel_id = :channel AND day BETWEEN :first AND :last
-    ) WHERE lines GROUP BY nick_key
+    ) GROUP BY nick_key HAVING sum(lines)
 """
 
 

@@ -14,7 +14,7 @@ from mediabot.store import activity, bulk
 from mediabot.store.activity import DAY_SECONDS, Ranking
 
 SEARCH_WORDS_MAX = 12
-ERASED_AT_ONCE = 500  # Lines in one transaction, so that other writes get their turn.
+ERASED_AT_ONCE = 250  # Lines in one transaction, so that other writes get their turn.
 BOT_ITSELF = -1  # The `account_id` of the lines that the bot said.
 _CHANNEL_MARK, _SPEAKER_MARK = "\ue000", "\ue001"  # As in the view `log_document`.
 

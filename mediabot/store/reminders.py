@@ -5,28 +5,13 @@ from typing import Any, NamedTuple
 
 from mediabot.runtime.errors import Refusal
 from mediabot.store.people import Person
+from mediabot.store.signatures import Signature
 
 PER_SENDER_MAX = 10  # Waiting at once. Past any of these four, a new one is refused.
 PER_TARGET_MAX = 20  # In one channel, or in private.
 PER_PLACE_MAX = 500
 TOTAL_MAX = 5000
 ZONES_MAX = 20_000  # Past it the oldest goes, among those set without a login if there are any.
-
-
-class Party(NamedTuple):
-    """Somebody's nick, and what was proven of them."""
-
-    nick: str
-    key: str  # The nick, folded.
-    services: str = ""  # Folded too.
-    account_id: int = 0
-
-    @property
-    def proven(self) -> bool:
-        return bool(self.services or self.account_id)
-
-    def belongs_to(self, person: Person, network: str) -> bool:
-        return person.owns(network, self.key, self.services, self.account_id)
 
 
 class Reminder(NamedTuple):
@@ -44,17 +29,23 @@ class Reminder(NamedTuple):
     zone: str
     minute: int | None
     weekday: int | None
-    sender: Party
-    target: Party
+    sender: Signature
+    target: Signature
 
     @property
     def is_plain(self) -> bool:
         """Tell whether it was left with no time, and so is due whatever the clock says."""
         return self.is_delay and self.due_at == self.created_at
 
+    def proves(self, party: Signature, network: str, client: Signature) -> bool:
+        """Tell whether a client on a network has the login of the sender, or of the target."""
+        return party.shares_proof(
+            client if network == self.network else client._replace(services="")
+        )
+
 
 def _read(row: Any) -> Reminder:
-    return Reminder._make((*row[:-8], Party(*row[-8:-4]), Party(*row[-4:])))
+    return Reminder._make((*row[:-8], Signature(*row[-8:-4]), Signature(*row[-4:])))
 
 
 def waiting(db: Connection) -> list[Reminder]:
@@ -76,7 +67,7 @@ def _check_limits(db: Connection, new: Reminder) -> None:
         " total(network = ?1 AND (sender_key = ?3 OR sender_services = nullif(?4, ''))"
         "     OR sender_account = nullif(?5, 0)),"
         " total(network = ?1 AND channel_id IS ?2 AND target_key = ?6) FROM reminder",
-        (new.network, new.channel_id, *new.sender[1:], new.target.key),
+        (new.network, new.channel_id, *new.sender[1:], new.target.nick_key),
     ).fetchone()
     if sent >= PER_SENDER_MAX:
         raise Refusal(
@@ -118,7 +109,7 @@ def forget(db: Connection, person: Person) -> list[int]:
 
 def involves(reminder: Reminder, person: Person) -> bool:
     parties = (reminder.sender, reminder.target)
-    return any(party.belongs_to(person, reminder.network) for party in parties)
+    return any(person.owns(reminder.network, *party[1:]) for party in parties)
 
 
 # Of network ?1, nick ?2, services account ?3 and account ?4.
@@ -127,7 +118,7 @@ _SAME_NICK = "network = ?1 AND nick_key = ?2"
 _UNPROVEN = "services = '' AND account_id = 0"
 
 
-def zone_of(db: Connection, network: str, party: Party) -> str | None:
+def zone_of(db: Connection, network: str, party: Signature) -> str | None:
     """Return the zone set under the same login, or else the latest set under the same nick."""
     query = (
         f"SELECT name FROM zone WHERE {_PROVEN} OR {_SAME_NICK} ORDER BY {_PROVEN} DESC, id DESC"
@@ -137,7 +128,7 @@ def zone_of(db: Connection, network: str, party: Party) -> str | None:
 
 
 def set_zone(
-    db: Connection, network: str, party: Party, name: str | None, *, by_staff: bool = False
+    db: Connection, network: str, party: Signature, name: str | None, *, by_staff: bool = False
 ) -> None:
     """Set or clear a zone. A nick alone never replaces what was set under a login."""
     own_nick = _SAME_NICK if by_staff else f"{_SAME_NICK} AND {_UNPROVEN}"

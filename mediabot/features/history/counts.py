@@ -40,8 +40,8 @@ async def names(call: Call, leaders: Sequence[tuple[str, int]]) -> str:
     return ", ".join(f"{spelt[key]} ({lines})" for key, lines in leaders)
 
 
-async def stats(call: Call, nick: str) -> None:
-    nick, room = a_nick(nick), call.room
+async def stats(call: Call, nick: str | None) -> None:
+    nick, room = a_nick(nick or call.nick), call.room
     key, today = call.network.fold(nick), activity.day_of(call.bot.now())
     await call.bot.recorder.flush()
     days = await call.db.read(activity.days_of, room.id, key)
@@ -65,9 +65,9 @@ async def stats(call: Call, nick: str) -> None:
     )
 
 
-async def top(call: Call, options: list[str]) -> None:
+async def top(call: Call, options: str | None) -> None:
     shown, left_out, period = SHOWN_BY_DEFAULT, other_bots(call), ""
-    for word in (_NAMED.get(each, each) for each in options):
+    for word in (_NAMED.get(each, each) for each in (options or "").lower().split()):
         if word in {"bots", "nobots"}:
             left_out = [] if word == "bots" else other_bots(call)
         elif re.fullmatch(r"[0-9]{1,9}", word) and 1 <= int(word) <= SHOWN_MAX:

@@ -9,7 +9,7 @@ from mediabot.store import log
 from mediabot.store.log import Kind, Line
 from mediabot.text import fold_accents, plain, shorten, utc_minute
 
-LOOKED_AT_MAX = 100  # The newest matches. Older ones are not shown.
+LOOKED_AT_MAX = 50  # The newest matches. Older ones are not shown.
 QUOTED_MAX_BYTES = 300  # So that a line and its speaker's nick leave together.
 NICK_MAX_BYTES = 64
 
@@ -22,14 +22,14 @@ def is_command(call: Call, line: Line) -> bool:
     return line.text.startswith(call.bot.config[COMMAND_CHAR]) and line.text[1:2].isalnum()
 
 
-async def last(call: Call, nick: str, count: int) -> None:
+async def last(call: Call, nick: str, count: int | None) -> None:
     nick = a_nick(nick)
     await call.bot.recorder.flush()
     found = await call.db.read(
         log.search, call.room.id, LOOKED_AT_MAX, nick_key=call.network.fold(nick)
     )
     lines: list[Text | str] = []
-    for line in reversed([each for each in found if not is_command(call, each)][:count]):
+    for line in reversed([each for each in found if not is_command(call, each)][: count or 1]):
         ago, quoted = span(call.bot.now() - line.at), _quote(line)
         lines.append(Text(f"[{ago.en} ago] {quoted}", f"[il y a {ago.fr}] {quoted}"))
     nothing = Text(f"I have no line of {nick} here.", f"Je n'ai aucune ligne de {nick} ici.")

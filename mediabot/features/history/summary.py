@@ -10,6 +10,7 @@ from mediabot.core.calls import Call
 from mediabot.features.history import counts
 from mediabot.features.history.search import is_command
 from mediabot.i18n import Language, Text, counted, render, span
+from mediabot.runtime.discovery import import_in_turns
 from mediabot.runtime.errors import Refusal, Unavailable
 from mediabot.store import log
 from mediabot.store.activity import DAY_SECONDS
@@ -39,8 +40,8 @@ _INSTRUCTIONS = (
 )
 
 
-async def recap(call: Call, options: list[str]) -> None:
-    seconds, language = _read_options(options, call.language)
+async def recap(call: Call, options: str | None) -> None:
+    seconds, language = _read_options((options or "").lower().split(), call.language)
     bot, room, now = call.bot, call.room, call.bot.now()
     if not bot.limits.take(key := ("recap", room.id, call.caller_key), 1, COOLDOWN_SECONDS):
         wait = span(bot.limits.wait(key, 1, COOLDOWN_SECONDS) + 0.999)
@@ -83,6 +84,7 @@ def _read_options(options: list[str], language: Language) -> tuple[float, Langua
 
 
 async def _summarise(call: Call, since: float, language: Language) -> None:
+    await import_in_turns(call.bot.loop, "json", "mediabot.ai.vendors", "mediabot.ai.providers")
     from mediabot.ai.models import Models
 
     room, models = call.room, call.bot.service(Models)

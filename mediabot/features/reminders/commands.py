@@ -11,14 +11,16 @@ from datetime import tzinfo
 from mediabot.core.arguments import UsageError, first_word
 from mediabot.core.calls import Call
 from mediabot.core.rights import channel_level
-from mediabot.features.reminders import dates, parties, when, zones
+from mediabot.core.signing import callers_signature, signature_of
+from mediabot.features.reminders import dates, when, zones
 from mediabot.features.reminders.schedule import Schedule
 from mediabot.features.reminders.when import When
 from mediabot.i18n import Text, counted, span
 from mediabot.irc.state import User
 from mediabot.runtime.errors import Refusal
 from mediabot.store import log
-from mediabot.store.reminders import Party, Reminder
+from mediabot.store.reminders import Reminder
+from mediabot.store.signatures import Signature
 from mediabot.text import pack, plain, shorten
 
 LISTED_MAX_BYTES = 120
@@ -35,25 +37,31 @@ _TIMED_MESSAGE = re.compile(
 _TIME_FOR_NICK = re.compile(r"in|dans|at|à|on|tomorrow|demain|today|[0-9].*", re.IGNORECASE)
 
 
-async def tell(call: Call, urgent: bool, nick: str, text: str) -> None:
+async def tell(call: Call, mark: str | None, nick: str, text: str) -> None:
     schedule, text, due = await _schedule(call), plain(text), None
     if _TIMED_MESSAGE.match(text):
         zone = await dates.own_zone(call)
         due, text = when.leading(text, call.bot.now(), zone)
-    await _leave(call, schedule, nick, _draft(call, text, due, urgent=urgent, on_time=False))
+    await _leave(call, schedule, nick, _draft(call, text, due, urgent=bool(mark), on_time=False))
 
 
-async def remind(call: Call, urgent: bool, nick: str, text: str) -> None:
+async def remind(call: Call, mark: str | None, nick: str, text: str) -> None:
     if _TIME_FOR_NICK.fullmatch(nick) and not call.network.state.user(nick):
         nick, text = "me", f"{nick} {text}"
     schedule, zone = await _schedule(call), await dates.own_zone(call)
     due, text = when.leading(plain(text), call.bot.now(), zone)
     if due is None:
         due, text = when.trailing(text, call.bot.now(), zone)
-    await _leave(call, schedule, nick, _draft(call, text, due, urgent=urgent, on_time=bool(due)))
+    await _leave(
+        call, schedule, nick, _draft(call, text, due, urgent=bool(mark), on_time=bool(due))
+    )
 
 
-async def repeat(call: Call, day: str | None, time: str, nick: str, text: str) -> None:
+async def daily(call: Call, time: str, nick: str, text: str) -> None:
+    await weekly(call, None, time, nick, text)
+
+
+async def weekly(call: Call, day: str | None, time: str, nick: str, text: str) -> None:
     (minute, rest), weekday = when.clock(time), when.weekday(day or "")
     if minute is None or rest or (day and weekday is None):
         raise UsageError
@@ -63,7 +71,15 @@ async def repeat(call: Call, day: str | None, time: str, nick: str, text: str) -
     await _leave(call, schedule, nick, draft._replace(minute=minute, weekday=weekday))
 
 
-async def list_(call: Call, *, sent: bool) -> None:
+async def list_sent(call: Call) -> None:
+    await _list(call, sent=True)
+
+
+async def list_received(call: Call) -> None:
+    await _list(call, sent=False)
+
+
+async def _list(call: Call, *, sent: bool) -> None:
     schedule, zone = await _schedule(call), await dates.own_zone(call)
     own = _own(call, schedule, sent=sent, received=not sent)
     lines = []
@@ -123,7 +139,7 @@ async def _schedule(call: Call) -> Schedule:
 def _draft(call: Call, text: str, due: When | None, *, urgent: bool, on_time: bool) -> Reminder:
     if not text:
         raise UsageError
-    now, sender = call.bot.now(), parties.of_caller(call)
+    now, sender = call.bot.now(), callers_signature(call)
     at, is_delay, zone = due or (now, True, "UTC")
     return Reminder(
         id=0,
@@ -145,7 +161,7 @@ def _draft(call: Call, text: str, due: When | None, *, urgent: bool, on_time: bo
 
 async def _leave(call: Call, schedule: Schedule, nick: str, draft: Reminder) -> None:
     nick, room = plain(nick).rstrip(",:"), call.origin
-    for_self = nick.lower() in _ME or call.network.fold(nick) == draft.sender.key
+    for_self = nick.lower() in _ME or call.network.fold(nick) == draft.sender.nick_key
     if for_self and draft.is_plain:
         raise when.not_understood(draft.text)
     target, client = (_oneself(call), call.user) if for_self else _somebody(call, nick)
@@ -153,7 +169,7 @@ async def _leave(call: Call, schedule: Schedule, nick: str, draft: Reminder) -> 
     parts = [_promise(call, saved, for_self)]
     if room and not client:
         await call.bot.recorder.flush()
-        sightings = await call.db.read(log.sightings, call.network.name, target.key)
+        sightings = await call.db.read(log.sightings, call.network.name, target.nick_key)
         if not any(each.channel_id == room.id for each in sightings):
             parts.append(
                 Text("I have never seen that nick here.", "Je n'ai jamais vu ce pseudo ici.")
@@ -161,9 +177,9 @@ async def _leave(call: Call, schedule: Schedule, nick: str, draft: Reminder) -> 
     call.reply(" ".join(map(call.render, parts)))
 
 
-def _oneself(call: Call) -> Party:
-    party = parties.of_caller(call)
-    if not call.origin and not party.proven:
+def _oneself(call: Call) -> Signature:
+    party = callers_signature(call)
+    if not call.origin and not party.is_proven:
         raise Refusal(
             "A private reminder needs a login, to me or to services.",
             "Un rappel privé demande d'être identifié, auprès de moi ou des services.",
@@ -171,13 +187,13 @@ def _oneself(call: Call) -> Party:
     return party
 
 
-def _somebody(call: Call, nick: str) -> tuple[Party, User | None]:
+def _somebody(call: Call, nick: str) -> tuple[Signature, User | None]:
     network = call.network
     if not _NICK.fullmatch(nick):
         raise UsageError
     if call.origin is None:
         if account := call.bot.directory.account_named(nick):
-            return Party(account.name, network.fold(account.name), "", account.id), None
+            return Signature(account.name, network.fold(account.name), "", account.id), None
         raise Refusal(
             f"In private, a message is for an account, and none is called {nick}. "
             "For a nick, ask in a channel.",
@@ -188,8 +204,8 @@ def _somebody(call: Call, nick: str) -> tuple[Party, User | None]:
     if user is network.state.me:
         raise Refusal("I am right here.", "Je suis là.")
     if user and call.origin.channel in user.channels:
-        return parties.of_user(network, user), user
-    return Party(nick, network.fold(nick)), None
+        return signature_of(network, user), user
+    return Signature(nick, network.fold(nick)), None
 
 
 def _promise(call: Call, saved: Reminder, for_self: bool) -> Text:
@@ -227,14 +243,14 @@ def _own(
     call: Call, reminders: Iterable[Reminder], *, sent: bool = True, received: bool = True
 ) -> list[Reminder]:
     """Return those from or for the caller that may be shown where they asked."""
-    caller = parties.of_caller(call)
+    caller = callers_signature(call)
     readable = {room.id for room in call.network.rooms.values() if call.may_read(room)}
     places = {call.origin.id} if call.origin else {None, *readable}
 
-    def is_caller(party: Party, reminder: Reminder) -> bool:
-        if party.proven:
-            return parties.same_login(party, caller, reminder.network == call.network.name)
-        return party.key == caller.key and reminder.channel_id is not None
+    def is_caller(party: Signature, reminder: Reminder) -> bool:
+        if party.is_proven:
+            return reminder.proves(party, call.network.name, caller)
+        return party.nick_key == caller.nick_key and reminder.channel_id is not None
 
     return [
         each

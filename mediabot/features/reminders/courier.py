@@ -15,11 +15,12 @@ from mediabot.core.bot import Bot
 from mediabot.core.bus import Subscription, Topic
 from mediabot.core.network import Network
 from mediabot.core.rooms import Room, Visit
-from mediabot.features.reminders import parties
+from mediabot.core.signing import signature_of
 from mediabot.i18n import Text, render, span
 from mediabot.irc.state import User
 from mediabot.runtime.tasks import Scope
-from mediabot.store.reminders import Party, Reminder
+from mediabot.store.reminders import Reminder
+from mediabot.store.signatures import Signature
 from mediabot.text import cut
 
 AT_ONE_SIGN_OF_LIFE = 3  # The others wait for the next.
@@ -29,8 +30,12 @@ PIECE_BYTES = 300  # Each line names both people, which is how `forgetme` finds 
 Address = tuple[int | None, Hashable]  # A channel, or None for private; then whom.
 
 
-def _addresses(network: str, place: int | None, party: Party) -> list[Address]:
-    names = [place and party.key, party.services and (network, party.services), party.account_id]
+def _addresses(network: str, place: int | None, party: Signature) -> list[Address]:
+    names = [
+        place and party.nick_key,
+        party.services and (network, party.services),
+        party.account_id,
+    ]
     return [(place, name) for name in names if name]
 
 
@@ -102,7 +107,7 @@ class Courier:
                 self._meet(event.room.network, None, user)
 
     def _meet(self, network: Network, room: Room | None, user: User) -> None:
-        party = parties.of_user(network, user)
+        party = signature_of(network, user)
         if room:
             addresses = [*_addresses(network.name, room.id, party), (room.id, user)]
             self._offer(network, room, user, addresses)
@@ -126,15 +131,14 @@ class Courier:
                         self._send(network, None, user, reminder)
                         return
         elif reminder.on_time and (room := self._bot.room(reminder.channel_id)):
-            holder = room.network.state.users.get(reminder.target.key)
+            holder = room.network.state.users.get(reminder.target.nick_key)
             for client in (self.clients.get(reminder.id), holder):
                 if client and room.channel in client.channels:
                     self._send(room.network, room, client, reminder)
                     return
 
     def _proves(self, network: Network, user: User, reminder: Reminder) -> bool:
-        party = parties.of_user(network, user)
-        return parties.same_login(party, reminder.target, network.name == reminder.network)
+        return reminder.proves(reminder.target, network.name, signature_of(network, user))
 
     def _send(self, network: Network, room: Room | None, user: User, reminder: Reminder) -> None:
         if reminder.id in self._leaving or user is network.state.me:

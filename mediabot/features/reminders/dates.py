@@ -3,20 +3,22 @@
 from datetime import datetime, timezone, tzinfo
 
 from mediabot.config.sections.main import TIME_ZONE
+from mediabot.core.arguments import UsageError
 from mediabot.core.calls import Call
-from mediabot.features.reminders import parties, zones
+from mediabot.core.signing import callers_signature, signature_of
+from mediabot.features.reminders import zones
 from mediabot.features.reminders.zones import Catalogue
 from mediabot.i18n import Text
 from mediabot.runtime.errors import Refusal
 from mediabot.store import reminders
-from mediabot.store.reminders import Party
+from mediabot.store.signatures import Signature
 from mediabot.text import nearest, pack, plain, shorten
 
 NICK_MAX_BYTES = 64
 
 
 async def own_zone(call: Call) -> tzinfo:
-    name = await call.db.read(reminders.zone_of, call.network.name, parties.of_caller(call))
+    name = await call.db.read(reminders.zone_of, call.network.name, callers_signature(call))
     return zones.stored(name or call.bot.config[TIME_ZONE])
 
 
@@ -31,15 +33,25 @@ async def date(call: Call, name: str | None) -> None:
         call.reply(Text(f"{party.nick}: {now.en}", f"{party.nick} : {now.fr}"))
     elif zone := await call.bot.service(Catalogue).find(name):
         call.reply(_now_in(call, zone))
-    elif call.network.state.user(name) or party.proven:
+    elif call.network.state.user(name) or party.is_proven:
         raise Refusal(f"{party.nick} has set no zone.", f"{party.nick} n'a pas réglé de fuseau.")
     else:
         raise await _unknown(call, name)
 
 
-async def set_zone(call: Call, nick: str | None, name: str | None) -> None:
+async def set_own_zone(call: Call, name: str) -> None:
+    await _set_zone(call, None, None if name.lower() == "none" else name)
+
+
+async def set_their_zone(call: Call, action: str, nick: str, name: str | None) -> None:
+    if (action == "add") != bool(name):
+        raise UsageError
+    await _set_zone(call, nick, name)
+
+
+async def _set_zone(call: Call, nick: str | None, name: str | None) -> None:
     """Set somebody's zone, or else the caller's. No name clears it."""
-    party = _party(call, nick) if nick else parties.of_caller(call)
+    party = _party(call, nick) if nick else callers_signature(call)
     zone = await call.bot.service(Catalogue).find(plain(name)) if name else None
     if name and zone is None:
         raise await _unknown(call, plain(name))
@@ -55,21 +67,22 @@ async def set_zone(call: Call, nick: str | None, name: str | None) -> None:
     )
 
 
-async def list_zones(call: Call, word: str) -> None:
+async def list_zones(call: Call, word: str | None) -> None:
+    word = plain(word or "")
     names = await call.bot.service(Catalogue).names()
-    wanted = zones.simplify(plain(word))
+    wanted = zones.simplify(word)
     found = sorted({name for simple, name in names.items() if wanted in simple})
     if not found:
-        raise await _unknown(call, plain(word))
+        raise await _unknown(call, word)
     call.page(pack(found, " "), private=True)
 
 
-def _party(call: Call, name: str) -> Party:
+def _party(call: Call, name: str) -> Signature:
     """Whoever has this nick now, or else the account of that name."""
     if user := call.network.state.user(name):
-        return parties.of_user(call.network, user)
+        return signature_of(call.network, user)
     account, name = call.bot.directory.account_named(name), shorten(name, NICK_MAX_BYTES)
-    return Party(name, call.network.fold(name), "", account.id if account else 0)
+    return Signature(name, call.network.fold(name), "", account.id if account else 0)
 
 
 def _now_in(call: Call, zone: tzinfo) -> Text:

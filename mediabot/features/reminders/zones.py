@@ -1,6 +1,7 @@
 """Time zones by name, and times as people read them. A time is always shown with its zone."""
 
 import contextlib
+import os
 import re
 import zoneinfo
 from datetime import UTC, datetime, timedelta, timezone, tzinfo
@@ -50,7 +51,7 @@ def simplify(name: str) -> str:
 
 
 class Catalogue:
-    """The system's zones. Listing them opens every file, so a thread does it, once."""
+    """The system's zones. A thread lists them, once."""
 
     def __init__(self, bot: Bot) -> None:
         self._workers = bot.world.workers(1)
@@ -69,8 +70,14 @@ class Catalogue:
 
 
 def _read_names() -> dict[str, str]:
+    """`available_timezones` would open every file. Only zones have capitalised names."""
+    found = (
+        os.path.join(folder, file).removeprefix(root).lstrip("/")
+        for root in zoneinfo.TZPATH
+        for folder, _, files in os.walk(root)
+        for file in files
+    )
     # In Etc/GMT+2 the sign is the reverse of what people mean.
-    every = zoneinfo.available_timezones() - {"localtime", "Factory"}
-    names = sorted((name for name in every if not re.search(r"GMT[+-]", name)), reverse=True)
+    names = sorted((n for n in found if re.match(r"(?!Factory|.*GMT[+-])[A-Z]", n)), reverse=True)
     cities = {simplify(name.rpartition("/")[2]): name for name in names}
     return cities | {simplify(name): name for name in names}

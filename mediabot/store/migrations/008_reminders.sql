@@ -1,4 +1,4 @@
--- What `tell` and `remind` have yet to deliver. Both people are kept as `Party` has them.
+-- What `tell` and `remind` have yet to deliver. Both people are kept as `Signature` has them.
 CREATE TABLE reminder (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     network TEXT NOT NULL,

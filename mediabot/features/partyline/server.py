@@ -1,0 +1,151 @@
+"""The partyline's port, and the operators on it.
+
+A client that reads too slowly is disconnected by its stream, and one that never logs in by
+its session, so neither can hold the loop or grow the bot's memory.
+"""
+
+import logging
+from collections.abc import Callable
+
+from mediabot import __version__
+from mediabot.config.sections import partyline as settings
+from mediabot.core import events
+from mediabot.core.arguments import first_word
+from mediabot.core.bot import Bot
+from mediabot.core.bus import Subscription
+from mediabot.core.commands import Registry
+from mediabot.features.partyline import commands
+from mediabot.features.partyline.console import Console
+from mediabot.features.partyline.session import PartyCall, Session
+from mediabot.i18n import Text
+from mediabot.runtime.errors import Refusal, Unavailable
+from mediabot.runtime.limits import RateLimit
+from mediabot.runtime.ports import Endpoint, Listener, Stream, Tls
+from mediabot.store.accounts import Account, Level
+
+log = logging.getLogger("mediabot.partyline")
+
+STRANGERS_MAX = 16  # Clients not yet logged in. A newcomer pushes out the oldest.
+OPERATORS_MAX = 32  # More are refused.
+CONNECTIONS_PER_ADDRESS = (30, 10)  # So many in so many seconds. More are closed at once.
+FAILURES_PER_ADDRESS = (15, 600)
+
+
+class Partyline:
+    def __init__(self, bot: Bot) -> None:
+        self.bot = bot
+        self.sessions: list[Session] = []
+        self.commands = Registry()  # Those that make sense only here. They are looked up first.
+        self.commands.replace(commands.feature.name, commands.feature.commands)
+        self.console = Console(self)
+        self._endpoint: Endpoint | None = None
+        self._listener: Listener | None = None
+        self._limits = RateLimit(bot.loop.clock)
+        self._on(events.Reloaded, self._follow_settings)
+        self._on(events.DirectoryChanged, self._drop_revoked)
+        self._on(events.Stopping, self._shut)
+        self._follow_settings()
+
+    @property
+    def operators(self) -> list[Session]:
+        return [session for session in self.sessions if session.account]
+
+    def announce(self, message: Text | str, *, but: Session) -> None:
+        for session in self.operators:
+            if session is not but:
+                session.tell(message)
+
+    async def authenticate(self, name: str, password: str, address: str) -> Account:
+        key = ("failures", address)
+        if not self._limits.take(key, *FAILURES_PER_ADDRESS):
+            raise Refusal(
+                "Too many attempts. Try again in ten minutes.",
+                "Trop de tentatives. Réessayez dans dix minutes.",
+            )
+        account = await self.bot.logins.authenticate(name, password, address)
+        if account.level < Level.MASTER:
+            raise Refusal("The partyline needs Master.", "La partyline exige le niveau Master.")
+        self._limits.give_back(key)
+        if len(self.operators) >= OPERATORS_MAX:
+            raise Refusal("The partyline is full.", "La partyline est pleine.")
+        return account
+
+    def enter(self, session: Session) -> None:
+        name, peer = session.name, session.terminal.peer
+        log.info("%s logged in from %s", name, peer)
+        self.bot.dispatcher.audit(PartyCall(session, session.network), "partyline", peer)
+        session.tell(
+            Text(
+                f"Welcome, {name}. Try .help; a line with no dot is chat.",
+                f"Bienvenue, {name}. Essayez .help ; une ligne sans point va aux autres.",
+            )
+        )
+        self.announce(Text(f"*** {name} has joined.", f"*** {name} arrive."), but=session)
+
+    def leave(self, session: Session) -> None:
+        self.sessions.remove(session)
+        self.console.follow_readers()
+        if name := session.name:
+            log.info("%s left", name)
+            self.announce(Text(f"*** {name} has left.", f"*** {name} s'en va."), but=session)
+
+    def run(self, call: PartyCall, line: str) -> None:
+        bot, session = self.bot, call.session
+        command, rest = self.commands.find(line)
+        if command is None:
+            command, rest = bot.commands.find(line)
+        if command is None:
+            bot.dispatcher.run(call, line)  # For its hints.
+            return
+        session.history.append(first_word(line)[0] if command.takes_secret else line)
+        tasks = bot.scope(command.feature).tasks
+        earlier = set(tasks)
+        bot.dispatcher.invoke(call, command, rest)
+        session.tasks = {task for task in session.tasks if not task.done} | (tasks - earlier)
+
+    def _on(self, topic: type, callback: Callable[[], None]) -> None:
+        self.bot.bus.add(Subscription(topic, lambda _: callback(), self.bot.scope("partyline")))
+
+    def _follow_settings(self) -> None:
+        config = self.bot.config
+        port, certificate = config[settings.PARTYLINE_PORT], config[settings.PARTYLINE_CERT_FILE]
+        key = config[settings.PARTYLINE_KEY_FILE]
+        tls = Tls(certificate=certificate, key=key) if certificate else None
+        endpoint = Endpoint(config[settings.PARTYLINE_BIND], port, tls)
+        if not port:
+            self._shut()
+        elif endpoint != self._endpoint or tls:  # A certificate may have been renewed in place.
+            self._stop_listening()
+            try:
+                self._listener = self.bot.world.sockets.listen(endpoint, self._accept)
+            except Unavailable as error:
+                log.warning("the partyline takes no connection: %s", error)
+            else:
+                self._endpoint = endpoint
+                how = "with TLS" if tls else "without TLS"
+                log.info("listening on %s port %d %s", endpoint.host, port, how)
+
+    def _stop_listening(self) -> None:
+        if self._listener:
+            self._listener.close()
+        self._listener = self._endpoint = None
+
+    def _shut(self) -> None:
+        self._stop_listening()
+        for session in list(self.sessions):
+            session.end(Text("The partyline is closing.", "La partyline ferme."))
+
+    def _drop_revoked(self) -> None:
+        for session in list(self.sessions):
+            session.drop_if_revoked()
+
+    def _accept(self, stream: Stream) -> None:
+        if not self._limits.take(("connections", stream.peer), *CONNECTIONS_PER_ADDRESS):
+            stream.close()
+            return
+        strangers = [session for session in self.sessions if not session.name]
+        if len(strangers) >= STRANGERS_MAX:
+            strangers[0].terminal.close()
+        self.sessions.append(session := Session(self, stream))
+        session.tell(f"Mediabot {__version__} partyline")
+        session.ask_name()

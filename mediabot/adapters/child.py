@@ -19,6 +19,7 @@ from mediabot.runtime.ports import Finished, Program
 # How soon an exit is noticed while a grandchild holds the pipes, and once they are closed.
 PIPES_OPEN_POLL_SECONDS = 0.05
 PIPES_CLOSED_POLL_SECONDS = 0.0002
+DISCARD_PAUSE_SECONDS = 0.005  # A flood on stderr must not keep this thread or the child busy.
 GRACE_SECONDS = 0.2  # After a timeout, between TERM and KILL.
 
 
@@ -104,7 +105,9 @@ class Child:
                     cast(IO[bytes], key.fileobj).close()
             if len(self._output["stdout"]) > self._program.max_output:
                 return "stdout_too_large"
-            del self._output["stderr"][self._program.max_output :]
+            if len(self._output["stderr"]) > self._program.max_output:
+                del self._output["stderr"][self._program.max_output :]
+                time.sleep(DISCARD_PAUSE_SECONDS)
         return "timeout"
 
     def _move(self, descriptor: int, name: str) -> bool:

@@ -3,13 +3,15 @@
 While the database cannot be written they wait in memory; past `PENDING_MAX` the oldest are lost.
 """
 
+import contextlib
 import logging
 from typing import TYPE_CHECKING, TypeVar
 
 from mediabot.core.rooms import LOG, Room
 from mediabot.irc.state import User
+from mediabot.runtime.errors import Unavailable
 from mediabot.runtime.loop import Timer
-from mediabot.runtime.tasks import Future, any_done, sleep
+from mediabot.runtime.tasks import Future, any_done, sleep, within
 from mediabot.store import log as store
 from mediabot.store.log import Kind, Row
 
@@ -26,6 +28,7 @@ PENDING_MAX = 200_000
 RETRY_SECONDS = 10
 REST_PER_WORK = 2
 REST_MAX_SECONDS = 0.5
+PATIENCE_SECONDS = 0.01
 
 
 class Recorder:
@@ -38,6 +41,7 @@ class Recorder:
         self._writing: Future[None] | None = None
         self.failing = False
         self._until_batch = BATCH_LINES
+        self._long_jobs = 0
 
     def add(self, room: Room, user: User, kind: int, text: str) -> None:
         """Note what somebody did. With -Log, only the fact and the time are kept, for `seen`."""
@@ -63,12 +67,25 @@ class Recorder:
             if self._writing:
                 await any_done([self._writing])
 
+    async def catch_up(self) -> None:
+        """Flush before an answer. Behind a long job, the last second's lines may be left out."""
+        if self._long_jobs:
+            with contextlib.suppress(Unavailable):
+                await within(self._bot.loop, PATIENCE_SECONDS, self.flush())
+        else:
+            await self.flush()
+
     async def gently(self, step: Future[T]) -> T:
-        """Await one step of a long job on the log, then rest, so that others rarely wait for it."""
+        """Await one step of a long job on the log, then rest, so that others get the writer."""
         loop = self._bot.loop
         started = loop.clock.monotonic()
-        result = await step
-        await sleep(loop, min(REST_PER_WORK * (loop.clock.monotonic() - started), REST_MAX_SECONDS))
+        self._long_jobs += 1
+        try:
+            result = await step
+            worked = loop.clock.monotonic() - started
+            await sleep(loop, min(REST_PER_WORK * worked, REST_MAX_SECONDS))
+        finally:
+            self._long_jobs -= 1
         return result
 
     def _batch_is_full(self) -> None:

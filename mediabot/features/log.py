@@ -134,7 +134,7 @@ async def seen(call: Call, nick: str, named: Room | None) -> None:
     nick = shorten(plain(nick).rstrip(",:") or nick, 64)
     room = call.subject = named or call.subject
     key = call.network.fold(nick)
-    await call.bot.recorder.flush()
+    await call.bot.recorder.catch_up()
     if "*" in key or "?" in key[:-1]:  # One channel only, or it would list the others' nicks.
         line = await call.db.read(log.sighting_like, call.room.id, key)
         lines = [line] if line else []

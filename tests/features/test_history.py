@@ -3,6 +3,7 @@ from collections import Counter
 
 import pytest
 
+from mediabot.runtime.tasks import Future
 from mediabot.store import activity, log, schema
 from mediabot.store.accounts import Level
 from tests.support.vendors import HANG, Raw, Vendors
@@ -82,6 +83,19 @@ def test_counts_outlive_the_log(make_bot):
     }.items():
         assert bot.whisper("ann", f"top #lab {options}") == [f"Top of #lab {answer}"]
     assert bot.whisper("ann", "top #lab 30mn")[0].startswith("Usage: top")
+
+
+def test_an_answer_does_not_wait_behind_a_long_job(bot, monkeypatch):
+    bot.type("ben", "stored")
+    wait(bot, 1)
+    with monkeypatch.context() as patch:
+        stuck = Future()
+        patch.setattr(bot.bot.db, "write", lambda *_: stuck)
+        bot.bot.scope("log").spawn(bot.bot.recorder.gently(stuck))
+        bot.type("ann", "!last ben")
+        bot.advance(0.02)
+        assert bot.said() == ["[1 s ago] <ben> stored"]
+    stuck.succeed(None)
 
 
 def test_counts_agree_with_the_lines_whatever_the_clock_does(tmp_path):

@@ -43,7 +43,7 @@ async def names(call: Call, leaders: Sequence[tuple[str, int]]) -> str:
 async def stats(call: Call, nick: str | None) -> None:
     nick, room = a_nick(nick or call.nick), call.room
     key, today = call.network.fold(nick), activity.day_of(call.bot.now())
-    await call.bot.recorder.flush()
+    await call.bot.recorder.catch_up()
     days = await call.db.read(activity.days_of, room.id, key)
     if not days:
         call.reply(Text(f"I have counted no line of {nick}.", f"Je n'ai rien compté pour {nick}."))
@@ -76,7 +76,7 @@ async def top(call: Call, options: str | None) -> None:
             period = word
         else:
             raise UsageError
-    await call.bot.recorder.flush()
+    await call.bot.recorder.catch_up()
     label, ranking = await _ranking(call, period, shown, left_out)
     name, total = call.room.name, lines_in_words(ranking.lines)
     if not ranking.lines:

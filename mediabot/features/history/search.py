@@ -24,7 +24,7 @@ def is_command(call: Call, line: Line) -> bool:
 
 async def last(call: Call, nick: str, count: int | None) -> None:
     nick = a_nick(nick)
-    await call.bot.recorder.flush()
+    await call.bot.recorder.catch_up()
     found = await call.db.read(
         log.search, call.room.id, LOOKED_AT_MAX, nick_key=call.network.fold(nick)
     )
@@ -50,7 +50,7 @@ async def qlog(call: Call, text: str) -> None:
     if len(words) > log.SEARCH_WORDS_MAX:
         most = log.SEARCH_WORDS_MAX
         raise Refusal(f"Give at most {most} words.", f"Donnez au plus {most} mots.")
-    await call.bot.recorder.flush()
+    await call.bot.recorder.catch_up()
     found = await call.db.read(
         log.search,
         call.room.id,

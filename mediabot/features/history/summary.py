@@ -46,7 +46,7 @@ async def recap(call: Call, options: str | None) -> None:
     if not bot.limits.take(key := ("recap", room.id, call.caller_key), 1, COOLDOWN_SECONDS):
         wait = span(bot.limits.wait(key, 1, COOLDOWN_SECONDS) + 0.999)
         raise Refusal(f"Try again in {wait.en}.", f"Réessayez dans {wait.fr}.")
-    await bot.recorder.flush()
+    await bot.recorder.catch_up()
     if not seconds:
         nick_key = call.network.fold(call.nick)
         absent = (now - LONGEST_SECONDS, now - ABSENCE_MIN_SECONDS)

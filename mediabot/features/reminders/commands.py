@@ -168,7 +168,7 @@ async def _leave(call: Call, schedule: Schedule, nick: str, draft: Reminder) -> 
     saved = await schedule.save(draft._replace(target=target), client)
     parts = [_promise(call, saved, for_self)]
     if room and not client:
-        await call.bot.recorder.flush()
+        await call.bot.recorder.catch_up()
         sightings = await call.db.read(log.sightings, call.network.name, target.nick_key)
         if not any(each.channel_id == room.id for each in sightings):
             parts.append(

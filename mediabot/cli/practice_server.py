@@ -88,7 +88,9 @@ class PracticeServer:
                 self._tell("ERROR :Bye")
             case ["PRIVMSG" | "NOTICE" as verb, target, text]:
                 self._show_message(verb, target, text)
-            case ["MODE", _, _, _, *_] | ["KICK" | "PART", _, *_] | ["TOPIC", _, _]:
+            case ["MODE", name, "b"]:
+                self._tell(f"368 {BOT} {name} :End")
+            case ["MODE", _, _, *_] | ["KICK" | "PART", _, *_] | ["TOPIC", _, _]:
                 self._show(f"*** {BOT}: {plain(line)}")
                 self._tell(f"{_source(BOT)} {line}")
                 if message.verb == "KICK":

@@ -15,6 +15,7 @@ class FakeServer:
         self.caps = caps
         self.isupport = isupport
         self.members = {}  # What NAMES lists beside the bot, by channel: "ann", "@ben".
+        self.bans = {}  # What a channel's ban list holds when the bot asks, by channel.
         self.gives_ops = True
         self.unanswered = set()  # Verbs that the test answers itself; "*" for all.
         self.received = []  # Every line from the bot, over all connections.
@@ -70,6 +71,11 @@ class FakeServer:
                 return [f":irc.test 303 {self.nick} :{nicks}"]
             case ["QUIT", *_]:
                 return ["ERROR :Closing link"]
+            case ["MODE", name, "b"]:
+                listed = (f":irc.test 367 {self.nick} {name} {m}" for m in self.bans.get(name, ()))
+                return [*listed, f":irc.test 368 {self.nick} {name} :End of ban list"]
+            case ["MODE", name, modes] if name[0] == "#" and modes[0] in "+-":
+                return [f"{me} {line}"]
             case ["MODE", _, _, _, *_] | ["KICK" | "PART", *_] | ["TOPIC", _, _]:
                 return [f"{me} {line}"]
         return []

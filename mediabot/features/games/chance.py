@@ -58,7 +58,8 @@ _ANSWERS = (
 
 def throw(text: str, random: Random) -> tuple[str, int, str]:
     """Return the dice as understood, the total, and how it came about."""
-    dice = _DICE.fullmatch(" ".join(text.lower().split()))
+    words = sorted(text.lower().split(), key=lambda word: word in {"adv", "dis"})
+    dice = _DICE.fullmatch(" ".join(words))
     count, sides = (int(dice["count"] or 1), int(dice["sides"] or 6)) if dice else (0, 0)
     bonus = int(dice["sign"] + dice["bonus"]) if dice and dice["bonus"] else 0
     in_range = 1 <= count <= DICE_MAX and 2 <= sides <= SIDES_MAX and abs(bonus) <= BONUS_MAX
@@ -74,7 +75,7 @@ def throw(text: str, random: Random) -> tuple[str, int, str]:
     kept = max(faces) if keep == "adv" else min(faces) if keep else sum(faces)
     extra = f"{bonus:+}" if bonus else ""
     name = f"{count}d{sides}{extra} {keep or ''}".rstrip()
-    working = f"{faces} {extra}".rstrip() if faces[1:] or bonus else ""
+    working = f" → {faces}{extra}" if faces[1:] or bonus else ""
     return name, kept + bonus, working
 
 
@@ -83,7 +84,7 @@ async def roll(call: Call, text: str | None) -> None:
         await _recall(call, "roll", DRAWS_KEPT)
         return
     name, total, working = throw(text or "", call.bot.world.random)
-    call.reply(f"{call.nick}: {name} = \x02{total}\x02 {working}".rstrip())
+    call.reply(f"{call.nick}: {name}{working} = \x02{total}\x02")
     await _remember(call, "roll", f"{name} = {total}")
 
 

@@ -113,9 +113,10 @@ async def _as_last_seen(call: Call, nick: str) -> User | None:
 
 
 def _members_hit(call: Call, target: str) -> list[User]:
-    channel, isupport = call.room.channel, call.network.state.isupport
-    members = channel.members if channel else ()
-    return [user for user in members if targets.hits(isupport, target, user)]
+    channel = call.room.channel
+    return targets.hit_among(
+        call.network.state.isupport, target, channel.members if channel else ()
+    )
 
 
 def _check_aim(call: Call, target: str, named: User | None) -> None:
@@ -157,7 +158,7 @@ async def _impose(
     call.require(call.needs)
     _check_aim(call, target, named)
     letter, entry = targets.spell(call.network.state.isupport, kind, target)
-    room, now, own_level = call.room, round(call.bot.now()), _own_level(call)
+    room, now, own_level = call.room, int(call.bot.now()), _own_level(call)
     wanted = Ban(
         *(room.id, kind, target, letter, entry, named.nick if named else ""),
         *(level or own_level, reason, call.actor.name, now, now + seconds if seconds else None),
@@ -203,7 +204,7 @@ def _obstacle(call: Call, post: Post | None, stored: Ban | None = None) -> Text 
 def _describe(ban: Ban, now: float) -> Text:
     term = Text("for good", "pour de bon")
     if ban.ends_at is not None:
-        left = span(ban.ends_at - now)
+        left = span(ban.ends_at - int(now))
         term = Text(f"for {left.en}", f"pour {left.fr}")
     head = f"{ban.kind.capitalize()} {ban.id}"
     aim = f"{ban.target} ({ban.nick})" if ban.nick else ban.target
@@ -273,5 +274,5 @@ def _lift_anothers(call: Call, word: str) -> None:
 async def list_bans(call: Call) -> None:
     now, name = call.bot.now(), call.room.name
     in_force = await call.db.read(bans.page, call.room.id, now, bans.BANS_MAX)
-    lines = pack((call.render(_describe(each, now)) for each in in_force), " ")
+    lines = pack((call.render(_describe(each, now)) for each in in_force), " | ")
     call.page(lines or [Text(f"No bans on {name}.", f"Aucun ban sur {name}.")], private=True)

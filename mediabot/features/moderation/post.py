@@ -200,7 +200,7 @@ class Post:
 
     def _hitting(self, user: User, bans: Sequence[Ban]) -> list[Ban]:
         isupport, now = self._state.isupport, self._bot.now()
-        identity = isupport.fold(f"{user.source} {user.account}")
+        identity = targets.identity(isupport, user)
         return [
             ban
             for ban in bans

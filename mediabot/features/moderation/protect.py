@@ -6,7 +6,6 @@ No text is kept, only the hash of each person's last line.
 
 import re
 from collections import deque
-from functools import partial
 from sqlite3 import Connection
 
 from mediabot.config.schema import Setting
@@ -215,9 +214,9 @@ class Protector:
         post.orders.kick(user, order)
 
     async def _ban(self, post: Post, user: User, mask: str, flood: Text, reason: str) -> None:
-        room, now = post.room, round(self._bot.now())
+        room, now = post.room, int(self._bot.now())
         isupport = room.network.state.isupport
-        hit = list(filter(partial(targets.hits, isupport, mask), post.channel.members))
+        hit = targets.hit_among(isupport, mask, post.channel.members)
         ends_at = now + self._bot.config[settings.BAN_MINUTES] * 60
         why = render(flood, room.language)
         ban = Ban(

@@ -4,6 +4,7 @@ A target is folded: a whole `nick!user@host` mask, or `$a:` and a services accou
 """
 
 import re
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
@@ -81,9 +82,19 @@ def hits(isupport: ISupport, target: str, user: User) -> bool:
     return isupport.matches(target, user.source)
 
 
+def hit_among(isupport: ISupport, target: str, users: Iterable[User]) -> list[User]:
+    hint = clue(target)
+    suspects = (user for user in users if hint in identity(isupport, user))
+    return [user for user in suspects if hits(isupport, target, user)]
+
+
+def identity(isupport: ISupport, user: User) -> str:
+    return isupport.fold(f"{user.source} {user.account}")
+
+
 @lru_cache(PATTERNS_KEPT)
 def clue(target: str) -> str:
-    """Return some text that is in the folded `source account` of all whom a target hits."""
+    """Return some text that is in the `identity` of all whom a target hits: a quick first test."""
     if target.startswith(ACCOUNT):
         return target.removeprefix(ACCOUNT)
     if _address_range(target.rpartition("@")[2]):

@@ -100,11 +100,11 @@ async def search(call: Call, words: str) -> None:
     if not found:
         call.reply(Text("No quote has those words.", "Aucune citation ne contient ces mots."))
         return
-    newest, others = found[0], " ".join(str(each.number) for each in found[1:MATCHES_MAX])
-    others += " …" if found[MATCHES_MAX:] else ""
+    newest, others = found[0], ", ".join(str(each.number) for each in found[1:MATCHES_MAX])
+    others += ", …" if found[MATCHES_MAX:] else ""
     call.reply(f"[{newest.number}] {newest.text}")
     if others:
-        call.reply(Text(f"Also in quotes {others}", f"Aussi dans les citations {others}"))
+        call.reply(Text(f"Other matches: {others}", f"Autres résultats : {others}"))
 
 
 async def statistics(call: Call) -> None:

@@ -2,10 +2,10 @@
 
 import argparse
 import os
+import sys
 
 from mediabot.adapters.system import real_world
-from mediabot.cli import DEFAULT_CONF, EXIT_FAILED
-from mediabot.config import reader
+from mediabot.cli import EXIT_FAILED, load_or_defaults
 from mediabot.config.schema import Config
 from mediabot.config.sections import plugins as settings
 from mediabot.config.sections.connection import NICK
@@ -19,12 +19,15 @@ from mediabot.text import fold_accents, one_line
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("path", metavar="PATH", help="relative to SCRIPT_DIR, or a file inside it")
+    # With "*", argparse would refuse words that come after an option.
     parser.add_argument(
         "words",
-        nargs="*",
+        nargs="+",
+        default=[],
         metavar="ARGS",
         help="the command's arguments; for an event, its message or topic",
-    )
+    ).required = False
+    parser.usage = "%(prog)s [options] PATH [ARGS ...]"
     parser.add_argument("--nick", default="ann", help="default: ann")
     parser.add_argument("--channel", default="#lab", help="default: #lab")
     parser.add_argument("--command", help="default: the script's route, else its file name")
@@ -35,8 +38,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    has_file = options.conf != DEFAULT_CONF or os.path.exists(options.conf)
-    config = reader.load(options.conf) if has_file else reader.parse("", options.conf, {})
+    config = load_or_defaults(options.conf)
+    for warning in config.warnings:
+        print(warning, file=sys.stderr)
     script = _relative(options.path, config[settings.SCRIPT_DIR])
     route = options.event or fold_accents(options.command or _command_of(script, config))
     data = {**_data(options, route), **policy.route_config(config, route)}

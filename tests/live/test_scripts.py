@@ -199,7 +199,7 @@ def test_the_command_line_shows_request_plan_time_and_fault(tmp_path):
     (tmp_path / "mediabot.conf").write_text(
         bridge("ROUTES=wait=examples/countdown.py\nCONFIG_wait=token=hunter2\nACTION_MODE=apply")
     )
-    done = mediabot("script", "--timers", "examples/countdown.py", "5", cwd=tmp_path)
+    done = mediabot("script", "examples/countdown.py", "--timers", "5", cwd=tmp_path)
     assert done.returncode == 0
     assert re.search(
         r'(?s)request: .*"command":"wait".*"token":"\*\*\*".*plan: +timer countdown.ann: in 5 s\n'

@@ -13,7 +13,7 @@ LINE_MAX_BYTES = 4096
 
 # Telnet's "I will echo" hides what is typed. The CR lets text cover it where it is not understood.
 _HIDE_TYPING = b"\xff\xfb\x01\r"
-_SHOW_TYPING = b"\xff\xfc\x01\r   \r\n"
+_SHOW_TYPING = b"\r\n\xff\xfc\x01\r   \r"
 _INTERRUPT = b"\xff\xf4"
 _TELNET_COMMAND = re.compile(rb"\xff(?:[\xfb-\xfe].|\xfa[^\xff]*\xff\xf0|.)|[\r\0]", re.DOTALL)
 

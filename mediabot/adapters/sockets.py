@@ -51,6 +51,9 @@ class SocketStream:
 
     def close(self) -> None:
         self._on_close = lambda _: None
+        if self._open and hasattr(self._socket, "unwrap"):
+            with contextlib.suppress(OSError):  # Send TLS's goodbye, but wait for none in return.
+                self._socket.unwrap()
         self._shut()
 
     def _watch(self, *, writing: bool) -> None:

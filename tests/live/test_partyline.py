@@ -79,6 +79,10 @@ def test_tls_serves_operators_whatever_other_clients_do(ircd, tmp_path, certific
             with Operator(port, context) as again:
                 again.login("ann").send("still here")
                 ann.expect("<ann> still here")
+            ann.send(".quit")
+            ann.expect("Goodbye.*\n")
+            ann.socket.suppress_ragged_eofs = False
+            assert ann.socket.recv(1) == b""
 
 
 def test_a_client_that_stops_reading_is_dropped_and_stalls_nothing(ircd, tmp_path):

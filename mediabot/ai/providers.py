@@ -3,7 +3,8 @@
 A step makes at most two calls, inside one deadline, and leaves exactly one `Record`.
 """
 
-from collections.abc import Callable
+import contextlib
+from collections.abc import Callable, Iterator
 from typing import Generic, NamedTuple, TypeVar
 from urllib.parse import urlencode
 
@@ -73,6 +74,31 @@ class Record:
         self.output_tokens = 0
         self.ms = 0
 
+    @contextlib.contextmanager
+    def kept(
+        self,
+        clock: Clock,
+        health: Health,
+        report: Callable[["Record"], None],
+        is_late: Callable[[], bool] = bool,
+    ) -> Iterator[None]:
+        """Time a step, and report it however it ends."""
+        started = clock.monotonic()
+        try:
+            yield
+            health.succeeded()
+        except Failure as failure:
+            self.outcome, self.code = failure.reason, failure.code
+            self.status = failure.status or self.status
+            health.failed(failure)
+            raise
+        except Cancelled:
+            self.outcome = "late" if is_late() else "cancelled"
+            raise
+        finally:
+            self.ms = round((clock.monotonic() - started) * 1000)
+            report(self)
+
 
 class Contribution(NamedTuple, Generic[T]):
     value: T
@@ -108,22 +134,9 @@ class Provider:
         is_late: Callable[[], bool] = bool,
     ) -> Contribution[T]:
         """Return what `read` makes of the reply, or raise a `Failure`, as `read` may too."""
-        clock, record = self._world.loop.clock, Record(self.name, step, self.model)
-        started = clock.monotonic()
-        try:
+        record = Record(self.name, step, self.model)
+        with record.kept(self._world.loop.clock, self.health, self._report, is_late):
             value = await self._try_twice(prompt, seconds, read, record)
-        except Failure as failure:
-            record.outcome, record.code = failure.reason, failure.code
-            record.status = failure.status or record.status
-            self.health.failed(failure)
-            raise
-        except Cancelled:
-            record.outcome = "late" if is_late() else "cancelled"
-            raise
-        finally:
-            record.ms = round((clock.monotonic() - started) * 1000)
-            self._report(record)
-        self.health.succeeded()
         return Contribution(value, record)
 
     async def list_models(self, seconds: float) -> list[str]:

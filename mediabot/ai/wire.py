@@ -90,6 +90,11 @@ def parse(data: bytes | str) -> object:
         return None
 
 
+def object_in(text: str) -> object:
+    """Return the JSON object in a model's reply, which may have wrapped it in a code fence."""
+    return parse(text[text.find("{") : text.rfind("}") + 1])
+
+
 def encode(document: object) -> str:
     return json.dumps(document, ensure_ascii=False, separators=(",", ":"))
 

@@ -13,7 +13,7 @@ KEPT_DAYS = 400
 
 class Spent(NamedTuple):
     day: int  # UTC, counted from 1970.
-    provider: str  # A model's vendor, or `tavily`.
+    provider: str  # A model's vendor, or a search engine.
     model: str
     calls: int
     failures: int
@@ -40,6 +40,15 @@ def since(db: Connection, first_day: int) -> list[Spent]:
     """Return a row for each day, provider and model, the newest day first."""
     query = "SELECT * FROM ai_spending WHERE day >= ? ORDER BY day DESC, provider, model"
     return [Spent(*row) for row in db.execute(query, (first_day,))]
+
+
+def totals(db: Connection, first_day: int) -> list[tuple[str, int, int, int, int]]:
+    """Return each provider's calls, failures, input tokens and output tokens."""
+    return db.execute(
+        "SELECT provider, sum(calls), sum(failures), sum(input_tokens), sum(output_tokens)"
+        " FROM ai_spending WHERE day >= ? GROUP BY provider ORDER BY provider",
+        (first_day,),
+    ).fetchall()
 
 
 def requests_on(db: Connection, day: int) -> dict[str, int]:

@@ -1,28 +1,12 @@
 import pytest
 
 from mediabot.ai.models import Models
+from mediabot.config import reader
 from mediabot.runtime.errors import Unavailable
 from mediabot.store import spending
-from tests.support.vendors import HANG, Raw, Vendors
+from tests.support.vendors import HANG, Raw
 
 ALL = ("openai", "anthropic", "gemini", "local")
-
-
-@pytest.fixture
-def vendors():
-    vendors = Vendors()
-    yield vendors
-    assert not vendors.refused
-
-
-@pytest.fixture
-def start(make_bot, vendors):
-    def start(*services, **lines):
-        bot = make_bot(vendors.settings(*services, **lines))
-        bot.http.answer = vendors.answer
-        return bot
-
-    return start
 
 
 def complete(bot, purpose="wit"):
@@ -73,3 +57,14 @@ def test_unprompted_talk_gets_a_quarter_of_the_budget_across_a_restart(start, ve
     assert (refusal(bot, "recap"), len(vendors.calls)) == ("budget", 8)
     bot.clock.epoch += 86400
     assert complete(bot).text
+
+
+def test_a_key_in_the_environment_does_not_turn_a_provider_on(make_bot):
+    bot = make_bot()
+    bot.bot.config = reader.parse("", "test.conf", {"OPENAI_API_KEY": "openai-key"})
+    assert not bot.bot.service(Models).configured
+
+
+def test_a_quorum_that_can_never_be_met_is_a_fault_in_the_file():
+    with pytest.raises(reader.ConfigError, match=r"test\.conf:3: MIN_PROVIDERS: .* which is 1"):
+        reader.parse("[local]\n[meta_ai]\nMIN_PROVIDERS=2", "test.conf", {})

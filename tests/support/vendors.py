@@ -41,7 +41,7 @@ class Cited(NamedTuple):
     links: list
 
 
-def page(url=SKY_URL, text=SKY, title="", date=None, *, in_search=True):
+def page(url=SKY_URL, text=SKY, title="A page", date=None, *, in_search=True):
     """A page on the fake web. Without `in_search`, only an extraction gives its whole text."""
     return SimpleNamespace(url=url, text=text, title=title, date=date, in_search=in_search)
 

@@ -1,0 +1,127 @@
+"""The AI council's entrances. All else is in `ai/`, which loads with the first question."""
+
+from typing import TYPE_CHECKING
+
+from mediabot.ai import META_AI
+from mediabot.config.sections.council import DAILY_LIMIT, MEMORY_TTL
+from mediabot.core import events
+from mediabot.core.arguments import Integer
+from mediabot.core.bot import Bot
+from mediabot.core.calls import Call
+from mediabot.core.feature import Feature, Outcome
+from mediabot.core.rights import ADMINISTRATOR
+from mediabot.i18n import Text
+from mediabot.runtime.loop import Timer
+from mediabot.text import pack
+
+if TYPE_CHECKING:
+    from mediabot.ai.desk import Desk
+
+ORDER = 10
+SWEEP_SECONDS = 300
+
+feature = Feature(
+    "council",
+    Text(
+        "in a +MetaAI channel, address me with any question, `your sources?` or `/forget`",
+        "sur un salon +MetaAI, adressez-moi une question, `tes sources ?` ou `/forget`",
+    ),
+    chansets=[META_AI],
+)
+
+
+class _Sweeper:
+    """Erases expired memory. It runs only while there is some."""
+
+    def __init__(self, bot: Bot) -> None:
+        self._bot = bot
+        self._timer = Timer()
+
+    def schedule(self) -> None:
+        if not self._timer.pending:
+            self._timer = self._bot.scope(feature.name).later(SWEEP_SECONDS, self._sweep)
+
+    async def _sweep(self) -> None:
+        from mediabot.store import exchanges
+
+        bot = self._bot
+        self.schedule()  # First, so that a failure is tried again.
+        if not await bot.db.write(exchanges.expire, bot.now(), bot.config[MEMORY_TTL]):
+            self._timer.cancel()
+
+
+def _desk(bot: Bot) -> "Desk":
+    from mediabot.ai.desk import Desk
+
+    return bot.service(Desk)
+
+
+@feature.on(events.Started)
+def sweep_what_is_left(bot: Bot, _: events.Started) -> None:
+    bot.service(_Sweeper).schedule()
+
+
+# It has no chanset, since `/forget` must still work once the flag is off.
+@feature.on(events.Said, order=ORDER)
+def addressed(bot: Bot, said: events.Said) -> Outcome:
+    if not said.addressed or said.claimed or said.from_bot:
+        return None
+    if said.addressed.lower().rstrip(" .!") in {"/forget", "/oublie"}:
+        said.claimed = True
+        return _desk(bot).forget(said)
+    if not said.room.has(META_AI):
+        return None
+    said.claimed = True
+    bot.service(_Sweeper).schedule()
+    return _desk(bot).hear(said)
+
+
+@feature.on(events.Renamed)
+def follow_speaker(bot: Bot, event: events.Renamed) -> Outcome:
+    async def rename() -> None:
+        from mediabot.ai.memory import speaker_of
+        from mediabot.store import exchanges
+
+        speaker = speaker_of(event.network, event.user)
+        await bot.db.write(exchanges.rename, event.network.fold(event.old_nick), speaker)
+
+    return rename() if any(room.has(META_AI) for room in event.rooms) else None
+
+
+@feature.on(events.Forgetting)
+def forget_person(bot: Bot, event: events.Forgetting) -> None:
+    from mediabot.store import exchanges
+
+    _desk(bot).withdraw_all_of(event.person)
+    event.erasures.append(bot.db.write(exchanges.forget_person, event.person))
+
+
+@feature.command(
+    "aiusage",
+    Text(
+        "Show the AI requests, calls and tokens spent today, or over some days.",
+        "Afficher les requêtes, appels et jetons d'IA dépensés aujourd'hui, ou sur quelques jours.",
+    ),
+    example="aiusage 7",
+    args=[Integer("days", 1, 400, optional=True)],
+    needs=ADMINISTRATOR,
+)
+async def usage(call: Call, days: int | None) -> None:
+    from mediabot.store import spending
+
+    today, days = spending.day_of(call.bot.now()), days or 1
+    used = sum((await call.db.read(spending.requests_on, today)).values())
+    limit = call.bot.config[DAILY_LIMIT] or "∞"
+    items = [Text(f"Requests today: {used}/{limit}", f"Requêtes du jour : {used}/{limit}")]
+    for name, calls, failures, read, written in await call.db.read(
+        spending.totals, today - days + 1
+    ):
+        items.append(
+            Text(
+                f"{name}, {days} d: {calls} calls ({failures} failed)"
+                + f", tokens {read} in, {written} out" * bool(read),
+                f"{name}, {days} j : {calls} appels ({failures} en échec)"
+                + f", jetons {read} lus, {written} écrits" * bool(read),
+            )
+        )
+    call.page(pack(map(call.render, items), " | "), private=True)

@@ -62,6 +62,7 @@ _SCALES = {
     **dict.fromkeys(["billion", "billions", "milliard", "milliards"], 10**9),
     **dict.fromkeys(["trillion", "trillions"], 10**12),
 }
+_NUMBER_WORDS = _CARDINALS.keys() | _SCALES.keys()
 _SHORT_SCALES = {"k": 10**3, "m": 10**6, "mn": 10**6, "b": 10**9, "bn": 10**9, "md": 10**9}
 _ALSO_PLAIN_WORDS = {"neuf", "sept", "seize", "cent", "cents"}
 _MONTH_NAMES = (
@@ -78,7 +79,7 @@ _AFTERNOON = re.compile(r"(?:[:.]\d\d)?(?: ?(?:-|–|to) ?\d\d?(?:[:.]\d\d)?)? ?
 _RANGE_END = re.compile(r"[-–/](\d\d)(?![\d/-])")
 _WORD = re.compile(r"[a-z]+|[,.;:]")
 _BESIDE_A_FIGURE = re.compile(r"\b([a-z]+)(?= \d)|(?<=\d )([a-z]+)")
-_NUMERIC_DATE = re.compile(r"(?<![\d.])(?:\d{4}[-/](\d\d?)|(\d\d?)[-/.](\d\d?)[-/.]\d\d)")
+_NUMERIC_DATE = re.compile(r"(\d\d?)[-/.](\d\d?)[-/.]\d\d")
 
 
 def unsupported(answer: str, *evidence: str) -> list[str]:
@@ -93,7 +94,7 @@ def unsupported(answer: str, *evidence: str) -> list[str]:
 
 def _claimed(answer: str) -> Iterator[tuple[str, set[Value]]]:
     yield from _figures(answer, strict=True)
-    for shown, values in _spelled(answer):
+    for shown, values in _spelled(_WORD.findall(answer)):
         is_figure = shown not in _ALSO_PLAIN_WORDS and shown not in _SCALES
         if is_figure and values.isdisjoint(range(SPELLED_FROM)):
             yield shown, values
@@ -103,15 +104,16 @@ def _claimed(answer: str) -> Iterator[tuple[str, set[Value]]]:
 
 
 def _given(text: str) -> Iterator[Value]:
-    for _, values in (*_figures(text, strict=False), *_spelled(text)):
+    words = _WORD.findall(text)
+    for _, values in (*_figures(text, strict=False), *_spelled(words)):
         yield from values
-    for word in set(_WORD.findall(text)):
+    for word in set(words):
         if (number := _CARDINALS.get(word, _OTHER_WORDS.get(word))) is not None:
             yield Decimal(number)
         if month := _MONTHS.get(word) or _SHORT_MONTHS.get(word):
             yield f"month {month}"
-    for day_and_month in _NUMERIC_DATE.findall(text):
-        yield from (f"month {int(part)}" for part in day_and_month if part)
+    for day_and_month in _NUMERIC_DATE.findall(text):  # In any order, and ISO's too.
+        yield from (f"month {int(part)}" for part in day_and_month)
 
 
 def _figures(text: str, *, strict: bool) -> Iterator[tuple[str, set[Value]]]:
@@ -158,11 +160,11 @@ def _readings(written: str) -> set[Value]:
     return values or {written}
 
 
-def _spelled(text: str) -> Iterator[tuple[str, set[Value]]]:
+def _spelled(words: list[str]) -> Iterator[tuple[str, set[Value]]]:
     """Yield each run of number words, with its value."""
     run: list[str] = []
-    for word in (*_WORD.findall(text), "."):
-        if (word in _CARDINALS or word in _SCALES) and len(run) < RUN_MAX_WORDS:
+    for word in (*words, "."):
+        if word in _NUMBER_WORDS and len(run) < RUN_MAX_WORDS:
             run.append(word)
         elif run and not (word in {"and", "et"} and _add_up(run) >= 20):  # Not "two and three".
             yield " ".join(run), {Decimal(_add_up(run))}

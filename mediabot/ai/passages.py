@@ -18,6 +18,7 @@ from mediabot.text import cut, fold_accents
 PAGE_MAX_CHARS = 200_000  # The rest of a longer page is not read.
 PARAGRAPH_MAX_CHARS = 2000  # A longer one is read as several.
 SHORT_LINE_CHARS = 60  # Runs of such lines are menus or tables, and are read together.
+SHORT_SENTENCE_CHARS = 25
 PASSAGE_MIN_CHARS = 40  # A shorter sentence joins the next.
 PASSAGE_MAX_CHARS = 450
 PARAGRAPHS_READ = 30  # For every 3,000 characters wanted.
@@ -121,7 +122,7 @@ def _paragraphs(page: str) -> Iterator[tuple[str, bool]]:
     for fragment in page[:PAGE_MAX_CHARS].split("[...]"):
         run = ""
         for line in filter(None, map(str.strip, fragment.splitlines())):
-            is_short = len(line) < SHORT_LINE_CHARS and line[-1] not in ".!"
+            is_short = len(line) < (SHORT_SENTENCE_CHARS if line[-1] in ".!" else SHORT_LINE_CHARS)
             if run and (not is_short or len(run) + len(line) >= PASSAGE_MAX_CHARS):
                 yield run, _is_menu(run)
                 run = ""

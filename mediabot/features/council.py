@@ -1,4 +1,4 @@
-"""The AI council's entrances. All else is in `ai/`, which loads with the first question."""
+"""The AI council's entrances. The rest is in `ai/`, loaded once a channel has the flag."""
 
 from typing import TYPE_CHECKING
 
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 ORDER = 10
 SWEEP_SECONDS = 300
+LOAD_DELAY_SECONDS = 0.5
 
 feature = Feature(
     "council",
@@ -59,6 +60,17 @@ def _desk(bot: Bot) -> "Desk":
 @feature.on(events.Started)
 def sweep_what_is_left(bot: Bot, _: events.Started) -> None:
     bot.service(_Sweeper).schedule()
+
+
+@feature.on(events.DirectoryChanged)
+def load_ahead(bot: Bot, _: events.DirectoryChanged) -> None:
+    """Loading the council takes a moment, which its first asker should not have to wait."""
+
+    def load() -> None:
+        if any(room.has(META_AI) for room in bot.rooms()):
+            _desk(bot)
+
+    bot.scope(feature.name).later(LOAD_DELAY_SECONDS, load)
 
 
 # It has no chanset, since `/forget` must still work once the flag is off.

@@ -204,12 +204,10 @@ ROUTE_CONFIG = Setting(
     secret=True,
 )
 
+SPELLINGS[AUTOLOAD] = ["plugins.ENABLED_AUTOLOAD", "PLUGIN_AUTOLOAD", "PLUGINS_AUTOLOAD"]
+SPELLINGS[ENABLED] = ["plugins.PLUGINS", "PLUGINS_ENABLED", "PLUGIN_ENABLED", "PLUGINS"]
 SPELLINGS |= {
-    AUTOLOAD: ["plugins.ENABLED_AUTOLOAD", "PLUGIN_AUTOLOAD", "PLUGINS_AUTOLOAD"],
-    ENABLED: ["plugins.PLUGINS", "PLUGINS_ENABLED", "PLUGIN_ENABLED", "PLUGINS"],
-    **{
-        setting: [f"plugins.script_dryrun.{key}", f"SCRIPT_DRYRUN_{key}"]
-        + (["SCRIPT_DRYRUN_PATH"] if setting is SCRIPT else [])
-        for key, setting in BRIDGE.settings.items()
-    },
+    setting: [f"plugins.script_dryrun.{key}", f"SCRIPT_DRYRUN_{key}"]
+    + (["SCRIPT_DRYRUN_PATH"] if setting is SCRIPT else [])
+    for key, setting in BRIDGE.settings.items()
 }

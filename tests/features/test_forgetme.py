@@ -10,6 +10,7 @@ from mediabot.runtime.errors import Unavailable
 from mediabot.runtime.tasks import Future
 from mediabot.store import accounts, erasure, log, schema
 from mediabot.store.accounts import Level
+from tests.support.vendors import Vendors, plan
 
 # The index stores a word as what it adds to the one before, so these share no first letter
 # with any other, and only their ends are looked for.
@@ -69,6 +70,23 @@ def test_no_byte_is_left_in_the_file_its_journal_or_the_index(bot, seed, lines):
     assert [(len(found),)] == others
     bot.stop()
     assert traces(bot) == []
+
+
+def test_no_other_feature_keeps_a_trace(make_bot):
+    vendors = Vendors()
+    vendors.reply = lambda call: plan("conversation", answer=f"I like {WORD} too.")
+    bot = make_bot(vendors.settings("openai"), caps="account-tag extended-join")
+    bot.http.answer = vendors.answer
+    bot.chanset("+MetaAI", "+Hailo", "+Factoids")
+    bot.hear(f":{NICK}!u@h.example JOIN #lab {NICK} :Z")
+    commands = ("!q add wise", "!learn owl = bird", "!roll", "ben++", f"!choose {WORD} | tea")
+    for text in (f"mediabot: I like {WORD}", f"we all like {WORD} a lot", *commands):
+        identified(bot, text)
+        bot.advance(40)
+    assert vendors.calls
+    assert identified(bot, "!forgetme")[0].startswith("Erased: ")
+    kept = bot.query("SELECT text FROM log WHERE text LIKE ?", f"%{WORD}%")
+    assert (kept, traces(bot)) == ([], [])
 
 
 def test_a_nick_alone_erases_nothing(bot):

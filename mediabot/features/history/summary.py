@@ -84,7 +84,9 @@ def _read_options(options: list[str], language: Language) -> tuple[float, Langua
 
 
 async def _summarise(call: Call, since: float, language: Language) -> None:
-    await import_in_turns(call.bot.loop, "json", "mediabot.ai.vendors", "mediabot.ai.providers")
+    heavy = ("vendors", "providers", "models", "cleaning")
+    await import_in_turns(call.bot.loop, "json", *(f"mediabot.ai.{name}" for name in heavy))
+    from mediabot.ai.cleaning import clean
     from mediabot.ai.models import Models
 
     room, models = call.room, call.bot.service(Models)
@@ -108,7 +110,7 @@ async def _summarise(call: Call, since: float, language: Language) -> None:
             why = Text("today's allowance is spent", "le quota du jour est épuisé")
         answer = Text(f"No summary: {why.en}.", f"Pas de résumé : {why.fr}.")
     else:
-        count, text = len(lines), shorten(plain(completion.text), SUMMARY_MAX_BYTES)
+        count, text = len(lines), shorten(clean(completion.text), SUMMARY_MAX_BYTES)
         part = (
             Text("", "")
             if is_whole

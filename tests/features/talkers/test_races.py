@@ -5,10 +5,8 @@ import contextlib
 import pytest
 
 from mediabot.config.reader import ConfigError
-from mediabot.core import events
 from mediabot.features.talkers.learning import Learning
 from mediabot.runtime.tasks import Future
-from mediabot.store.people import Person
 from tests.support.chat import OWL_TALK
 
 
@@ -104,12 +102,11 @@ def test_a_flag_turned_off_and_on_again_does_not_revive_a_reply(stage):
 
 @pytest.mark.parametrize("erasure", ["reset", "forgetme"])
 def test_hailo_does_not_say_what_it_has_just_been_told_to_forget(stage, erasure):
-    account = stage.login("ann")
+    stage.login("ann")
     release = start_thinking(stage, "hailo")
     if erasure == "reset":
         stage.finish(stage.bot.service(Learning).reset(stage.room()))
     else:
-        stage.bot.bus.emit(events.Forgetting(Person(account.id), []))
-        stage.loop.settle()
+        stage.whisper("ann", "forgetme")
     release()
     check(stage, "hailo", "forgotten")

@@ -1,5 +1,7 @@
 import pytest
 
+from mediabot.features.talkers.observer import Observer
+from mediabot.features.talkers.policy import spark_veto
 from tests.support.fake_server import source
 from tests.support.stage import ARMED
 
@@ -130,6 +132,17 @@ def test_a_provider_s_failure_is_not_retried_at_once(stage):
     talk(stage)
     wait_for_request(stage)
     assert wait_for_request(stage) == 1200
+
+
+def test_it_gives_way_to_wit_and_to_its_own_last_spark(stage):
+    talk(stage)
+    watch = stage.bot.service(Observer).watch(stage.room())
+    assert spark_veto(watch, sparking=True, cooling_down=True) == "event_active"
+    stage.chanset("+Wit")
+    talk(stage)
+    assert spark_veto(watch, sparking=False, cooling_down=True) == "wit_pending"
+    stage.model_says("NO_REPLY")
+    assert spark_veto(watch, sparking=False, cooling_down=True) == "cooldown"
 
 
 def test_it_waits_for_a_flood_to_pass(stage):

@@ -3,8 +3,6 @@ import contextlib
 import pytest
 
 from mediabot.config.reader import ConfigError
-from mediabot.core import events
-from mediabot.store.people import Person
 from tests.support.chat import OWL_TALK
 from tests.support.stage import ARMED
 from tests.support.vendors import Raw
@@ -203,7 +201,7 @@ def test_the_context_is_eight_lines(stage):
 
 @pytest.mark.parametrize("how", ["flag", "rejoin", "forgetme"])
 def test_context_is_erased(stage, how):
-    account = stage.login("ann")
+    stage.login("ann")
     stage.chanset("+Hailo")
     prompt(stage, "NO_REPLY")
     if how == "flag":
@@ -214,7 +212,7 @@ def test_context_is_erased(stage, how):
         stage.part()
         stage.rejoin()
     else:
-        stage.bot.bus.emit(events.Forgetting(Person(account.id), []))
+        stage.whisper("ann", "forgetme")
     stage.advance(91)
     stage.type("ben", "hello")
     assert stage.document["history"] == []
@@ -258,8 +256,6 @@ def test_rehearsals_of_both_talkers_leave_three_quarters_of_the_budget(stage):
     [([], "wit"), (["+Hailo"], "hailo"), (["+MetaAI"], ""), (["+MetaAI", "+Hailo"], "")],
 )
 def test_at_most_one_talker_takes_an_addressed_line(stage, flags, answerer):
-    if "+MetaAI" in flags and "metaai" not in stage.bot.chansets:
-        pytest.skip("the council is not installed")
     stage.chanset(*flags)
     stage.http.answer = stage.vendors.answer
     for line in OWL_TALK:

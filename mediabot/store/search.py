@@ -13,4 +13,6 @@ def has_all(words: str) -> tuple[str, list[str]]:
     """Return the SQL condition that a row holds each of these words, and its parameters."""
     # The longest is likely the rarest, and most rows then fail the first test.
     wanted = sorted(dict.fromkeys(fold(words).split()), key=len, reverse=True)[:WORDS_MAX]
-    return " AND ".join(["instr(folded, ?)"] * len(wanted)) or "TRUE", wanted
+    if not wanted:  # No words asks for all; colours alone are in none.
+        return "FALSE" if words.strip() else "TRUE", []
+    return " AND ".join(["instr(folded, ?)"] * len(wanted)), wanted

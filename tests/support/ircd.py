@@ -54,9 +54,13 @@ def unpack():
 
 
 class Ircd:
-    """Use it in a `with`. An operator logs in with `OPER oper oper-password`."""
+    """Use it in a `with`. An operator logs in with `OPER oper oper-password`.
 
-    def __init__(self, name):
+    Unless `throttles` is off, it delays a client that sends fast, as it does when deployed.
+    """
+
+    def __init__(self, name, *, throttles=True):
+        self._throttles = throttles
         self.name = name
         self._root = cache_folder() / name
         if not self._root.is_dir():
@@ -75,6 +79,8 @@ class Ircd:
             "work": self._work,
             "port": self.port,
             "tls_port": self.tls_port,
+            "longest_penalty": -1 if self._throttles else 0,
+            "command_rate": 1000 if self._throttles else 1_000_000,
             "link_port": free_port(),
             "modules": "\n".join(f'loadmodule "{modules}/{name}";' for name in ATHEME_MODULES),
         }

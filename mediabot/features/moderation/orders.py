@@ -17,7 +17,7 @@ from mediabot.runtime.tasks import Scope
 
 ORDERS_MAX = 2000  # Waiting, of each sort. The oldest is dropped.
 MODE_LINE_MAX_BYTES = 300  # The server relays it behind our mask and the channel's name.
-ECHO_SECONDS = 10  # A change that has left is not sent again while the server may yet show it.
+ECHO_SECONDS = 10  # What has left is not sent again while the server may yet show it.
 
 ModeOrder = Callable[[], ModeChange | None]
 KickOrder = Callable[[], str | None]  # It gives the reason.
@@ -27,6 +27,7 @@ class Orders:
     def __init__(self, room: Room, scope: Scope) -> None:
         self._room = room
         self._scope = scope
+        self._now = scope.loop.clock.monotonic
         self._visit = Visit(room)
         self._modes: Recent[Hashable, ModeOrder] = Recent(ORDERS_MAX)
         self._kicks: Recent[User, KickOrder] = Recent(ORDERS_MAX)
@@ -39,15 +40,23 @@ class Orders:
         self._start()
 
     def kick(self, user: User, order: KickOrder) -> None:
-        self._kicks[user] = order
-        self._start()
+        """Queue a kick, unless one is on its way: a second could land after they have returned."""
+        if not self._is_recent(user, True):
+            self._kicks[user] = order
+            self._start()
+
+    def left(self, user: User) -> None:
+        self._sent.pop(user, None)
 
     def shown(self, change: ModeChange) -> None:
         self._sent.pop(self._slot(change), None)
 
     def in_flight(self, change: ModeChange) -> bool:
-        adding, at = self._sent.get(self._slot(change), (None, 0.0))
-        return adding == change.adding and self._scope.loop.clock.monotonic() < at + ECHO_SECONDS
+        return self._is_recent(self._slot(change), change.adding)
+
+    def _is_recent(self, slot: Hashable, adding: bool) -> bool:
+        was_adding, at = self._sent.get(slot, (None, 0.0))
+        return was_adding == adding and self._now() < at + ECHO_SECONDS
 
     def _slot(self, change: ModeChange) -> Hashable:
         isupport = self._room.network.state.isupport
@@ -93,7 +102,7 @@ class Orders:
             return False
         for key, change in batch.items():
             del self._modes[key]
-            self._sent[self._slot(change)] = change.adding, self._scope.loop.clock.monotonic()
+            self._sent[self._slot(change)] = change.adding, self._now()
         return True
 
     def _take_kick(self, user: User, nick: str) -> bool:
@@ -102,15 +111,16 @@ class Orders:
         if self._batch() or not (unmoved and order and order()):
             return False
         del self._kicks[user]
+        self._sent[user] = True, self._now()
         return True
 
     def _send(self, words: list[str], take: Callable[[], bool]) -> None:
         def guard() -> str | None:
             return self._visit.veto() or (None if take() else "changed")
 
-        self._room.network.outbox.send(*words, guard=guard, done=self._left)
+        self._room.network.outbox.send(*words, guard=guard, done=self._line_left)
 
-    def _left(self, dropped: str | None) -> None:
+    def _line_left(self, dropped: str | None) -> None:
         if dropped not in {None, "changed"}:
             self._modes.clear()
             self._kicks.clear()

@@ -47,6 +47,8 @@ class Warden:
         self._settings: dict[int, tuple[str, dict[int, str]]] = {}
         listeners: dict[Topic, Callable[[Any], None]] = {
             events.Joined: self._joined,
+            events.Kicked: self._left,
+            events.Parted: self._left,
             events.Synced: self._synced,
             events.ModesChanged: self._modes_changed,
             events.LoggedIn: lambda event: self._identified(event.network, event.user),
@@ -122,6 +124,10 @@ class Warden:
                 post.synced = False
             elif not (post.bans and post.enforce(event.user, post.bans)):
                 post.welcome(event.user)
+
+    def _left(self, event: events.Kicked | events.Parted) -> None:
+        if post := self.post(event.room):
+            post.orders.left(event.user)
 
     def _synced(self, event: events.Synced) -> None:
         if (post := self.post(event.room)) and not post.synced:

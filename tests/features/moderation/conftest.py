@@ -1,0 +1,35 @@
+import pytest
+
+
+@pytest.fixture
+def make_lab(make_bot):
+    """ann has level 100 in #lab, where ben is a stranger. `lab.do(line)` types as ann, and gives
+    the lines that reach the channel; what the bot told her is then in `lab.told`."""
+
+    def make(settings="", **options):
+        lab = make_bot(settings, **options)
+        lab.login("ann", channel_level=100)
+        lab.take()
+
+        def orders():
+            lines = lab.take()
+            lab.told = " ".join(each.partition(" :")[2] for each in lines if "NOTICE" in each)
+            changes = (each for each in lines if each.split()[0] in {"MODE", "KICK", "TOPIC"})
+            return [each for each in changes if each.split()[2:] not in ([], ["b"], ["q"])]
+
+        def do(line, nick="ann"):
+            lab.take()
+            lab.type(nick, line)
+            return orders()
+
+        lab.orders, lab.do = orders, do
+        lab.lose_ops = lambda: lab.hear(":op!op@op.example MODE #lab -o mediabot")
+        lab.gain_ops = lambda: lab.hear(":op!op@op.example MODE #lab +o mediabot")
+        return lab
+
+    return make
+
+
+@pytest.fixture
+def lab(make_lab):
+    return make_lab()

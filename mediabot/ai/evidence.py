@@ -54,8 +54,10 @@ class Catalogue:
             self.passages[f"s{number}p{rank}-{seals[number]}"] = passage
 
     def for_model(self) -> list[dict[str, object]]:
-        """Each source's passages are in the order of its page, where they make most sense."""
-        in_order = sorted(self.passages.items(), key=lambda item: item[1])
+        """The best paragraphs come first, and each keeps its sentences in their own order."""
+        paragraphs = [(each.source_id, each.position[0]) for each in self.passages.values()]
+        places = dict(zip(self.passages, map(paragraphs.index, paragraphs), strict=True))
+        in_order = sorted(self.passages.items(), key=lambda item: (places[item[0]], item[1]))
         return [
             {
                 "id": number,

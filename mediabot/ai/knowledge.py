@@ -155,7 +155,7 @@ def _setup(bot: Bot) -> list[Text]:
             Text(
                 f"These separate models are asked in parallel; any can fail, and {quorum} must "
                 f"reply. The answer is written by {writer}, or by another if it fails.",
-                f"Ces modèles distincts sont consultés en parallèle ; il faut {quorum} réponse(s). "
+                f"Ces modèles distincts sont consultés en parallèle ; le quorum est de {quorum}. "
                 f"La synthèse revient à {writer}, ou à un autre s'il échoue.",
             )
         )

@@ -68,7 +68,9 @@ class Research:
         self._phrasings = [terms for each in phrasings if (terms := frozenset(stems(each)))]
         found = await (self._early or self._search(queries[0] if queries else text))
         ranked = [] if redo else await self._rank(found)
-        is_weak = all(self._overlap(source) < GOOD_OVERLAP for source in ranked)
+        # An engine that takes key words has matched them all, in text that we have yet to see.
+        good = GOOD_OVERLAP if self._engine.takes_questions else 0
+        is_weak = all(self._overlap(source) < good for source in ranked)
         if is_weak and not (self.failure and self.failure.reason in {"quota", "access", "tls"}):
             again = await self._search(self._next_query(queries), is_broad=True)
             ranked = await self._rank([*ranked, *again])

@@ -350,3 +350,18 @@ def test_a_source_whose_link_is_not_plain_is_dropped(start, vendors):
     ]
     vendors.pages = [*(page(url) for url in links), page()]
     assert ask(start("local", "tavily")) == SKY_ANSWER
+
+
+def test_the_best_paragraph_leads_the_catalogue(start, vendors):
+    vendors.pages = [page(text=f"Pancakes need flour, eggs and a little milk.\n{SKY}")]
+    assert ask(start("local", "tavily")) == SKY_ANSWER
+
+
+def test_wikipedia_broadens_only_when_it_finds_nothing(start, vendors):
+    vendors.pages = [page(text=f"An introduction that shares no word.\n{SKY}")]
+    bot = start("local", "wikipedia")
+    assert ask(bot) == SKY_ANSWER
+    vendors.script["wikipedia"].append({"batchcomplete": True})
+    assert ask(bot) == SKY_ANSWER
+    queries = [call.query["gsrsearch"] for call in vendors.at("search")]
+    assert queries == ["sky blue", "sky blue", "sky OR blue"]

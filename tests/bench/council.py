@@ -1,16 +1,19 @@
 """How soon a researched answer leaves, and what it costs the bot: `python -m tests.bench.council`.
 
-The bot is a real process on ngircd. Every outside call goes to a fake on loopback that takes 1 s.
+The bot is a real process. Every outside call goes to a fake on loopback that takes 1 s.
 """
 
+import contextlib
 import statistics
 import tempfile
 import time
 from pathlib import Path
 from random import Random
 
-from tests.support.ircd import Ircd
-from tests.support.live import BotProcess, Client
+from tests.bench.peers.server import Server
+from tests.bench.peers.traffic import source, wire
+from tests.support.harness import PASSWORD
+from tests.support.live import BotProcess
 from tests.support.vendors import HANG, Vendors, page
 
 RUNS = 5
@@ -46,28 +49,43 @@ def cpu_ms(process):
     return sum(int(path.read_text().split()[0]) for path in threads) / 1e6
 
 
-def one_answer(bot, ann, question):
+def say(server, nick, text, to="#lab"):
+    """Return the time at which it was said."""
+    server.send(wire([f"{source(nick)} PRIVMSG {to} :{text}"]))
+    return time.perf_counter()
+
+
+def arrival(server, start, seconds=10):
+    """Return when the bot said a line that starts so, or None."""
+
+    def found():
+        return next((at for at, text in server.said if text.startswith(start)), None)
+
+    server.wait(found, seconds)
+    return found()
+
+
+def one_answer(server, bot, nick, question):
     """Return the seconds to the first line, and the bot's CPU time."""
-    cpu, started = cpu_ms(bot.process), time.monotonic()
-    assert ann.ask(f"mediabot: {question}").startswith(f"{ann.nick}: ")
-    waited = time.monotonic() - started
-    ann.expect("Sources")
-    return waited, cpu_ms(bot.process) - cpu
+    server.said.clear()
+    cpu, asked = cpu_ms(bot.process), say(server, nick, f"mediabot: {question}")
+    assert arrival(server, "Sources")
+    server.pause(0.05)
+    return arrival(server, f"{nick}: ") - asked, cpu_ms(bot.process) - cpu
 
 
-def slowest_echo(ann, question):
-    ann.send(f"PRIVMSG #lab :mediabot: {question}")
-    slowest, heard = 0.0, len(ann.heard)
-    while not any("Sources" in line for line in ann.heard[heard:]):
-        started = time.monotonic()
-        ann.send("PRIVMSG #lab :!echo now")
-        ann.expect(":now$")
-        slowest = max(slowest, time.monotonic() - started)
-        time.sleep(0.002)
-    return slowest * 1000
+def slowest_echo_ms(server, nick, question):
+    server.said.clear()
+    say(server, nick, f"mediabot: {question}")
+    waits = []
+    while not arrival(server, "Sources", 0.002):
+        word = f"now{len(waits)}."
+        sent = say(server, "ann", f"!echo {word}")
+        waits.append(arrival(server, word) - sent)
+    return max(waits) * 1000
 
 
-def measure(ircd, bot, vendors):
+def measure(server, bot, vendors):
     print(f"{'case':34} {'first line, s':>14} {'CPU, ms':>8} {'slowest !echo, ms':>18}")
     cases = [
         ("the first since start, 100 KB", "en", 100_000, False, 1),
@@ -79,29 +97,32 @@ def measure(ircd, bot, vendors):
     for number, (name, language, size, hangs, runs) in enumerate(cases):
         vendors.pages = pages(language, size)
         vendors.script["openai"] = [HANG] * (runs + 1) * hangs
-        with Client(ircd.port, f"ann{number}") as ann:
-            asked = [QUESTIONS[language].format(f"town {run}") for run in range(runs + 1)]
-            results = [one_answer(bot, ann, question) for question in asked[1:]]
-            waited, cpu = map(statistics.median, zip(*results, strict=True))
-            print(f"{name:34} {waited:14.2f} {cpu:8.1f} {slowest_echo(ann, asked[0]):18.1f}")
+        nick = f"asker{number}"
+        asked = [QUESTIONS[language].format(f"town {run}") for run in range(runs + 1)]
+        results = [one_answer(server, bot, nick, question) for question in asked[1:]]
+        waited, cpu = map(statistics.median, zip(*results, strict=True))
+        echo = slowest_echo_ms(server, nick, asked[0])
+        print(f"{name:34} {waited:14.2f} {cpu:8.1f} {echo:18.1f}")
 
 
 def main():
     with (
         tempfile.TemporaryDirectory() as folder,
-        Ircd("ngircd") as ircd,
+        contextlib.closing(Server({"#lab": ["ann"]})) as server,
         Vendors().serve() as vendors,
     ):
         vendors.seconds = 1
-        limits = "RATE_MAX=0\nGLOBAL_RATE_MAX=0"
-        settings = vendors.settings("openai", "anthropic", "gemini", "tavily", meta_ai=limits)
-        with BotProcess(Path(folder), ircd.port, settings) as bot, Client(ircd.port, "ann") as ann:
+        services = ("openai", "anthropic", "gemini", "tavily")
+        settings = vendors.settings(*services, meta_ai="RATE_MAX=0\nGLOBAL_RATE_MAX=0")
+        with BotProcess(Path(folder), server.port, f"{settings}[main]\nLOG_LEVEL=warning") as bot:
             bot.add_user("ann")
             bot.start()
-            ann.expect(":mediabot.* JOIN")
-            ann.login()
-            ann.ask("!chanset +MetaAI")
-            measure(ircd, bot, vendors)
+            server.wait(lambda: server.requested, 10)
+            say(server, "ann", f"login ann {PASSWORD}", "mediabot")
+            server.wait(lambda: server.said, 10)
+            say(server, "ann", "!chanset +MetaAI")
+            server.pause(2)
+            measure(server, bot, vendors)
 
 
 if __name__ == "__main__":

@@ -11,6 +11,7 @@ from mediabot.store import backups
 from mediabot.store.accounts import Level
 from tests.support.databases import contents, damage, query
 from tests.support.harness import Harness, settings_text
+from tests.support.outside import program
 
 
 @pytest.fixture
@@ -71,6 +72,16 @@ def test_it_changes_nothing(run, home):
 def test_what_the_settings_ask_for(doctor, settings, verdict, words):
     found, findings = doctor(settings)
     assert (found, words in "\n".join(findings)) == (verdict, True), findings
+
+
+def test_a_missing_interpreter_or_script_is_named(doctor, monkeypatch, home):
+    program("perl")
+    routes = "[plugins]\nAUTOLOAD=1\n[plugins.ScriptDryRun]\nROUTES=a=examples/hello_perl.pl"
+    assert doctor(routes)[0] == "READY"
+    monkeypatch.setenv("PATH", str(home))
+    findings = doctor(f"{routes}, b=examples/hello_tcl.tcl, c=gone.py")[1]
+    assert findings["tclsh is not installed"]["fix"] == "apt install tcl"
+    assert "'gone.py' is refused" in "".join(findings)
 
 
 def test_an_exposed_listener_stands_out(doctor, certificates):

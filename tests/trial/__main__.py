@@ -25,8 +25,9 @@ from tests.trial.host import Host, bootstrap
 BOT, WEB = "mediabot@lab", "mediabot-web@lab"
 CONF, DATA = "/etc/mediabot/lab.conf", "/var/lib/mediabot/lab"
 SETTINGS = """
-[connection]
-CONN_PASS_FILE=$CREDENTIALS_DIRECTORY/server
+[main]
+YOUTUBE_API_URL=http://127.0.0.1:{metrics_port}
+YOUTUBE_APIKEY={secret}
 [antiflood]
 SEND_INTERVAL_MS=0
 NICKFLOOD_MAX_COMMANDS=0
@@ -49,7 +50,7 @@ PORT={web_port}
 PORT={metrics_port}
 [tavily]
 BASE_URL=http://127.0.0.1:{metrics_port}
-API_KEY={secret}
+API_KEY_FILE=$CREDENTIALS_DIRECTORY/search
 """
 
 
@@ -70,7 +71,10 @@ class Trial:
         assert not self._run(f"systemd-analyze verify --man=no {BOT}.service {WEB}.service")
 
     def start_from_a_url_and_join_as_the_service_user(self):
-        self._run(f"mediabot-new lab 'irc://127.0.0.1:{self._server.port}/#lab'")
+        authority = self._server.certificates.ca.read_text()
+        trust = "cat >/usr/local/share/ca-certificates/trial.crt; update-ca-certificates"
+        self._run(trust, stdin=authority)
+        self._run(f"mediabot-new lab 'ircs://127.0.0.1:{self._server.tls_port}/#lab'")
         self._mediabot("user add ann --level Owner --password-stdin", stdin=PASSWORD)
         self._meet()
         assert self._run(f"stat -c %U /proc/{self._pid(BOT)}") == "mediabot\n"
@@ -81,15 +85,17 @@ class Trial:
         ports = {"web_port": self._web_port, "metrics_port": self._metrics_port}
         settings = SETTINGS.format(digest=digest, secret=self._secret, **ports)
         self._run(f"cat >>{CONF}", stdin=settings)
-        self._run("umask 077; cat >/etc/mediabot/server.secret", stdin=self._secret)
+        self._run("umask 077; cat >/etc/mediabot/search.secret", stdin=self._secret)
         self._run(
             f"mkdir /etc/systemd/system/{BOT}.service.d;"
             f"cat >/etc/systemd/system/{BOT}.service.d/secrets.conf; systemctl daemon-reload",
-            stdin="[Service]\nLoadCredential=server:/etc/mediabot/server.secret\n",
+            stdin="[Service]\nLoadCredential=search:/etc/mediabot/search.secret\n",
         )
-        assert "apt install tcl" in self._mediabot("doctor", 1)
+        assert re.findall(r"apt install (\w+)", self._mediabot("doctor", 1)) == ["perl", "tcl"]
         self._run(f"apt-get install -qq --no-install-recommends perl tcl; systemctl restart {BOT}")
         self._meet()
+        process = f"/proc/{self._pid(BOT)}"
+        self._run(f"grep -q 'Seccomp:.2' {process}/status; grep -q ' / ro,' {process}/mountinfo")
         for command, language in {"pl": "Perl", "py": "Python", "tcl": "Tcl"}.items():
             assert language in self._ann.ask(f"!{command}")
         assert self._fetch(self._metrics_port, "health") == "ok\n"
@@ -163,8 +169,15 @@ class Trial:
         assert self._ann.ask("!echo said while full") == "said while full"
         assert "too full" in self._mediabot("backup", 1)
         assert "writes are about to fail" in self._mediabot("doctor", 2)
+        self._run(f"rm {DATA}/filler; systemctl stop {BOT}")
+        self._run(f"grep -q 'said while full' {DATA}/mediabot.db")
+
+    def start_on_a_full_disk_once_it_has_room(self):
+        self._run(f"cat /dev/zero >{DATA}/filler", 1)
+        self._run(f"systemctl start {BOT}", 1)
+        wait_until(lambda: re.search("mediabot.db: .* full", self._log(BOT)), "the cause")
         self._run(f"rm {DATA}/filler")
-        assert "said while full" in self._ann.ask("!seen ann") + self._ann.ask("!last ann")
+        self._meet()
 
     def purge_and_keep_the_settings_and_the_data(self):
         self._run("apt-get purge -qq mediabot")

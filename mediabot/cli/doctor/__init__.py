@@ -5,7 +5,7 @@ import json
 from collections.abc import Iterator
 
 from mediabot.adapters.clock import SystemClock
-from mediabot.cli.doctor import data, modes, settings
+from mediabot.cli.doctor import data, interpreters, modes, settings
 from mediabot.cli.doctor.findings import Finding, degraded, fine, unsafe
 from mediabot.cli.owner import become_owner
 from mediabot.config import reader
@@ -47,4 +47,5 @@ def examine(path: str, now: float) -> Iterator[Finding]:
         yield fine("configuration", f"{path} is valid")
     yield from list(modes.check(config)) or [fine("file modes", "secrets and data are private")]
     yield from data.check(config, now)
+    yield from interpreters.check(config)
     yield from settings.check(config)

@@ -1,4 +1,4 @@
-"""Checks what the settings ask for: links, listeners, interpreters, and all that is armed."""
+"""Checks what the settings ask for: links, listeners, and all that is armed."""
 
 from collections.abc import Iterator
 

@@ -24,8 +24,6 @@ RENAMED = {
     "meta_ai.GEMINI_MODEL": "[gemini] MODEL",
     "meta_ai.GEMINI_FALLBACK_MODEL": "[gemini] FALLBACK_MODEL",
     "meta_ai.SLEEP_US": "[antiflood] SEND_INTERVAL_MS, in milliseconds and for every line",
-    "main.WIT_IGNORE_NICKS": "[main] BOT_NICKS",
-    "hailo.HAILO_IGNORE_NICKS": "[main] BOT_NICKS",
     "conversation.CHANNEL_BOTS": "[main] BOT_NICKS, as one list of nicks",
 }
 UNUSED = {
@@ -33,7 +31,8 @@ UNUSED = {
     "meta_ai.CHANNELS": "use `chanset #channel +MetaAI`",
     "*.STATE_FILE": "that state needs no file of its own",
     "plugins.DATA_DIR": "that state needs no file of its own",
-    "hailo.HAILO_BRAIN_DIR": "brains are kept under DATA_DIR",
+    "hailo.HAILO_BRAIN_DIR": "what Hailo learns is in the database",
+    "tinyurl.*": "[shorturl] names the only shortener",
     "antiflood.OUTPUT_GLOBAL_*": "SEND_INTERVAL_MS paces all output",
     "antiflood.*_SILENCE": "a flood is skipped only while it lasts",
     "antiflood.*_NOTIFY_COOLDOWN": "a flood is skipped only while it lasts",

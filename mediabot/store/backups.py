@@ -80,7 +80,9 @@ def take(
     into = into or os.path.join(data_folder, FOLDER)
     names = databases(data_folder) if names is None else names
     with file_faults(f"cannot back up to {into}"), _workplace(into) as work:
-        require_room(into, sum(size_of(os.path.join(data_folder, name)) for name in names))
+        size = sum(size_of(os.path.join(data_folder, name)) for name in names)
+        # Nobody watches a daily one, so it leaves the data room to grow, migrate or be restored.
+        require_room(into, 2 * size if kind == DAILY else size)
         sums = ""
         for name in names:
             source, target = os.path.join(data_folder, name), os.path.join(work, name)

@@ -17,7 +17,10 @@ def test_each_key_is_placed_once_and_no_secret_is_shown(run):
     status, report = run("check", "--conf", PERL)
     found = parts(report)
     assert status == 78
-    assert "MAIN_PROG_CMD_CHAR, PARTYLINE_PORT, PLUGIN_AUTOLOAD" in found["Carries over"]
+    assert (
+        "MAIN_PROG_CMD_CHAR, PARTYLINE_PORT, WIT_IGNORE_NICKS, PLUGIN_AUTOLOAD"
+        in found["Carries over"]
+    )
     renamed = found["Renamed, and not read until you change it"]
     assert "line 28: [meta_ai] CLAUDE_MODEL is now [anthropic] MODEL" in renamed
     assert "is now [connection] UNET_CSERVICE_USERNAME" in renamed

@@ -39,6 +39,8 @@ HEAVY = {"ssl", "hashlib", "urllib.request", "http.client", "http.server", "subp
     "pathlib",
     "decimal",
     "zoneinfo",
+    "mediabot.features.upkeep.metrics",
+    "mediabot.store.backups",
 }
 SOURCES = sorted((ROOT / "mediabot").rglob("*.py"))
 each_source = pytest.mark.parametrize("path", SOURCES, ids=lambda path: str(path.relative_to(ROOT)))

@@ -91,6 +91,6 @@ def test_lintian_finds_no_error(deb):
 @pytest.mark.invariant
 @pytest.mark.parametrize("unit", UNITS)
 def test_the_units_are_hardened(unpacked, unit):
-    path = unpacked / "lib/systemd/system" / unit
+    path = unpacked / "usr/lib/systemd/system" / unit
     report = run(program("systemd-analyze"), "security", "--offline=true", path)
     assert float(report.rpartition(".service: ")[2].split()[0]) <= 2.0

@@ -87,8 +87,10 @@ def _disk(folder: str, used: int) -> Finding:
     message, fix = f"{mebibytes(free)} free", "free some space, or lower KEEP_DAILY or LOG_DAYS"
     if free < backups.SPARE_BYTES:
         return unsafe("disk", f"only {message}: writes are about to fail", fix)
-    if free < used + LOW_DISK_BYTES:
-        return degraded("disk", f"only {message}, and a backup needs {mebibytes(used)}", fix)
+    if free < 2 * used + LOW_DISK_BYTES:
+        return degraded(
+            "disk", f"only {message}, and a daily backup needs {mebibytes(2 * used)}", fix
+        )
     return fine("disk", message)
 
 

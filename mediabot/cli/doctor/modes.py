@@ -41,6 +41,7 @@ def _secrets_of(config: Config) -> tuple[bool, set[str]]:
     holds_secret, paths = False, set()
     settings = [each for section in all_sections().values() for each in section.settings.values()]
     stems = {each.key.partition("<")[0] for each in settings if each.secret}
+    stems.add("PASS")  # An unknown key, such as one left from [mysql], may hold a password too.
     for block in ini.parse(reader.read_text(config.path))[0]:
         keys = {entry.key for entry in block.entries if entry.value}
         for _, key, value in (entry for entry in block.entries if entry.value):

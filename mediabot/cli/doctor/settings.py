@@ -6,7 +6,7 @@ from mediabot.adapters import tls
 from mediabot.cli.doctor.findings import Finding, degraded, fine, unsafe
 from mediabot.config.kinds import is_loopback
 from mediabot.config.schema import Config, all_sections
-from mediabot.config.sections import connection, council, web
+from mediabot.config.sections import connection, council, web, youtube
 from mediabot.runtime.errors import Unavailable
 from mediabot.runtime.ports import Tls
 
@@ -86,3 +86,7 @@ def _armed(config: Config) -> Iterator[Finding]:
             yield fine("armed", f"the counts of {name} go to {view[web.PUBLISH_URL].split('/')[2]}")
     if config.has(council.TAVILY):
         yield fine("armed", "[tavily] may be sent search queries")
+    if config[council.SHORTENER_URL]:
+        yield fine("armed", "[shorturl] may be sent the links that answers cite")
+    if config[youtube.API_KEY]:
+        yield fine("armed", "YouTube's API may be sent searches and the ids of videos")

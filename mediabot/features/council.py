@@ -1,5 +1,6 @@
 """The AI council's entrances. The rest is in `ai/`, loaded once a channel has the flag."""
 
+import sys
 from typing import TYPE_CHECKING
 
 from mediabot.ai import META_AI
@@ -104,7 +105,8 @@ def follow_speaker(bot: Bot, event: events.Renamed) -> Outcome:
 def forget_person(bot: Bot, event: events.Forgetting) -> None:
     from mediabot.store import exchanges
 
-    _desk(bot).withdraw_all_of(event.person)
+    if "mediabot.ai.desk" in sys.modules:  # Else nothing was asked, and loading it is slow.
+        _desk(bot).withdraw_all_of(event.person)
     event.erasures.append(bot.db.write(exchanges.forget_person, event.person))
 
 

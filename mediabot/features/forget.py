@@ -142,10 +142,14 @@ class Eraser:
         return erased
 
     async def _erase_elsewhere(self, person: Person) -> None:
-        event = events.Forgetting(person, [])
-        self._bot.bus.emit(event)
-        for work in event.erasures:
-            await work
+        """Not by `emit`, which would load every listener at once, and hide one's failure."""
+        for listener in self._bot.bus.topics.get(events.Forgetting, ()):
+            event = events.Forgetting(person, [])
+            if listener.active and (flow := listener.callback(event)):
+                await flow
+            for work in event.erasures:
+                await work
+            await sleep(self._bot.loop, 0)
 
     async def _erase_from_the_log(self, person: Person) -> int:
         from mediabot.store import erasure

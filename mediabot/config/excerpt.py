@@ -9,11 +9,11 @@ from collections.abc import Callable
 
 from mediabot.config import ini, secret_files
 from mediabot.config.schema import Section, all_sections
-from mediabot.config.sections import web
+from mediabot.config.sections import council, web
 from mediabot.config.sections.connection import CONNECTION
 from mediabot.config.sections.main import DATA_DIR, MAIN
 
-SECTIONS = (MAIN, CONNECTION, web.NETWORK_STATS, web.WEB, web.STREAM)
+SECTIONS = (MAIN, CONNECTION, web.NETWORK_STATS, web.WEB, web.STREAM, council.COUNCIL)
 
 
 def for_web(text: str, path: str, hand_over: Callable[[str, str], str]) -> str:
@@ -42,7 +42,7 @@ def _line(
     section: Section, entry: ini.Entry, path: str, hand_over: Callable[[str, str], str]
 ) -> str:
     setting = section.settings.get(entry.key) or secret_files.setting_for(section, entry.key)
-    if setting is None:
+    if setting is None or (section is council.COUNCIL and setting is not council.DAILY_LIMIT):
         return ""
     if setting.secret:  # Other keys may depend on its being set.
         return f"{setting.key}{secret_files.SUFFIX}=withheld"

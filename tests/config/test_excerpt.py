@@ -1,7 +1,7 @@
 import pytest
 
 from mediabot.config import excerpt, reader
-from mediabot.config.sections import web
+from mediabot.config.sections import council, web
 from mediabot.config.sections.main import DATA_DIR
 
 PATH = "/etc/mediabot/owl.conf"
@@ -53,3 +53,8 @@ def test_the_web_process_gets_its_settings_and_no_secret():
 def test_a_fault_keeps_its_line(line):
     with pytest.raises(reader.ConfigError, match=r"owl\.conf:22: "):
         for_web(WHOLE + line)
+
+
+def test_the_console_learns_the_daily_budget_and_no_more_of_the_council():
+    config = for_web("[meta_ai]\nDAILY_LIMIT=7\nPREFERRED_DOMAINS=swordfish.test")
+    assert config[council.DAILY_LIMIT] == 7

@@ -1,9 +1,9 @@
-"""The list of channels, and a channel's members, chansets and log."""
+"""The list of channels, and a channel's members, activity, chansets and log."""
 
 from mediabot.core.rights import CHANNEL_MANAGER, CHANNEL_READER
 from mediabot.i18n import Text, yes_no
 from mediabot.irc.isupport import DEFAULT_CASEMAPPING, ISupport
-from mediabot.store import log
+from mediabot.store import activity, log
 from mediabot.store.log import Kind, Line
 from mediabot.text import plain
 from mediabot.web.console import widgets
@@ -12,6 +12,9 @@ from mediabot.web.console.widgets import ACCOUNT, CHANNEL, LEVEL, WHEN, panel, p
 from mediabot.web.markup import Node, tag
 
 LOG_ROWS = 100
+TALKERS_SHOWN = 10
+NICK = Text("Nick", "Pseudo")
+LINES = Text("Lines", "Lignes")
 MEMBERS = Text("Members", "Membres")
 DESCRIPTION = Text("Description", "Description")
 
@@ -49,11 +52,28 @@ def _overview(view: View) -> Node:
     names = {account.id: account.name for account in view.snapshot.accounts}
     ranked = sorted(channel.levels.items(), key=lambda item: (-item[1], names[item[0]].lower()))
     members = table([ACCOUNT, LEVEL], ([names[held], level] for held, level in ranked))
+    reader = view.has(CHANNEL_READER, channel)
     return [
         widgets.note(plain(channel.description)) if channel.description else None,
-        panel(MEMBERS, members),
+        _activity(view) if reader else None,
+        tag("div", panel(MEMBERS, members), _talkers(view) if reader else None, class_="pair"),
         _chansets(view) if view.has(CHANNEL_MANAGER, channel) else None,
     ]
+
+
+def _activity(view: View) -> Node:
+    days = widgets.recent_days(view)
+    lines = {day: count for day, count, _ in activity.by_day(view.db, view.channel.id, days[0])}
+    return panel(Text("Activity", "Activité"), widgets.daily_bars(lines, days, LINES))
+
+
+def _talkers(view: View) -> Node:
+    channel_id, days = view.channel.id, widgets.recent_days(view)
+    keenest = dict(activity.ranking(view.db, channel_id, days, TALKERS_SHOWN).leaders)
+    nicks = activity.spellings(view.db, channel_id, keenest)
+    rows: list[list[Node]] = [[nicks[key], lines] for key, lines in keenest.items()]
+    title = Text(f"Most active in {len(days)} days", f"Les plus actifs en {len(days)} jours")
+    return panel(title, table([NICK, LINES], rows))
 
 
 def _chansets(view: View) -> Node:
@@ -62,8 +82,10 @@ def _chansets(view: View) -> Node:
     rows: list[list[Node]] = []
     for chanset in sorted(declared, key=lambda each: each.name.lower()):
         enabled = flags.get(chanset.name, chanset.default)
-        state = tag("span", yes_no(enabled), class_="on" if enabled else "off")
-        rows.append([tag("code", chanset.name), state, prose(chanset.description)])
+        state = widgets.state("on" if enabled else "off", yes_no(enabled))
+        rows.append(
+            [tag("code", chanset.name), state, prose(widgets.with_code(view, chanset.description))]
+        )
     headings = [Text("Flag", "Option"), Text("On", "Active"), DESCRIPTION]
     return panel("Chansets", table(headings, rows))
 
@@ -85,12 +107,11 @@ def _log(view: View) -> Node:
     if len(lines) > LOG_ROWS:
         last = lines[LOG_ROWS - 1].id
         links.append(widgets.page_link(view, Text("Older", "Plus ancien"), before=last))
-    nick = Text("Nick", "Pseudo")
     rows = (_log_row(line) for line in lines[:LOG_ROWS])
     return panel(
         None,
-        widgets.search_form(view, {"q": Text("Words", "Mots"), "nick": nick}),
-        table([WHEN, nick, Text("Line", "Ligne")], rows),
+        widgets.search_form(view, {"q": Text("Words", "Mots"), "nick": NICK}),
+        tag("div", table([WHEN, NICK, Text("Line", "Ligne")], rows), class_="log"),
         tag("p", links, class_="pager"),
     )
 
@@ -99,7 +120,8 @@ def _log_row(line: Line) -> list[Node]:
     text = plain(line.text)
     said: Node = prose(f"* {line.nick} {text}" if line.kind == Kind.ACTION else text)
     if event := _EVENTS.get(line.kind):
-        said = tag("span", prose(event, " ", text), class_="off")
+        is_reason = text and line.kind in {Kind.PART, Kind.QUIT}
+        said = widgets.state("off", prose(event, f" ({text})" if is_reason else f" {text}"))
     # The date leads to the line among its neighbours.
     context = f"?channel={line.channel_id}&before={line.id + 1}"
     return [tag("a", widgets.moment(line.at), href=context), line.nick, said]

@@ -121,7 +121,7 @@ class Console:
             content: Node = [channel and layout.channel_tabs(view, page), page.content(view)]
         except Denial as denial:
             return self._error(denial.status, denial.text, menu)
-        title = channel.name if channel else page.title
+        title = layout.channel_title(view) if channel else page.title
         return layout.framed(title, content, self._config[LANG], menu)
 
     def _ask(

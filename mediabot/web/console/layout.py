@@ -1,14 +1,18 @@
 """The list of pages, and the frame around each. The console runs no JavaScript."""
 
 from mediabot.i18n import Language, Text
-from mediabot.web.console import channels, reference, staff
+from mediabot.web.console import channels, community, reference, staff
 from mediabot.web.console.view import Page, View
 from mediabot.web.console.widgets import ACCOUNT, panel
 from mediabot.web.dashboard import ASSETS
 from mediabot.web.markup import Element, Node, document, tag
 from mediabot.web.messages import Response
 
-PAGES = {page.address: page for module in (channels, reference, staff) for page in module.PAGES}
+PAGES = {
+    page.address: page
+    for module in (channels, reference, community, staff)
+    for page in module.PAGES
+}
 _POLICY = "form-action 'self'; frame-ancestors 'none'"
 
 
@@ -38,6 +42,12 @@ def menu(view: View, current: Page | None, form_token: str, has_dashboard: bool)
         tag("nav", links, class_="tabs", aria_label="Console"),
         _form("logout", form_token, who, leave),
     ]
+
+
+def channel_title(view: View) -> str:
+    channel = view.channel
+    elsewhere = any(other.network != channel.network for other in view.channels)
+    return f"{channel.name} ({channel.network})" if elsewhere else channel.name
 
 
 def channel_tabs(view: View, current: Page) -> Element:

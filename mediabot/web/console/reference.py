@@ -39,7 +39,10 @@ def _row(view: View, command: Command) -> list[Node]:
         details.append(Text(f"Also: {aliases}.", f"Aussi : {aliases}."))
     return [
         tag("code", prefix + command.usage),
-        widgets.prose(command.help, [tag("span", " ", each, class_="off") for each in details]),
+        widgets.prose(
+            widgets.with_code(view, command.help),
+            [widgets.state("off", " ", each) for each in details],
+        ),
         tag("code", prefix + command.example) if command.example != command.name else None,
     ]
 

@@ -1,10 +1,12 @@
 """The parts that the console's pages are made of."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import TypeVar
+from typing import Literal, TypeVar
 from urllib.parse import urlencode
 
-from mediabot.i18n import Text
+from mediabot.config.sections.main import LANG
+from mediabot.i18n import Text, render
+from mediabot.store.activity import DAY_SECONDS, day_of
 from mediabot.store.channels import Registration
 from mediabot.text import utc_minute
 from mediabot.web.console.view import View
@@ -13,6 +15,7 @@ from mediabot.web.markup import Element, Node, tag
 T = TypeVar("T")
 
 PAGE_ROWS = 50
+CHART_DAYS = 30
 NOTHING = Text("Nothing here.", "Rien ici.")
 SEARCH = Text("Search", "Rechercher")
 ACCOUNT = Text("Account", "Compte")
@@ -45,6 +48,50 @@ def moment(at: float) -> Element:
 def prose(*text: Node) -> Element:
     """Somebody's words, which may be long and may run from right to left."""
     return tag("bdi", text, class_="prose")
+
+
+def with_code(view: View, text: Text) -> Node:
+    """Show the bot's own help, in which backquotes mark what is typed."""
+    pieces = render(text, view.config[LANG]).split("`")
+    return [tag("code", piece) if place % 2 else piece for place, piece in enumerate(pieces)]
+
+
+def state(tone: Literal["on", "off", "bad"], *text: Node) -> Element:
+    return tag("span", text, class_=tone)
+
+
+def day_label(day: int) -> str:
+    return utc_minute(day * DAY_SECONDS).partition(" ")[0]
+
+
+def recent_days(view: View) -> range:
+    return range(day_of(view.now) - CHART_DAYS + 1, day_of(view.now) + 1)
+
+
+def daily_bars(amounts: Mapping[int, int], days: range, unit: Text) -> Node:
+    """Draw a bar for each day, counted from 1970. Its figure shows under the pointer."""
+    most = max(amounts.values(), default=0)
+    if not most:
+        return note(NOTHING)
+    bars = [
+        tag(
+            "rect",
+            tag("title", day_label(day), " · ", amounts[day], " ", unit),
+            x=f"{place + 0.1}",
+            y=f"{1 - amounts[day] / most:.3f}",
+            width="0.8",
+            height="1",
+        )
+        for place, day in enumerate(days)
+        if amounts.get(day)
+    ]
+    frame = {"viewBox": f"0 0 {len(days)} 1", "preserveAspectRatio": "none"}
+    total: Node = [unit, Text(": ", " : "), sum(amounts.values()), " · max ", most]
+    ends = [tag("span", part) for part in (day_label(days[0]), total, day_label(days[-1]))]
+    return [
+        tag("svg", bars, class_="bars", role="img", aria_label=unit, **frame),
+        tag("p", ends, class_="note ends"),
+    ]
 
 
 def channel_link(channel: Registration, text: Node = None, page: str = "channel") -> Element:

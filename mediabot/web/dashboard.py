@@ -49,6 +49,7 @@ _WORDS = {
         "Les courbes et ce tableau montrent {0} des {1} observations, pics compris. "
         "Le fichier CSV les contient toutes.",
     ),
+    "figures": Text("min {0} · mean {1} · max {2}", "min {0} · moyenne {1} · max {2}"),
     "time": Text("Time", "Date"),
     "counter": Text("Counter", "Compteur"),
     "last": Text("Latest", "Dernier"),

@@ -141,10 +141,13 @@ def _missed_peaks(
     """Yield how far each bucket's extremes stand out from its outline, and their indexes."""
     for bucket, (one, other) in outlines.items():
         part = values[bucket.start : bucket.stop]
-        if reported := set(part) - {UNKNOWN}:
-            for extreme in {min(reported), max(reported)} - {values[one], values[other]}:
-                missed = min(abs(extreme - values[one]), abs(extreme - values[other]))
-                yield missed / spread, bucket.start + part.index(extreme)
+        low, high = sorted((values[one], values[other]))
+        reported = sorted(part)  # Quicker than `min` and `max`.
+        del reported[: bisect.bisect_right(reported, UNKNOWN)]
+        if reported and reported[0] < low:
+            yield (low - reported[0]) / spread, bucket.start + part.index(reported[0])
+        if reported and reported[-1] > high:
+            yield (reported[-1] - high) / spread, bucket.start + part.index(reported[-1])
 
 
 def _points(window: Window, chosen: Sequence[int], gaps: list[int]) -> Iterator[dict[str, object]]:

@@ -26,6 +26,7 @@ log = logging.getLogger(__name__)
 CONNECTIONS_MAX = 128
 BACKLOG = 512  # Connections that the system holds while every thread is at work.
 REQUEST_SECONDS = 15  # For a whole request to arrive, and again for its answer to be taken.
+GRACE_SECONDS = 0.5  # No client is closed to make room before it has had this long.
 LINGER_SECONDS = 2  # For a refused client to stop sending, or it would never read why.
 HEAD_MAX_BYTES = 16 << 10
 BODY_MAX_BYTES = 192 << 10
@@ -56,7 +57,7 @@ class Server(ThreadingHTTPServer):
         self.address_family = socket.AF_INET6 if ":" in address[0] else socket.AF_INET
         self._changed = threading.Condition()
         self._open: set[socket.socket] = set()
-        self._waited_for: dict[socket.socket, None] = {}  # Longest first.
+        self._waited_for: dict[socket.socket, float] = {}  # Since when; longest first.
         try:
             super().__init__(address, _Handler)
         except OSError as error:
@@ -83,14 +84,21 @@ class Server(ThreadingHTTPServer):
                 connection, server_side=True, do_handshake_on_connect=False
             )
         with self._changed:
-            self._changed.wait_for(lambda: len(self._open) < CONNECTIONS_MAX or self._waited_for)
-            if len(self._open) >= CONNECTIONS_MAX:
-                slowest = next(iter(self._waited_for))
-                _shut(slowest, socket.SHUT_RDWR)
-                self._changed.wait_for(lambda: len(self._open) < CONNECTIONS_MAX)
+            while len(self._open) >= CONNECTIONS_MAX:
+                self._make_room()
             self._open.add(connection)
-            self._waited_for[connection] = None
+            self._waited_for[connection] = self.clock.monotonic()
         return connection, address
+
+    def _make_room(self) -> None:
+        """Wait for a thread to be free, or close the slowest client once its grace is over."""
+        if not self._waited_for:
+            self._changed.wait()
+            return
+        slowest, since = next(iter(self._waited_for.items()))
+        if not self._changed.wait(since + GRACE_SECONDS - self.clock.monotonic()):
+            _shut(slowest, socket.SHUT_RDWR)
+            self._changed.wait()
 
     def shutdown_request(self, request: Any) -> None:
         with self._changed:
@@ -104,11 +112,12 @@ class Server(ThreadingHTTPServer):
         """Keep a connection from being closed while the delay is ours."""
         with self._changed:
             del self._waited_for[connection]
+            self._changed.notify()
         try:
             yield
         finally:
             with self._changed:
-                self._waited_for[connection] = None
+                self._waited_for[connection] = self.clock.monotonic()
                 self._changed.notify()
 
     def handle_error(self, request: Any, client_address: Any) -> None:

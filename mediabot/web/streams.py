@@ -2,12 +2,10 @@
 
 import bisect
 import os
-import sys
 import threading
-from array import array
 from collections.abc import Callable, Hashable, Sequence
-from functools import partial
-from typing import NamedTuple
+from functools import lru_cache, partial
+from typing import Any, NamedTuple, TypeVar
 
 from mediabot.config.schema import Config
 from mediabot.config.sections import web as settings
@@ -20,13 +18,22 @@ from mediabot.store.samples import COUNTERS, Changes, Sample, SampleFile
 from mediabot.web import reading
 from mediabot.web.messages import Response
 
+T = TypeVar("T")
+
 HUB_NAME = "hub.db"
 ANSWER_KEPT_SECONDS = 10  # Unless a sample arrives first.
 ANSWERS_KEPT_MAX = 8  # For one stream. The oldest goes.
+SHARED_VALUES_MAX = 16_384
 
 # Within one process SQLite shares a file's state between connections, and a reader's is
 # read-only. So a hub's reads and writes take turns.
 _FILES = threading.Lock()
+
+
+@lru_cache(maxsize=SHARED_VALUES_MAX)
+def _shared(value: T) -> T:
+    """Counts and names repeat: one object for each saves memory, and is quicker to tally."""
+    return value
 
 
 class Window(NamedTuple):
@@ -49,8 +56,11 @@ class Stream:
         self._clock = clock
         self._lock = threading.RLock()
         self._cursor = (0, 0)
+        self._times: list[int] = []
         self._networks: list[str] = []
-        self._columns = [array("q") for _ in range(2 + len(COUNTERS))]  # Time and interval first.
+        # In the order of a row: then come the interval and the counters.
+        self._columns: list[list[Any]] = [self._times, self._networks, []]
+        self._columns += [[] for _ in COUNTERS]
         self._answers: Recent[Hashable, tuple[int, Response]] = Recent(ANSWERS_KEPT_MAX)
 
     @property
@@ -74,32 +84,30 @@ class Stream:
     def window(self, start: int, end: int, newest: int = samples.SAMPLES_MAX) -> Window:
         """Return the newest so many samples from `start` to `end`."""
         with self._lock:
-            stop = bisect.bisect_right(self._columns[0], end)
-            part = slice(max(bisect.bisect_left(self._columns[0], start), stop - newest), stop)
-            times, intervals, *values = (column[part].tolist() for column in self._columns)
-            counters = dict(zip(COUNTERS, values, strict=True))
-            return Window(times, self._networks[part], intervals, counters)
+            stop = bisect.bisect_right(self._times, end)
+            part = slice(max(bisect.bisect_left(self._times, start), stop - newest), stop)
+            times, networks, intervals, *values = (column[part] for column in self._columns)
+            return Window(times, networks, intervals, dict(zip(COUNTERS, values, strict=True)))
 
     def refresh(self) -> None:
         with self._lock:
             self._cursor, whole, rows = self._read_changes()
             if whole:
-                self._forget_oldest(len(self._networks))
+                self._forget_oldest(len(self._times))
             if rows:
-                times, networks, *others = zip(*rows, strict=True)
-                self._networks += map(sys.intern, networks)
-                for column, values in zip(self._columns, (times, *others), strict=True):
-                    column.extend(values)
-                self._forget_oldest(max(0, len(self._networks) - samples.SAMPLES_MAX))
+                times, *others = zip(*rows, strict=True)
+                self._times += times
+                for column, values in zip(self._columns[1:], others, strict=True):
+                    column += map(_shared, values)
+                self._forget_oldest(max(0, len(self._times) - samples.SAMPLES_MAX))
 
     def _forget_oldest(self, count: int) -> None:
         self._answers.clear()
-        del self._networks[:count]
         for column in self._columns:
             del column[:count]
 
     def _read_changes(self) -> Changes:
-        newest = max(self._columns[0][-1:], default=0)
+        newest = max(self._times[-1:], default=0)
         query = partial(samples.changes, stream=self.slug, cursor=self._cursor, newest_held=newest)
         try:
             with _FILES:

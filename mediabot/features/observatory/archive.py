@@ -1,5 +1,6 @@
 """Keeps each sample in the history and in `OUTPUT_FILE`. The disk is only touched in a thread."""
 
+import contextlib
 import json
 import os
 from functools import partial
@@ -62,4 +63,6 @@ def _output_file(network: Network, config: Config) -> str:
 
 
 def _write_snapshot(path: str, sample: Sample) -> None:
+    with contextlib.suppress(OSError):  # The write then names the fault.
+        os.makedirs(os.path.dirname(path), 0o700, exist_ok=True)
     replace_file(path, json.dumps(sample.snapshot()) + "\n")

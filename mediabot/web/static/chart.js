@@ -6,8 +6,8 @@ const HOUR = 3600;
 const DAY = 24 * HOUR;
 const TIME_STEPS = [600, 900, 1800, HOUR, 2 * HOUR, 3 * HOUR, 6 * HOUR, 12 * HOUR]
   .concat([1, 2, 3, 5, 7, 14, 30].map((days) => days * DAY));
-const TIME_LABEL_WIDTH = 84;
-const VALUE_LABEL_HEIGHT = 48;
+const TIME_LABEL_WIDTH = 70;
+const VALUE_LABEL_HEIGHT = 32;
 const DIGIT_WIDTH = 7;
 const MARGIN = { top: 8, right: 6, bottom: 22 };
 const KEY_STEPS = {
@@ -23,9 +23,10 @@ export class Chart {
     this.tip = element("div", { class: "tip", role: "status" });
     const about = { role: "application", "aria-label": word("keys", word(title)) };
     this.plot = element("div", { class: "plot", tabindex: 0, ...about }, this.svg, this.tip);
+    this.figures = element("p", { class: "note" });
     const legend = element("div", { class: "legend" }, ...this.toggles.values());
-    const head = element("div", { class: "head" }, element("h2", {}, word(title)), legend);
-    this.panel = element("section", { class: "panel chart" }, head, this.plot);
+    const head = element("div", { class: "head" }, element("h2", {}, word(title)), this.figures);
+    this.panel = element("section", { class: "panel" }, head, this.plot, legend);
     this.listen();
   }
 
@@ -70,6 +71,8 @@ export class Chart {
     if (!data) return;
     const reported = [...this.toggles.keys()].filter((name) => data.summary[name]);
     this.series = reported.filter((name) => this.shown.has(name));
+    this.showFigures();
+    this.plot.classList.toggle("dense", data.points.length > this.plot.clientWidth * 0.8);
     this.cursor = shape("g", { class: "cursor" });
     const ticks = this.setScales();
     this.svg.replaceChildren(...this.axes(ticks));
@@ -82,6 +85,12 @@ export class Chart {
     }
     this.svg.append(this.cursor);
     this.select(data.points.find((point) => point.ts === this.selected));
+  }
+
+  showFigures() {
+    const figures = this.series.length === 1 && this.data.summary[this.series[0]];
+    const values = figures && [figures.min, figures.mean, figures.max].map(number);
+    this.figures.textContent = values ? word("figures", ...values) : "";
   }
 
   setScales() {

@@ -1,0 +1,134 @@
+"""`mediabot web` as its own process: a 90-day hub, and a console over a large database."""
+
+import contextlib
+import os
+import re
+import statistics
+import tempfile
+import time
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from random import Random
+
+from mediabot.core import passwords
+from mediabot.store import accounts, channels, log, quotes, samples
+from mediabot.store.schema import open_database, transaction
+from mediabot.web.dashboard import RANGES
+from tests.support.harness import PASSWORD
+from tests.support.outside import free_port
+from tests.support.site import HUB, Visitor, WebProcess, invented_history, sample
+
+ROUNDS = 20
+CLIENTS = 50
+LOG_LINES = 300_000
+QUOTES = 50_000
+GZIP = {"Accept_Encoding": "gzip"}
+FIRST_LOAD = ["/lab", "/lab/data"] + [
+    f"/network-stats-assets/{name}"
+    for name in ("base.css", "dashboard.css", "dashboard.js", "chart.js", "page.js", "icon.svg")
+]
+
+
+def cpu_ms(web):
+    fields = Path(f"/proc/{web.process.pid}/stat").read_text().rpartition(")")[2].split()
+    return (int(fields[11]) + int(fields[12])) * 1000 / os.sysconf("SC_CLK_TCK")
+
+
+def measure(web, name, ask, before=lambda: None):
+    walls, cpu = [], 0
+    for _ in range(ROUNDS):
+        before()
+        used, began = cpu_ms(web), time.perf_counter()
+        reply = ask()
+        walls.append((time.perf_counter() - began) * 1000)
+        cpu += cpu_ms(web) - used
+        assert reply.status == 200, reply.text
+    print(
+        f"{name:44} median {statistics.median(walls):6.1f} ms, worst {max(walls):6.1f} ms, "
+        f"server CPU {cpu / ROUNDS:5.1f} ms, {len(reply.body) / 1000:.1f} KB"
+    )
+
+
+def fill_bot_database(path):
+    random, now = Random(1), int(time.time())
+    words = [f"word{number}" for number in range(20_000)]
+
+    def sentence():
+        return " ".join(random.choices(words, k=8))
+
+    with contextlib.closing(open_database(str(path))) as db, transaction(db):
+        accounts.add(db, "ann", accounts.Level.OWNER, now, passwords.hash_password(PASSWORD))
+        channels.register(db, "default", ["#lab"], str.lower, now)
+        nicks = (f"nick{random.randrange(500)}" for _ in range(LOG_LINES))
+        log.append(db, [(1, now, 0, nick, f"{nick}!u@h", "", 0, sentence()) for nick in nicks], [])
+        rows = [(number, *[sentence()] * 2) for number in range(QUOTES)]
+        db.executemany("INSERT INTO quote VALUES (1, ?, ?, ?, 0, 0, 'ann', 'ann', '', 0)", rows)
+        assert quotes.count(db, 1) == QUOTES
+
+
+def dashboard(web, visitor, now):
+    times = iter(range(now - 500, now))
+
+    def new_sample():
+        visitor.publish([sample(next(times), 2000)])
+
+    print(f"{visitor.json('/lab/data?range=90d')['samples']} samples of 12 counters")
+    for path in [*(f"data?range={name}" for name in RANGES), "data.csv?range=90d"]:
+        measure(
+            web,
+            f"{path}, after a new sample",
+            lambda p=path: visitor.get(f"/lab/{p}", **GZIP),
+            new_sample,
+        )
+    measure(web, "data?range=90d, again", lambda: visitor.get("/lab/data?range=90d", **GZIP))
+    measure(web, "ingest of one sample", lambda: visitor.publish([sample(next(times))]))
+
+
+def crowd(visitor):
+    paths = [*FIRST_LOAD, *(f"/lab/data?range={name}" for name in RANGES), "/console/log?channel=1"]
+
+    def browse(_):
+        return [visitor.get(path, **GZIP).status for path in paths * 4]
+
+    began = time.perf_counter()
+    with ThreadPoolExecutor(CLIENTS) as pool:
+        statuses = Counter(status for each in pool.map(browse, range(CLIENTS)) for status in each)
+    rate = statuses.total() / (time.perf_counter() - began)
+    print(f"{CLIENTS} clients at once: statuses {dict(statuses)}, {rate:.0f} requests a second")
+
+
+def main():
+    visitor, now = Visitor(free_port()), int(time.time())
+    with tempfile.TemporaryDirectory() as folder:
+        conf = Path(folder, "mediabot.conf")
+        conf.write_text(f"{HUB}[web]\nCONSOLE=1\nPORT={visitor.port}\n")
+        history = list(invented_history(now - 600, 90))
+        samples.SampleFile(f"{folder}/var/hub.db").run(samples.add, "lab", history, now)
+        fill_bot_database(Path(folder, "var/mediabot.db"))
+        with WebProcess(conf) as web:
+            for name, headers in {"with gzip": GZIP, "without": {}}.items():
+                size = sum(len(visitor.get(path, **headers).body) for path in FIRST_LOAD)
+                print(f"first page load {name}: {size / 1000:.1f} KB")
+            dashboard(web, visitor, now)
+            visitor.log_in("ann")
+            print(f"console, with {LOG_LINES} log lines and {QUOTES} quotes")
+            for query in (
+                "?",
+                "commands?",
+                "channel?",
+                "log?",
+                "log?q=word7",
+                "log?nick=nick7",
+                "quotes?q=absent",
+            ):
+                measure(
+                    web, f"console/{query}", lambda q=query: visitor.get(f"/console/{q}&channel=1")
+                )
+            crowd(visitor)
+            status = Path(f"/proc/{web.process.pid}/status").read_text()
+            print("resident memory:", int(re.search(r"VmRSS:\s*(\d+)", status)[1]) // 1024, "MiB")
+
+
+if __name__ == "__main__":
+    main()

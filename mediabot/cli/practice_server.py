@@ -84,6 +84,9 @@ class PracticeServer:
             case ["WHO", name, *_]:
                 self._tell(f"315 {BOT} {name} :End")
                 self.joined.succeed(None)
+            case ["LUSERS"]:
+                users = len({YOU, BOT, *self._guests})
+                self._tell(f"251 {BOT} :{users} users on 1 server", f"255 {BOT} :{users} clients")
             case ["QUIT", *_]:
                 self._tell("ERROR :Bye")
             case ["PRIVMSG" | "NOTICE" as verb, target, text]:

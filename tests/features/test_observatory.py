@@ -10,6 +10,7 @@ from mediabot.store.accounts import Level
 from mediabot.store.samples import Sample, SampleFile
 from tests.support.fake_server import ISUPPORT
 from tests.support.fakes import response
+from tests.support.partyline import FakeOperator
 from tests.support.site import TOKEN, sample
 
 ON = "[network_stats]\nENABLED=1\n"
@@ -160,10 +161,10 @@ def test_an_output_file_that_cannot_be_written_costs_no_history(make_bot, caplog
 @pytest.mark.parametrize(
     ("language", "expected"),
     [
-        ("en", "Users 12 · Servers 1 · Local users 1 · Local links 0 (0 s ago)"),
+        ("en", "Users 12 · Servers 1 · Local users 1 · Local links 0"),
         (
             "fr",
-            "Utilisateurs 12 · Serveurs 1 · Utilisateurs locaux 1 · Liens locaux 0 (il y a 0 s)",
+            "Utilisateurs 12 · Serveurs 1 · Utilisateurs locaux 1 · Liens locaux 0",
         ),
     ],
 )
@@ -175,7 +176,16 @@ def test_the_command_asks_when_it_knows_nothing_or_is_told_to(make_bot, language
         assert "LUSERS" in bot.take()
         count(bot, 12)
         assert bot.said() == [expected]
-    assert bot.tell("ann", "!lusers") == [expected]
+    bot.advance(90)
+    age = "1 min 30 s ago" if language == "en" else "il y a 1 min 30 s"
+    assert bot.tell("ann", "!lusers") == [f"{expected} ({age})"]
+
+
+def test_the_partyline_shows_the_counts(make_bot):
+    bot = make_bot("[main]\nPARTYLINE_PORT=23456")
+    bot.login("ann", Level.MASTER)
+    count(bot, 12)
+    assert FakeOperator(bot).login("ann").type(".lusers").startswith("Users 12 · Servers 1")
 
 
 def test_the_command_says_when_the_server_keeps_quiet(bot):

@@ -68,5 +68,7 @@ async def lusers(call: Call, refresh: bool | None) -> None:
         for name, label in COUNTER_NAMES.items()
         if name in network.counts
     )
-    age = span(call.bot.now() - network.counted_at)
-    call.reply(Text(f"{figures} ({age.en} ago)", f"{figures} (il y a {age.fr})"))
+    seconds = call.bot.now() - network.counted_at
+    age = span(seconds)
+    dated = Text(f"{figures} ({age.en} ago)", f"{figures} (il y a {age.fr})")
+    call.reply(dated if seconds >= 1 else figures)

@@ -19,11 +19,11 @@ POINTS_MAX = 601
 BUCKETS = 200  # In each, a long period keeps the samples with the fewest and the most users.
 GAPS_OUTLINED = 30  # The longest gaps keep the samples at both of their ends.
 GAP_INTERVALS = 2.5
+_RECORDS = ("users_max", "local_users_max")  # They move in steps, and have no brief peaks.
 
 
 def describe(window: Window, start: int, end: int) -> dict[str, object]:
-    spacings = list(map(operator.sub, window.times[1:], window.times))
-    gaps = _gaps(window, spacings)
+    gaps = _gaps(window)
     summary = {
         name: figures
         for name, values in window.counters.items()
@@ -62,10 +62,11 @@ def as_csv(window: Window) -> str:
     return ",".join(["time", "interval", *window.counters]) + "\r\n" + text
 
 
-def _gaps(window: Window, spacings: list[int]) -> dict[int, int]:
+def _gaps(window: Window) -> dict[int, int]:
     """Return the length of each gap, by the index of the sample that ends it."""
     intervals = window.intervals
-    least = GAP_INTERVALS * min(intervals, default=0)
+    spacings = map(operator.sub, window.times[1:], window.times)
+    least = int(GAP_INTERVALS * min(set(intervals), default=0))  # A quick first test.
     return {
         index: spacing
         for index, spacing in enumerate(spacings, 1)
@@ -126,7 +127,7 @@ def _thin(
     for name, figures in summary.items():
         chosen |= {bisect.bisect_left(times, figures[key] or 0) for key in ("min_at", "max_at")}
         spread = (figures["max"] or 0) - (figures["min"] or 0)
-        if spread and name != "users":
+        if spread and name not in _RECORDS and window.counters[name] != users:
             peaks += _missed_peaks(window.counters[name], outlines, spread)
     for _, index in sorted(peaks, reverse=True):
         if len(chosen) >= POINTS_MAX:

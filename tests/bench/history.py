@@ -181,6 +181,7 @@ class Bench:
 
     async def measure(self, title, work, rounds=0):
         """Give every command in turn, for so many rounds or as long as the work lasts."""
+        await sleep(self.loop, 0.01)  # Working out the last figures was a stall of our own.
         self.stalls.clear()
         times, started = defaultdict(list), time.perf_counter()
         task = Task(self.loop, work) if work else Future()

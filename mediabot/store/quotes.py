@@ -8,6 +8,8 @@ from mediabot.store import search, signatures
 from mediabot.store.signatures import Signature
 
 QUOTES_MAX = 100_000  # In one channel. More are refused.
+TRIGRAMS_MAX = 24  # Of one search, looked up in the index.
+CANDIDATES_MAX = 2000  # With more, the words are common, and a scan soon fills its page.
 
 _SELECT = f"SELECT number, text, added_at, hits, {signatures.COLUMNS} FROM quote"
 
@@ -30,6 +32,24 @@ class Summary(NamedTuple):
 def _select(db: Connection, condition: str, *values: Any) -> list[Quote]:
     rows = db.execute(f"{_SELECT} WHERE channel_id = ? {condition}", values)
     return [Quote(row[0], row[1], row[2], row[3], Signature(*row[4:])) for row in rows]
+
+
+def _holding(db: Connection, channel_id: int, words: str) -> tuple[str, list[Any]]:
+    """Return the SQL, from `FROM` on, and the values that select the quotes with these words."""
+    condition, wanted = search.has_all(words)
+    runs = dict.fromkeys(word[at : at + 3] for word in wanted for at in range(len(word) - 2))
+    if runs:
+        match = " ".join('"' + run.replace('"', '""') + '"' for run in list(runs)[:TRIGRAMS_MAX])
+        rows = db.execute(
+            "SELECT rowid - ?2 FROM quote_trigrams WHERE quote_trigrams MATCH ?1"
+            " AND rowid > ?2 AND rowid < ?2 + (1 << 32) LIMIT ?3",
+            (match, channel_id << 32, CANDIDATES_MAX),
+        )
+        numbers = [number for (number,) in rows]
+        if len(numbers) < CANDIDATES_MAX:
+            condition += f" AND number IN ({', '.join(map(str, numbers))})"
+    source = "quote INDEXED BY quote_search" if wanted else "quote"
+    return f"FROM {source} WHERE channel_id = ? AND {condition}", [channel_id, *wanted]
 
 
 def add(db: Connection, channel_id: int, text: str, by: Signature, now: float) -> int:
@@ -75,22 +95,18 @@ def pick(db: Connection, channel_id: int, place: float, nick_key: str = "") -> Q
 
 
 def count(db: Connection, channel_id: int, words: str = "") -> int:
-    condition, values = search.has_all(words)
-    query = f"SELECT count(*) FROM quote WHERE channel_id = ? AND {condition}"
-    return int(db.execute(query, (channel_id, *values)).fetchone()[0])
+    matching, values = _holding(db, channel_id, words)
+    return int(db.execute(f"SELECT count(*) {matching}", values).fetchone()[0])
 
 
 def page(
     db: Connection, channel_id: int, limit: int, skip: int = 0, words: str = ""
 ) -> list[Quote]:
     """Return the quotes that hold all these words, newest first."""
-    condition, values = search.has_all(words)
-    matches = (
-        "SELECT number FROM quote INDEXED BY quote_search"
-        f" WHERE channel_id = ? AND {condition} ORDER BY number DESC LIMIT ? OFFSET ?"
-    )
+    matching, values = _holding(db, channel_id, words)
+    matches = f"SELECT number {matching} ORDER BY number DESC LIMIT ? OFFSET ?"
     chosen = f"AND number IN ({matches}) ORDER BY number DESC"
-    return _select(db, chosen, channel_id, channel_id, *values, limit, skip)
+    return _select(db, chosen, channel_id, *values, limit, skip)
 
 
 def most_seen(db: Connection, channel_id: int, limit: int) -> list[Quote]:

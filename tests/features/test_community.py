@@ -1,8 +1,10 @@
 """Quotes, karma and factoids, and what holds for all of a channel's memory."""
 
+import random
+
 import pytest
 
-from mediabot.store import quotes
+from mediabot.store import channels, quotes
 from mediabot.store.accounts import Level
 from mediabot.store.signatures import Signature
 from tests.support.fake_server import source
@@ -52,6 +54,32 @@ def test_search_is_literal_and_its_answer_is_short(bot):
     assert first.startswith("[500] ")
     assert others.endswith("462, 461, …")
     assert bot.tell("ann", "!q search 123 BB") == [f"[124] {'b' * 40} 123"]
+
+
+def test_the_index_finds_what_a_scan_would_and_follows_deletions(bot, monkeypatch):
+    monkeypatch.setattr(quotes, "CANDIDATES_MAX", 20)
+    chance, letters = random.Random(6), 'aaabb"*(日 '
+
+    def text(length):
+        return "".join(chance.choices(letters, k=length))
+
+    def check(db):
+        kept = {}
+        for number in range(1, 200):
+            kept[number] = f"{text(30)} {number}"
+            quotes.add(db, 1, kept[number], Signature(), 0)
+            quotes.add(db, 2, f"{text(30)} {number}", Signature(), 0)
+        for number in chance.sample(sorted(kept), 50):
+            quotes.remove(db, 1, number)
+            del kept[number]
+        for words in (f"a{text(chance.randint(0, 7))}" for _ in range(300)):
+            wanted = [n for n, quote in kept.items() if all(w in quote for w in words.split())]
+            assert [each.number for each in quotes.page(db, 1, 999, 0, words)] == wanted[::-1]
+        channels.unregister(db, 1)
+        channels.unregister(db, 2)
+        assert not db.execute("SELECT rowid FROM quote_trigrams('aaa')").fetchall()
+
+    bot.finish(bot.bot.db.write(check))
 
 
 def test_quotes_are_bounded(bot, monkeypatch):

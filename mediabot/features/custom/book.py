@@ -32,8 +32,7 @@ class Book:
         bot.commands.fallbacks[feature.name] = self._find
 
     async def load(self) -> None:
-        # As a write, so that it takes its turn among the changes.
-        self._commands = await self._bot.db.write(custom_commands.everything)
+        self._commands = await self._bot.db.read(custom_commands.everything) | self._commands
 
     async def change(
         self, name: str, decide: Callable[[CustomCommand | None], CustomCommand | None]

@@ -31,7 +31,7 @@ def _member(call: Call, nick: str) -> User | None:
 
 
 def hear_votes(bot: Bot, said: Said) -> Outcome:
-    if said.is_command or said.from_bot or said.claimed:
+    if said.is_command or said.addressed or said.from_bot or said.claimed:
         return None
     call, votes = IrcCall(said.room.network, said.user, said.room), {}
     for word in plain(said.text).split():

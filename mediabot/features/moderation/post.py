@@ -117,7 +117,7 @@ class Post:
             soonest = min(soonest, now + LOOK_SECONDS)
             if self.is_set(ban):
                 self.set_ban(ban)
-            elif self._listed[ban.letter] and now >= ban.ends_at + SETTLE_SECONDS:
+            elif self._listed.get(ban.letter) and now >= ban.ends_at + SETTLE_SECONDS:
                 gone.append(ban)
         if soonest < math.inf:
             self._expiry = self._scope.later(min(soonest - now, LOOK_SECONDS), self.lift_ended)
@@ -175,7 +175,7 @@ class Post:
         return self._state.user(nick) is self._state.me
 
     def _ask_for_list(self, letter: str) -> None:
-        if letter not in self._listed:
+        if letter not in self._listed and self.can():  # Others may be shown an empty list.
             self._listed[letter] = False
             self.room.network.outbox.query("MODE", self.room.name, letter)
 

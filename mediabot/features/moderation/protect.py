@@ -38,7 +38,8 @@ NO_OPS_SECONDS = 600  # Between complaints that the bot cannot act.
 TRACKED_MAX = 5000  # Talkers, counters, offenders and split clients, each. The oldest goes.
 
 _NETSPLIT = re.compile(r"[\w*-]+(?:\.[\w*-]+)+ [\w*-]+(?:\.[\w*-]+)+")
-_NICK_LIKE = re.compile(rf"[\w\[\]\\`^{{|}}-]{{{SHORTEST_HIGHLIGHT},}}")
+_PUNCTUATION = b"!\"#$%&'()*+,./:;<=>?@~"  # All that no nick holds.
+_AS_SPACES = bytes.maketrans(_PUNCTUATION, b" " * len(_PUNCTUATION))
 
 _LINES = Text("too many lines", "trop de lignes")
 _REPEATS = Text("repeating", "répétitions")
@@ -87,14 +88,13 @@ def _is_exempt(room: Room, user: User) -> bool:
 
 
 def _highlights(room: Room, text: str, most: int) -> bool:
-    # Most lines have too few words, or too few that are anybody's nick.
-    if len(text) < most * (SHORTEST_HIGHLIGHT + 1) or not (channel := room.channel):
-        return False
+    words = strip_formatting(text).encode().translate(_AS_SPACES).decode()
     state = room.network.state
-    if len(channel.members) <= most:
+    named = state.users.keys() & state.isupport.fold(words).split()
+    if len(named) <= most:
         return False
-    named = state.users.keys() & _NICK_LIKE.findall(state.isupport.fold(strip_formatting(text)))
-    return len(named) > most and sum(state.users[key] in channel.members for key in named) > most
+    users = (state.users[key] for key in named if len(key) >= SHORTEST_HIGHLIGHT)
+    return sum(room.channel in user.channels for user in users) > most
 
 
 class Protector:
@@ -108,7 +108,8 @@ class Protector:
 
     def hear(self, room: Room, user: User, text: str) -> bool:
         """Count a line, and tell whether it makes a flood."""
-        config, now, key = self._bot.config, self._now(), _key(room, user)
+        # This runs for every line, hence the settings' own table.
+        config, now, key = self._bot.config.values, self._now(), _key(room, user)
         talker = self._talkers.get(key)
         if talker is None:
             talker = self._talkers[key] = _Talker()
@@ -120,7 +121,9 @@ class Protector:
             flood = _REPEATS
         elif _overflows(talker.lines, now, config[settings.MAX_MESSAGES], MESSAGE_SECONDS):
             flood = _LINES
-        elif (most := config[settings.MAX_HIGHLIGHTS]) and _highlights(room, text, most):
+        elif (
+            0 < (most := config[settings.MAX_HIGHLIGHTS]) < len(text) / SHORTEST_HIGHLIGHT
+        ) and _highlights(room, text, most):
             flood = _HIGHLIGHTS
         else:
             return False
@@ -133,10 +136,10 @@ class Protector:
             return
         if offender := self._offenders.get((room.id, self._mask(room, user))):
             offender.being_kicked = None
-        host = fold(f"*!*@{user.host}")
+        host, is_unproven = fold(f"*!*@{user.host}"), user.ident[:1] == "~" and not user.account
         if self._counts_too_many(settings.MAX_JOINS, key, JOIN_SECONDS):
             self._strike(room, user, _JOINS)
-        elif user.ident.startswith("~") and self._counts_too_many(
+        elif is_unproven and self._counts_too_many(
             settings.MAX_JOINS, (room.id, host), JOIN_SECONDS, CLONES_FACTOR
         ):
             self._strike(room, user, _JOINS, host)

@@ -115,7 +115,7 @@ class Warden:
             if automodes != old_automodes and (post := self.post(room)):
                 post.give_automodes(post.channel.members)
         for purged in before.keys() - self._settings.keys():
-            for table in (self._posts, self._askers):
+            for table in (self._bans, self._posts, self._askers):
                 table.pop(purged, None)
 
     def _joined(self, event: events.Joined) -> None:

@@ -36,9 +36,23 @@ CREATE TABLE quote (
     account_id INTEGER NOT NULL,
     PRIMARY KEY (channel_id, number)
 );
-CREATE INDEX quote_search ON quote (channel_id, number, folded);  -- A search reads this alone.
+CREATE INDEX quote_search ON quote (channel_id, number, folded);  -- A scan reads this alone.
 CREATE INDEX quote_by_hits ON quote (channel_id, hits DESC, number);
 CREATE INDEX quote_by_nick ON quote (channel_id, nick_key, number);
+
+-- Which quotes hold each run of three characters: it spares a search for rare words the scan.
+-- A row's id is its channel's, shifted by 32 bits, plus the quote's number.
+CREATE VIRTUAL TABLE quote_trigrams USING fts5 (
+    folded, content = '', columnsize = 0, detail = none, tokenize = 'trigram case_sensitive 1'
+);
+CREATE TRIGGER quote_added AFTER INSERT ON quote BEGIN
+    INSERT INTO quote_trigrams (rowid, folded)
+    VALUES ((new.channel_id << 32) + new.number, new.folded);
+END;
+CREATE TRIGGER quote_removed AFTER DELETE ON quote BEGIN
+    INSERT INTO quote_trigrams (quote_trigrams, rowid, folded)
+    VALUES ('delete', (old.channel_id << 32) + old.number, old.folded);
+END;
 
 CREATE TABLE factoid (
     channel_id INTEGER NOT NULL REFERENCES channel ON DELETE CASCADE,

@@ -57,6 +57,15 @@ def test_an_expired_ban_that_is_already_gone_is_just_dropped(lab):
     assert lab.query("SELECT * FROM ban") == []
 
 
+def test_a_list_that_is_hidden_without_ops_is_not_taken_for_empty(lab):
+    lab.do("!ban ben 1h")
+    lab.server.gives_ops = False
+    lab.restart(7200).advance(300)
+    lab.server.bans["#lab"] = [BEN]
+    lab.gain_ops()
+    assert lab.orders() == [LIFTED]
+
+
 def test_a_lost_ban_is_set_again_and_whoever_slipped_in_is_kicked(lab):
     lab.do("!kb ben")
     assert lab.restart(60).startup[-2:] == [SET, "KICK #lab ben Banned"]

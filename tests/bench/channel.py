@@ -130,7 +130,7 @@ def main():
         queries = QueryClock(lab.bot.db)
         time_commands(lab, queries)
         talk = [
-            f":{source(nicks[n % len(nicks)])} PRIVMSG #lab :has anyone tried build {n} on Debian yet?"
+            f":{source(nicks[n % len(nicks)])} PRIVMSG #lab :has anyone tried build {n} on Debian?"
             for n in range(LINES)
         ]
         for flags in ("-Karma -Factoids", "+Karma +Factoids", "+Protect"):

@@ -27,7 +27,7 @@ class Lab:
     def __init__(self, ircd, folder, stack):
         self.name = f"#lab{next(_numbers)}"
         self._port, self._stack = ircd.port, stack
-        settings = f"[connection]\nCONN_CHANNELS={self.name}"
+        settings = f"[connection]\nCONN_CHANNELS={self.name}\n[protect]\nMAX_HIGHLIGHTS=2"
         self.bot = stack.enter_context(BotProcess(folder, ircd.port, settings))
         self.bot.add_user("ann")
         self.bot.start()
@@ -113,6 +113,16 @@ def test_protect_warns_kicks_and_bans(lab):
     ben.send(f"JOIN {lab.name}", *spam)
     lab.see(r"MODE #c \+b ", "KICK #c ben :Banned for 10 min")
     lab.do("unban ben", "MODE #c -b ")
+    cat = lab.client("cat")
+    cat.send(*(f"PRIVMSG {lab.name} :line {number}" for number in range(7)))
+    cat.expect("NOTICE cat :.*too many lines")
+    cat.send("NICK cat1", "NICK cat2", "NICK cat3", "NICK cat4")
+    lab.see("KICK #c cat4 :Flood: too many nick changes")
+    cat.send(f"JOIN {lab.name}", f"PRIVMSG {lab.name} :ann, cat4, mediabot!")
+    lab.see("KICK #c cat4 :Banned .*mass highlight")
+    dan = lab.client("dan")
+    dan.send(*[f"PART {lab.name}", f"JOIN {lab.name}"] * 3)
+    dan.expect("NOTICE dan :.*too many joins")
 
 
 def test_quiets_and_account_bans_where_the_server_has_them(ircd, lab):

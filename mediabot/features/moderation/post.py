@@ -188,8 +188,8 @@ class Post:
             missing = [ban for ban in wanted if ban.in_force(now) and not self.is_set(ban)]
             for ban in missing[: max(0, self.places_left(letter))]:
                 self.set_ban(ban)
-        for user in self._unwanted:
-            self.orders.kick(user, partial(self._reason_to_kick, user))
+        for user in self._unwanted & self.channel.members.keys():
+            self.enforce(user, self.bans)
 
     async def _expel_intruders(self, missing: Sequence[Ban]) -> None:
         """Deal with whoever came in while the bot was away and these bans were not set."""

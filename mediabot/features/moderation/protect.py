@@ -88,6 +88,8 @@ def _is_exempt(room: Room, user: User) -> bool:
 
 
 def _highlights(room: Room, text: str, most: int) -> bool:
+    if not most or len(text) <= most * SHORTEST_HIGHLIGHT:
+        return False
     words = strip_formatting(text).encode().translate(_AS_SPACES).decode()
     state = room.network.state
     named = state.users.keys() & state.isupport.fold(words).split()
@@ -108,8 +110,7 @@ class Protector:
 
     def hear(self, room: Room, user: User, text: str) -> bool:
         """Count a line, and tell whether it makes a flood."""
-        # This runs for every line, hence the settings' own table.
-        config, now, key = self._bot.config.values, self._now(), _key(room, user)
+        config, now, key = self._bot.config, self._now(), _key(room, user)
         talker = self._talkers.get(key)
         if talker is None:
             talker = self._talkers[key] = _Talker()
@@ -121,9 +122,7 @@ class Protector:
             flood = _REPEATS
         elif _overflows(talker.lines, now, config[settings.MAX_MESSAGES], MESSAGE_SECONDS):
             flood = _LINES
-        elif (
-            0 < (most := config[settings.MAX_HIGHLIGHTS]) < len(text) / SHORTEST_HIGHLIGHT
-        ) and _highlights(room, text, most):
+        elif _highlights(room, text, config[settings.MAX_HIGHLIGHTS]):
             flood = _HIGHLIGHTS
         else:
             return False

@@ -139,8 +139,11 @@ def checksum(path: str) -> str:
 
 
 def size_of(database: str) -> int:
-    paths = (database, f"{database}-wal")
-    return sum(os.path.getsize(path) for path in paths if os.path.exists(path))
+    size = 0
+    for path in (database, f"{database}-wal"):
+        with contextlib.suppress(OSError):  # A journal comes and goes.
+            size += os.path.getsize(path)
+    return size
 
 
 def free_bytes(folder: str) -> int:

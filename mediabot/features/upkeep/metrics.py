@@ -4,7 +4,6 @@ A label is a network's section name, a feature's name or a short code: never a n
 or anything that somebody has said.
 """
 
-import os
 import re
 import resource
 from collections import Counter
@@ -13,6 +12,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from mediabot import __version__
 from mediabot.core.bot import Bot
 from mediabot.core.events import Diagnostic
+from mediabot.store.backups import size_of
 
 SERIES_MAX = 200  # Of one counter. Further labels are all counted as "other".
 OTHER = "other"
@@ -79,8 +79,7 @@ class Metrics:
         yield "uptime_seconds", "Time since the start.", [((), running)]
         yield "cpu_seconds_total", "CPU time used.", [((), usage.ru_utime + usage.ru_stime)]
         yield "peak_memory_bytes", "The most memory used.", [((), usage.ru_maxrss << 10)]
-        if os.path.exists(bot.db.path):
-            yield "database_bytes", "The size of its file.", [((), os.path.getsize(bot.db.path))]
+        yield "database_bytes", "The main one, with its journal.", [((), size_of(bot.db.path))]
         yield from self._network_families()
         yield "commands_total", "Commands run, by feature.", _by("feature", bot.commands_run)
         for name, meaning in _COUNTERS.items():

@@ -149,6 +149,17 @@ class Trial:
         assert json.loads(self._page("far/data"))["latest"]["counts"] == {"users": 41}
         self._publish(users=43)
 
+    def set_up_a_hub_that_has_no_bot_and_publish_to_it(self):
+        port, conf = free_port(), "--conf /etc/mediabot/hub.conf"
+        self._run("cat >/etc/mediabot/hub.conf", stdin=f"[web]\nPORT={port}\n")
+        token = self._run(f"mediabot setup hub --stream near {conf} 2>/dev/null")
+        url = f"http://127.0.0.1:{port}/network-stats-api/ingest/near"
+        self._mediabot(f"setup publisher --url {url}", stdin=token)
+        self._run(f"systemctl restart {BOT}")  # Or the next sample is minutes away.
+        self._meet()
+        wait_until(lambda: json.loads(self._fetch(port, "near/data"))["latest"], "a sample", 60)
+        self._run(f"mediabot backup {conf}; mediabot doctor {conf}")
+
     def upgrade_to_a_version_with_a_migration(self):
         self._run("apt-get install -qq /root/newer/mediabot_*.deb")
         self._meet()

@@ -72,7 +72,7 @@ def connect(
         db = sqlite3.connect(
             f"file://{escaped}?mode={'ro' if read_only else 'rw'}&immutable={int(at_rest)}"
             f"&readonly_shm={int(aloof)}",
-            LOCK_WAIT_SECONDS,
+            timeout=LOCK_WAIT_SECONDS,
             isolation_level=None,
             check_same_thread=False,
             uri=True,

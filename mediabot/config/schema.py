@@ -108,7 +108,8 @@ class Config:
         self.warnings = tuple(warnings)
 
     def __getitem__(self, setting: Setting[T]) -> T:
-        return cast(T, self.values[setting])
+        # A `cast` is a call, and this runs for every line.
+        return self.values[setting]  # type: ignore[return-value]
 
     def has(self, section: Section) -> bool:
         """Tell whether the file has this section, even an empty one."""

@@ -46,7 +46,10 @@ class RateLimit:
             return True
         if self.wait(key, most, seconds):
             return False
-        self._times[key] = times = deque(self._times.get(key, ()), most)
+        times = self._times.get(key)
+        if times is None or times.maxlen != most:
+            times = deque(times or (), most)
+        self._times[key] = times
         times.append(self._clock.monotonic())
         return True
 

@@ -53,6 +53,13 @@ LEARN_MIN_WORDS = Setting(
 LEARN_MAX_WORDS = Setting(
     HAILO, "HAILO_LEARN_MAX_WORDS", integer(10, 60), "20", "Longer lines are not learned."
 )
+LINES_PER_MINUTE = Setting(
+    HAILO,
+    "HAILO_LINES_PER_MINUTE",
+    integer(0, 1_000_000),
+    "2000",
+    "The most that it learns in a minute, from all channels: more is a flood. 0 is no limit.",
+)
 IGNORE_NICKS = Setting(
     HAILO, "HAILO_IGNORE_NICKS", WORDS, "", "Nicks that it neither learns from nor answers."
 )

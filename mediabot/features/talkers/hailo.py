@@ -64,6 +64,7 @@ class Hailo:
     def __init__(self, bot: Bot) -> None:
         self._bot = bot
         self._learning = bot.service(Learning)
+        self._observer = bot.service(Observer)
         self._limits = RateLimit(bot.loop.clock)
         self._preferences: Preferences | None = None
         self._reading: Future[None] | None = None
@@ -86,14 +87,17 @@ class Hailo:
         self._preferences = await self._bot.db.write(write)
 
     def hear(self, said: Said) -> None:
-        watch = self._bot.service(Observer).see(said)
+        watch, network = self._observer.see(said), said.room.network
+        learns = not said.is_action and self._learning.has_appetite()
+        if not learns and watch.flooded and network.state.me.key not in network.fold(said.text):
+            return
         self.wake()
         if not_talk(said) or self._ignores(said.room, said.user):
             return
         text, named = read_line(said)
         if named or self._feels_like_chatting(watch):
             self._answer(said, watch, text, named)
-        if not said.is_action and _is_worth_learning(text, said.room.network.config):
+        if learns and _is_worth_learning(text, network.config):
             self._learning.add(said.room, Lesson(*author_of(said), text))
 
     async def _read_preferences(self) -> None:

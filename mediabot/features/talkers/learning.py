@@ -6,7 +6,7 @@ A line that finds `PENDING_MAX` others waiting is not learned, nor is a batch th
 import logging
 from collections import deque
 
-from mediabot.config.sections.talkers import MAX_LINES
+from mediabot.config.sections.talkers import LINES_PER_MINUTE, MAX_LINES
 from mediabot.core import events
 from mediabot.core.bot import Bot
 from mediabot.core.bus import Subscription
@@ -31,11 +31,20 @@ class Learning:
         self.erasures = 0  # A reply made before an erasure must not leave after it.
         self._bot = bot
         self._pending: deque[tuple[Room, Lesson]] = deque()
+        self._minute_ends, self._taken = 0.0, 0
         self._timer = Timer()
         self._writing: Future[None] | None = None
         bot.bus.add(Subscription(events.Stopping, self._write_last, bot.scope(feature.name)))
 
+    def has_appetite(self) -> bool:
+        """Tell whether this minute's limit leaves room for a line."""
+        if (now := self._bot.loop.clock.monotonic()) >= self._minute_ends:
+            self._minute_ends, self._taken = now + 60, 0
+        most = self._bot.config[LINES_PER_MINUTE]
+        return not most or self._taken < most
+
     def add(self, room: Room, lesson: Lesson) -> None:
+        self._taken += 1
         if len(self._pending) >= PENDING_MAX:
             if self._bot.limits.take("hailo backlog", 1, 60):
                 log.warning("lines come faster than Hailo can learn: some are left out")

@@ -100,10 +100,12 @@ class Watch:
             return
         self._last_seen, now = said, self._now()
         self._times.append(now)
-        if not self.flooded and self.lines_within(FLOOD_WINDOW_SECONDS) >= FLOOD_LINES:
-            self._flooded_until = now + FLOOD_SILENCE_SECONDS
         if not said.from_bot:
             self.break_silence()
+        if now < self._flooded_until:  # A flood is no conversation, so none of it is kept.
+            return
+        if self.lines_within(FLOOD_WINDOW_SECONDS) >= FLOOD_LINES:
+            self._flooded_until = now + FLOOD_SILENCE_SECONDS
         if not self.keeps_words or is_listed(self.room, said.user, WIT_IGNORE_NICKS):
             return
         if not not_talk(said) and (text := plain(said.text)):

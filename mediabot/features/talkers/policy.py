@@ -19,6 +19,8 @@ DAMPING_FLOOR = 0.1
 
 
 def wit_veto(said: Said, watch: Watch, cooling_down: bool) -> str | None:
+    if watch.flooded:  # First, since that is when lines are many.
+        return "flood_suppression"
     if is_listed(said.room, said.user, WIT_IGNORE_NICKS):
         return "bot"
     if reason := not_talk(said):
@@ -28,8 +30,6 @@ def wit_veto(said: Said, watch: Watch, cooling_down: bool) -> str | None:
         return "empty"
     if len(text) > PROMPT_MAX_CHARS:
         return "too_long"
-    if watch.flooded:
-        return "flood_suppression"
     return "cooldown" if cooling_down else None
 
 

@@ -26,7 +26,7 @@ MISS_PAUSES_SECONDS = (2700, 5400, 14400, 28800)
 SUPERSEDED_PAUSE_SECONDS = 1800
 ERROR_PAUSE_SECONDS = 900
 CALLBACK_MIN_PEOPLE = 2
-CHANNELS_MAX = 2000  # Past that, the one idle longest loses its back-off.
+CHANNELS_MAX = 2000  # Past that, the oldest loses its back-off.
 
 VOICE = Voice("spark", SPARK, SPARK_SEND_ARMED, send_seconds=ERROR_PAUSE_SECONDS)
 
@@ -76,7 +76,7 @@ class Spark:
         if said.from_bot:
             return
         room = said.room
-        lane = self._lanes[room.id] = self._lanes.get(room.id) or Lane()
+        lane = self._lanes.get(room.id) or self._lanes.setdefault(room.id, Lane())
         if not said.is_command and lane.take_answer(self._now()):
             VOICE.log(room, "outcome", "pause", "engaged", seconds=ENGAGED_PAUSE_SECONDS)
         if not lane.probe.pending:

@@ -25,12 +25,13 @@ VOICE = Voice("wit", WIT, WIT_SEND_ARMED, send_seconds=120)
 class Wit:
     def __init__(self, bot: Bot) -> None:
         self._bot = bot
+        self._observer = bot.service(Observer)
         self._requests = RateLimit(bot.loop.clock)
         self._refusals = RateLimit(bot.loop.clock)
 
     def hear(self, said: Said) -> None:
         bot, room = self._bot, said.room
-        watch = bot.service(Observer).see(said)
+        watch = self._observer.see(said)
         wait = self._requests.wait(room.id, 1, COOLDOWN_SECONDS)
         if reason := policy.wit_veto(said, watch, wait > 0) or self._cannot_ask(said):
             if self._refusals.take((room.id, reason), 1, REFUSAL_LOG_SECONDS):

@@ -205,6 +205,16 @@ def test_the_brain_and_the_backlog_are_bounded(bot, monkeypatch, caplog):
     assert caplog.text.count("faster than Hailo can learn") == 1
 
 
+def test_it_learns_only_so_many_lines_a_minute_and_still_answers(bot):
+    bot.reload("[hailo]\nHAILO_LINES_PER_MINUTE=25")
+    lines = list(itertools.islice(chat(Random(1), 500), 41))
+    teach(bot, lines[:40])
+    assert bot.tell("ann", "hello Mediabot")
+    bot.advance(60)
+    teach(bot, lines[40:])
+    assert learned(bot) == [*lines[:25], lines[40]]
+
+
 def test_lines_heard_just_before_a_stop_are_kept(bot):
     bot.type("ann", OWL_TALK[0])
     assert learned(bot.restart()) == OWL_TALK[:1]

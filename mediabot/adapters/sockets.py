@@ -4,6 +4,7 @@ import contextlib
 import socket
 from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 from mediabot.adapters.reactor import Reactor
 from mediabot.adapters.threads import ThreadPool
@@ -178,8 +179,10 @@ class SystemSockets:
 
 def _dial(endpoint: Endpoint) -> socket.socket:
     source = (endpoint.bind, 0) if endpoint.bind else None
+    # Given text, the resolver loads the IDNA tables, 300 KiB that an ASCII name does not need.
+    host: Any = endpoint.host.encode() if endpoint.host.isascii() else endpoint.host
     try:
-        plain = socket.create_connection((endpoint.host, endpoint.port), DIAL_SECONDS, source)
+        plain = socket.create_connection((host, endpoint.port), DIAL_SECONDS, source)
         if endpoint.tls is None:
             return plain
         from mediabot.adapters import tls

@@ -159,7 +159,7 @@ def test_a_flood_silences_it_for_three_minutes_and_no_longer(stage):
     stage.advance(165)
     for _ in range(25):
         stage.type("ann", "spam")
-    assert stage.trail("wit") == ["no_reply/bot", "no_reply/flood_suppression"]
+    assert stage.trail("wit") == ["no_reply/bot", *["no_reply/flood_suppression"] * 2]
     stage.advance(15.1)
     assert prompt(stage) == ["Hoot."]
 

@@ -4,8 +4,6 @@
 """
 
 import random
-import resource
-import subprocess
 import sys
 import tempfile
 import time
@@ -13,8 +11,9 @@ from pathlib import Path
 
 from mediabot.store import log
 from mediabot.store.schema import open_database, transaction
+from tests.bench.timing import report, subcommand, timed
 from tests.support.ircd import Ircd
-from tests.support.live import ENVIRONMENT, MEDIABOT, BotProcess, Client
+from tests.support.live import BotProcess, Client
 
 BATCH = 10_000
 
@@ -30,19 +29,6 @@ def fill(path, lines):
     db.close()
 
 
-def timed(bot, *words, meanwhile=lambda: time.sleep(0.01)):
-    began, before = time.monotonic(), resource.getrusage(resource.RUSAGE_CHILDREN)
-    command = [*MEDIABOT, *words, "--conf", bot.conf]
-    with subprocess.Popen(command, env=ENVIRONMENT, stdout=subprocess.PIPE, text=True) as process:
-        while process.poll() is None:
-            meanwhile()
-        output = process.stdout.read()
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    cpu = after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
-    print(f"{words[0]}: {time.monotonic() - began:.2f} s, CPU {cpu:.2f} s")
-    return output.strip()
-
-
 def main():
     lines, waits = int(sys.argv[1]) if sys.argv[1:] else 1_000_000, []
     with tempfile.TemporaryDirectory() as folder, Ircd("ngircd") as server:
@@ -53,17 +39,15 @@ def main():
 
             def ask():
                 time.sleep(0.5)  # The server holds back a client that talks faster.
-                began = time.monotonic()
-                ann.ask("!echo hello")
-                waits.append(time.monotonic() - began)
+                waits.append(timed(ann.ask, "!echo hello"))
 
             ann.expect(":mediabot.* JOIN")
             time.sleep(3)
-            backup = timed(bot, "backup", meanwhile=ask)
-            print(f"slowest of {len(waits)} replies meanwhile: {max(waits) * 1000:.0f} ms")
-            timed(bot, "doctor")
+            backup = subcommand(bot.conf, "backup", meanwhile=ask)
+            report("replies meanwhile", waits)
+            subcommand(bot.conf, "doctor")
             bot.stop()
-            timed(bot, "restore", backup)
+            subcommand(bot.conf, "restore", backup)
 
 
 if __name__ == "__main__":

@@ -6,12 +6,11 @@ The bot is a real process. Every outside call goes to a fake on loopback that ta
 import contextlib
 import statistics
 import tempfile
-import time
 from pathlib import Path
 from random import Random
 
 from tests.bench.peers.server import Server
-from tests.bench.peers.traffic import source, wire
+from tests.bench.timing import cpu_ms, say
 from tests.support.harness import PASSWORD
 from tests.support.live import BotProcess
 from tests.support.vendors import HANG, Vendors, page
@@ -41,18 +40,6 @@ def pages(language, size):
     texts = ["\n".join(paragraph() for _ in range(size // 300))[:size] for _ in range(3)]
     texts[1] = f"{texts[1][: size // 2]}\n{ANSWERS[language]}\n{texts[1][size // 2 :]}"
     return [page(f"https://site{number}.example/", text) for number, text in enumerate(texts)]
-
-
-def cpu_ms(process):
-    """Of all its threads, from the scheduler's own count."""
-    threads = Path(f"/proc/{process.pid}/task").glob("*/schedstat")
-    return sum(int(path.read_text().split()[0]) for path in threads) / 1e6
-
-
-def say(server, nick, text, to="#lab"):
-    """Return the time at which it was said."""
-    server.send(wire([f"{source(nick)} PRIVMSG {to} :{text}"]))
-    return time.perf_counter()
 
 
 def arrival(server, start, seconds=10):

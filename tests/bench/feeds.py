@@ -6,12 +6,12 @@ This program is the IRC server and the web site. A stall is the time that a PING
 import contextlib
 import socket
 import sqlite3
-import statistics
 import tempfile
 import time
 from pathlib import Path
 
 from mediabot.store.files import DATABASE_NAME
+from tests.bench.timing import report
 from tests.support import youtube
 from tests.support.feeds import item, rss
 from tests.support.harness import PASSWORD
@@ -56,14 +56,6 @@ class Irc:
             waits.append(self.until("PING probe", "probe"))
             time.sleep(0.002)
         return waits
-
-
-def report(name, times):
-    times = sorted(times)
-    print(
-        f"{name:44} n={len(times):<5} median {statistics.median(times):6.1f} ms"
-        f"  p99 {times[len(times) * 99 // 100]:6.1f}  max {times[-1]:6.1f}"
-    )
 
 
 def commands(irc, url):

@@ -7,7 +7,6 @@ The database takes minutes to build, so `--keep` stores it for the next run.
 """
 
 import argparse
-import gc
 import itertools
 import os
 import random
@@ -20,17 +19,15 @@ from collections import defaultdict
 from functools import partial
 from pathlib import Path
 
-from mediabot import app
-from mediabot.adapters.system import real_world
-from mediabot.config import reader
 from mediabot.config.sections.main import LOG_DAYS
 from mediabot.features.log import Expiry
 from mediabot.runtime.tasks import Future, Task, sleep
 from mediabot.store import accounts, channels, feeds, log, schema, search
 from mediabot.store.accounts import Level
-from tests.support.fake_server import FakeServer, source
-from tests.support.fakes import FakeHttp, FakeSockets, response
-from tests.support.harness import settings_text
+from tests.bench.rig import Rig
+from tests.bench.timing import report
+from tests.support.fake_server import source
+from tests.support.fakes import response
 
 DAY = 86400
 DAYS, NICKS, WORDS, QUOTES, FEEDS = 89, 2000, 50_000, 50_000, 200
@@ -112,29 +109,14 @@ def serve_feed(request):
     return response(request, f"<rss><channel><title>News</title>{items}</channel></rss>")
 
 
-class Bench:
+class Bench(Rig):
     def __init__(self, folder):
-        self.reactor, world = real_world()
-        self.loop, offset = world.loop, END - time.time()
-        self.loop.clock.time = lambda: time.time() + offset
-        world = world._replace(sockets=FakeSockets(), http=FakeHttp(self.loop))
-        self.server = FakeServer(self.loop)
-        self.server.members = {"#lab": ["ann", "ben"]}
-        world.sockets.on_connect, world.http.answer = self.server.accept, serve_feed
-        settings = settings_text(f"[connection]\nCONN_CHANNELS={','.join(CHANNELS)}")
-        load = partial(reader.parse, settings, str(folder / "mediabot.conf"), {})
-        self.bot = app.build_bot(world, load(), load)
-        self.stalls = []  # Of each turn of the loop: seconds on the clock, and of its own CPU.
+        settings = f"[connection]\nCONN_CHANNELS={','.join(CHANNELS)}"
+        super().__init__(folder, settings, END, serve_feed)
         self.rounds = itertools.count()
 
     async def run(self):
-        life = Task(self.loop, self.bot.run())
-        await sleep(self.loop, 0.5)
-        (network,) = self.bot.networks.values()
-        self.bot.logins.begin(network, network.state.user("ann"), self.bot.directory.accounts[1])
-        gc.freeze()
-        gc.set_threshold(app.YOUNG_OBJECTS_BEFORE_COLLECTION)
-        self.watch(time.perf_counter(), time.thread_time())
+        await self.start()
         self.chatter()
         await self.measure("first use, while every feed is polled", None, 1)
         await self.measure("the rest of the polls", self.polls())
@@ -142,13 +124,7 @@ class Bench:
         self.bot.config = self.bot.config.with_values({LOG_DAYS: DAYS - 9})
         await self.measure("pruning a tenth of the log", Expiry(self.bot).run())
         await self.measure("forgetting the third busiest person", self.forget("nick3"))
-        self.bot.stop("Done")
-        await life
-
-    def watch(self, wall, cpu):
-        now = time.perf_counter(), time.thread_time()
-        self.stalls.append((now[0] - wall - 0.001, now[1] - cpu))
-        self.loop.call_later(0.001, partial(self.watch, *now))
+        await self.stop()
 
     def chatter(self):
         self.server.send(f":{source('ben')} PRIVMSG #chan1 :w1 w20 w300 and so on")
@@ -165,19 +141,14 @@ class Bench:
             await sleep(self.loop, 0.05)
 
     async def ask(self, command):
-        """Return the seconds until the command has finished and its answer has left."""
+        """Return the milliseconds until the command has finished and its answer has left."""
         self.bot.limits.forget(("recap", 1, ("default", source("ann").partition("!")[2])))
-        scope = self.bot.scope(self.bot.commands.find(command)[0].feature)
-        before, started = set(scope.tasks), time.perf_counter()
-        self.server.received.clear()
-        self.server.send(f":{source('ann')} PRIVMSG #lab :!{command}")
-        for task in scope.tasks - before:
-            await task
-        seconds = time.perf_counter() - started
-        answer = "".join(self.server.received)
+        started = time.perf_counter()
+        answer = await self.command(command)
+        taken = (time.perf_counter() - started) * 1000
         assert answer, command
         assert not any(sign in answer for sign in ("Usage", "Try again", "failed")), answer
-        return seconds
+        return taken
 
     async def measure(self, title, work, rounds=0):
         """Give every command in turn, for so many rounds or as long as the work lasts."""
@@ -194,13 +165,34 @@ class Bench:
             task.result()
         print(f"\n{title}: {time.perf_counter() - started:.1f} s")
         for name, stalls in zip(("clock", "CPU"), zip(*self.stalls, strict=True), strict=False):
-            usual = statistics.quantiles(stalls, n=1000, method="inclusive")[-1] * 1000
-            print(
-                f"  loop stall by {name}: 99.9% {usual:.1f} ms, worst {max(stalls) * 1000:.1f} ms"
-            )
-        for command, seconds in times.items():
-            median, worst = statistics.median(seconds) * 1000, max(seconds) * 1000
-            print(f"  {command:26} median {median:6.1f} ms, worst {worst:6.1f} ms")
+            usual = statistics.quantiles(stalls, n=1000, method="inclusive")[-1]
+            print(f"  loop stall by {name}: 99.9% {usual:.1f} ms, worst {max(stalls):.1f} ms")
+        for command, taken in times.items():
+            report(f"  {command}", taken)
+
+
+def build(path, lines):
+    build_log(path, lines)
+    add_the_rest(path)
+
+
+def kept(path, make):
+    """Return a fixture's path, having made it if it is missing."""
+    if not path.exists():
+        make(path.with_suffix(".new"))
+        path.with_suffix(".new").rename(path)
+    return path
+
+
+def fixture(folder, lines):
+    return kept(folder / f"{lines}.db", partial(build, lines=lines))
+
+
+def install(database, folder):
+    (folder / "data").mkdir()
+    shutil.copy(database, folder / "data/mediabot.db")
+    os.sync()
+    print(f"{database.name}: {QUOTES} quotes, {FEEDS} feeds, {database.stat().st_size >> 20} MiB")
 
 
 def main(arguments=()):
@@ -210,16 +202,7 @@ def main(arguments=()):
     options = parser.parse_args(arguments)
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        kept, path = (options.keep or folder) / f"{options.lines}.db", folder / "data/mediabot.db"
-        if not kept.exists():
-            build_log(kept.with_suffix(".new"), options.lines)
-            add_the_rest(kept.with_suffix(".new"))
-            kept.with_suffix(".new").rename(kept)
-        path.parent.mkdir()
-        shutil.copy(kept, path)
-        os.sync()
-        size = path.stat().st_size >> 20
-        print(f"{options.lines} lines, {QUOTES} quotes, {FEEDS} feeds: {size} MiB")
+        install(fixture(options.keep or folder, options.lines), folder)
         bench = Bench(folder)
         bench.reactor.run(bench.run())
 

@@ -12,6 +12,7 @@ from pathlib import Path
 from mediabot.scripts.paths import INTERPRETERS
 from mediabot.scripts.protocol import data_of, encode_request
 from tests.bench.peers.server import Server
+from tests.bench.timing import ask, report, resident_kib
 from tests.support.live import BotProcess
 from tests.support.outside import ROOT, free_port
 from tests.support.partyline import Operator
@@ -24,15 +25,6 @@ NUISANCES = {
     "sleep": "sleep 60;",
     "flood": "print STDERR 'x' x 9999 while 1;",
 }
-
-
-def ask(server, text):
-    """Return the milliseconds until the bot's answer arrives."""
-    server.said.clear()
-    began = time.perf_counter()
-    server.send(f":ann!ann@ann.example PRIVMSG #lab :{text}\r\n".encode())
-    assert server.wait(lambda: server.said, 10), text
-    return (server.said[0][0] - began) * 1000
 
 
 def start_directly(script):
@@ -58,22 +50,17 @@ def echo(server, label):
     deadline = time.perf_counter() + 2  # Well within the scripts' time limit.
     while len(times) < ECHOES and time.perf_counter() < deadline:
         times.append(ask(server, "!echo x"))
-    median, worst = statistics.median(times), statistics.quantiles(times, n=100)[98]
-    print(f"!echo {label:32} median {median:.3f} ms, p99 {worst:.3f} ms ({len(times)} runs)")
-
-
-def resident_kib(bot):
-    status = Path(f"/proc/{bot.process.pid}/status").read_text()
-    return int(status.partition("VmRSS:")[2].split()[0])
+    report(f"!echo {label}", times)
 
 
 def endless_line(bot, server, port):
-    before = resident_kib(bot)
+    before = resident_kib(bot.process)
     with Operator(port) as stranger:
         for _ in range(200):
             stranger.socket.sendall(b"x" * (1 << 20))
         echo(server, "beside a silent partyline client")
-        print(f"200 MiB with no line end on the partyline: {resident_kib(bot) - before:+} KiB")
+        grown = resident_kib(bot.process) - before
+        print(f"200 MiB with no line end on the partyline: {grown:+} KiB")
 
 
 def main():

@@ -6,7 +6,6 @@ Replies and commands are timed from the server's side, against a real bot proces
 import contextlib
 import itertools
 import logging
-import statistics
 import tempfile
 import time
 from pathlib import Path
@@ -15,7 +14,7 @@ from random import Random
 from mediabot.features.talkers import markov
 from mediabot.store import channels, hailo, schema
 from tests.bench.peers.server import Server
-from tests.bench.peers.traffic import source, wire
+from tests.bench.timing import ask, report, say, timed
 from tests.support.chat import chat
 from tests.support.harness import PASSWORD, Harness
 from tests.support.live import BotProcess
@@ -31,18 +30,6 @@ HAILO_LINES_PER_MINUTE=0
 HAILO_REPLY_INTERVAL_SECONDS=0
 HAILO_FLOOD_MAX_REPLIES=0
 """
-
-
-def report(what, seconds):
-    ms = sorted(each * 1000 for each in seconds)
-    figures = f"median {statistics.median(ms):.2f}, p99 {ms[len(ms) * 99 // 100]:.2f}"
-    print(f"{what}: {figures}, worst {ms[-1]:.2f} ms")
-
-
-def timed(work, *arguments, clock=time.perf_counter):
-    began = clock()
-    work(*arguments)
-    return clock() - began
 
 
 def fill_brain(path, lines):
@@ -65,21 +52,14 @@ def fill_brain(path, lines):
 
 
 def through_irc(folder, lines):
-    def say(*texts, to="#lab"):
-        server.send(wire(f"{source('ann')} PRIVMSG {to} :{text}" for text in texts))
-
-    def ask(text, to="#lab"):
-        server.said.clear()
-        say(text, to=to)
-        assert server.wait(lambda: server.said, 60), text
-
     def amid_talk(text):
         """Time a command while 500 lines a second are said."""
         times = []
         for _ in range(SAMPLES):
-            say(*itertools.islice(lines, 5))
+            for line in itertools.islice(lines, 5):
+                say(server, "ann", line)
             server.pause(0.01)
-            times.append(timed(ask, text))
+            times.append(ask(server, text))
         return times
 
     server = Server({"#lab": ["ann"]})
@@ -88,15 +68,15 @@ def through_irc(folder, lines):
         bot.add_user("ann")
         bot.start()
         server.wait(lambda: server.who_rows, 30)
-        ask(f"login ann {PASSWORD}", "mediabot")
+        ask(server, f"login ann {PASSWORD}", "mediabot")
         for flag in ("-Hailo", "+Hailo"):
-            ask(f"!chanset {flag}")
+            ask(server, f"!chanset {flag}")
             report(f"{flag}, echo amid talk", amid_talk("!echo hi"))
             report(f"{flag}, a saved change amid talk", amid_talk("!hailo_chatter 3"))
         named = (f"mediabot: {next(lines)}" for _ in range(SAMPLES))
-        report("a reply, there and back", [timed(ask, text) for text in named])
-        print(f"hailo_status: {timed(ask, '!hailo_status'):.2f} s")
-        print(f"hailo_reset: {timed(ask, '!hailo_reset #lab'):.2f} s")
+        report("a reply, there and back", [ask(server, text) for text in named])
+        print(f"hailo_status: {ask(server, '!hailo_status'):.0f} ms")
+        print(f"hailo_reset: {ask(server, '!hailo_reset #lab'):.0f} ms")
 
 
 def per_line(folder, lines):
@@ -109,7 +89,7 @@ def per_line(folder, lines):
             bot.bot.uninstall("talkers")
         # `send` runs the loop's share only; the database's comes when the loop settles.
         best = min(timed(bot.server.send, *talk, clock=time.process_time) for _ in range(2))
-        print(f"{flag}: {best / len(talk) * 1e6:.1f} µs of CPU a line")
+        print(f"{flag}: {best / len(talk) * 1000:.1f} µs of CPU a line")
         bot.stop()
 
 

@@ -1,9 +1,6 @@
 """`mediabot web` as its own process: a 90-day hub, and a console over a large database."""
 
 import contextlib
-import os
-import re
-import statistics
 import tempfile
 import time
 from collections import Counter
@@ -15,6 +12,7 @@ from mediabot.core import passwords
 from mediabot.store import accounts, channels, log, quotes, samples
 from mediabot.store.schema import open_database, transaction
 from mediabot.web.dashboard import RANGES
+from tests.bench.timing import cpu_ms, report, resident_kib
 from tests.support.harness import PASSWORD
 from tests.support.outside import free_port
 from tests.support.site import HUB, Visitor, WebProcess, invented_history, sample
@@ -30,24 +28,16 @@ FIRST_LOAD = ["/lab", "/lab/data"] + [
 ]
 
 
-def cpu_ms(web):
-    fields = Path(f"/proc/{web.process.pid}/stat").read_text().rpartition(")")[2].split()
-    return (int(fields[11]) + int(fields[12])) * 1000 / os.sysconf("SC_CLK_TCK")
-
-
 def measure(web, name, ask, before=lambda: None):
     walls, cpu = [], 0
     for _ in range(ROUNDS):
         before()
-        used, began = cpu_ms(web), time.perf_counter()
+        used, began = cpu_ms(web.process), time.perf_counter()
         reply = ask()
         walls.append((time.perf_counter() - began) * 1000)
-        cpu += cpu_ms(web) - used
+        cpu += cpu_ms(web.process) - used
         assert reply.status == 200, reply.text
-    print(
-        f"{name:44} median {statistics.median(walls):6.1f} ms, worst {max(walls):6.1f} ms, "
-        f"server CPU {cpu / ROUNDS:5.1f} ms, {len(reply.body) / 1000:.1f} KB"
-    )
+    report(name, walls, f"server CPU {cpu / ROUNDS:5.1f} ms, {len(reply.body) / 1000:.1f} KB")
 
 
 def fill_bot_database(path):
@@ -126,8 +116,7 @@ def main():
                     web, f"console/{query}", lambda q=query: visitor.get(f"/console/{q}&channel=1")
                 )
             crowd(visitor)
-            status = Path(f"/proc/{web.process.pid}/status").read_text()
-            print("resident memory:", int(re.search(r"VmRSS:\s*(\d+)", status)[1]) // 1024, "MiB")
+            print("resident memory:", resident_kib(web.process) // 1024, "MiB")
 
 
 if __name__ == "__main__":

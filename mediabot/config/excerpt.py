@@ -49,4 +49,4 @@ def _line(
     value = setting.kind.read(entry.value, path) if setting.kind.is_path else entry.value
     if setting in {web.CERT_FILE, web.KEY_FILE}:
         value = hand_over(setting.key, value)
-    return f"{setting.key}={value}"
+    return f"{setting.key}={value if entry.has_comment else ini.quote(value)}"

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 _HEADER = re.compile(r"\[\s*([\w.:-]+)\s*\]\s*(?:[#;].*)?")
 _ASSIGNMENT = re.compile(r"([A-Za-z_][\w.-]*)\s*=(.*)")
+_COMMENT = re.compile(r"(?<!\S)(?:#+(?!\S)|;(?!\S)[^=]*$)")  # Not `#lab`, nor `a=1 ; b=2`.
 _CHANNELS_ONLY = re.compile(r"#+\w[^\s,=]*(?:[\s,]+[#&][^\s,=]+)*[\s,]*")
 
 
@@ -18,6 +19,8 @@ class Entry(NamedTuple):
     line: int
     key: str  # In upper case.
     value: str
+    has_comment: bool = False  # The value seems to end in a comment, and is not quoted.
+    commented_header: str = ""  # The name in a `#[header]` between the key and its real one.
 
 
 class Block(NamedTuple):
@@ -32,6 +35,7 @@ def parse(text: str) -> tuple[list[Block], list[tuple[int, str]]]:
     faults = []
     value_line = 0  # The last line of the value being read, if any.
     margin = 0  # How far its key is indented.
+    commented_header = ""
     for number, raw in enumerate(text.split("\n"), 1):
         line = raw.strip()
         if not line:
@@ -41,15 +45,19 @@ def parse(text: str) -> tuple[list[Block], list[tuple[int, str]]]:
             entries[-1] = entries[-1]._replace(value=f"{entries[-1].value} {line}".strip())
             value_line = number
         elif line[0] in "#;":
-            continue
+            if header := _HEADER.fullmatch(line.lstrip("#; ")):
+                commented_header = header[1]
         elif header := _HEADER.fullmatch(line):
             blocks.append(Block(number, header[1], []))
-            value_line = 0
+            value_line, commented_header = 0, ""
         elif not (assignment := _ASSIGNMENT.fullmatch(line)):
             faults.append((number, "expected KEY=value, a [section] or a # comment"))
         else:
             blocks = blocks or [Block(number, "", entries)]
-            entries.append(Entry(number, assignment[1].upper(), _unquote(assignment[2].strip())))
+            key, written = assignment[1].upper(), assignment[2].strip()
+            value = _unquote(written)
+            has_comment = value == written and bool(_COMMENT.search(value))
+            entries.append(Entry(number, key, value, has_comment, commented_header))
             value_line, margin = number, raw.index(line)
     return blocks, faults
 
@@ -66,6 +74,12 @@ def _continues(entry: Entry, raw: str, adjacent: bool, margin: int) -> bool:
     in_pairs = raw.index(line) > margin and ("=" in entry.value or not entry.value)
     is_list = in_pairs or entry.value.endswith(",")
     return not assignment or (is_list and not assignment[1].isupper())
+
+
+def quote(value: str) -> str:
+    """Write a value so that no part of it is taken for a comment."""
+    mark = "'" if '"' in value else '"'
+    return mark + value + mark if _COMMENT.search(value) else value
 
 
 def _unquote(value: str) -> str:

@@ -116,7 +116,8 @@ class _Reading:
         entries = [
             entry
             for entry in block.entries
-            if (section and entry.key in section.settings) or not self._respell(block, entry)
+            if not self._lacks_its_header(block, entry)
+            and ((section and entry.key in section.settings) or not self._respell(block, entry))
         ]
         if not block.name:
             self._faults += [(e.line, f"{e.key} stands before any [section]") for e in entries]
@@ -141,6 +142,18 @@ class _Reading:
             else:
                 note = f"unknown key {entry.key} in [{block.name}]{self._advise(section, entry)}"
                 self._warnings.append((entry.line, note))
+
+    def _lacks_its_header(self, block: ini.Block, entry: ini.Entry) -> bool:
+        """Else one provider's key would go to the provider whose section stands above it."""
+        name = entry.commented_header
+        meant = self._sections.get(name.lower()) or self._sections.get(name.lower().split(".")[0])
+        if meant is None or name.lower() == block.name.lower():
+            return False
+        if entry.key not in meant.settings and not secret_files.setting_for(meant, entry.key):
+            return False
+        advice = "remove the # before it, or comment this key out too"
+        self._faults.append((entry.line, f"{entry.key} stands under #[{name}]: {advice}"))
+        return True
 
     def _respell(self, block: ini.Block, entry: ini.Entry) -> bool:
         """Set an entry aside if its key is another spelling of one, or holds a name."""
@@ -178,7 +191,7 @@ class _Reading:
         if not entry.value:  # `KEY=` leaves the default.
             return
         try:
-            given[setting] = setting.kind.read(entry.value, self._path)
+            value = setting.kind.read(entry.value, self._path)
         except Repaired as repair:
             given[setting] = repair.value
             self._warnings.append((entry.line, f"{entry.key}: {repair}"))
@@ -189,6 +202,12 @@ class _Reading:
             self._faults.append(
                 (entry.line, f"{entry.key}: expected {setting.kind.expects}{found}")
             )
+        else:
+            if entry.has_comment:
+                advice = "a comment needs a line of its own; if it is part of the value, quote that"
+                self._faults.append((entry.line, f"{entry.key}: {advice}"))
+            else:
+                given[setting] = value
 
     def _read_secret_file(self, setting: Setting[Any], name: str, entry: ini.Entry) -> None:
         if not entry.value:

@@ -2,7 +2,7 @@ from random import Random
 
 import pytest
 
-from mediabot.config import reader
+from mediabot.config import excerpt, reader
 from mediabot.config.reader import ConfigError
 from mediabot.config.sections import connection, main
 
@@ -106,3 +106,46 @@ def test_any_damage_gives_settings_or_located_faults():
         except ConfigError as error:
             notes = error.faults
         assert all(note.startswith("/etc/bot.conf:") for note in notes)
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "[main]\nDATA_DIR=var  # the database",
+        "[main]\nBOT_NICKS=peer ; the other bot",
+        "[openai]\nAPI_KEY=hunter2 # renewed in May",
+        "[openai]\nAPI_KEY=   # hunter2",
+        '[connection.two]\nCONN_IRCNAME="An owl" # its name',
+    ],
+)
+def test_a_comment_never_becomes_part_of_a_value(line):
+    [fault] = faults(line)
+    assert fault.startswith("/etc/bot.conf:2: ")
+    assert ("a line of its own" in fault, "hunter2" in fault) == (True, False)
+
+
+def test_a_quoted_value_may_look_like_a_comment():
+    text = CLEAN + 'SASL_PASSWORD="we are # 1"\n'
+    assert parse(text)[connection.SASL_PASSWORD] == "we are # 1"
+    labelled = '[network_stats]\nLABEL="Net # 1"\n'
+    assert parse(excerpt.for_web(labelled, "/etc/bot.conf", None)).values == parse(labelled).values
+
+
+@pytest.mark.parametrize(
+    ("above", "header", "key"),
+    [
+        ("[anthropic]", "gemini", "API_KEY=for-gemini"),
+        ("[anthropic]", "gemini", "API_KEY_FILE=gemini.key"),
+        ("[metrics]", "web", "PORT=9409"),
+        ("[main]", "network_stats", "ENABLED=1"),
+        ("[plugins]", "plugins.ScriptDryRun", "ACTION_MODE=apply"),
+        ("# Nothing yet.", "main", "LANG=fr"),
+    ],
+)
+def test_a_key_whose_header_is_still_commented_out_goes_to_no_other_section(above, header, key):
+    [fault] = faults(f"{above}\n#[{header}]\n# What it does.\n{key}\n")
+    assert fault.startswith(f"/etc/bot.conf:4: {key.split('=')[0]} stands under #[{header}]: ")
+
+
+def test_a_commented_out_section_hides_no_other_key():
+    assert parse("[main]\n#[plugins]\n#AUTOLOAD=0\nLANG=fr")[main.LANG] == "fr"

@@ -33,10 +33,14 @@ def _sections():
     return [sections[name] for name in dict.fromkeys([*FIRST_SECTIONS, *sorted(sections)])]
 
 
+def _wrap(paragraph):
+    return textwrap.wrap(paragraph, 94, break_on_hyphens=False)
+
+
 def _comment(text):
     lines = []
     for paragraph in text.split("\n"):  # An indented one is laid out already.
-        lines += [paragraph] if paragraph[:1] in " " else textwrap.wrap(paragraph, 94)
+        lines += [paragraph] if paragraph[:1] in " " else _wrap(paragraph)
     return "\n".join(f"# {line}".rstrip() for line in lines)
 
 
@@ -53,8 +57,7 @@ def sample_configuration():
     for section in _sections():
         parts += [f"# {'-' * 94}", _comment(section.description), f"#[{section.name}]\n"]
         for setting in section.settings.values():
-            expects = setting.kind.expects
-            about = f"{_about(setting)} {expects[0].upper()}{expects[1:]}."
+            about = f"{_about(setting)} Value: {setting.kind.expects}."
             parts += [_comment(about), f"#{setting.key}={setting.default}\n"]
     return "\n".join(parts)
 

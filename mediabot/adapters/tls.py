@@ -10,6 +10,8 @@ from mediabot.runtime.ports import Tls
 
 WOULD_BLOCK = (ssl.SSLWantReadError, ssl.SSLWantWriteError)
 
+_UNKNOWN_AUTHORITY = (18, 19, 20, 21)  # OpenSSL's codes for a chain that ends in no trusted root.
+
 
 def client_context(tls: Tls) -> ssl.SSLContext:
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
@@ -50,7 +52,10 @@ def secure(plain: socket.socket, host: str, tls: Tls) -> ssl.SSLSocket:
     try:
         secured = client_context(tls).wrap_socket(plain, server_hostname=host)
     except ssl.SSLCertVerificationError as error:
-        raise Unavailable("tls", f"certificate rejected: {error.verify_message}") from error
+        cause = f"certificate rejected: {error.verify_message}"
+        if error.verify_code in _UNKNOWN_AUTHORITY:
+            cause += " (for a private one, set CONN_CA_FILE or CONN_FINGERPRINT)"
+        raise Unavailable("tls", cause) from error
     except ssl.SSLError as error:
         raise Unavailable("tls", f"TLS failed ({error.reason}); is this a TLS port?") from error
     found = hashlib.sha256(secured.getpeercert(binary_form=True) or b"").hexdigest()

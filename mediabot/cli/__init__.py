@@ -69,7 +69,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
             module = importlib.import_module(f"mediabot.cli.{module_name}")
             module.add_arguments(subparser)
             subparser.set_defaults(run=module.run)
-    options = parser.parse_args(words)
+    options = parser.parse_args(words or ["--help"])
     try:
         return int(options.run(options))
     except ConfigError as error:

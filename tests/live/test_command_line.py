@@ -58,3 +58,8 @@ def test_sigterm_ends_it_while_a_tls_handshake_hangs(tmp_path):
         bot = BotProcess(tmp_path, silent.getsockname()[1], "[connection]\nCONN_TLS=1")
         with bot.start(), silent.accept()[0]:
             assert bot.stop() == 0
+
+
+def test_alone_it_lists_its_subcommands():
+    done = mediabot()
+    assert (done.returncode, "practice channel" in done.stdout) == (0, True)

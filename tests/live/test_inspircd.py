@@ -58,7 +58,7 @@ def test_it_logs_in_over_tls_before_it_joins(ircd, ann, tmp_path, settings):
 @pytest.mark.parametrize(
     ("settings", "complaint"),
     [
-        ("", "certificate rejected"),
+        ("", "certificate rejected: .* set CONN_CA_FILE"),
         ("CONN_FINGERPRINT=" + "ab" * 32, "its fingerprint is"),
         ("CONN_CA_FILE=missing.crt", "cannot use the CA file"),
         ("CONN_CA_FILE={ca}\nSASL_USER=botacct\nSASL_PASSWORD=wrong", "SASL login failed"),

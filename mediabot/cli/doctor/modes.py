@@ -44,7 +44,7 @@ def _secrets_of(config: Config) -> tuple[bool, set[str]]:
     stems.add("PASS")  # An unknown key, such as one left from [mysql], may hold a password too.
     for block in ini.parse(reader.read_text(config.path))[0]:
         keys = {entry.key for entry in block.entries if entry.value}
-        for _, key, value in (entry for entry in block.entries if entry.value):
+        for key, value in ((each.key, each.value) for each in block.entries if each.value):
             # A certificate's file holds its key too, unless another file is named.
             holds_key = key.endswith("CERT_FILE") and key.replace("CERT", "KEY") not in keys
             is_secret = any(stem in key for stem in stems)

@@ -198,7 +198,7 @@ class _Sitting:
     async def _checked_synthesis(self, catalogue: Catalogue) -> Answer:
         reply, record = await self._write("synthesis", self._prompts.synthesis(catalogue), as_text)
         try:
-            return self._bind(catalogue, reply, "accepted")
+            return await self._bind(catalogue, reply, "accepted")
         except Fault as fault:
             if not fault.can_be_corrected:
                 raise
@@ -206,11 +206,11 @@ class _Sitting:
         writer = next(each for each in self._plans if each.name == record.provider)
         prompt = self._prompts.synthesis(catalogue, correction)
         reply, _ = await writer.ask("correction", prompt, self._config[settings.TIMEOUT], as_text)
-        return self._bind(catalogue, reply, "corrected")
+        return await self._bind(catalogue, reply, "corrected")
 
-    def _bind(self, catalogue: Catalogue, reply: str, outcome: str) -> Answer:
+    async def _bind(self, catalogue: Catalogue, reply: str, outcome: str) -> Answer:
         try:
-            answer = catalogue.bind(reply, self._question.text)
+            answer = await catalogue.bind(self._bot.loop, reply, self._question.text)
         except Fault as fault:
             self._evidence = fault.reason
             raise

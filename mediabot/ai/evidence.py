@@ -14,6 +14,7 @@ from mediabot.ai.passages import Choice
 from mediabot.ai.question import Answer, Basis
 from mediabot.ai.search import Source
 from mediabot.ai.wire import dig, text_at
+from mediabot.runtime.loop import Loop
 from mediabot.store.exchanges import Citation
 
 SUPPORT_MAX = 12
@@ -83,7 +84,7 @@ class Catalogue:
             for number, text in firsts.items()
         ]
 
-    def bind(self, reply_text: str, question: str) -> Answer:
+    async def bind(self, loop: Loop, reply_text: str, question: str) -> Answer:
         """Return the answer in a synthesiser's reply, with its sources, or raise a `Fault`."""
         reply = wire.object_in(reply_text)
         support, answer = dig(reply, "support"), clean(text_at(reply, "answer"))
@@ -99,7 +100,7 @@ class Catalogue:
                 "Give one JSON object with answer, basis and support. Each entry of support needs "
                 "a source_id and a passage_id from the catalogue, and there must be at least one.",
             )
-        if unknown := figures.unsupported(answer, question, *self._evidence(passages)):
+        if unknown := await figures.unsupported(loop, answer, question, *self._evidence(passages)):
             raise Fault(
                 "figure",
                 f"These figures are not in the sources that you cited: {', '.join(unknown[:10])}. "

@@ -9,6 +9,9 @@ import re
 from collections.abc import Iterator
 from decimal import Decimal
 
+from mediabot.ai.passages import parts
+from mediabot.runtime.loop import Loop
+from mediabot.runtime.tasks import sleep
 from mediabot.text import fold_accents
 
 DIGITS_MAX = 30  # A longer run is an identifier, and is compared as text.
@@ -82,13 +85,15 @@ _BESIDE_A_FIGURE = re.compile(r"\b([a-z]+)(?= \d)|(?<=\d )([a-z]+)")
 _NUMERIC_DATE = re.compile(r"(\d\d?)[-/.](\d\d?)[-/.]\d\d")
 
 
-def unsupported(answer: str, *evidence: str) -> list[str]:
+async def unsupported(loop: Loop, answer: str, *evidence: str) -> list[str]:
     """Return the answer's figures, as it writes them, that are nowhere in the evidence."""
     wanted = list(_claimed(fold_accents(answer)))
-    for text in evidence:
-        if wanted:
-            known = set(_given(fold_accents(text)))
-            wanted = [(shown, values) for shown, values in wanted if known.isdisjoint(values)]
+    for part in (part for text in evidence for part in parts(text)):
+        if not wanted:
+            break
+        known = set(_given(fold_accents(part)))
+        wanted = [(shown, values) for shown, values in wanted if known.isdisjoint(values)]
+        await sleep(loop, 0)  # A whole page of figures would hold the loop.
     return list(dict.fromkeys(shown for shown, _ in wanted))
 
 

@@ -129,7 +129,7 @@ def _paragraphs(page: str) -> Iterator[tuple[str, bool]]:
             if is_short:
                 run = f"{run} {line}" if run else line
             else:
-                yield from ((part, _is_menu(part)) for part in _parts(line))
+                yield from ((part, _is_menu(part)) for part in parts(line))
         if run:
             yield run, _is_menu(run)
 
@@ -140,7 +140,8 @@ def _is_menu(text: str) -> bool:
     return not has_stop and len(_DIGIT.findall(text, 0, PASSAGE_MAX_CHARS)) * 40 < len(text)
 
 
-def _parts(line: str) -> Iterator[str]:
+def parts(line: str) -> Iterator[str]:
+    """Cut a long text after sentences or, failing that, between words."""
     start = 0
     while len(line) - start > PARAGRAPH_MAX_CHARS:
         least, most = start + PARAGRAPH_MAX_CHARS // 2, start + PARAGRAPH_MAX_CHARS

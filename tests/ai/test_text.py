@@ -5,7 +5,7 @@ from random import Random
 
 import pytest
 
-from mediabot.ai import dates, figures, layout, passages, routing
+from mediabot.ai import dates, layout, passages, routing
 from mediabot.ai.cleaning import clean
 from mediabot.ai.evidence import Catalogue, Fault
 from mediabot.ai.search import Source
@@ -13,6 +13,8 @@ from mediabot.ai.wire import encode
 from mediabot.ai.words import language_of
 from mediabot.text import strip_formatting
 from tests.support import evidence_sets
+from tests.support.evidence_sets import unsupported
+from tests.support.fakes import FakeLoop
 from tests.support.outside import data_set
 
 ROUTES = {
@@ -146,7 +148,7 @@ def test_date_windows(question, first):
     ],
 )
 def test_the_same_number_written_otherwise_is_supported(answer, source):
-    assert figures.unsupported(answer, source) == []
+    assert unsupported(answer, source) == []
 
 
 @pytest.mark.parametrize(
@@ -162,7 +164,7 @@ def test_the_same_number_written_otherwise_is_supported(answer, source):
     ],
 )
 def test_another_number_is_not(answer, source, faults):
-    assert figures.unsupported(answer, source) == faults
+    assert unsupported(answer, source) == faults
 
 
 def test_any_number_is_itself_in_both_languages_and_never_its_neighbour():
@@ -171,8 +173,8 @@ def test_any_number_is_itself_in_both_languages_and_never_its_neighbour():
         number = random.randrange(10 ** random.randint(1, 12)) / random.choice([1, 100])
         english = f"{number:,.2f}"
         french = english.replace(",", "\u00a0").replace(".", ",")
-        assert not figures.unsupported(f"It is {english}.", f"C'est {french} €.")
-        assert figures.unsupported(f"It is {number + 1:,.2f}.", f"It is {english}.")
+        assert not unsupported(f"It is {english}.", f"C'est {french} €.")
+        assert unsupported(f"It is {number + 1:,.2f}.", f"It is {english}.")
 
 
 @pytest.mark.parametrize(
@@ -268,6 +270,12 @@ def test_passages_are_the_pages_own_words_within_the_budget():
         assert all(text in " ".join(page.split()) and "[...]" not in text for text in chosen)
 
 
+def test_a_figure_is_found_wherever_it_lies_in_a_long_page():
+    for length in range(1980, 2020):
+        page = ("Owls hoot. " * 300)[-length:] + "It cost 1 500 000 euros. " + "7 " * 3000
+        assert unsupported("It cost 1.5 million, not 8.", page) == ["8"]
+
+
 def test_a_passage_is_rejected_once_its_source_has_changed():
     source = Source("https://a.example/", text="Owls hoot at night.")
     catalogue = Catalogue([source], choose("owls", source.text))
@@ -275,10 +283,11 @@ def test_a_passage_is_rejected_once_its_source_has_changed():
     reply = (
         "```json\n" + encode({"answer": "Yes.", "basis": "supported", "support": support}) + "```"
     )
-    assert catalogue.bind(reply, "").citations[0].passage == source.text
+    loop = FakeLoop()
+    assert loop.finish(catalogue.bind(loop, reply, "")).citations[0].passage == source.text
     catalogue.sources[1] = source._replace(text="Owls bark.")
     with pytest.raises(Fault) as caught:
-        catalogue.bind(reply, "")
+        loop.finish(catalogue.bind(loop, reply, ""))
     assert caught.value.reason == "source_changed"
 
 

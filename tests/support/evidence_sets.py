@@ -3,6 +3,7 @@
 from random import Random
 
 from mediabot.ai import figures, passages
+from tests.support.fakes import FakeLoop
 
 CATALOGUE_CHARS = 3000
 
@@ -30,11 +31,16 @@ def passage_misses(articles, count=None, seed=1):
     return misses, len(cases)
 
 
+def unsupported(answer, *evidence):
+    loop = FakeLoop()
+    return loop.finish(figures.unsupported(loop, answer, *evidence))
+
+
 def claim_verdicts(claims):
     """Return, for the supported claims and for the others, whether each was kept."""
     supported, others = [], []
     for claim in claims:
-        kept = not figures.unsupported(claim["claim"], "\n".join(claim["evidence"]))
+        kept = not unsupported(claim["claim"], "\n".join(claim["evidence"]))
         (supported if claim["label"] == "supported" else others).append(kept)
     return supported, others
 

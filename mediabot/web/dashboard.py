@@ -75,11 +75,11 @@ class Dashboard:
                 return self.page(stream)
             case [""]:
                 return redirect(f"../{quote(stream.slug)}")
-            case ["data" | "data.csv" as name]:
+            case ["data" | "columns" | "data.csv" as name]:
                 period = request.query.get("range", DEFAULT_RANGE)
                 if period not in RANGES:
                     raise Rejection(400, "invalid_range", f"a range is one of {' '.join(RANGES)}")
-                make = self._data if name == "data" else _csv
+                make = _csv if name == "data.csv" else partial(self._data, name == "columns")
                 return stream.answer((name, period), partial(make, stream, period))
         raise Rejection(404, "not_found")
 
@@ -115,7 +115,7 @@ class Dashboard:
         ]
         return tag("nav", links, aria_label=Text("Networks", "Réseaux"), class_="tabs")
 
-    def _data(self, stream: Stream, period: str, now: int) -> Response:
+    def _data(self, in_columns: bool, stream: Stream, period: str, now: int) -> Response:
         start, end = now - RANGES[period], now + AHEAD_MAX_SECONDS
         latest = stream.window(now - RETENTION_DAYS * 86400, end, newest=1)
         return json_response(
@@ -128,7 +128,7 @@ class Dashboard:
                 "streams": [{"id": slug, "label": s.label} for slug, s in self._streams.items()],
                 "retention_days": RETENTION_DAYS,
                 "latest": report.observation(latest, 0) if latest.times else None,
-                **report.describe(stream.window(start, end), start, now),
+                **report.describe(stream.window(start, end), start, now, in_columns=in_columns),
             }
         )
 

@@ -22,7 +22,9 @@ GAP_INTERVALS = 2.5
 _RECORDS = ("users_max", "local_users_max")  # They move in steps, and have no brief peaks.
 
 
-def describe(window: Window, start: int, end: int) -> dict[str, object]:
+def describe(
+    window: Window, start: int, end: int, *, in_columns: bool = False
+) -> dict[str, object]:
     gaps = _gaps(window)
     summary = {
         name: figures
@@ -34,10 +36,11 @@ def describe(window: Window, start: int, end: int) -> dict[str, object]:
     if len(chosen) > POINTS_MAX:
         bucket_seconds = math.ceil((end - start + 1) / BUCKETS)
         chosen = _thin(window, summary, gaps, bucket_seconds)
+    shown = window, chosen, list(gaps)
     return {
         "bucket_seconds": bucket_seconds,
         "samples": len(window.times),
-        "points": list(_points(window, chosen, list(gaps))),
+        "points": _columns(*shown) if in_columns else list(_points(*shown)),
         "summary": summary,
         "quality": _quality(window, gaps, start, end),
     }
@@ -151,16 +154,31 @@ def _missed_peaks(
             yield (reported[-1] - high) / spread, bucket.start + part.index(reported[-1])
 
 
+def _columns(window: Window, chosen: Sequence[int], gaps: list[int]) -> dict[str, object]:
+    """Return what the page draws. With each name given once, it is a fifth of the size."""
+    return {
+        "ts": [window.times[index] for index in chosen],
+        "gap_before": _gaps_before(chosen, gaps),
+        "counts": {
+            name: [None if values[index] == UNKNOWN else values[index] for index in chosen]
+            for name, values in window.counters.items()
+        },
+    }
+
+
 def _points(window: Window, chosen: Sequence[int], gaps: list[int]) -> Iterator[dict[str, object]]:
-    times, users = window.times, window.counters["users"]
-    gaps_passed = 0
-    for index in chosen:
-        before, gaps_passed = gaps_passed, bisect.bisect_right(gaps, index)
+    times, users, gap_ends = window.times, window.counters["users"], set(gaps)
+    for index, gap_before in zip(chosen, _gaps_before(chosen, gaps), strict=True):
         rate = None  # Of users, each minute since the sample before.
-        if index and gaps[gaps_passed - 1 : gaps_passed] != [index]:
+        if index and index not in gap_ends:
             minutes = (times[index] - times[index - 1]) / 60
             rate = round((users[index] - users[index - 1]) / minutes, 2)
-        yield observation(window, index) | {"net_rate": rate, "gap_before": gaps_passed > before}
+        yield observation(window, index) | {"net_rate": rate, "gap_before": gap_before}
+
+
+def _gaps_before(chosen: Sequence[int], gaps: list[int]) -> list[bool]:
+    passed = [0, *(bisect.bisect_right(gaps, index) for index in chosen)]
+    return [after > before for before, after in itertools.pairwise(passed)]
 
 
 def _quality(window: Window, gaps: dict[int, int], start: int, end: int) -> dict[str, object]:

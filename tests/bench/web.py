@@ -22,7 +22,7 @@ CLIENTS = 50
 LOG_LINES = 300_000
 QUOTES = 50_000
 GZIP = {"Accept_Encoding": "gzip"}
-FIRST_LOAD = ["/lab", "/lab/data"] + [
+FIRST_LOAD = ["/lab", "/lab/columns"] + [
     f"/network-stats-assets/{name}"
     for name in ("base.css", "dashboard.css", "dashboard.js", "chart.js", "page.js", "icon.svg")
 ]
@@ -64,7 +64,11 @@ def dashboard(web, visitor, now):
         visitor.publish([sample(next(times), 2000)])
 
     print(f"{visitor.json('/lab/data?range=90d')['samples']} samples of 12 counters")
-    for path in [*(f"data?range={name}" for name in RANGES), "data.csv?range=90d"]:
+    for path in [
+        *(f"columns?range={name}" for name in RANGES),
+        "data?range=90d",
+        "data.csv?range=90d",
+    ]:
         measure(
             web,
             f"{path}, after a new sample",
@@ -76,7 +80,11 @@ def dashboard(web, visitor, now):
 
 
 def crowd(visitor):
-    paths = [*FIRST_LOAD, *(f"/lab/data?range={name}" for name in RANGES), "/console/log?channel=1"]
+    paths = [
+        *FIRST_LOAD,
+        *(f"/lab/columns?range={name}" for name in RANGES),
+        "/console/log?channel=1",
+    ]
 
     def browse(_):
         return [visitor.get(path, **GZIP).status for path in paths * 4]

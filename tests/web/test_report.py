@@ -10,12 +10,12 @@ from mediabot.web.streams import Window
 from tests.support.site import sample
 
 
-def describe(history, end=None):
+def describe(history, end=None, **options):
     window = Window(
         *([each[field] for each in history] for field in range(3)),
         {name: [each.counts.get(name, UNKNOWN) for each in history] for name in COUNTERS},
     )
-    return report.describe(window, 0, end or history[-1].sampled_at)
+    return report.describe(window, 0, end or history[-1].sampled_at, **options)
 
 
 def random_history(random, length):
@@ -28,6 +28,16 @@ def random_history(random, length):
         )
         for at in itertools.accumulate(steps)
     ]
+
+
+def test_columns_hold_what_the_points_do():
+    history = random_history(Random(1), 3000)
+    points, columns = (describe(history, in_columns=form)["points"] for form in (False, True))
+    assert columns == {
+        "ts": [point["ts"] for point in points],
+        "gap_before": [point["gap_before"] for point in points],
+        "counts": {name: [point["counts"].get(name) for point in points] for name in COUNTERS},
+    }
 
 
 @pytest.mark.parametrize("length", [1, 2, 7, 601, 602, 3000, 9000])

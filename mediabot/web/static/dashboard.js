@@ -30,12 +30,19 @@ async function refresh() {
   const request = ++lastRequest;
   const named = location.hash.slice(1);
   const period = periods.some((button) => button.value === named) ? named : "24h";
-  const data = await fetch(`./${main.dataset.stream}/data?range=${period}`, {
+  const data = await fetch(`./${main.dataset.stream}/columns?range=${period}`, {
     signal: AbortSignal.timeout(TIMEOUT_MS),
   }).then((response) => (response.ok ? response.json() : null)).catch(() => null);
   if (request !== lastRequest) return; // Another period was chosen meanwhile.
-  if (data) show(data);
+  if (data) show({ ...data, points: pointsOf(data.points) });
   showStatus(Boolean(data));
+}
+
+function pointsOf({ ts, gap_before, counts }) {
+  return ts.map((time, at) => {
+    const cells = Object.entries(counts).map(([name, values]) => [name, values[at] ?? undefined]);
+    return { ts: time, gap_before: gap_before[at], counts: Object.fromEntries(cells) };
+  });
 }
 
 function show(data) {

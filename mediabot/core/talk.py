@@ -21,6 +21,7 @@ from mediabot.store.accounts import Level
 TEXT_MAX_CHARS = 2048  # Four times what servers relay. The rest is dropped.
 
 _ADDRESS = re.compile(r"@?([^\s:,]+) ?[:,]\s*(\S.*)")
+_CALLS_FOR_HELP = ("help", "aide", "commands", "commandes")  # A newcomer knows no prefix yet.
 
 
 class Talk:
@@ -92,10 +93,14 @@ class Talk:
         if self._slips.caught(said.room, said.user, text):
             bot.bus.emit(Unheeded(said.room, said.user, ""))
             return
+        command = text[1:]
         if text[0] == bot.config[COMMAND_CHAR]:
             said.is_command = text[1:2].isalnum()
         elif (address := _ADDRESS.match(text)) and self._state.user(address[1]) is self._state.me:
-            said.addressed = address[2].strip()
+            if address[2].lower().strip(" ?!.") in _CALLS_FOR_HELP:
+                said.is_command, command = True, "help"
+            else:
+                said.addressed = address[2].strip()
         bot.bus.emit(said)
         if said.is_command and not said.from_bot and not said.claimed:
-            bot.dispatcher.run(IrcCall(self._network, said.user, said.room), text[1:])
+            bot.dispatcher.run(IrcCall(self._network, said.user, said.room), command)

@@ -8,9 +8,9 @@ from mediabot.config.sections.council import DAILY_LIMIT, MEMORY_TTL
 from mediabot.core import events
 from mediabot.core.arguments import Integer
 from mediabot.core.bot import Bot
-from mediabot.core.calls import Call
+from mediabot.core.calls import Call, IrcCall
 from mediabot.core.feature import Feature, Outcome
-from mediabot.core.rights import ADMINISTRATOR
+from mediabot.core.rights import ADMINISTRATOR, CHANNEL_MANAGER
 from mediabot.i18n import Text
 from mediabot.runtime.loop import Timer
 from mediabot.text import pack
@@ -21,12 +21,13 @@ if TYPE_CHECKING:
 ORDER = 10
 SWEEP_SECONDS = 300
 LOAD_DELAY_SECONDS = 0.5
+HINT_SECONDS = 86400  # Between two hints that the flag is off, in one channel.
 
 feature = Feature(
     "council",
     Text(
         "in a +MetaAI channel, address me with any question, `your sources?` or `/forget`",
-        "sur un salon +MetaAI, adressez-moi une question, `tes sources ?` ou `/forget`",
+        "sur un salon +MetaAI, adressez-moi une question, `tes sources ?` ou `/oublie`",
     ),
     chansets=[META_AI],
 )
@@ -83,10 +84,28 @@ def addressed(bot: Bot, said: events.Said) -> Outcome:
         said.claimed = True
         return _desk(bot).forget(said)
     if not said.room.has(META_AI):
+        if said.addressed.endswith("?"):  # Later, since Hailo or Wit may yet take it.
+            bot.scope(feature.name).later(0, lambda: _explain_silence(bot, said))
         return None
     said.claimed = True
     bot.service(_Sweeper).schedule()
     return _desk(bot).hear(said)
+
+
+def _explain_silence(bot: Bot, said: events.Said) -> None:
+    """Only to somebody who can set the flag."""
+    call = IrcCall(said.room.network, said.user, said.room)
+    if said.claimed or not call.has(CHANNEL_MANAGER):
+        return
+    if bot.limits.take(("no council", said.room), 1, HINT_SECONDS):
+        call.needs, command = CHANNEL_MANAGER, f"{call.prefix}chanset +{META_AI.name}"
+        call.notice(
+            Text(
+                f"To have questions answered here, set up an AI provider and give: {command}",
+                f"Pour que je réponde aux questions ici, configurez un fournisseur d'IA, puis : "
+                f"{command}",
+            )
+        )
 
 
 @feature.on(events.Renamed)

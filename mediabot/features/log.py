@@ -134,9 +134,13 @@ async def seen(call: Call, nick: str, named: Room | None) -> None:
     nick = shorten(plain(nick).rstrip(",:") or nick, 64)
     room = call.subject = named or call.subject
     key = call.network.fold(nick)
+    own = call.user.key if call.user else ""  # Its last line is this very command.
+    if own and key.rstrip("?") == own:
+        call.reply(Text(f"That is you, {call.nick}.", f"C'est vous, {call.nick}."))
+        return
     await call.bot.recorder.catch_up()
     if "*" in key or "?" in key[:-1]:  # One channel only, or it would list the others' nicks.
-        line = await call.db.read(log.sighting_like, call.room.id, key)
+        line = await call.db.read(log.sighting_like, call.room.id, key, own)
         lines = [line] if line else []
     else:
         nick, key = nick.rstrip("?"), key.rstrip("?")
@@ -176,7 +180,11 @@ def _sighting(line: Line, now: float) -> Text:
     )
     if not text:
         doing = _DOING.get(line.kind, Text("talking", "en train de parler"))
+    elif line.kind in _DOING:
+        doing = Text(f'{doing.en} ("{text}")', f"{doing.fr} (« {text} »)")
+    else:
+        doing = Text(f'{doing.en} "{text}"', f"{doing.fr} « {text} »")
     return Text(
-        f"I saw {nick} here {ago.en} ago, {doing.en}" + (f' ("{text}").' if text else "."),
-        f"J'ai vu {nick} ici il y a {ago.fr}, {doing.fr}" + (f" (« {text} »)." if text else "."),
+        f"I saw {nick} here {ago.en} ago, {doing.en}.",
+        f"J'ai vu {nick} ici il y a {ago.fr}, {doing.fr}.",
     )

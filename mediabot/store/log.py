@@ -168,11 +168,12 @@ def sightings(db: Connection, network: str, nick_key: str) -> list[Line]:
     return [Line(*row) for row in rows]
 
 
-def sighting_like(db: Connection, channel_id: int, mask: str) -> Line | None:
-    """Return the newest sighting in one channel of a nick that matches `*` and `?`."""
+def sighting_like(db: Connection, channel_id: int, mask: str, asker: str) -> Line | None:
+    """Return the newest sighting in one channel of another nick that matches `*` and `?`."""
     row = db.execute(
-        "SELECT * FROM seen WHERE nick_key GLOB ? AND channel_id = ? ORDER BY at DESC LIMIT 1",
-        (mask.replace("[", "[[]"), channel_id),
+        "SELECT * FROM seen WHERE nick_key GLOB ? AND nick_key != ? AND channel_id = ?"
+        " ORDER BY at DESC LIMIT 1",
+        (mask.replace("[", "[[]"), asker, channel_id),
     ).fetchone()
     return Line(*row) if row else None
 

@@ -213,7 +213,9 @@ def test_cancelling_is_for_the_sender_the_target_and_staff(bot):
 
 def test_snoozing_before_and_after_delivery(bot):
     bot.type("ann", "!remind me at 01:00 tea")
-    assert bot.tell("ann", "!remindsnooze 1 30m") == ["1 is put off to Fri 2027-01-01 01:30 UTC."]
+    assert bot.tell("ann", "!remindsnooze 1 30m") == [
+        "Reminder 1 is put off to Fri 2027-01-01 01:30 UTC."
+    ]
     assert fires_at(bot, "2027-01-01 01:30") == ["ann: reminder 1: tea"]
     assert "nothing lately" in bot.tell("ben", "!snooze 10m")[0]
     assert "cannot tell" in bot.tell("ann", "!snooze 1 30mn")[0]
@@ -227,8 +229,8 @@ def test_limits_name_their_cause(bot, monkeypatch):
     assert answers[-1].startswith("You have 10 waiting")
     monkeypatch.setattr(reminders, "PER_TARGET_MAX", 10)
     assert bot.tell("ben", "!tell cleo hi") == ["cleo has 10 waiting already."]
-    assert "Try: in 30m" in bot.tell("ben", "!remind me in 30mn tea")[0]
-    assert "Try: in 30m" in bot.tell("ben", "!remind me tea")[0]
+    assert "in 30m, in 2h30m" in bot.tell("ben", "!remind me in 30mn tea")[0]
+    assert "in 30m, in 2h30m" in bot.tell("ben", "!remind me tea")[0]
     assert bot.tell("ben", "!tell #other hi")[0].startswith("Usage: ")
 
 

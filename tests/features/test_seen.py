@@ -63,7 +63,7 @@ def test_ordinary_talk_about_logging_in_is_kept(bot, line):
 def test_seen_gives_one_record_however_a_nick_is_spelt(bot):
     bot.hear(":Te[u]K!t@h PRIVMSG #Lab :first", ":te{u}k!t@h PRIVMSG #lab :\x02last")
     bot.advance(125)
-    assert bot.tell("ann", "!seen TE[U]K?") == ['I saw te{u}k here 2 min 5 s ago, saying ("last").']
+    assert bot.tell("ann", "!seen TE[U]K?") == ['I saw te{u}k here 2 min 5 s ago, saying "last".']
     assert bot.tell("ann", "!seen te*") == bot.tell("ann", "!seen te{u}k")
 
 
@@ -104,3 +104,10 @@ def test_search_is_literal_and_stays_in_its_channel(bot):
 
     assert found("ETE") == found('"paris*) ^un') == ["Un été à Paris"]
     assert found("paris OR rome") == found("***") == []
+
+
+def test_seen_never_quotes_the_question_itself(bot):
+    bot.type("anna", "hello")
+    bot.advance(5)
+    assert bot.tell("ann", "!seen ANN?") == ["That is you, ann."]
+    assert bot.tell("ann", "!seen an*")[0].endswith('anna here 5 s ago, saying "hello".')

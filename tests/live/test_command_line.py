@@ -19,7 +19,7 @@ def test_make_run_with_nothing_starts_a_practice_channel(tmp_path):
         timeout=60,
     )
     assert (done.returncode, done.stderr, list(tmp_path.iterdir())) == (0, "", [])
-    for answer in ['saying ("hello")', "You are you (Owner).", "Log in first"]:
+    for answer in ['saying "hello"', "You are you (Owner).", "Log in first"]:
         assert answer in done.stdout
 
 

@@ -21,7 +21,7 @@ PROTECT = Chanset(
     Text("Warn, kick, then ban flooders.", "Avertir, expulser puis bannir les floodeurs."),
 )
 feature = Feature(
-    "moderation", Text("keeping order in a channel", "tenir un salon"), chansets=[PROTECT]
+    "moderation", Text("keeping order in a channel", "modérer un salon"), chansets=[PROTECT]
 )
 
 _code = partial(Deferred, __name__)
@@ -43,7 +43,10 @@ _BAN = [
 
 _command(
     "op",
-    Text("Make members, or else you, operators.", "Rendre opérateurs des membres, ou vous."),
+    Text(
+        "Give operator status to members, or else to you.",
+        "Donner le statut d'opérateur à des membres (à vous, par défaut).",
+    ),
     example="op ben",
     args=_NICKS,
     needs=channel_level(100),
@@ -59,7 +62,10 @@ _command(
 
 _command(
     "voice",
-    Text("Give voice to members, or else to you.", "Donner la parole à des membres, ou à vous."),
+    Text(
+        "Give voice to members, or else to you.",
+        "Donner le voice (+v) à des membres (à vous, par défaut).",
+    ),
     example="voice ben",
     args=_NICKS,
     needs=channel_level(25),
@@ -67,7 +73,7 @@ _command(
 
 _command(
     "devoice",
-    Text("Take voice away.", "Retirer la parole."),
+    Text("Take voice away.", "Retirer le voice (+v)."),
     example="devoice ben",
     args=_NICKS,
     needs=channel_level(25),
@@ -83,7 +89,7 @@ _command(
 
 _command(
     "invite",
-    Text("Invite somebody, or else you.", "Inviter quelqu'un, ou vous."),
+    Text("Invite somebody, or yourself.", "Inviter quelqu'un (vous, par défaut)."),
     example="invite olga",
     args=[Word("nick", optional=True)],
     needs=channel_level(100),

@@ -128,7 +128,10 @@ async def snooze(call: Call, text: str) -> None:
     await schedule.save(later, call.user if reminder in got else None)
     moment = zones.describe(due.at, zone)
     call.notice(
-        Text(f"{number} is put off to {moment.en}.", f"{number} est reporté à {moment.fr}.")
+        Text(
+            f"Reminder {number} is put off to {moment.en}.",
+            f"Rappel {number} reporté : {moment.fr}.",
+        )
     )
 
 
@@ -163,7 +166,7 @@ async def _leave(call: Call, schedule: Schedule, nick: str, draft: Reminder) -> 
     nick, room = plain(nick).rstrip(",:"), call.origin
     for_self = nick.lower() in _ME or call.network.fold(nick) == draft.sender.nick_key
     if for_self and draft.is_plain:
-        raise when.not_understood(draft.text)
+        raise when.missing()
     target, client = (_oneself(call), call.user) if for_self else _somebody(call, nick)
     saved = await schedule.save(draft._replace(target=target), client)
     parts = [_promise(call, saved, for_self)]

@@ -9,6 +9,7 @@ from datetime import date, datetime, time, timedelta, tzinfo
 from typing import NamedTuple
 
 from mediabot.features.reminders import zones
+from mediabot.i18n import Text
 from mediabot.runtime.errors import Refusal
 from mediabot.text import shorten
 
@@ -47,6 +48,10 @@ _ZONE = re.compile(
     r"(?:UTC|GMT)(?:[+-]\S+|\b)|(?:Africa|America|Asia|Atlantic|Australia|Europe|Indian|Pacific)/"
     r"[\w/-]+",
     re.IGNORECASE,
+)
+_FORMS = Text(
+    "in 30m, in 2h30m, in 3d, at 18:00, tomorrow 9:00, friday 6pm, 2030-01-15 18:00",
+    "dans 30m, dans 2h30, dans 3j, à 18h, demain 9h, vendredi 18h30, 2030-01-15 18:00",
 )
 
 
@@ -137,17 +142,21 @@ def check_range(when: When, now: float) -> None:
         )
     if when.at <= now:
         moment = zones.describe(now, when.zone)
-        raise Refusal(f"That is past: it is {moment.en}.", f"C'est passé : on est {moment.fr}.")
+        raise Refusal(
+            f"That is past: it is {moment.en}.", f"C'est déjà passé : nous sommes le {moment.fr}."
+        )
 
 
 def not_understood(text: str) -> Refusal:
     text = shorten(text, 30)
     return Refusal(
-        f'I cannot tell when "{text}" is. Try: in 30m, in 2h30m, in 3d, at 18:00, tomorrow 9:00, '
-        "friday 6pm, 2030-01-15 18:00.",
-        f"Je ne sais pas quand est « {text} ». Essayez : dans 30m, dans 2h30, dans 3j, à 18h, "
-        "demain 9h, vendredi 18h30, 2030-01-15 18:00.",
+        f'I cannot tell when "{text}" is. Try: {_FORMS.en}.',
+        f"Je ne comprends pas « {text} ». Essayez : {_FORMS.fr}.",
     )
+
+
+def missing() -> Refusal:
+    return Refusal(f"Say when, too: {_FORMS.en}.", f"Précisez quand : {_FORMS.fr}.")
 
 
 def _dated(text: str, now: float, zone: tzinfo) -> tuple[When | None, str]:

@@ -1,0 +1,67 @@
+"""What a newcomer meets."""
+
+import pytest
+
+from mediabot.store.accounts import Level
+from mediabot.text import plain
+from tests.support.asking import ask
+
+
+def listed(lines):
+    return plain(" ".join(lines)).split()
+
+
+def test_every_topic_that_help_offers_lists_its_commands_both_ways(bot):
+    [overview] = bot.tell("ann", "!help")
+    topics = overview.rpartition(": ")[2].rstrip(".").split(", ")
+    assert "moderation" in topics
+    for topic in topics:
+        names = {each.name.split()[0] for each in bot.bot.commands if each.feature == topic}
+        [line] = bot.tell("ann", f"!commands {topic}")
+        assert set(line.rpartition(": ")[2].split()) == names
+        assert names <= {word.lstrip("!") for word in listed(bot.tell("ann", f"!help {topic}"))}
+
+
+def test_a_feature_with_no_commands_is_no_topic(bot):
+    assert bot.tell("ann", "!commands upkeep") == ["I have no help on upkeep. Try !help"]
+    assert bot.tell("ann", "!help moderaton") == [
+        "I have no help on moderaton. Try !help moderation"
+    ]
+
+
+@pytest.mark.parametrize("asking", ["showcommands #lab", "help #lab"])
+def test_a_named_channel_gives_what_ones_level_there_allows(bot, asking):
+    bot.login("ben", channel_level=50)
+    names = listed(bot.whisper("ben", asking))
+    assert ("kick" in names, "ban" in names) == (True, False)
+    assert "is not a channel of mine" in bot.whisper("ben", asking.replace("#lab", "#other"))[0]
+
+
+def test_a_search_with_many_matches_takes_one_line(bot):
+    [line] = bot.tell("ann", "!help search unban")
+    assert [each.split()[0] for each in line.split(" | ")] == ["!unban", "!quiet"]
+
+
+@pytest.mark.parametrize("flag", ["-MetaAI", "+MetaAI", "+Hailo"])
+@pytest.mark.parametrize("word", ["help", "Aide ?"])
+def test_asking_the_bot_for_help_needs_no_prefix_and_no_model(bot, flag, word):
+    bot.chanset(flag)
+    assert ask(bot, word) == bot.tell("ann", "!help")
+
+
+def test_staff_are_told_once_why_a_question_gets_no_answer(bot):
+    bot.login("ben", Level.OWNER)
+    assert ask(bot, nick="ann") == []
+    assert ask(bot, nick="ben")[0].endswith("!chanset +MetaAI")
+    assert ask(bot, nick="ben") == []
+
+
+def test_a_question_that_hailo_takes_gets_no_hint(bot):
+    bot.login("ben", Level.OWNER)
+    bot.chanset("+Hailo")
+    assert ask(bot, nick="ben") == ["I am still learning how people talk here."]
+
+
+@pytest.mark.parametrize("line", ["!remind me the tea", "!tell ann the tea"])
+def test_a_reminder_for_oneself_asks_when(bot, line):
+    assert bot.tell("ann", line)[0].startswith("Say when, too: in 30m")

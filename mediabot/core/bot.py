@@ -108,10 +108,6 @@ class Bot:
         self.features[feature.name] = feature
         self.chansets |= {chanset.name.lower(): chanset for chanset in feature.chansets}
         scope = self.scopes[feature.name] = Scope(self.loop, feature.name)
-        if feature.override:
-            self.commands.overrides[feature.name] = partial(feature.override, self)
-        if feature.fallback:
-            self.commands.fallbacks[feature.name] = partial(feature.fallback, self)
         for topic, listener, needed, order, once in feature.listeners:
             if topic is events.Started and self.running:
                 scope.later(0, partial(listener, self, events.Started()))
@@ -197,8 +193,6 @@ class Bot:
         if old := self.features.pop(name, None):
             for chanset in old.chansets:
                 del self.chansets[chanset.name.lower()]
-            self.commands.overrides.pop(name, None)
-            self.commands.fallbacks.pop(name, None)
             scope = self.scopes.pop(name)
             self.bus.remove_scope(scope)
             scope.close()

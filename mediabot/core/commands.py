@@ -55,8 +55,7 @@ class Registry:
     def __init__(self) -> None:
         self._by_name: dict[str, Command] = {}
         self._groups: set[str] = set()
-        self.overrides: dict[str, Resolver] = {}  # By feature. Asked before declared commands.
-        self.fallbacks: dict[str, Resolver] = {}  # Asked after them.
+        self.fallback: Resolver = lambda _: None  # Asked after the declared commands.
 
     def __iter__(self) -> Iterator[Command]:
         """Yield each declared command once, in order of name."""
@@ -82,23 +81,14 @@ class Registry:
         """Return the command that a line starts with, and the text after its name."""
         word, rest = first_word(line)
         name = fold_accents(word)
-        if command := _resolve(self.overrides, name):
-            return command, rest
         if name in self._groups:
             second, after = first_word(rest)
             if command := self._by_name.get(f"{name} {fold_accents(second)}"):
                 return command, after
             return self._by_name.get(name), rest
-        return self._by_name.get(name) or _resolve(self.fallbacks, name), rest
+        return self._by_name.get(name) or self.fallback(name), rest
 
     def subcommands(self, word: str) -> list[Command]:
         start = f"{fold_accents(word)} "
         found = (each for name, each in sorted(self._by_name.items()) if name.startswith(start))
         return list({command.name: command for command in found}.values())
-
-
-def _resolve(resolvers: dict[str, Resolver], name: str) -> Command | None:
-    for resolver in resolvers.values():
-        if command := resolver(name):
-            return command
-    return None

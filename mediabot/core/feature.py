@@ -23,7 +23,6 @@ Outcome = Flow[None] | None  # A handler may be plain or async.
 Handler = TypeVar("Handler", bound=Callable[..., Outcome])
 Listener = Callable[["Bot", E], Outcome]
 Job = Callable[["Bot"], Outcome]
-Finder = Callable[["Bot", str], Command | None]
 
 
 class Listening(NamedTuple):
@@ -42,8 +41,6 @@ class Feature:
         self.commands: list[Command] = []
         self.listeners: list[Listening] = []
         self.jobs: list[tuple[float, Job]] = []
-        self.override: Finder | None = None  # Finds commands before the declared ones.
-        self.fallback: Finder | None = None  # Finds them after.
 
     def command(
         self,

@@ -29,7 +29,7 @@ class Book:
     def __init__(self, bot: Bot) -> None:
         self._bot = bot
         self._commands: dict[str, CustomCommand] = {}
-        bot.commands.fallbacks[feature.name] = self._find
+        bot.commands.fallback = self._find
 
     async def load(self) -> None:
         self._commands = await self._bot.db.read(custom_commands.everything) | self._commands

@@ -90,3 +90,8 @@ def parse_duration(text: str) -> int:
 
 def utc_minute(timestamp: float) -> str:
     return time.strftime("%Y-%m-%d %H:%M UTC", time.gmtime(timestamp))
+
+
+def starts_command(text: str, prefixes: str) -> bool:
+    """Tell whether text opens with one of these marks, and then a letter or a digit."""
+    return text[1:2].isalnum() and text[0] in prefixes

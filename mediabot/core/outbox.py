@@ -13,13 +13,13 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from mediabot.config.sections.connection import ENCODING
-from mediabot.config.sections.main import COMMAND_CHAR, SEND_INTERVAL_MS
+from mediabot.config.sections.main import BOT_NICKS, COMMAND_CHAR, SEND_INTERVAL_MS
 from mediabot.core.events import Spoke
 from mediabot.core.rooms import NO_COLORS, Done, Guard
 from mediabot.irc.message import LINE_MAX_BYTES, format_line
 from mediabot.runtime.loop import Timer, run_isolated
 from mediabot.store.log import Kind
-from mediabot.text import cut, one_line, strip_formatting
+from mediabot.text import cut, one_line, starts_command, strip_formatting
 
 if TYPE_CHECKING:
     from mediabot.core.network import Network
@@ -33,6 +33,7 @@ LANE_MAX = 5000  # Protocol lines waiting, and queries.
 MESSAGE_MAX_CHARS = 8000  # The rest of a longer one is left out.
 UNKNOWN_ADDRESS_BYTES = 76  # `!user@host` at its longest, until the server shows ours.
 OTHER_BOTS_PREFIXES = "!.@?~$%`"
+SERVICES_BOT = "ChanServ"
 ZERO_WIDTH_SPACE = "\u200b"
 
 _TARGET = re.compile(r"[^\s,:\x00-\x1f][^\s,\x00-\x1f]{0,199}")
@@ -228,14 +229,21 @@ class Outbox:
         # Others get the line with our mask in front, and it must still fit.
         used = len(f":{me.source} {head}{after}".encode(encoding, "replace"))
         used += 0 if "@" in me.source else UNKNOWN_ADDRESS_BYTES
-        shield = ZERO_WIDTH_SPACE if self._looks_like_a_command(item) else ""
+        is_risky = item.kind == Kind.MESSAGE and self._could_command_a_bot(item.text)
+        shield = ZERO_WIDTH_SPACE if is_risky else ""
         text, rest = cut(shield + item.text, max(16, LINE_MAX_BYTES - used), encoding)
         return f"{head}{text}{after}", text, rest
 
-    def _looks_like_a_command(self, item: _Item) -> bool:
-        start = strip_formatting(item.text).lstrip()[:2]
-        prefixes = OTHER_BOTS_PREFIXES + self._network.bot.config[COMMAND_CHAR]
-        return item.kind == Kind.MESSAGE and start[1:].isalpha() and start[0] in prefixes
+    def _could_command_a_bot(self, text: str) -> bool:
+        """Bots obey a prefix, or their own name before a colon or a comma."""
+        config, fold = self._network.bot.config, self._network.fold
+        text = strip_formatting(text).lstrip()
+        if starts_command(text, OTHER_BOTS_PREFIXES + config[COMMAND_CHAR]):
+            return True
+        name, mark, _ = text.replace(",", ":", 1).partition(":")
+        return bool(mark) and fold(name.strip("@ ")) in map(
+            fold, (SERVICES_BOT, *config[BOT_NICKS])
+        )
 
     def _encode(self, line: str) -> bytes:
         return line.encode(self._network.config[ENCODING], "replace") + b"\r\n"

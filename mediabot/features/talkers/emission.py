@@ -15,6 +15,7 @@ from mediabot.config.sections.main import COMMAND_CHAR
 from mediabot.core.outbox import OTHER_BOTS_PREFIXES
 from mediabot.core.rooms import Chanset, Guard, Room, Visit
 from mediabot.runtime.tasks import Cancelled
+from mediabot.text import starts_command
 
 REPLY_MAX_CHARS = 280
 REPLY_MAX_BYTES = 350
@@ -100,5 +101,4 @@ def text_fault(text: str, config: Config) -> str | None:
 
 def looks_like_a_command(text: str, command_char: str) -> bool:
     """Ours, another bot's, or one meant for an IRC client."""
-    start = text.lstrip()[:2]
-    return start[1:].isalnum() and start[0] in f"{OTHER_BOTS_PREFIXES}/{command_char}"
+    return starts_command(text.lstrip(), f"{OTHER_BOTS_PREFIXES}/{command_char}")

@@ -17,6 +17,7 @@ from mediabot.ai.words import language_of
 from mediabot.config.sections import council as settings
 from mediabot.core.bot import Bot
 from mediabot.core.calls import IrcCall
+from mediabot.core.dispatch import BUG
 from mediabot.core.events import Said
 from mediabot.core.rooms import Visit
 from mediabot.i18n import Language, Text, render
@@ -189,7 +190,7 @@ class Desk:
         except (Refusal, Unavailable) as error:
             self._refuse(job, error)
         except Exception:
-            job.notice(Text("That failed through a bug of mine.", "Échec dû à un bogue du bot."))
+            job.notice(BUG)
             raise
 
     async def _consult(self, job: _Job) -> Answer:

@@ -102,8 +102,7 @@ def tell_chanset(call: Call, question: str) -> bool:
         room = call.network.room(channels[0]) or call.network.room(channels[0].rstrip("?!.;:"))
     # Whether a channel is registered is itself kept from those who could not read its flags.
     if not (call.has(CHANNEL_MANAGER, room) if room else call.has(ADMINISTRATOR)) and call.actor:
-        wanted = CHANNEL_MANAGER.describe()
-        raise Refusal(f"That needs {wanted.en}.", f"Il faut pour cela {wanted.fr}.")
+        raise CHANNEL_MANAGER.refusal()
     if room is None:
         raise Refusal("That channel is not registered.", "Ce salon n'est pas enregistré.")
     call.subject, call.needs = room, CHANNEL_MANAGER

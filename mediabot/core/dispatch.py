@@ -12,7 +12,7 @@ from mediabot.core.calls import Call
 from mediabot.core.commands import Command, Where
 from mediabot.core.rights import ANYONE, channel_level
 from mediabot.core.rooms import DID_YOU_MEAN
-from mediabot.i18n import Text, span
+from mediabot.i18n import Text
 from mediabot.runtime.errors import Refusal, Unavailable
 from mediabot.runtime.tasks import Flow, Future
 from mediabot.store import audit
@@ -27,6 +27,7 @@ WARNING_SECONDS = 30  # Between warnings about one flood.
 HINT_SECONDS = 15  # Between answers to unknown commands, in one channel or to one person.
 CHANNEL_STAFF = channel_level(50)  # A flood must not keep them from dealing with it.
 
+BUG = Text("That failed through a bug of mine.", "Échec dû à un bogue du bot.")
 _NOT_SAVED = {
     "database_locked": Text("the database is locked", "la base de données est verrouillée"),
     "disk_full": Text("the disk is full", "le disque est plein"),
@@ -109,7 +110,7 @@ class Dispatcher:
         if command.where is Where.CHANNEL or (command.where is Where.HERE and not call.origin):
             word, rest = first_word(text)
             # Some networks have `+channels`, and `+Flag` must not be taken for one.
-            if word.startswith("#") or call.network.room(word):
+            if word.startswith("#") or ((room := call.network.room(word)) and call.may_read(room)):
                 call.subject, text = a_room(call, word), rest
             elif call.subject is None:
                 raise UsageError
@@ -125,15 +126,10 @@ class Dispatcher:
             )
         parsed = arguments.parse(call, command.args, text)
         if command.cooldown:
-            self._cool_down(call, command)
+            key = ("cooldown", command.name, call.origin or call.caller_key)
+            self._bot.limits.require(key, 1, command.cooldown)
         call.needs = command.needs if command.needs.privileged else ANYONE
         return parsed
-
-    def _cool_down(self, call: Call, command: Command) -> None:
-        key = ("cooldown", command.name, call.origin or call.caller_key)
-        if not self._bot.limits.take(key, 1, command.cooldown):
-            wait = span(self._bot.limits.wait(key, 1, command.cooldown) + 0.999)
-            raise Refusal(f"Try again in {wait.en}.", f"Réessayez dans {wait.fr}.")
 
     def _fail(
         self, call: Call, command: Command, record: Future[int] | None, error: Exception
@@ -152,7 +148,7 @@ class Dispatcher:
             call.notice(Text(f"That failed: {cause.en}.", f"Échec : {cause.fr}."))
         else:
             log.error("bug in the command %s", command.name, exc_info=error)
-            call.notice(Text("That failed through a bug of mine.", "Échec dû à un bogue du bot."))
+            call.notice(BUG)
 
     async def _amend(self, record: Future[int], outcome: str) -> None:
         await self._bot.db.write(audit.set_outcome, await record, outcome)

@@ -4,7 +4,9 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from mediabot.i18n import Text
+from mediabot.runtime.errors import Refusal
 from mediabot.store.accounts import Account, Level
+from mediabot.store.snapshot import Snapshot
 
 CHANNEL_OWNER = 500
 
@@ -40,6 +42,10 @@ class Needs(NamedTuple):
             f"{self.level.label}, ou le niveau {self.channel_level} sur le salon",
         )
 
+    def refusal(self) -> Refusal:
+        wanted = self.describe()
+        return Refusal(f"That needs {wanted.en}.", f"Il faut pour cela {wanted.fr}.")
+
 
 def channel_level(level: int) -> Needs:
     """Administrators and above pass every channel's threshold."""
@@ -67,3 +73,18 @@ def channel_rank(account: Account | None, channel_levels: Mapping[int, int]) -> 
 def outranks(account: Account, level: Level) -> bool:
     """Tell whether an account may grant this level, or act on one who holds it."""
     return account.level is Level.OWNER or account.level > level
+
+
+def still_entitled(
+    before: Snapshot, now: Snapshot, actor_id: int, target_id: int, channel_id: int
+) -> bool:
+    """Tell whether the actor has kept password and rank, and the target has not caught up."""
+
+    def standing(state: Snapshot, account_id: int) -> tuple[str | None, int]:
+        account = next((each for each in state.accounts if each.id == account_id), None)
+        levels = next((each.levels for each in state.channels if each.id == channel_id), {})
+        return account.password if account else None, channel_rank(account, levels)
+
+    (proven, had), (password, has) = standing(before, actor_id), standing(now, actor_id)
+    target_had, target_has = standing(before, target_id)[1], standing(now, target_id)[1]
+    return password == proven and has >= had and (target_has <= target_had or target_has < has)

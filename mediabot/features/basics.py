@@ -143,7 +143,7 @@ def answer_ctcp(bot: Bot, request: Ctcp) -> None:
     if (
         answer is not None
         and bot.limits.take(("ctcp", request.user.host), *CTCP_PER_PERSON)
-        and bot.limits.take(("ctcp", request.network), *CTCP_PER_NETWORK)
+        and bot.limits.take(("ctcp answers", request.network), *CTCP_PER_NETWORK)
     ):
         request.network.outbox.ctcp_reply(request.user.nick, request.name, answer)
 

@@ -9,7 +9,7 @@ from mediabot.core.bot import Bot
 from mediabot.core.calls import Call
 from mediabot.core.feature import Feature
 from mediabot.core.rights import ADMINISTRATOR
-from mediabot.i18n import Text, counted, span
+from mediabot.i18n import Text, counted
 from mediabot.runtime.errors import Refusal, Unavailable
 from mediabot.runtime.tasks import Future, any_done, sleep
 from mediabot.store import log
@@ -86,10 +86,7 @@ def _the_caller(call: Call) -> Person:
             "un administrateur.",
         )
     person = _person(call, account.id if account else 0, services)
-    key, limits = ("forgetme", person), call.bot.limits
-    if not limits.take(key, *OWN_ERASURES):
-        wait = span(limits.wait(key, *OWN_ERASURES) + 1)
-        raise Refusal(f"Try again in {wait.en}.", f"Réessayez dans {wait.fr}.")
+    call.bot.limits.require(("forgetme", person), *OWN_ERASURES)
     return person
 
 

@@ -4,12 +4,15 @@ from collections import OrderedDict, deque
 from collections.abc import Hashable
 from typing import TypeVar
 
+from mediabot.i18n import span
+from mediabot.runtime.errors import Refusal
 from mediabot.runtime.loop import Clock
 
 K = TypeVar("K")
 V = TypeVar("V")
 
 RATE_KEYS_MAX = 4096
+RATE_KINDS_MAX = 256  # The code names the kinds, and has far fewer.
 
 
 class Recent(OrderedDict[K, V]):
@@ -27,15 +30,19 @@ class Recent(OrderedDict[K, V]):
 
 
 class RateLimit:
-    """Sliding windows, one for each key. Past `RATE_KEYS_MAX`, the idlest key is forgotten."""
+    """Sliding windows, one for each key.
+
+    A tuple that starts with a word is of that kind. Past `RATE_KEYS_MAX` keys of one kind, its
+    idlest is forgotten, so a crowd that fills one kind lifts no limit of another.
+    """
 
     def __init__(self, clock: Clock) -> None:
         self._clock = clock
-        self._times: Recent[Hashable, deque[float]] = Recent(RATE_KEYS_MAX)
+        self._kinds: Recent[str, Recent[Hashable, deque[float]]] = Recent(RATE_KINDS_MAX)
 
     def wait(self, key: Hashable, most: int, seconds: float) -> float:
         """Return how long until this key has used fewer than `most` in the last `seconds`."""
-        times = self._times.get(key)
+        times = self._table(key).get(key)
         if not most or times is None or len(times) < most:
             return 0.0
         return max(0.0, times[-most] + seconds - self._clock.monotonic())
@@ -46,19 +53,30 @@ class RateLimit:
             return True
         if self.wait(key, most, seconds):
             return False
-        times = self._times.get(key)
+        table = self._table(key)
+        times = table.get(key)
         if times is None or times.maxlen != most:
             times = deque(times or (), most)
-        self._times[key] = times
+        table[key] = times
         times.append(self._clock.monotonic())
         return True
 
+    def require(self, key: Hashable, most: int, seconds: float) -> None:
+        """Use one, or refuse and say how long to wait."""
+        if not self.take(key, most, seconds):
+            wait = span(self.wait(key, most, seconds) + 0.999)
+            raise Refusal(f"Try again in {wait.en}.", f"Réessayez dans {wait.fr}.")
+
     def give_back(self, key: Hashable) -> None:
-        if times := self._times.get(key):
+        if times := self._table(key).get(key):
             times.pop()
 
-    def forget(self, key: Hashable) -> None:
-        self._times.pop(key, None)
+    def _table(self, key: Hashable) -> Recent[Hashable, deque[float]]:
+        kind = key[0] if type(key) is tuple and type(key[0]) is str else ""
+        table = self._kinds.get(kind)
+        if table is None:
+            table = self._kinds[kind] = Recent(RATE_KEYS_MAX)
+        return table
 
 
 def back_off(failures: int, first: float, longest: float) -> float:

@@ -142,7 +142,7 @@ class Bench(Rig):
 
     async def ask(self, command):
         """Return the milliseconds until the command has finished and its answer has left."""
-        self.bot.limits.forget(("recap", 1, ("default", source("ann").partition("!")[2])))
+        self.bot.limits.give_back(("recap", 1, ("default", source("ann").partition("!")[2])))
         started = time.perf_counter()
         answer = await self.command(command)
         taken = (time.perf_counter() - started) * 1000

@@ -397,3 +397,13 @@ def test_in_french(bot, web):
     assert bot.tell("ann", f"!rss add Infos {URL}") == [
         "Flux Infos ajouté. 2 anciens articles ignorés ; relevé toutes les 30 min."
     ]
+
+
+def test_a_whole_url_does_not_leave_once_its_reader_is_no_manager(bot, web):
+    follow(bot, web)
+    bot.reload("[antiflood]\nSEND_INTERVAL_MS=2000")
+    for line in [*["!echo x"] * 6, "!rss info News"]:
+        bot.type("ann", line)
+    bot.login("ann", channel_level=399)
+    bot.advance(60)
+    assert URL not in " ".join(bot.said())

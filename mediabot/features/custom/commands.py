@@ -110,6 +110,7 @@ async def hold(call: Call, name: str, state: str | None) -> None:
     held = state != "off"
     if state == "toggle":
         held = not (await _read(call, name)).held
+        call.require(call.needs)
     await _edit(call, name, lambda custom: custom._replace(held=held))
     if held:
         call.notice(Text(f"{name} is suspended.", f"{name} est suspendue."))

@@ -43,9 +43,7 @@ _INSTRUCTIONS = (
 async def recap(call: Call, options: str | None) -> None:
     seconds, language = _read_options((options or "").lower().split(), call.language)
     bot, room, now = call.bot, call.room, call.bot.now()
-    if not bot.limits.take(key := ("recap", room.id, call.caller_key), 1, COOLDOWN_SECONDS):
-        wait = span(bot.limits.wait(key, 1, COOLDOWN_SECONDS) + 0.999)
-        raise Refusal(f"Try again in {wait.en}.", f"Réessayez dans {wait.fr}.")
+    bot.limits.require(("recap", room.id, call.caller_key), 1, COOLDOWN_SECONDS)
     await bot.recorder.catch_up()
     if not seconds:
         nick_key = call.network.fold(call.nick)

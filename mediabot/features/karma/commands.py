@@ -70,7 +70,7 @@ async def _vote(call: Call, user: User, points: int) -> Text:
     if same_address or voter.shares_proof(holder):
         raise Refusal("You cannot vote for yourself.", "Vous ne pouvez pas voter pour vous.")
     own_turn = ("karma", room.id, user.key, voter.account_id or voter.services or call.caller_key)
-    crowd = ("karma", room.id, user.key)
+    crowd = ("karma crowd", room.id, user.key)
     if limits.wait(crowd, VOTERS_MAX, VOTE_SECONDS) or not limits.take(own_turn, 1, VOTE_SECONDS):
         raise Refusal(
             f"Wait a little before voting for {nick} again.",

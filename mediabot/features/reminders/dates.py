@@ -55,6 +55,7 @@ async def _set_zone(call: Call, nick: str | None, name: str | None) -> None:
     zone = await call.bot.service(Catalogue).find(plain(name)) if name else None
     if name and zone is None:
         raise await _unknown(call, plain(name))
+    call.require(call.needs)
     saved = str(zone) if zone else None
     await call.db.write(reminders.set_zone, call.network.name, party, saved, by_staff=bool(nick))
     left = await call.db.read(reminders.zone_of, call.network.name, party)

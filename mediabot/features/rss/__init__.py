@@ -67,7 +67,9 @@ async def list_(call: Call) -> None:
     where=Where.CHANNEL,
 )
 async def info(call: Call, name: str) -> None:
-    await _desk(call.bot).info(call, name, whole_url=call.has(MANAGER))
+    if call.has(MANAGER):
+        call.needs = MANAGER
+    await _desk(call.bot).info(call, name, whole_url=call.needs is MANAGER)
 
 
 @feature.command(

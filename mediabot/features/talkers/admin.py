@@ -62,6 +62,7 @@ class HailoAdmin:
                 f"Hailo already ignores {IGNORED_MAX} nicks, which is the limit.",
                 f"Hailo ignore déjà {IGNORED_MAX} pseudos, ce qui est la limite.",
             )
+        self._call.require(self._call.needs)
         await self._hailo.change(lambda db: store.ignore(db, network, key))
         self._call.notice(Text(f"Hailo now ignores {nick}.", f"Hailo ignore désormais {nick}."))
 
@@ -74,11 +75,13 @@ class HailoAdmin:
             )
         if key not in await self._ignored():
             raise Refusal(f"Hailo was not ignoring {nick}.", f"Hailo n'ignorait pas {nick}.")
+        call.require(call.needs)
         await self._hailo.change(lambda db: store.unignore(db, call.network.name, key))
         call.notice(Text(f"Hailo hears {nick} again.", f"Hailo entend de nouveau {nick}."))
 
     async def reset(self, room: Room) -> None:
         await self._learning.flush()  # So that the count is whole.
+        self._call.require(self._call.needs)
         lines = counted(await self._learning.reset(room), *_LINES)
         self._call.notice(
             Text(

@@ -5,7 +5,8 @@ password changes, and after a day. A visitor, who shares no channel with the bot
 unseen: so the server is asked to watch them, and their login is short unless they join one.
 """
 
-from collections.abc import Hashable
+import contextlib
+from collections.abc import Hashable, Iterator
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -92,6 +93,17 @@ class Logins:
         for key in keys:
             self._attempts.take(key, *limit)
         return keys
+
+    @contextlib.contextmanager
+    def following(self, network: Network, user: User) -> Iterator[None]:
+        """Keep a visitor in sight while their password is checked: clients join right after."""
+        users = network.state.users
+        users.setdefault(user.key, user)
+        try:
+            yield
+        finally:
+            if not (user.login or user.channels) and users.get(user.key) is user:
+                del users[user.key]
 
     def begin(self, network: Network, user: User, account: Account) -> None:
         state = network.state

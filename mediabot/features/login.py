@@ -83,6 +83,11 @@ def _begin(call: Call, account: Account, action: str) -> None:
     where=Where.PRIVATE,
 )
 async def register(call: Call, name: str, password: str, code: str) -> None:
+    with call.bot.logins.following(call.network, _client(call)):
+        _begin(call, await _claim(call, name, password, code), "register")
+
+
+async def _claim(call: Call, name: str, password: str, code: str) -> Account:
     bot, user = call.bot, _client(call)
     wrong = Refusal("Wrong name or code.", "Nom ou code incorrect.")
     accounts.check_name(name)
@@ -108,7 +113,7 @@ async def register(call: Call, name: str, password: str, code: str) -> None:
             accounts.change_password, account, await bot.logins.hash(password)
         )
         number = account.id
-    _begin(call, bot.directory.accounts[number], "register")
+    return bot.directory.accounts[number]
 
 
 @feature.command(
@@ -119,7 +124,9 @@ async def register(call: Call, name: str, password: str, code: str) -> None:
     where=Where.PRIVATE,
 )
 async def login(call: Call, name: str, password: str) -> None:
-    _begin(call, await call.bot.logins.authenticate(name, password, _client(call).host), "login")
+    logins, user = call.bot.logins, _client(call)
+    with logins.following(call.network, user):
+        _begin(call, await logins.authenticate(name, password, user.host), "login")
 
 
 @feature.command("logout", Text("Log out.", "Se déconnecter."), needs=LOGIN)

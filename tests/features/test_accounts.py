@@ -189,3 +189,25 @@ def test_privileged_actions_are_audited_without_free_text(owned):
         ("ann", "#other", "say", "", "done"),
         ("ann", "#lab", "chanset", "key", "done"),
     ]
+
+
+@pytest.mark.parametrize(
+    ("arrival", "answer"),
+    [
+        (":cy!cy@cy.example JOIN #lab", "You are cy (User)."),
+        (":irc.test 353 mediabot = #lab :cy", "You are cy (User)."),
+        (":cy!other@other.example JOIN #lab", LOGGED_OUT[0]),
+    ],
+)
+def test_a_client_may_join_while_its_password_is_checked(bot, arrival, answer):
+    bot.login("cy")
+    bot.hear(":cy!cy@cy.example QUIT")
+    bot.hear(f":cy!cy@cy.example PRIVMSG mediabot :login cy {PASSWORD}", arrival)
+    bot.take()
+    bot.hear(f":{bot.network.state.user('cy').source} PRIVMSG #lab :!whoami")
+    assert bot.said() == [answer]
+
+
+def test_a_visitor_whose_login_fails_is_not_kept(bot):
+    assert bot.whisper("cy", "login cy not-the-password") == ["Wrong name or password."]
+    assert bot.network.state.user("cy") is None

@@ -25,6 +25,7 @@ class Call(abc.ABC):
 
     nick: str
     user: User | None = None  # The IRC client, if it is one.
+    _hidden_in: Room | None = None  # Where the caller is a member that the server does not list.
 
     def __init__(self, network: Network, origin: Room | None) -> None:
         self.bot = network.bot
@@ -93,7 +94,7 @@ class Call(abc.ABC):
     def may_read(self, room: Room) -> bool:
         """Tell whether the caller may see what is said in a channel."""
         inside = self.user is not None and room.channel in self.user.channels
-        return inside or room is self.origin or self.has(CHANNEL_READER, room)
+        return inside or room is self._hidden_in or self.has(CHANNEL_READER, room)
 
     def lost_rights(self) -> str | None:
         allowed = self.has(self.needs) and (self.subject is None or self.may_read(self.subject))
@@ -128,6 +129,9 @@ class IrcCall(Call):
         self.nick = user.nick
         self._visit = Visit(origin) if origin else None
         self._state = network.state
+        channel = origin and origin.channel
+        if channel and channel not in user.channels and "n" in channel.modes:
+            self._hidden_in = origin  # Without +n, anybody can write to a channel from outside.
 
     @property
     def account(self) -> Account | None:

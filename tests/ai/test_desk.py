@@ -292,6 +292,7 @@ def test_others_wait_in_a_short_queue_and_see_the_answer_before_theirs(start, ve
     bot = start("local", "tavily")
     release = hold(bot, vendors)
     for nick in ("ben", "cy", "di", "ed"):
+        bot.join(nick)
         bot.type(nick, f"mediabot: {WHY}")
     assert bot.take() == ["NOTICE ed :I have too many questions waiting. Ask again shortly."]
     assert bot.tell("ben", "!echo meanwhile") == ["meanwhile"]

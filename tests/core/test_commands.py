@@ -87,6 +87,7 @@ def test_a_channel_flood_does_not_lock_out_its_staff(make_bot):
     bot = make_bot("[antiflood]\nCHANFLOOD_MAX_COMMANDS=8")
     bot.login("ben", channel_level=75)
     for number in range(20):
+        bot.join(f"clone{number}")
         bot.type(f"clone{number}", "!echo hi")
     assert len(bot.said()) == 9
     assert bot.tell("ben", "!echo staff") == ["staff"]
@@ -135,3 +136,14 @@ def test_other_bots_and_notices_are_never_answered(make_bot):
     bot.hear(":peer!p@p PRIVMSG #lab :!echo a", "@bot :ann!a@a PRIVMSG #lab :!echo b")
     bot.hear(":ann!a@a NOTICE #lab :!echo c", ":ann!a@a NOTICE mediabot :echo d")
     assert bot.said() == []
+
+
+@pytest.mark.invariant
+@pytest.mark.parametrize(("modes", "answers"), [("+ik key", 0), ("+n", 1)])
+def test_writing_to_a_channel_from_outside_gives_no_right_to_read_it(bot, modes, answers):
+    """With +n, the server vouches for a member that it does not list, as in an auditorium."""
+    bot.hear(f":irc.test 324 mediabot #lab {modes}")
+    for command in ("!recap", "!chaninfo", "!chaninfo #lab"):
+        assert len(bot.tell("ann", command)) == 1
+        assert len(bot.tell("stranger", command)) == answers
+        bot.advance(30)

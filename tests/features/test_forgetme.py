@@ -90,6 +90,7 @@ def test_no_other_feature_keeps_a_trace(make_bot):
 
 
 def test_a_nick_alone_erases_nothing(bot):
+    bot.join(NICK)
     identified(bot, "mine")
     assert "proves nothing" in bot.tell(NICK, "!forgetme")[0]
     assert identified(bot, "!forgetme", account="impostor")[0].startswith("Erased: 1 log line,")
@@ -127,6 +128,7 @@ def test_only_an_administrator_erases_somebody_else_and_that_is_audited(bot):
 
 
 def test_it_waits_for_other_features_and_reports_their_failure(bot):
+    bot.join(NICK)
     work = Future()
     listener = Subscription(
         events.Forgetting, lambda event: event.erasures.append(work), bot.bot.scope("core")
@@ -143,6 +145,7 @@ def test_it_waits_for_other_features_and_reports_their_failure(bot):
 
 
 def test_one_person_cannot_keep_the_index_busy(bot):
+    bot.join(NICK)
     answers = [identified(bot, "!forgetme")[0][:9] for _ in range(3)]
     assert answers == ["Erased: 1", "Erased: 1", "Try again"]
 

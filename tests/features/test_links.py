@@ -203,3 +203,13 @@ def test_a_failed_search_names_its_cause(make_bot, key, reply, cause):
     if reply:
         bot.http.answer = lambda request: response(request, *reply)
     assert cause in bot.tell("ann", "!yt bird")[0]
+
+
+def test_a_videos_page_title_is_not_taken_for_its_description(make_bot):
+    bot, link = with_youtube(make_bot), f"https://youtu.be/{OWL}"
+    as_youtube, web = bot.http.answer, FakeWeb(bot)
+    web[link] = page("A page")
+    bot.chanset("+UrlTitle", channel="#other")
+    assert bot.tell("olga", link, "#other") == ["[youtu.be] A page"]
+    bot.http.answer = as_youtube
+    assert bot.tell("ann", link) == [OWL_LINE]

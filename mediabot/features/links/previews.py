@@ -35,7 +35,7 @@ class Previews:
         self._bot = bot
         self._scope = bot.scope(feature.name)
         self._limits = RateLimit(bot.loop.clock)  # Apart, so links cannot evict other limits.
-        self._cache: Recent[tuple[str, Language], tuple[float, Future[str]]]
+        self._cache: Recent[tuple[str, str, Language], tuple[float, Future[str]]]
         self._cache = Recent(CACHE_ENTRIES)
         self._looking = 0
 
@@ -67,13 +67,13 @@ class Previews:
 
     def _cached(self, url: str, video: str, language: Language) -> Future[str]:
         now = self._bot.loop.clock.monotonic()
-        if entry := self._cache.get((url, language)):
+        if entry := self._cache.get((url, video, language)):
             since, line = entry
             good = line.done and not line.error and line.result()
             if now - since < (CACHE_SECONDS if good else FAILURE_CACHE_SECONDS):
                 return line
         line = self._scope.spawn(self._look_up(url, video, language))
-        self._cache[url, language] = (now, line)
+        self._cache[url, video, language] = (now, line)
         return line
 
     async def _look_up(self, url: str, video: str, language: Language) -> str:

@@ -13,6 +13,7 @@ from mediabot.ai.wire import Failure
 from mediabot.config.schema import Config
 from mediabot.config.sections import council as settings
 from mediabot.core.bot import Bot
+from mediabot.core.rooms import Guard
 from mediabot.runtime.errors import Unavailable
 from mediabot.store import spending
 
@@ -73,10 +74,12 @@ class Models:
         max_tokens: int,
         seconds: float,
         temperature: float | None = None,
+        guard: Guard = lambda: None,
     ) -> Completion:
         """Ask one provider, and the others in turn if it fails, all within `seconds`.
 
-        `Unavailable` has the reason `no_provider`, `budget`, or that of the last failure.
+        `Unavailable` has the reason `no_provider`, `budget`, that of the last failure, or that
+        of the guard, which is asked before each provider is shown the document.
         """
         providers = self.by_preference(self.providers)
         if not providers:
@@ -86,6 +89,8 @@ class Models:
         await self.spend(purpose)
 
         def prompt(provider: Provider) -> Prompt:
+            if reason := guard() if self.configured else "no_provider":
+                raise Unavailable(reason)
             tokens = max_tokens + (0 if provider.name == "local" else THINKING_TOKENS)
             return Prompt(instructions, document, tokens, temperature=temperature)
 

@@ -68,3 +68,22 @@ def test_a_key_in_the_environment_does_not_turn_a_provider_on(make_bot):
 def test_a_quorum_that_can_never_be_met_is_a_fault_in_the_file():
     with pytest.raises(reader.ConfigError, match=r"test\.conf:3: MIN_PROVIDERS: .* which is 1"):
         reader.parse("[local]\n[meta_ai]\nMIN_PROVIDERS=2", "test.conf", {})
+
+
+@pytest.mark.invariant
+@pytest.mark.parametrize(
+    ("meanwhile", "asked"),
+    [
+        (lambda bot: None, ["openai", "gemini"]),
+        (lambda bot: bot.chanset("-Wit"), ["openai"]),
+        (lambda bot: bot.reload("[meta_ai]\nENABLED=0"), ["openai"]),
+    ],
+)
+def test_no_stand_in_is_shown_the_talk_once_permission_is_gone(start, vendors, meanwhile, asked):
+    bot = start("openai", "gemini")
+    bot.chanset("+Wit")
+    vendors.script["openai"] += [HANG, HANG]
+    bot.type("ann", "which distro suits an owl best?")
+    meanwhile(bot)
+    bot.advance(20)
+    assert list(dict.fromkeys(call.service for call in vendors.calls)) == asked

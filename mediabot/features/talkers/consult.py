@@ -19,7 +19,11 @@ async def consult(ticket: Ticket, watch: Watch, request: Request) -> str:
     try:
         with ticket.thinking():
             completion = await bot.service(Models).complete(
-                *request, max_tokens=MAX_TOKENS, seconds=MODEL_SECONDS, temperature=TEMPERATURE
+                *request,
+                max_tokens=MAX_TOKENS,
+                seconds=MODEL_SECONDS,
+                temperature=TEMPERATURE,
+                guard=ticket.visit.veto,
             )
     except Unavailable as error:
         ticket.log("model", "no_reply", error.reason)

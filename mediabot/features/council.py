@@ -12,6 +12,7 @@ from mediabot.core.calls import Call, IrcCall
 from mediabot.core.feature import Feature, Outcome
 from mediabot.core.rights import ADMINISTRATOR, CHANNEL_MANAGER
 from mediabot.i18n import Text
+from mediabot.runtime.discovery import import_in_turns
 from mediabot.runtime.loop import Timer
 from mediabot.text import pack
 
@@ -22,6 +23,9 @@ ORDER = 10
 SWEEP_SECONDS = 300
 LOAD_DELAY_SECONDS = 0.5
 HINT_SECONDS = 86400  # Between two hints that the flag is off, in one channel.
+_HEAVY_MODULES = (  # Each after those that it imports.
+    "routing vendors models dates search knowledge layout memory figures council desk"
+)
 
 feature = Feature(
     "council",
@@ -53,6 +57,16 @@ class _Sweeper:
             self._timer.cancel()
 
 
+async def _load(bot: Bot) -> None:
+    ours = (f"mediabot.ai.{name}" for name in _HEAVY_MODULES.split())
+    await import_in_turns(bot.loop, "json", "urllib.parse", "calendar", "email.utils", *ours)
+
+
+async def _forget(bot: Bot, said: events.Said) -> None:
+    await _load(bot)
+    await _desk(bot).forget(said)
+
+
 def _desk(bot: Bot) -> "Desk":
     from mediabot.ai.desk import Desk
 
@@ -68,9 +82,9 @@ def sweep_what_is_left(bot: Bot, _: events.Started) -> None:
 def load_ahead(bot: Bot, _: events.DirectoryChanged) -> None:
     """Loading the council takes a moment, which its first asker should not have to wait."""
 
-    def load() -> None:
+    async def load() -> None:
         if any(room.has(META_AI) for room in bot.rooms()):
-            _desk(bot)
+            await _load(bot)
 
     bot.scope(feature.name).later(LOAD_DELAY_SECONDS, load)
 
@@ -82,7 +96,7 @@ def addressed(bot: Bot, said: events.Said) -> Outcome:
         return None
     if said.addressed.lower().rstrip(" .!") in {"/forget", "/oublie"}:
         said.claimed = True
-        return _desk(bot).forget(said)
+        return _forget(bot, said)
     if not said.room.has(META_AI):
         if said.addressed.endswith("?"):  # Later, since Hailo or Wit may yet take it.
             bot.scope(feature.name).later(0, lambda: _explain_silence(bot, said))

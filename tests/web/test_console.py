@@ -211,6 +211,15 @@ def test_quotes_come_fifty_to_a_page(bot, web):
     assert ["Next" in text for text in shown] == [True, False, False]
 
 
+def test_members_come_fifty_to_a_page(bot, web):
+    enter(bot, web, channel_level=1)
+    for number in range(60):
+        account_id = change(bot, accounts.add, f"member{number}", Level.USER, 0)
+        change(bot, channels.grant, bot.room().id, account_id, 100)
+    shown = [page(bot, web, "channel", query).text for query in ("", "skip=50")]
+    assert [len(re.findall(r">member\d+<", text)) for text in shown] == [50, 10]
+
+
 def test_spending_is_summed_by_model(bot, web):
     enter(bot, web, Level.MASTER)
     today = spending.day_of(bot.bot.now())

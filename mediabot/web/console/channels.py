@@ -51,7 +51,12 @@ def _overview(view: View) -> Node:
     channel = view.channel
     names = {account.id: account.name for account in view.snapshot.accounts}
     ranked = sorted(channel.levels.items(), key=lambda item: (-item[1], names[item[0]].lower()))
-    members = table([ACCOUNT, LEVEL], ([names[held], level] for held, level in ranked))
+    members = widgets.paged_table(
+        view,
+        [ACCOUNT, LEVEL],
+        lambda count, skip: ranked[skip:][:count],
+        lambda member: [names[member[0]], member[1]],
+    )
     reader = view.has(CHANNEL_READER, channel)
     return [
         widgets.note(plain(channel.description)) if channel.description else None,

@@ -193,8 +193,12 @@ class State:
         self.users = {user.key: user for user in (*self.users.values(), self.me)}
 
     def _drop(self, channel: Channel, user: User) -> None:
-        if channel.members.pop(user, None) is not None:
+        if channel not in user.channels:
+            return
+        if len(user.channels) == 1 and user is not self.me:
+            self.remove(user)
+        else:
+            del channel.members[user]
             self._memberships -= 1
-            user.channels = tuple(other for other in user.channels if other is not channel)
-            if not user.channels:
-                self.remove(user)
+            place = user.channels.index(channel)
+            user.channels = user.channels[:place] + user.channels[place + 1 :]

@@ -140,7 +140,7 @@ async def seen(call: Call, nick: str, named: Room | None) -> None:
         return
     await call.bot.recorder.catch_up()
     if "*" in key or "?" in key[:-1]:  # One channel only, or it would list the others' nicks.
-        line = await call.db.read(log.sighting_like, call.room.id, key, own)
+        line = await call.db.scan(log.sighting_like, call.room.id, key, own)
         lines = [line] if line else []
     else:
         nick, key = nick.rstrip("?"), key.rstrip("?")

@@ -1,4 +1,4 @@
-"""The database as the loop sees it: one thread writes, another reads, and the loop awaits.
+"""The database as the loop sees it: one thread writes, two read, and the loop awaits.
 
 Each query is one transaction. A write is durable when its future succeeds; writes run in order.
 """
@@ -29,15 +29,35 @@ _SIZE_IN_USE = (
 )
 
 
+class _Reader:
+    """One thread and its connection, neither of which exists until the first query."""
+
+    def __init__(self, path: str, thread: Workers) -> None:
+        self.thread = thread
+        self._path = path
+        self._db: sqlite3.Connection | None = None
+
+    def run(self, query: Callable[[sqlite3.Connection], T]) -> Future[T]:
+        def work() -> T:
+            self._db = self._db or connect(self._path, read_only=True)
+            with transaction(self._db, writing=False):
+                return query(self._db)
+
+        return self.thread.run(work)
+
+    def close(self) -> Future[None]:
+        return self.thread.run(lambda: self._db.close() if self._db else None)
+
+
 class Database:
     def __init__(
         self, path: str, workers: Callable[[int], Workers], schema: Schema = BOT_SCHEMA
     ) -> None:
         self.path = path
         self._writing = open_database(path, schema)
-        self._reading = connect(path, read_only=True)
         self._writer = workers(1)
-        self._reader = workers(1)
+        self._reader = _Reader(path, workers(1))
+        self._scanner = _Reader(path, workers(1))
 
     def write(
         self, query: Callable[Concatenate[sqlite3.Connection, P], T], *a: P.args, **k: P.kwargs
@@ -53,11 +73,13 @@ class Database:
     def read(
         self, query: Callable[Concatenate[sqlite3.Connection, P], T], *a: P.args, **k: P.kwargs
     ) -> Future[T]:
-        def work() -> T:
-            with transaction(self._reading, writing=False):
-                return query(self._reading, *a, **k)
+        return self._reader.run(lambda db: query(db, *a, **k))
 
-        return self._reader.run(work)
+    def scan(
+        self, query: Callable[Concatenate[sqlite3.Connection, P], T], *a: P.args, **k: P.kwargs
+    ) -> Future[T]:
+        """Run a read whose cost grows with the data, where it cannot hold up the quick ones."""
+        return self._scanner.run(lambda db: query(db, *a, **k))
 
     def scrub(self) -> Future[bool]:
         """Get rid of old copies of erased rows, and tell whether the journal could be emptied.
@@ -79,5 +101,6 @@ class Database:
 
     async def close(self) -> None:
         """Finish what is queued. The writer closes last, and folds the journal into the file."""
-        await self._reader.run(self._reading.close)
+        await self._scanner.close()
+        await self._reader.close()
         await self._writer.run(self._writing.close)

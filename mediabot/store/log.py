@@ -171,9 +171,9 @@ def sightings(db: Connection, network: str, nick_key: str) -> list[Line]:
 def sighting_like(db: Connection, channel_id: int, mask: str, asker: str) -> Line | None:
     """Return the newest sighting in one channel of another nick that matches `*` and `?`."""
     row = db.execute(
-        "SELECT * FROM seen WHERE nick_key GLOB ? AND nick_key != ? AND channel_id = ?"
+        "SELECT * FROM seen WHERE channel_id = ? AND nick_key GLOB ? AND nick_key != ?"
         " ORDER BY at DESC LIMIT 1",
-        (mask.replace("[", "[[]"), asker, channel_id),
+        (channel_id, mask.replace("[", "[[]"), asker),
     ).fetchone()
     return Line(*row) if row else None
 
@@ -192,6 +192,7 @@ def erase(db: Connection, ids: Sequence[int]) -> int:
 
 def erase_some_of_channel(db: Connection, channel_id: int) -> int:
     erased = erase(db, [line.id for line in search(db, channel_id, ERASED_AT_ONCE)])
-    if not erased:
+    erased = erased or activity.erase_some(db, "channel_id = ?", channel_id)
+    if not erased:  # Last and once, since it reads the whole table.
         db.execute("DELETE FROM seen WHERE channel_id = ?", (channel_id,))
-    return erased or activity.erase_some(db, "channel_id = ?", channel_id)
+    return erased

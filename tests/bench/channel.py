@@ -73,7 +73,7 @@ def fill(db, options):
 class QueryClock:
     def __init__(self, db):
         self.seconds = 0.0
-        for pool in (db._reader, db._writer):
+        for pool in (db._reader.thread, db._scanner.thread, db._writer):
             pool.run = lambda work, run=pool.run: run(lambda: self._time(work))
 
     def _time(self, work):

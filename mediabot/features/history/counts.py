@@ -49,7 +49,7 @@ async def stats(call: Call, nick: str | None) -> None:
         call.reply(Text(f"I have counted no line of {nick}.", f"Je n'ai rien compté pour {nick}."))
         return
     own = sum(days.values())
-    rank, nicks, everybody = await call.db.read(activity.standing, room.id, own, other_bots(call))
+    rank, nicks, everybody = await call.db.scan(activity.standing, room.id, own, other_bots(call))
     nick = (await call.db.read(activity.spellings, room.id, [key]))[key]
     total, share = lines_in_words(own), round(100 * own / max(own, everybody))
     place, since = f"{rank}/{max(rank, nicks)}", utc_minute(min(days) * DAY_SECONDS)[:10]
@@ -103,7 +103,7 @@ async def _ranking(
                 f"Hours go up to {HOURS_MAX}h. Beyond that give days, as in 3d.",
                 f"Les heures vont jusqu'à {HOURS_MAX}h. Au-delà, donnez des jours, comme 3j.",
             )
-        ranking = await call.db.read(
+        ranking = await call.db.scan(
             log.ranking_since, room_id, now - hours * 3600, shown, left_out
         )
         return Text(f"in the last {hours} h", f"depuis {hours} h"), ranking
@@ -116,4 +116,4 @@ async def _ranking(
         days = range(today - count + 1, today + 1)
     else:
         label, days = Text("so far", "à ce jour"), activity.EVER
-    return label, await call.db.read(activity.ranking, room_id, days, shown, left_out)
+    return label, await call.db.scan(activity.ranking, room_id, days, shown, left_out)

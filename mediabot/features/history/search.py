@@ -25,7 +25,7 @@ def is_command(call: Call, line: Line) -> bool:
 async def last(call: Call, nick: str, count: int | None) -> None:
     nick = a_nick(nick)
     await call.bot.recorder.catch_up()
-    found = await call.db.read(
+    found = await call.db.scan(
         log.search, call.room.id, LOOKED_AT_MAX, nick_key=call.network.fold(nick)
     )
     lines: list[Text | str] = []
@@ -51,7 +51,7 @@ async def qlog(call: Call, text: str) -> None:
         most = log.SEARCH_WORDS_MAX
         raise Refusal(f"Give at most {most} words.", f"Donnez au plus {most} mots.")
     await call.bot.recorder.catch_up()
-    found = await call.db.read(
+    found = await call.db.scan(
         log.search,
         call.room.id,
         LOOKED_AT_MAX,

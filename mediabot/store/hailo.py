@@ -11,9 +11,12 @@ from random import Random
 from sqlite3 import Connection
 from typing import NamedTuple
 
+from mediabot.store import bulk
 from mediabot.store.people import Person
 
 ERASED_AT_ONCE = 100  # Lines in one transaction, so that other writes get their turn.
+WIPED_WORDS_AT_ONCE = 5000  # When a whole brain goes.
+WIPED_LINES_AT_ONCE = 1000
 SCANNED_AT_ONCE = 5000
 SAMPLE_LINES = 6  # A random seek favours the line after a gap; choosing among a few evens it out.
 COMMON_WORD_LINES = 200  # Counting stops here.
@@ -162,9 +165,21 @@ def size(db: Connection, channel_id: int) -> tuple[int, int]:
     return lines, words
 
 
-def reset(db: Connection, channel_id: int) -> int:
-    db.execute("DELETE FROM hailo_word WHERE channel_id = ?", (channel_id,))
-    return db.execute("DELETE FROM hailo_line WHERE channel_id = ?", (channel_id,)).rowcount
+def extent(db: Connection, channel_id: int) -> tuple[int, int]:
+    """Return how many lines a brain holds, and the number of its newest."""
+    query = "SELECT count(*), coalesce(max(number), 0) FROM hailo_line WHERE channel_id = ?"
+    lines, newest = db.execute(query, (channel_id,)).fetchone()
+    return lines, newest
+
+
+def erase_some(db: Connection, channel_id: int, newest: int) -> int:
+    """Erase some rows of the lines up to this number, and return how many.
+
+    Words go first: one without its line could never be unlearned.
+    """
+    old = ("channel_id = ? AND number <= ?", channel_id, newest)
+    words = bulk.delete_some(db, "hailo_word", "word, follower, number", WIPED_WORDS_AT_ONCE, *old)
+    return words or bulk.delete_some(db, "hailo_line", "number", WIPED_LINES_AT_ONCE, *old)
 
 
 def unlearn_some_of(db: Connection, person: Person, after: Place) -> Place | None:

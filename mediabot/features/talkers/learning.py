@@ -65,10 +65,10 @@ class Learning:
 
     async def reset(self, room: Room) -> int:
         self._pending = deque(each for each in self._pending if each[0] is not room)
-        try:
-            return await self._bot.db.write(store.reset, room.id)
-        finally:
+        lines, newest = await self._bot.db.write(store.extent, room.id)
+        while await self._bot.db.write(store.erase_some, room.id, newest):
             self.erasures += 1
+        return lines
 
     async def forget(self, person: Person) -> None:
         self._pending = deque(

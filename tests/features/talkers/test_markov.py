@@ -70,12 +70,29 @@ def test_it_does_not_rebuild_the_prompt_from_pieces(db):
     assert set(replies(db, "Owls eat small birds!")) == {"cats eat small mice"}
 
 
+def reset(db, channel_id):
+    lines, newest = hailo.extent(db, channel_id)
+    while hailo.erase_some(db, channel_id, newest):
+        pass
+    return lines
+
+
+def test_a_line_learned_during_a_reset_is_kept_whole(db):
+    teach(db, itertools.islice(chat(Random(1)), 1500))
+    _, newest = hailo.extent(db, LAB)
+    assert hailo.erase_some(db, LAB, newest) == hailo.WIPED_WORDS_AT_ONCE
+    teach(db, ["an owl came zigzagging"])
+    while hailo.erase_some(db, LAB, newest):
+        pass
+    assert hailo.size(db, LAB) == (1, 4)
+
+
 def test_brains_share_nothing(db):
     teach(db, OWL_TALK)
     teach(db, ["secret sleeps in the vault", "treasure hides in the vault too"], OTHER)
     said = " ".join(replies(db, "secret treasure vault"))
     assert not {"secret", "treasure", "vault"} & set(said.split())
-    assert hailo.reset(db, OTHER) == 2
+    assert reset(db, OTHER) == 2
     assert hailo.size(db, LAB)[0] == len(OWL_TALK)
 
 
@@ -91,7 +108,7 @@ def test_a_full_brain_is_as_if_it_had_learned_only_the_newest_lines(db):
     ]
     teach(db, lines[-100:])
     expected = index(db)
-    hailo.reset(db, LAB)
+    reset(db, LAB)
     teach(db, lines[:500])
     for start in range(500, 700, 20):  # The limit has been lowered meanwhile.
         teach(db, lines[start : start + 20], most=100)

@@ -86,6 +86,7 @@ _QUESTION = re.compile(
 _IMPERSONAL = re.compile(
     r"\bhow (do|can|should) (i|you)\b|\bcomment (puis )?je\b|\b(y a t il|il y a|(is|are) there)\b"
     r"|\b(this|cette) (week\w*|month|year|morning|evening|\w+day|semaine|annee)\b|\bfaut il\b"
+    r"|\bthese days\b|\bces (jours|temps|derni\w+)\b"
 )
 _PEOPLE = word_set("""
     i im me my mine we our you your yours yourself u ur here channel up anyone je j moi mon ma mes
@@ -96,6 +97,7 @@ _PRONOUNS = word_set("""
     celui celle ceux cet cette ces sa ses leur leurs lui
 """)
 _OPENER = re.compile(r"(and|but|so|also|then|what about|how about|et|mais|alors|sinon|puis)\b")
+_THOSE_THINGS = re.compile(r"\b(those|these|ces) (?!who\b)\w")
 _NAME = re.compile(r"(?<=[\w,] )[A-ZÉ]\w")
 
 
@@ -121,7 +123,7 @@ def route(question: str, has_history: bool, is_nick: Callable[[str], bool]) -> R
         return Route("unsure" if _NEEDS_LOOKING_UP.search(line) else "task")
     impersonal = _IMPERSONAL.sub("", line).split()
     points_back = _points_back(impersonal)
-    leans = bool(_OPENER.match(line)) or not keys
+    leans = bool(_OPENER.match(line) or _THOSE_THINGS.search(" ".join(impersonal))) or not keys
     has_subject = len(keys) > FOLLOW_UP_MAX_WORDS or (len(keys) > 1 and _NAME.search(question))
     if (leans or (points_back and len(keys) <= 2)) and not has_subject:
         return Route("unsure", follows_up=has_history)

@@ -89,18 +89,20 @@ class Talk:
             self._bot.bus.emit(Unheeded(room, user, text))
 
     def _hear_channel(self, said: Said) -> None:
-        bot, text = self._bot, said.text
+        bot, text, prefix = self._bot, said.text, self._bot.config[COMMAND_CHAR]
+        address = text[0] != prefix and _ADDRESS.match(text)
+        if address and self._state.user(address[1]) is self._state.me:
+            words = address[2].strip()
+            if words.lower().strip(" ?!.") in _CALLS_FOR_HELP:
+                text = f"{prefix}help"
+            elif words[0] == prefix and bot.commands.find(words[1:])[0]:
+                text = words
+            else:
+                said.addressed = words
         if self._slips.caught(said.room, said.user, text):
             bot.bus.emit(Unheeded(said.room, said.user, ""))
             return
-        command = text[1:]
-        if text[0] == bot.config[COMMAND_CHAR]:
-            said.is_command = text[1:2].isalnum()
-        elif (address := _ADDRESS.match(text)) and self._state.user(address[1]) is self._state.me:
-            if address[2].lower().strip(" ?!.") in _CALLS_FOR_HELP:
-                said.is_command, command = True, "help"
-            else:
-                said.addressed = address[2].strip()
+        said.is_command = text[0] == prefix and text[1:2].isalnum()
         bot.bus.emit(said)
         if said.is_command and not said.from_bot and not said.claimed:
-            bot.dispatcher.run(IrcCall(self._network, said.user, said.room), command)
+            bot.dispatcher.run(IrcCall(self._network, said.user, said.room), text[1:])

@@ -65,3 +65,10 @@ def test_a_question_that_hailo_takes_gets_no_hint(bot):
 @pytest.mark.parametrize("line", ["!remind me the tea", "!tell ann the tea"])
 def test_a_reminder_for_oneself_asks_when(bot, line):
     assert bot.tell("ann", line)[0].startswith("Say when, too: in 30m")
+
+
+def test_a_command_addressed_to_the_bot_is_run_and_goes_to_no_model(bot):
+    bot.chanset("+MetaAI")
+    assert ask(bot, "!echo hi") == ["hi"]
+    assert "looked like a password" in ask(bot, "!login nobody hunter2")[0]
+    assert not bot.query("SELECT 1 FROM log WHERE text LIKE '%hunter2%'")

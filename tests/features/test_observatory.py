@@ -284,3 +284,10 @@ def test_turning_it_off_stops_polls_and_publishing(make_bot):
 def test_settings_that_cannot_work_are_refused(make_bot, settings, fault):
     with pytest.raises(ConfigError, match=fault):
         make_bot(settings)
+
+
+def test_the_output_file_may_be_in_a_folder_that_does_not_exist_yet(make_bot):
+    bot = make_bot(f"{ON}OUTPUT_FILE=var/network-stats.json\n")
+    count(bot, 12)
+    snapshot = json.loads((bot.conf.parent / "var" / "network-stats.json").read_text())
+    assert snapshot["counts"]["users"] == 12

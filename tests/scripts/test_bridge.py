@@ -344,3 +344,18 @@ def test_reload_lists_what_changed(make_bot):
     bot.conf.write_text(bot.conf.read_text().replace(ROUTE, f"{ROUTE}{APPLY}CONFIG_hello=a=1\n"))
     assert "changed: ACTION_MODE, ALLOW_IRC, CONFIG_hello" in view(bot, "scriptdryrun reload")
     assert run(bot, reply()) == ["PRIVMSG #lab :hi"]
+
+
+def test_the_perl_bots_dry_run_example_runs_its_script_and_sends_nothing(make_bot):
+    example = (
+        "#[plugins]\n#AUTOLOAD=0\n#ENABLED=Mediabot::Plugin::ScriptDryRun\n\n"
+        "#[plugins.ScriptDryRun]\n#COMMANDS=hello\n#ROUTES=hello=examples/hello_perl.pl\n"
+        "#ACTION_MODE=dry-run\n#ALLOW_IRC=no\n#APPLY_REQUIRE_SCOPE=yes\n"
+    )
+    for settings in (example, example.replace("#", "")):
+        bot = make_bot(settings)
+        bot.type("ben", "!hello")
+        assert (bot.processes.all, bot.bot.config.warnings) == ([], ())
+    bot.reload(example.replace("#", "").replace("AUTOLOAD=0", "AUTOLOAD=1"))
+    assert run(bot, reply()) == []
+    assert "planned 1, applied 0" in view(bot, "scriptdryrun last")

@@ -103,5 +103,5 @@ def _category(db: Connection, word: str) -> str:
     word, known = shorten(word, 40), shorten(", ".join(names), 250)
     raise Refusal(
         f"There is no category {word}. I have: {known}.",
-        f"La catégorie {word} n'existe pas. J'ai : {known}.",
+        f"La catégorie {word} n'existe pas. Il y a : {known}.",
     )

@@ -60,8 +60,8 @@ def named(db: Connection, channel_id: int, name: str) -> Feed:
     if row := db.execute(query, (channel_id, _key(name))).fetchone():
         return Feed(*row)
     raise Refusal(
-        f"This channel has no feed called {name}. See rss list.",
-        f"Ce salon n'a aucun flux nommé {name}. Voyez rss list.",
+        f"This channel has no feed called {name}. See `rss list`.",
+        f"Ce salon n'a aucun flux nommé {name}. Voyez `rss list`.",
     )
 
 

@@ -71,8 +71,8 @@ def _check_limits(db: Connection, new: Reminder) -> None:
     ).fetchone()
     if sent >= PER_SENDER_MAX:
         raise Refusal(
-            f"You have {PER_SENDER_MAX} waiting already: see remind list and remind cancel.",
-            f"Vous en avez déjà {PER_SENDER_MAX} en attente : voyez remind list et remind cancel.",
+            f"You have {PER_SENDER_MAX} waiting already: see `remind list`.",
+            f"Vous en avez déjà {PER_SENDER_MAX} en attente : voyez `remind list`.",
         )
     if addressed >= PER_TARGET_MAX:
         raise Refusal(

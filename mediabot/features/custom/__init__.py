@@ -89,7 +89,7 @@ feature.command(
     "searchcmd",
     Text(
         "Find custom commands by name or text. A last number, up to 20, says how many.",
-        "Chercher des commandes par nom ou texte. Un nombre final, jusqu'à 20, dit combien.",
+        "Chercher des commandes par nom ou texte. Un nombre final (1 à 20) borne la liste.",
     ),
     example="searchcmd tea",
     args=[Rest("words")],

@@ -15,7 +15,7 @@ FACTOIDS = Chanset(
     "Factoids", Text("Learn, and answer ?keyword.", "Apprendre, et répondre à ?mot."), default=True
 )
 feature = Feature(
-    "factoids", Text("what a channel has taught", "ce qu'un salon a enseigné"), chansets=[FACTOIDS]
+    "factoids", Text("what a channel has taught", "ce qu'un salon m'a appris"), chansets=[FACTOIDS]
 )
 
 _code = partial(Deferred, f"{__name__}.commands")
@@ -32,7 +32,7 @@ _command(
 
 _command(
     "whatis",
-    Text("Recall a factoid. ?keyword does too.", "Rappeler une définition. ?mot le fait aussi."),
+    Text("Recall a factoid. ?keyword does too.", "Afficher une définition, comme le fait ?mot."),
     example="whatis rules",
     args=_KEYWORD,
 )(_code("what_is"))

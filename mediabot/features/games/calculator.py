@@ -139,7 +139,8 @@ def _unexpected(token: str) -> Refusal:
     if token.isalpha() and token not in _CONSTANTS | _FUNCTIONS:
         known = " ".join([*_CONSTANTS, *_FUNCTIONS])
         return Refusal(
-            f"I do not know {token}. I know: {known}", f"Je ne connais pas {token}. J'ai : {known}"
+            f"I do not know {token}. I know: {known}",
+            f"Je ne connais pas {token}. Je connais : {known}",
         )
     return Refusal(f"I did not expect {token} there.", f"Je n'attendais pas {token} à cet endroit.")
 
@@ -200,7 +201,7 @@ class _Parser:
             return _FUNCTIONS[name](*values)
         except TypeError:
             raise Refusal(
-                f"{name} does not take so many numbers.", f"{name} ne prend pas tant de nombres."
+                f"{name} does not take so many numbers.", f"{name} ne prend pas autant de nombres."
             ) from None
 
 

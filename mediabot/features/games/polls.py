@@ -137,7 +137,7 @@ def _result(poll: Poll) -> Text:
             for each, score in zip(ranked, scores, strict=True)
         )
         winner = ranked[0].label
-        verdict = Text(f"Winner: {winner}. {tally}", f"Vainqueur : {winner}. {tally}")
+        verdict = Text(f"Winner: {winner}. {tally}", f"En tête : {winner}. {tally}")
         if scores[1] == scores[0]:
             verdict = Text(f"A tie. {tally}", f"Égalité. {tally}")
     return Text(

@@ -14,7 +14,7 @@ from mediabot.runtime.discovery import Deferred
 KARMA = Chanset(
     "Karma", Text("Count nick++ and nick--.", "Compter pseudo++ et pseudo--."), default=True
 )
-feature = Feature("karma", Text("thanks, counted", "les mercis, comptés"), chansets=[KARMA])
+feature = Feature("karma", Text("thanks, counted", "le compte des mercis"), chansets=[KARMA])
 
 _code = partial(Deferred, f"{__name__}.commands")
 _command = partial(feature.command, where=Where.HERE, chanset=KARMA)
@@ -24,7 +24,7 @@ _command(
     "karma",
     Text(
         "Show a score, or vote for somebody who is here. Saying nick++ or nick-- votes too.",
-        "Afficher un score, ou voter pour un présent. Dire pseudo++ ou pseudo-- vote aussi.",
+        "Afficher un score, ou voter pour quelqu'un d'ici. Dire pseudo++ ou pseudo-- vote aussi.",
     ),
     example="karma + ben",
     args=[Choice("+", "++", "-", "--", optional=True), Word("nick", optional=True)],

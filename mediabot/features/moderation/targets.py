@@ -121,7 +121,7 @@ def spell(isupport: ISupport, kind: Kind, target: str) -> tuple[str, str]:
         return "b", f"{mark}{letter}:{entry}"
     raise Refusal(
         "This server has no quiet. A ban without a kick also silences on most servers.",
-        "Ce serveur n'a pas de quiet. Un ban sans expulsion fait taire sur la plupart.",
+        "Ce serveur n'a pas de quiet. En général, un ban sans expulsion suffit à faire taire.",
     )
 
 

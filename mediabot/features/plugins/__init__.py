@@ -86,7 +86,7 @@ _VIEWS = ("status", "last", "config", "timers", "events", "canceltimers", "clear
     "scriptdryrun",
     Text(
         "Inspect the script bridge, cancel its timers or clear its cooldowns.",
-        "Examiner la passerelle de scripts, annuler ses minuteurs ou lever ses pauses.",
+        "Examiner la passerelle de scripts, annuler ses minuteurs ou lever ses délais d'attente.",
     ),
     example="scriptdryrun last",
     args=[Choice(*_VIEWS, optional=True)],

@@ -86,7 +86,7 @@ def scriptdryrun(call: Call, manager: Plugins, view: str) -> None:
         call.notice(Text(f"Timers cancelled: {count}.", f"Minuteurs annulés : {count}."))
     elif view == "clearevents":
         bridge.cooldowns.clear()
-        call.notice(Text("The cooldowns are cleared.", "Les pauses sont levées."))
+        call.notice(Text("The cooldowns are cleared.", "Les délais d'attente sont levés."))
     elif view == "reload":
         _reload(call, manager)
     else:

@@ -118,7 +118,7 @@ async def statistics(call: Call) -> None:
     )
     parts = [Text(f"{total.en}, from {first} to {last}.", f"{total.fr}, du {first} au {last}.")]
     if names := ", ".join(f"{nick} ({given})" for nick, given in summary.submitters):
-        parts.append(Text(f"Most added by {names}.", f"Surtout ajoutées par {names}."))
+        parts.append(Text(f"Most added by {names}.", f"Principaux contributeurs : {names}."))
     call.reply(" ".join(map(call.render, parts)))
 
 

@@ -117,8 +117,8 @@ class Desk:
         dated = [item for item in contents.items if item.date is not None]
         if not dated:
             raise Refusal(
-                "No item of that feed has a date. Try rss show.",
-                "Aucun article de ce flux n'est daté. Essayez rss show.",
+                "No item of that feed has a date. Try `rss show`.",
+                "Aucun article de ce flux n'est daté. Essayez `rss show`.",
             )
         await self._show(call, feed.name, [max(dated, key=lambda item: item.date or 0)])
 

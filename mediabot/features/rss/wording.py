@@ -15,7 +15,9 @@ _CAUSES = {
     "bad_url": Text("that URL is not allowed", "cette URL n'est pas permise"),
     "private_address": Text("its address is not public", "son adresse n'est pas publique"),
     "transport": Text("the connection failed", "la connexion a échoué"),
-    "tls": Text("its TLS or certificate is faulty", "son TLS ou son certificat est en défaut"),
+    "tls": Text(
+        "its TLS or certificate is faulty", "sa connexion TLS ou son certificat pose problème"
+    ),
     "timeout": Text("the server is too slow", "le serveur est trop lent"),
     "too_large": Text(f"it is over {_MIB} MiB", f"il dépasse {_MIB} Mio"),
     "too_many_redirects": Text("too many redirects", "trop de redirections"),

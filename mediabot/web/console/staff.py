@@ -34,7 +34,7 @@ def _users(view: View) -> Node:
     found = [account for account in view.snapshot.accounts if wanted in account.name.lower()]
 
     def cells(account: Account) -> list[Node]:
-        unclaimed = widgets.state("off", Text(" (not yet claimed)", " (pas encore réclamé)"))
+        unclaimed = widgets.state("off", Text(" (not yet claimed)", " (pas encore activé)"))
         links = view.snapshot.links.items()
         levels = [
             widgets.channel_link(channel, f"{channel.name} {channel.levels[account.id]}")

@@ -70,5 +70,5 @@ def test_hailo_learns_and_still_knows_after_a_restart(ircd, tmp_path):
         bot.start()
         ann.expect(":mediabot.* JOIN")
         reply = ann.ask("mediabot: and the cat?")
-        assert "cat" in reply
+        assert set(reply.split()) <= set(" ".join(OWL_TALK).split())
         assert reply not in OWL_TALK

@@ -34,7 +34,7 @@ SUBCOMMANDS = {
     "doctor": ("doctor", "check the whole installation"),
 }
 _SETUP_FAULTS = frozenset(
-    {"damaged", "too_new", "foreign", "data_folder", "cannot_open", "read_only"}
+    {"damaged", "too_new", "foreign", "data_folder", "cannot_open", "read_only", "old_sqlite"}
 )
 
 

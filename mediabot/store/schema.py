@@ -6,6 +6,7 @@ no file is migrated without a backup.
 """
 
 import contextlib
+import functools
 import logging
 import os
 import sqlite3
@@ -17,6 +18,7 @@ from mediabot.store.files import touch_database
 
 log = logging.getLogger(__name__)
 
+OLDEST_SQLITE = (3, 38)
 LOCK_WAIT_SECONDS = 5
 FULL_CHECK_MAX_BYTES = 32 << 20  # Above this, reading every page would delay the start.
 CACHE_KIB = 1024
@@ -63,10 +65,21 @@ def transaction(db: sqlite3.Connection, *, writing: bool = True) -> Iterator[Non
         yield
 
 
+@functools.cache
+def _check_library() -> None:
+    with contextlib.closing(sqlite3.connect(":memory:")) as db:
+        has_fts5 = ("ENABLE_FTS5",) in db.execute("PRAGMA compile_options").fetchall()
+    if sqlite3.sqlite_version_info < OLDEST_SQLITE or not has_fts5:
+        found = sqlite3.sqlite_version + ("" if has_fts5 else " without FTS5")
+        needed = "SQLite {}.{} or later, with FTS5".format(*OLDEST_SQLITE)
+        raise Unavailable("old_sqlite", f"the bot needs {needed}; this Python has {found}")
+
+
 def connect(
     path: str, *, read_only: bool = False, at_rest: bool = False, aloof: bool = False
 ) -> sqlite3.Connection:
     """Open an existing database. One thread at a time may use the connection."""
+    _check_library()
     escaped = os.path.abspath(path).translate({ord(mark): f"%{ord(mark):x}" for mark in "%?#"})
     with outside_faults(path):
         db = sqlite3.connect(

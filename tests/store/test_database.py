@@ -1,12 +1,17 @@
 import contextlib
+import os
 import sqlite3
+import subprocess
+import sys
 
 import pytest
 
+from mediabot.cli import EXIT_BAD_SETUP
 from mediabot.runtime.errors import Unavailable
-from mediabot.store import schema
+from mediabot.store import samples, schema
 from mediabot.store.accounts import Level
 from mediabot.store.schema import Schema, open_database
+from tests.support.live import ENVIRONMENT
 
 
 def run_sql(path, script):
@@ -72,3 +77,31 @@ def test_lines_wait_out_a_lock_and_a_command_says_that_it_failed(make_bot, monke
     stored = bot.query("SELECT text FROM log WHERE text LIKE 'line %' ORDER BY id")
     assert stored == [(f"line {number}",) for number in range(50)]
     assert bot.room().flags == {}
+
+
+@pytest.mark.parametrize(
+    ("lack", "found"),
+    [
+        ("sqlite3.sqlite_version_info, sqlite3.sqlite_version = (3, 37, 2), '3.37.2'", "3.37.2"),
+        (
+            "class Bare(sqlite3.Connection):\n"
+            "    def execute(self, _): return super().execute('SELECT 0')\n"
+            "sqlite3.connect = Bare",
+            f"{sqlite3.sqlite_version} without FTS5",
+        ),
+    ],
+)
+def test_a_lesser_sqlite_is_refused_at_the_start(tmp_path, lack, found):
+    (tmp_path / "mediabot.conf").write_text("[connection]\nCONN_SERVER=127.0.0.1:1")
+    program = f"import sqlite3\n{lack}\nimport mediabot.__main__"
+    command = [sys.executable, "-c", program, "run"]
+    ended = subprocess.run(
+        command, cwd=tmp_path, env=ENVIRONMENT, capture_output=True, text=True, timeout=60
+    )
+    assert ended.returncode == EXIT_BAD_SETUP
+    assert ended.stderr.endswith(f"3.38 or later, with FTS5; this Python has {found}\n")
+
+
+@pytest.mark.parametrize("kind", [schema.BOT_SCHEMA, samples.SCHEMA])
+def test_migrations_are_numbered_from_one_with_no_gap_or_twin(kind):
+    assert list(kind.migrations()) == list(range(1, len(os.listdir(kind.folder)) + 1))

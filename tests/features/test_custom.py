@@ -153,3 +153,10 @@ def test_any_accepted_template_expands_within_bounds_and_keeps_arguments_as_type
         result = expand(text, "%c%%" + "x" * 400)
         assert result.startswith("%c%%x")
         assert len(result.encode()) <= template.OUTPUT_MAX_BYTES
+
+
+def test_the_date_and_time_follow_the_configured_zone(bot):
+    bot.tell("ann", "!addcmd now message General %date% %time%")
+    assert bot.tell("ben", "!now") == ["2027-01-01 00:00"]
+    bot.reload("[main]\nTIME_ZONE=America/Montreal")
+    assert bot.tell("ben", "!now") == ["2026-12-31 19:00"]

@@ -47,7 +47,7 @@ TIME_ZONE = Setting(
     "TIME_ZONE",
     Kind("a zone as the tz database spells it, such as Europe/Paris", _time_zone),
     "UTC",
-    "For `date` and the reminders of people who have not set their own.",
+    "For custom commands, and for `date` and reminders unless people set their own.",
 )
 LUSERS_REFRESH = Setting(
     MAIN,

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from functools import partial
 from sqlite3 import Connection
 
+from mediabot.config.sections.main import TIME_ZONE
 from mediabot.core.arguments import Rest
 from mediabot.core.bot import Bot
 from mediabot.core.calls import Call
@@ -75,6 +76,7 @@ def expand(custom: CustomCommand, call: Call, arguments: str | None) -> str:
         bot.now(),
         call.language,
         bot.world.random,
+        bot.config[TIME_ZONE],
     )
     return template.expand(custom.template, scene)
 

@@ -5,7 +5,6 @@ A short form counts only as a whole word, so `%20` in a URL and `%name%` stay as
 """
 
 import re
-import time
 from collections.abc import Callable, Sequence
 from random import Random
 from typing import NamedTuple
@@ -28,6 +27,7 @@ class Scene(NamedTuple):
     now: float
     language: Language
     random: Random
+    zone: str = "UTC"
 
 
 def _argument(place: int) -> Callable[[Scene], str]:
@@ -40,6 +40,17 @@ def _between(least: int, most: int) -> Callable[[Scene], str]:
 
 def _one_of(*options: str) -> Callable[[Scene], str]:
     return lambda scene: scene.random.choice(options)
+
+
+def _clock(form: str) -> Callable[[Scene], str]:
+    def read(scene: Scene) -> str:
+        from datetime import UTC, datetime
+        from zoneinfo import ZoneInfo
+
+        zone = UTC if scene.zone == "UTC" else ZoneInfo(scene.zone)  # UTC needs no tzdata.
+        return datetime.fromtimestamp(scene.now, zone).strftime(form)
+
+    return read
 
 
 def _member(scene: Scene) -> str:
@@ -57,8 +68,8 @@ _VALUES: dict[str, Callable[[Scene], str]] = {
     "%command%": lambda scene: scene.command,
     "%s": lambda scene: scene.command.replace("_", " "),
     **dict.fromkeys(["%r", "%R"], _member),
-    "%date%": lambda scene: time.strftime("%Y-%m-%d", time.localtime(scene.now)),
-    "%time%": lambda scene: time.strftime("%H:%M", time.localtime(scene.now)),
+    "%date%": _clock("%Y-%m-%d"),
+    "%time%": _clock("%H:%M"),
     "%yesno%": lambda scene: render(yes_no(scene.random.random() < 0.5), scene.language),
     "%on": _one_of("oui", "non"),
     **dict.fromkeys(["%bool%", "%b", "%B"], _one_of("true", "false")),

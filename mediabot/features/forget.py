@@ -151,7 +151,7 @@ class Eraser:
     async def _erase_from_the_log(self, person: Person) -> int:
         from mediabot.store import erasure
 
-        db, theirs, erased = self._bot.db, erasure.rows_of(person), 0
+        db, theirs, erased = self._bot.db, person.rows(), 0
         gently = self._bot.recorder.gently
         await self._bot.recorder.flush()
         used = await db.read(erasure.nicks_used, theirs)

@@ -9,7 +9,7 @@ from sqlite3 import Connection
 
 from mediabot.store import activity
 from mediabot.store.log import BOT_ITSELF
-from mediabot.store.people import Person
+from mediabot.store.people import Condition
 
 SCANNED_AT_ONCE = 10_000  # Log lines.
 MERGED_AT_ONCE = 32  # Pages of the index.
@@ -17,22 +17,9 @@ REBUILT_LINES_MAX = 5000
 # A full merge deepens the index by two levels, and SQLite 3.40 cannot read one of over 2000.
 _TOO_DEEP = b"\x88"  # How the varint of 1024 levels begins.
 
-Condition = tuple[str, list[object]]  # SQL, and its values.
 Nicks = Mapping[int, tuple[Callable[[str], str], set[str]]]  # By channel: its fold, folded nicks.
 
 _NICK = r"[\w\[\]\\^{}|`-]+"
-
-
-def rows_of(person: Person) -> Condition:
-    """Return what selects a person's rows in the log, `seen` and the counts."""
-    on_network = "channel_id IN (SELECT id FROM channel WHERE network = ?)"
-    tests = ["account_id = ?"] if person.account_id else ["0"]
-    values: list[object] = [person.account_id] if person.account_id else []
-    for column, names in (("services", person.services), ("nick_key", person.nicks)):
-        for network, name in names:
-            tests.append(f"{column} = ? AND {on_network}")
-            values += [name, network]
-    return f"({' OR '.join(tests)})", values
 
 
 def nicks_used(db: Connection, theirs: Condition) -> list[tuple[int, str]]:

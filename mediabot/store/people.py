@@ -6,6 +6,8 @@ beside the nick, so that it can be erased without trusting a nick.
 
 from typing import NamedTuple
 
+Condition = tuple[str, list[object]]  # SQL, and its values.
+
 
 class Person(NamedTuple):
     account_id: int = 0
@@ -18,3 +20,14 @@ class Person(NamedTuple):
             or (network, services_key) in self.services
             or (network, nick_key) in self.nicks
         )
+
+    def rows(self) -> Condition:
+        """The same test in SQL, for a table of channels' rows."""
+        on_network = "channel_id IN (SELECT id FROM channel WHERE network = ?)"
+        tests = ["account_id = ?"] if self.account_id else ["0"]
+        values: list[object] = [self.account_id] if self.account_id else []
+        for column, names in (("services", self.services), ("nick_key", self.nicks)):
+            for network, name in names:
+                tests.append(f"{column} = ? AND {on_network}")
+                values += [name, network]
+        return f"({' OR '.join(tests)})", values

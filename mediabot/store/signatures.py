@@ -35,11 +35,5 @@ def erase(db: Connection, table: Literal["karma", "draw", "ballot"], person: Per
 
 
 def _apply(db: Connection, statement: str, person: Person) -> int:
-    on_network = "channel_id IN (SELECT id FROM channel WHERE network = ?)"
-    changed = 0
-    if person.account_id:
-        changed += db.execute(f"{statement} WHERE account_id = ?", (person.account_id,)).rowcount
-    for column, names in (("services", person.services), ("nick_key", person.nicks)):
-        query = f"{statement} WHERE {on_network} AND {column} = ?"
-        changed += sum(db.execute(query, name).rowcount for name in names if name[1])
-    return changed
+    condition, values = person.rows()
+    return db.execute(f"{statement} WHERE {condition}", values).rowcount

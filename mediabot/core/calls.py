@@ -5,16 +5,22 @@ answer is authorised again as each of its lines leaves.
 """
 
 import abc
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
+from sqlite3 import Connection
+from typing import Concatenate, ParamSpec, TypeVar
 
 from mediabot.config.sections.main import COMMAND_CHAR, LANG
 from mediabot.core.network import Network
-from mediabot.core.rights import ANYONE, CHANNEL_READER, Needs
+from mediabot.core.rights import ANYONE, CHANNEL_READER, Needs, still_entitled
 from mediabot.core.rooms import Guard, Room, Visit
 from mediabot.i18n import Language, Text, render
 from mediabot.irc.state import User
 from mediabot.runtime.errors import Refusal
+from mediabot.store import snapshot
 from mediabot.store.accounts import Account
+
+T = TypeVar("T")
+P = ParamSpec("P")
 
 PAGE_LINES = 4
 PAGED_LINES_MAX = 200  # Kept for `more`; the rest is left out.
@@ -88,8 +94,36 @@ class Call(abc.ABC):
 
     def require(self, needs: Needs, room: Room | None = None) -> None:
         if not self.has(needs, room) and self.actor:
-            wanted = needs.describe()
-            raise Refusal(f"That needs {wanted.en}.", f"Il faut pour cela {wanted.fr}.")
+            raise needs.refusal()
+
+    async def change(
+        self, query: Callable[Concatenate[Connection, P], T], *a: P.args, **k: P.kwargs
+    ) -> T:
+        """Change accounts or channels on the caller's authority."""
+        return await self.change_over(None, query, *a, **k)
+
+    async def change_over(
+        self,
+        target: Account | None,
+        query: Callable[Concatenate[Connection, P], T],
+        *a: P.args,
+        **k: P.kwargs,
+    ) -> T:
+        """Memory lags behind the database, so both ranks are judged again in the transaction."""
+        self.require(self.needs)
+        known = self.bot.directory.snapshot
+        ids = self.actor.id, target.id if target else 0, self.subject.id if self.subject else 0
+
+        def write(db: Connection) -> T:
+            newer = snapshot.take_if_changed(db, known.revision)
+            if newer and not still_entitled(known, newer, *ids):
+                raise Refusal(
+                    "Rights have just changed. Try again.",
+                    "Les droits viennent de changer. Réessayez.",
+                )
+            return query(db, *a, **k)
+
+        return await self.bot.directory.change(write)
 
     def may_read(self, room: Room) -> bool:
         """Tell whether the caller may see what is said in a channel."""
@@ -117,7 +151,9 @@ class Call(abc.ABC):
 
     @property
     def page_key(self) -> Hashable:
-        return self.caller_key, self.nick, self.origin
+        """The next client at the same address, with the same nick, may be somebody else."""
+        proof = self.account.id if self.account else 0, self.user.account if self.user else ""
+        return self.caller_key, self.nick, proof, self.origin
 
 
 class IrcCall(Call):

@@ -6,7 +6,7 @@ unseen: so the server is asked to watch them, and their login is short unless th
 """
 
 import contextlib
-from collections.abc import Hashable, Iterator
+from collections.abc import Iterator
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -15,7 +15,6 @@ from mediabot.core.events import LoggedIn, Received
 from mediabot.core.network import Network
 from mediabot.irc.state import User
 from mediabot.runtime.errors import Refusal
-from mediabot.runtime.limits import RateLimit
 from mediabot.store.accounts import Account
 
 if TYPE_CHECKING:
@@ -24,9 +23,6 @@ if TYPE_CHECKING:
 LOGIN_SECONDS = 86400
 VISITOR_SECONDS = 300
 VISITORS_PER_QUERY = 12
-ATTEMPTS_MAX = 5  # Failed, from one address and against one account, in each window.
-ATTEMPT_WINDOW_SECONDS = 60
-HASHING_MAX = 8  # Checks waiting at once. More are refused.
 
 
 class _Login(NamedTuple):
@@ -41,9 +37,8 @@ class Logins:
         self.first_owner_code = passwords.new_code()
         self._bot = bot
         self._logins: dict[User, _Login] = {}
-        self._attempts = RateLimit(bot.loop.clock)
+        self.attempts = passwords.Attempts(bot.loop.clock)
         self._hasher = bot.world.workers(1)
-        self._hashing = 0
         self._asked_about: dict[Network, list[User]] = {}
 
     def account_of(self, network: Network, user: User) -> Account | None:
@@ -67,32 +62,16 @@ class Logins:
             current = self._bot.directory.account_named(name)
             if account and current and current.password == account.password:
                 return current
-        raise Refusal("Wrong name or password.", "Nom ou mot de passe incorrect.")
+        raise Refusal(*passwords.WRONG)
 
     async def proves(self, secret: str, stored: str, name: str, address: str) -> bool:
         """Check a secret against its hash, as one throttled attempt."""
-        keys = self.throttle(name, address)
-        self._hashing += 1
+        attempt, proven = self.attempts.begin(name, address), False
         try:
             proven = await self._hasher.run(partial(passwords.verify, secret, stored))
         finally:
-            self._hashing -= 1
-        for key in keys if proven else ():
-            self._attempts.give_back(key)
+            self.attempts.end(attempt, proven=proven)
         return proven
-
-    def throttle(self, name: str, address: str) -> list[Hashable]:
-        """Count an attempt before its outcome is known, so that a burst gains nothing."""
-        keys: list[Hashable] = [("account", name.lower()), ("address", address)]
-        limit = (ATTEMPTS_MAX, ATTEMPT_WINDOW_SECONDS)
-        if self._hashing >= HASHING_MAX or any(self._attempts.wait(key, *limit) for key in keys):
-            raise Refusal(
-                "Too many attempts. Try again in a minute.",
-                "Trop de tentatives. Réessayez dans une minute.",
-            )
-        for key in keys:
-            self._attempts.take(key, *limit)
-        return keys
 
     @contextlib.contextmanager
     def following(self, network: Network, user: User) -> Iterator[None]:
@@ -106,7 +85,9 @@ class Logins:
                 del users[user.key]
 
     def begin(self, network: Network, user: User, account: Account) -> None:
-        state = network.state
+        state, current = network.state, self._bot.directory.accounts.get(account.id)
+        if current is None or current.password != account.password:
+            raise Refusal(*passwords.WRONG)
         if user.gone or not network.ready or state.users.setdefault(user.key, user) is not user:
             raise Refusal("You moved meanwhile; try again.", "Vous avez bougé ; réessayez.")
         watched = "" if user.channels or "MONITOR" not in state.isupport.tokens else user.nick

@@ -241,9 +241,8 @@ class Outbox:
         if starts_command(text, OTHER_BOTS_PREFIXES + config[COMMAND_CHAR]):
             return True
         name, mark, _ = text.replace(",", ":", 1).partition(":")
-        return bool(mark) and fold(name.strip("@ ")) in map(
-            fold, (SERVICES_BOT, *config[BOT_NICKS])
-        )
+        bots = (SERVICES_BOT, *config[BOT_NICKS])
+        return bool(mark) and fold(name.strip("@ ")) in map(fold, bots)
 
     def _encode(self, line: str) -> bytes:
         return line.encode(self._network.config[ENCODING], "replace") + b"\r\n"

@@ -1,12 +1,51 @@
-"""Password hashes and one-time codes. Hashing takes about 0.1 s and 32 MiB: use a thread."""
+"""Password hashes, one-time codes, and the limit on attempts.
+
+Hashing takes about 0.1 s and 32 MiB: use a thread.
+"""
 
 import os
 
+from mediabot.i18n import Text
 from mediabot.runtime.errors import Refusal
+from mediabot.runtime.limits import RateLimit
+from mediabot.runtime.loop import Clock
 
 PASSWORD_MIN_CHARS = 8
 PASSWORD_MAX_CHARS = 200
 SCRYPT_COST = (1 << 15, 8, 1)  # n, r and p. Each hash records its own.
+ATTEMPTS_MAX = 5  # Failed, from one address and against one account, in each window.
+ATTEMPT_WINDOW_SECONDS = 60
+HASHING_MAX = 8  # Checks waiting at once. More are refused.
+NAME_MAX_CHARS = 64
+WRONG = Text("Wrong name or password.", "Nom ou mot de passe incorrect.")
+
+Attempt = list[tuple[str, str]]
+
+
+class Attempts:
+    """An attempt counts before its outcome is known, so that a burst gains nothing."""
+
+    def __init__(self, clock: Clock) -> None:
+        self._failures = RateLimit(clock)
+        self._under_way = 0
+
+    def begin(self, name: str, address: str) -> Attempt:
+        keys = [("account", name.lower()[:NAME_MAX_CHARS]), ("address", address)]
+        limit = (ATTEMPTS_MAX, ATTEMPT_WINDOW_SECONDS)
+        if self._under_way >= HASHING_MAX or any(self._failures.wait(key, *limit) for key in keys):
+            raise Refusal(
+                "Too many attempts. Try again in a minute.",
+                "Trop de tentatives. Réessayez dans une minute.",
+            )
+        self._under_way += 1
+        for key in keys:
+            self._failures.take(key, *limit)
+        return keys
+
+    def end(self, attempt: Attempt, *, proven: bool) -> None:
+        self._under_way -= 1
+        for key in attempt if proven else ():
+            self._failures.give_back(key)
 
 
 def check_strength(password: str) -> None:

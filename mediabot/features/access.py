@@ -37,7 +37,7 @@ def _require_rank(call: Call, account: Account, level: int) -> None:
 )
 async def grant(call: Call, account: Account, level: int) -> None:
     _require_rank(call, account, level)
-    await call.bot.directory.change(channels.grant, call.room.id, account.id, level)
+    await call.change_over(account, channels.grant, call.room.id, account.id, level)
     call.notice(_level_of(account, call.room))
 
 
@@ -51,7 +51,7 @@ async def grant(call: Call, account: Account, level: int) -> None:
 )
 async def revoke(call: Call, account: Account) -> None:
     _require_rank(call, account, 0)
-    await call.bot.directory.change(channels.revoke, call.room.id, account.id)
+    await call.change_over(account, channels.revoke, call.room.id, account.id)
     call.notice(_level_of(account, call.room))
 
 
@@ -125,7 +125,7 @@ async def ignore(call: Call, room: Room | None, mask: str) -> None:
         raise Refusal("That mask would silence you too.", "Ce masque vous ferait taire aussi.")
     if len((room or network).ignores) >= IGNORES_MAX:
         raise Refusal("That ignore list is full.", "Cette liste d'exclusions est pleine.")
-    await call.bot.directory.change(channels.ignore, network.name, room.id if room else None, mask)
+    await call.change(channels.ignore, network.name, room.id if room else None, mask)
     call.notice(Text(f"Ignoring {mask}", f"J'ignore {mask}"))
 
 
@@ -138,7 +138,7 @@ async def ignore(call: Call, room: Room | None, mask: str) -> None:
 )
 async def unignore(call: Call, room: Room | None, mask: str) -> None:
     place = room.id if room else None
-    if not await call.bot.directory.change(channels.unignore, call.network.name, place, mask):
+    if not await call.change(channels.unignore, call.network.name, place, mask):
         raise Refusal(f"{mask} is not ignored there.", f"{mask} n'y est pas ignoré.")
     call.notice(Text(f"Listening to {mask} again.", f"J'écoute de nouveau {mask}."))
 

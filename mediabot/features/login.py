@@ -94,7 +94,7 @@ async def _claim(call: Call, name: str, password: str, code: str) -> Account:
     passwords.check_strength(password)
     await bot.directory.refresh()
     if not bot.directory.accounts:
-        bot.logins.throttle(name, user.host)
+        bot.logins.attempts.end(bot.logins.attempts.begin(name, user.host), proven=False)
         if not passwords.same(code, bot.logins.first_owner_code):
             raise wrong
         hashed = await bot.logins.hash(password)
@@ -109,11 +109,10 @@ async def _claim(call: Call, name: str, password: str, code: str) -> Account:
         stored = account.claim_code if account and is_open else ""
         if not await bot.logins.proves(code, stored, name, user.host) or account is None:
             raise wrong
-        await bot.directory.change(
-            accounts.change_password, account, await bot.logins.hash(password)
-        )
+        hashed = await bot.logins.hash(password)
+        await bot.directory.change(accounts.change_password, account, hashed)
         number = account.id
-    return bot.directory.accounts[number]
+    return bot.directory.accounts[number]._replace(password=hashed)
 
 
 @feature.command(
@@ -191,9 +190,7 @@ async def link(call: Call) -> None:
             "Le serveur ne m'indique aucun compte de services pour vous. Identifiez-vous d'abord.",
         )
     call.bot.dispatcher.audit(call, "link", services)
-    await call.bot.directory.change(
-        accounts.link, network.name, network.fold(services), call.actor.id
-    )
+    await call.change(accounts.link, network.name, network.fold(services), call.actor.id)
     call.notice(
         Text(
             f"The services account {services} now logs you in.",
@@ -209,6 +206,6 @@ async def link(call: Call) -> None:
 )
 async def unlink(call: Call) -> None:
     call.bot.dispatcher.audit(call, "unlink", "")
-    if not await call.bot.directory.change(accounts.unlink, call.network.name, call.actor.id):
+    if not await call.change(accounts.unlink, call.network.name, call.actor.id):
         raise Refusal("No services account is linked.", "Aucun compte de services n'est lié.")
     call.notice(Text("The link is removed.", "Le lien est supprimé."))

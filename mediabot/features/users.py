@@ -48,7 +48,7 @@ async def _issue_code(call: Call, name: str, level: Level, mask: str, number: in
         account_id = number or accounts.add(db, name, level, now)
         accounts.await_claim(db, account_id, hashed, mask, now + CLAIM_DAYS * 86400)
 
-    await bot.directory.change(save)
+    await call.change_over(current, save)
     line = f"/msg {call.network.state.me.nick} register {name} <password> {code}"
     call.notice(
         Text(
@@ -82,7 +82,7 @@ async def add_user(call: Call, name: str, mask: str | None, level: Level | None)
 )
 async def delete_user(call: Call, account: Account) -> None:
     _require_rank(call, account.level)
-    await call.bot.directory.change(accounts.remove, account.id)
+    await call.change_over(account, accounts.remove, account.id)
     call.notice(Text(f"{account.name} is deleted.", f"Le compte {account.name} est supprimé."))
 
 
@@ -103,7 +103,7 @@ async def modify_user(call: Call, account: Account, action: str, level: Level | 
         await _issue_code(call, account.name, account.level, "*", account.id)
         return
     _require_rank(call, max(level, account.level))
-    await call.bot.directory.change(accounts.set_level, account.id, level)
+    await call.change_over(account, accounts.set_level, account.id, level)
     call.notice(
         Text(
             f"{account.name} is now {level.label}.", f"{account.name} est désormais {level.label}."

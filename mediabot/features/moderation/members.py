@@ -176,20 +176,20 @@ def _as_command(call: Call, line: str) -> None:
 
 
 async def _set_welcome(call: Call, setting: str, account: Account, value: str) -> None:
-    room, change, name = call.room, call.bot.directory.change, account.name
-    is_own = account.id == call.actor.id
+    room, name = call.room, account.name
+    is_own, member = account.id == call.actor.id, (room.id, account.id)
     if setting == "automode" or not is_own:
         call.require(MANAGES_MEMBERS)
     if not is_own and channel_rank(account, room.registration.levels) >= callers_rank(call):
         raise outranked(name)
     if setting == "greet":
         greeting = "" if value.lower() == "none" else value
-        saved = await change(channels.set_welcome, room.id, account.id, "greeting", greeting)
+        saved = await call.change_over(account, channels.set_welcome, *member, "greeting", greeting)
     elif (letter := _AUTOMODES.get(value.upper())) is None:
         raise Refusal("An automode is OP, VOICE or NONE.", "Un automode vaut OP, VOICE ou NONE.")
     else:
         call.bot.dispatcher.audit(call, "automode", f"{name} {value.upper()}")
-        saved = await change(channels.set_welcome, room.id, account.id, "automode", letter)
+        saved = await call.change_over(account, channels.set_welcome, *member, "automode", letter)
     if not saved:
         add = f"{call.prefix}add {room.name} {name} 1"
         raise Refusal(

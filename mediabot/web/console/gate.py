@@ -15,17 +15,16 @@ from mediabot.config.schema import Config
 from mediabot.config.sections.main import DATA_DIR, LANG
 from mediabot.config.sections.web import CERT_FILE, HOSTS, TRUSTED_PROXIES
 from mediabot.core.feature import Feature
-from mediabot.core.logins import ATTEMPT_WINDOW_SECONDS
-from mediabot.core.passwords import same
+from mediabot.core.passwords import ATTEMPT_WINDOW_SECONDS, WRONG, same
 from mediabot.i18n import Text
-from mediabot.runtime.errors import Unavailable
+from mediabot.runtime.errors import Refusal, Unavailable
 from mediabot.runtime.loop import Clock
 from mediabot.store import accounts, snapshot
 from mediabot.store.files import DATABASE_NAME
 from mediabot.store.schema import BOT_SCHEMA
 from mediabot.web import reading
 from mediabot.web.console import clients, layout
-from mediabot.web.console.sessions import Session, Sessions, Throttled, new_token
+from mediabot.web.console.sessions import Session, Sessions, new_token
 from mediabot.web.console.view import Denial, Page, View
 from mediabot.web.markup import Node
 from mediabot.web.messages import Request, Response, parse_fields, redirect
@@ -41,10 +40,6 @@ _ERROR = Text("Not shown", "Page non affichée")
 _UNREADABLE = Text(
     "The bot's database cannot be read at the moment. The server's log says why.",
     "La base du bot est illisible pour le moment. Le journal du serveur dit pourquoi.",
-)
-_WRONG = Text("Wrong name or password.", "Nom ou mot de passe incorrect.")
-_TOO_MANY = Text(
-    "Too many attempts. Try again in a minute.", "Trop de tentatives. Réessayez dans une minute."
 )
 _EXPIRED = Text(
     "This form has expired, or its cookie was refused. The console needs cookies and HTTPS.",
@@ -146,13 +141,13 @@ class Console:
             token = self._sessions.log_in(
                 known.get(name.lower()), name, form.get("password", ""), client
             )
-        except Throttled:
-            page = self._ask(request, name, _TOO_MANY, 429)
+        except Refusal as refusal:
+            page = self._ask(request, name, refusal.text, 429)
             page.headers["Retry-After"] = str(ATTEMPT_WINDOW_SECONDS)
             return page
         if token is None:
             log.warning("a console login from %s failed", client)
-            return self._ask(request, name, _WRONG, 403)
+            return self._ask(request, name, WRONG, 403)
         log.info("%s logged in to the console from %s", known[name.lower()].name, client)
         self._sessions.end(request.cookie(SESSION_COOKIE))
         return redirect("./", self._cookie(request, SESSION_COOKIE, token))

@@ -8,8 +8,7 @@ import threading
 from typing import NamedTuple
 
 from mediabot.core import passwords
-from mediabot.core.logins import ATTEMPT_WINDOW_SECONDS, ATTEMPTS_MAX, HASHING_MAX
-from mediabot.runtime.limits import RateLimit, Recent
+from mediabot.runtime.limits import Recent
 from mediabot.runtime.loop import Clock
 from mediabot.store.accounts import Account
 from mediabot.web.ingest import token_digest
@@ -17,7 +16,6 @@ from mediabot.web.ingest import token_digest
 SESSION_SECONDS = 12 * 3600
 SESSIONS_MAX = 1000  # The oldest ends.
 SESSIONS_PER_ACCOUNT = 10  # Likewise, so that one account cannot log the others out.
-NAME_MAX_CHARS = 64
 
 
 class Session(NamedTuple):
@@ -25,10 +23,6 @@ class Session(NamedTuple):
     password: str  # The hash that was proven. The session ends when the account's differs.
     form_token: str
     since: float
-
-
-class Throttled(Exception):
-    """There have been too many attempts, and this one was not looked at."""
 
 
 def new_token() -> str:
@@ -40,8 +34,7 @@ class Sessions:
         self._clock = clock
         self._lock = threading.Lock()
         self._by_digest: Recent[str, Session] = Recent(SESSIONS_MAX)
-        self._attempts = RateLimit(clock)
-        self._waiting = threading.BoundedSemaphore(HASHING_MAX)
+        self._attempts = passwords.Attempts(clock)
         self._hasher = threading.Lock()  # Each hash takes 32 MiB.
 
     def find(self, token: str) -> Session | None:
@@ -54,26 +47,17 @@ class Sessions:
             self._by_digest.pop(token_digest(token), None)
 
     def log_in(self, account: Account | None, name: str, password: str, client: str) -> str | None:
-        """Return a new session's token, or None if the name or the password is wrong."""
-        keys = [("account", name.lower()[:NAME_MAX_CHARS]), ("address", client)]
-        limit = (ATTEMPTS_MAX, ATTEMPT_WINDOW_SECONDS)
-        with self._lock:  # An attempt counts before its outcome is known: a burst gains nothing.
-            too_soon = any(self._attempts.wait(key, *limit) for key in keys)
-            if too_soon or not self._waiting.acquire(blocking=False):
-                raise Throttled
-            for key in keys:
-                self._attempts.take(key, *limit)
+        """Return a new session's token, or None if it is wrong. Too many attempts are refused."""
+        with self._lock:
+            attempt, proven = self._attempts.begin(name, client), False
         try:
             with self._hasher:
                 proven = passwords.verify(password, account.password if account else "")
         finally:
-            self._waiting.release()
-        if not (account and proven):
-            return None
+            with self._lock:
+                self._attempts.end(attempt, proven=proven)
         with self._lock:
-            for key in keys:
-                self._attempts.give_back(key)
-            return self._begin(account)
+            return self._begin(account) if account and proven else None
 
     def _begin(self, account: Account) -> str:
         own = [key for key, each in self._by_digest.items() if each.account_id == account.id]

@@ -22,7 +22,7 @@ from mediabot.core.events import Said
 from mediabot.core.rooms import Visit
 from mediabot.i18n import Language, Text, render
 from mediabot.runtime.errors import Refusal, Unavailable
-from mediabot.runtime.tasks import Future, Task
+from mediabot.runtime.tasks import Future, Task, any_done
 from mediabot.store import exchanges
 from mediabot.store.exchanges import Exchange, Speaker
 from mediabot.store.people import Person
@@ -136,6 +136,9 @@ class Desk:
         return bool(lines)
 
     async def _last_sources(self, job: _Job) -> list[str]:
+        for own in [each for each in self._jobs if each.caller_key == job.caller_key]:
+            if own.task and own.place is job.place:  # It is remembered once its lines have left.
+                await any_done([own.task])
         remembered = await memory.recall(job.place)
         last = next((each for each in reversed(remembered) if each.subject), None)
         if last and last.citations:

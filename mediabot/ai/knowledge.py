@@ -36,6 +36,12 @@ _ABOUT_SETUP = re.compile(
     r"|quel\w* (modeles?|ia|llm)( d ia)? (utilises tu|tu utilises|es tu)"
     r"|tu (utilises|es) quel\w* (modeles?|ia|llm)|(c est quoi|qu est ce que) (le|ton) conseil"
 )
+_ABOUT_ABILITIES = re.compile(
+    r"what (else )?(can|do) you do|how do (i use you|you work)"
+    r"|(what|which) (are your commands|commands (do you have|are there|can i use))"
+    r"|qu(e (sais|peux) tu| est ce que tu (sais|peux)) faire|tu (sais|peux) faire quoi"
+    r"|(quelles sont|c est quoi) tes commandes|a quoi (sers tu|tu sers)"
+)
 _ABOUT_CUTOFF = re.compile(
     r"\byour (training|knowledge)( data)? (cut ?off|date|end)|\byour cut ?off|when were you trained"
     r"|\b(ta|ton|tes) (date (de coupure|limite|d entrainement)|(donnees d )?entrainement)"
@@ -71,6 +77,12 @@ def public_answer(bot: Bot, question: str, prefix: str, language: Language) -> l
             "sienne, et ne la communique pas.",
         )
         return [render(unknown, language)]
+    if _ABOUT_ABILITIES.fullmatch(line):
+        abilities = Text(
+            f"I answer questions put to me like this one. For the rest, see {prefix}help",
+            f"Je réponds aux questions que l'on m'adresse ainsi. Pour le reste : {prefix}help",
+        )
+        return [render(abilities, language)]
     if _ABOUT_SETUP.fullmatch(line):
         return [" ".join(render(sentence, language) for sentence in _setup(bot))]
     return _command_help(bot, question, prefix, language)
@@ -127,7 +139,7 @@ def _command_help(bot: Bot, question: str, prefix: str, language: Language) -> l
     command, group = bot.commands.find(name)[0], bot.commands.subcommands(name)
     if not group:
         return describe(command, prefix, language) if command else []
-    usage = f"{prefix}{name} <{'|'.join(each.name.split()[-1] for each in group)}>"
+    usage = prefix + bot.commands.group_usage(name)
     details = Text(
         f"{usage}. For their arguments: {prefix}help {name}",
         f"{usage}. Pour leurs arguments : {prefix}help {name}",

@@ -152,5 +152,5 @@ def a_room(call: "Call", name: str) -> "Room":
     name = shorten(name, 60)
     raise Refusal(
         f"{name} is not a channel of mine that you are in or have rights on.",
-        f"{name} n'est pas un de mes salons où vous êtes présent ou avez des droits.",
+        f"Je n'ai aucun salon {name} où vous vous trouviez ou ayez des droits.",
     )

@@ -92,3 +92,8 @@ class Registry:
         start = f"{fold_accents(word)} "
         found = (each for name, each in sorted(self._by_name.items()) if name.startswith(start))
         return list({command.name: command for command in found}.values())
+
+    def group_usage(self, word: str) -> str:
+        """Name the subcommands without their arguments: `q <add|del>`."""
+        names = (command.name.split()[-1] for command in self.subcommands(word))
+        return f"{word} <{'|'.join(names)}>"

@@ -155,11 +155,9 @@ class Dispatcher:
 
     def _unknown(self, call: Call, line: str) -> None:
         word, commands, prefix = first_word(line)[0], self._bot.commands, call.prefix
-        if group := commands.subcommands(word):
+        if commands.subcommands(word):
             if self.admit(call):
-                names = "|".join(command.name.split()[-1] for command in group)
-                usage = f"{prefix}{word} <{names}>"
-                call.notice(Text(f"Usage: {usage}", f"Syntaxe : {usage}"))
+                call.notice(group_usage(call, word))
             return
         key = ("hint", call.origin or call.caller_key)
         if call.origin and not call.origin.has(DID_YOU_MEAN):
@@ -188,9 +186,19 @@ async def _finish(flow: Flow[None], failed: Callable[[Exception], None]) -> None
         failed(error)
 
 
+def group_usage(call: Call, word: str) -> Text:
+    usage, more = call.prefix + call.bot.commands.group_usage(word), f"{call.prefix}help {word}"
+    return Text(f"Usage: {usage}. See {more}", f"Syntaxe : {usage}. Voyez {more}")
+
+
 def _usage(call: Call, command: Command) -> Text:
     usage = call.prefix + command.usage
     if call.subject is None and command.where in {Where.HERE, Where.CHANNEL}:
         words = [command.name, "<#channel>", *(argument.usage for argument in command.args)]
         usage = call.prefix + " ".join(words)
+    elif command.example != command.name:
+        example = call.prefix + command.example
+        return Text(
+            f"Usage: {usage} - Example: {example}", f"Syntaxe : {usage} - Exemple : {example}"
+        )
     return Text(f"Usage: {usage}", f"Syntaxe : {usage}")

@@ -34,12 +34,12 @@ class Needs(NamedTuple):
         if self.level is None:
             return Text("anyone", "tout le monde")
         if self.level is Level.USER:
-            return Text("a login", "une connexion")
+            return Text("a login", "être connecté")
         if self.channel_level is None:
-            return Text(f"{self.level.label}", f"{self.level.label}")
+            return Text(f"{self.level.label}", f"le rang {self.level.label}")
         return Text(
             f"{self.level.label}, or level {self.channel_level} on the channel",
-            f"{self.level.label}, ou le niveau {self.channel_level} sur le salon",
+            f"le rang {self.level.label}, ou le niveau {self.channel_level} sur le salon",
         )
 
     def refusal(self) -> Refusal:

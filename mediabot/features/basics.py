@@ -61,7 +61,7 @@ def status(call: Call) -> None:
     lines = [
         Text(
             f"{what}: up {running.en}, CPU {cpu:.1f} s, peak memory {memory} MiB.",
-            f"{what} : actif depuis {running.fr}, CPU {cpu:.1f} s, mémoire au plus {memory} Mio.",
+            f"{what} : actif depuis {running.fr}, CPU {cpu:.1f} s, pic de mémoire {memory} Mio.",
         )
     ]
     for name, network in bot.networks.items():
@@ -117,7 +117,7 @@ def rehash(call: Call) -> None:
     except ConfigError as error:
         fault = error.faults[0]
         raise Refusal(
-            f"The running settings stay. {fault}", f"Les réglages en cours restent. {fault}"
+            f"The running settings stay. {fault}", f"Les réglages actuels sont conservés. {fault}"
         ) from error
     call.page([Text("Reloaded.", "Rechargé."), *call.bot.config.warnings], private=True)
 

@@ -158,6 +158,13 @@ def test_your_sources_costs_nothing(start, vendors):
     assert (ask(bot, "Tes sources ?"), vendors.calls) == ([f"{SKY_URL} « {SKY} »"], [])
 
 
+def test_your_sources_waits_for_an_answer_on_its_way(start):
+    bot = start("local", "tavily", **PACED)
+    for line in [*["!echo ahead"] * 6, f"mediabot: {WHY}"]:
+        bot.type("ann", line)
+    assert ask(bot, "your sources?")[-1] == f"{SKY_URL} “{SKY}”"
+
+
 @pytest.fixture
 def stand_ins(start):
     bot = start("local", "tavily", **PACED)
@@ -182,6 +189,8 @@ def stand_ins(start):
         ("which models do you use?", "set up to ask local (default). I research with Tavily."),
         ("what is your training cutoff?", "I know no training cutoff"),
         ("bonjour !", "Bonjour !"),
+        ("what can you do?", "see !help"),
+        ("que sais-tu faire ?", "Pour le reste : !help"),
     ],
 )
 def test_the_bot_explains_itself_with_no_model(stand_ins, vendors, question, expected):

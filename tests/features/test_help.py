@@ -72,3 +72,14 @@ def test_a_command_addressed_to_the_bot_is_run_and_goes_to_no_model(bot):
     assert ask(bot, "!echo hi") == ["hi"]
     assert "looked like a password" in ask(bot, "!login nobody hunter2")[0]
     assert not bot.query("SELECT 1 FROM log WHERE text LIKE '%hunter2%'")
+
+
+def test_a_usage_line_comes_with_an_example(bot):
+    assert bot.tell("ann", "!8ball") == [
+        "Usage: !8ball <question> - Example: !8ball will it compile?"
+    ]
+
+
+def test_the_zones_are_not_all_listed_at_once(bot):
+    [line] = bot.tell("ann", "!date list")
+    assert {"Europe", "Pacific"} <= set(line.split())

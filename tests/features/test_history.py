@@ -139,7 +139,7 @@ def test_a_wrong_clock_neither_wipes_the_log_nor_stops_its_expiry(bot, jump):
         wait(bot, DAY)
         bot.restart().advance(61)
     assert kept(bot)[0] == "before"
-    assert bot.whisper("ben", "seen ann #lab")[0].endswith('("before").')
+    assert bot.whisper("ben", "seen ann #lab")[0].endswith('saying "before".')
     bot.clock.epoch -= jump
     bot.type("ann", "after")
     wait(bot, 80 * DAY)

@@ -63,7 +63,7 @@ async def _set_zone(call: Call, nick: str | None, name: str | None) -> None:
     call.notice(
         Text(
             f"Saved. For {party.nick} it is {now.en}.",
-            f"Enregistré. Pour {party.nick}, on est {now.fr}.",
+            f"Enregistré. Chez {party.nick}, nous sommes le {now.fr}.",
         )
     )
 
@@ -71,6 +71,12 @@ async def _set_zone(call: Call, nick: str | None, name: str | None) -> None:
 async def list_zones(call: Call, word: str | None) -> None:
     word = plain(word or "")
     names = await call.bot.service(Catalogue).names()
+    if not word:  # They would fill two dozen lines.
+        regions = " ".join(sorted({name.split("/")[0] for name in names.values() if "/" in name}))
+        raise Refusal(
+            f"Add part of a city's name, or a region: {regions}",
+            f"Ajoutez une partie du nom d'une ville, ou une région : {regions}",
+        )
     wanted = zones.simplify(word)
     found = sorted({name for simple, name in names.items() if wanted in simple})
     if not found:

@@ -145,8 +145,8 @@ async def hailo_chatter(call: Call, percent: int | None) -> None:
     "hailo_ignore",
     Text(
         "Keep Hailo from learning from a nick or answering it, on this network. Alone, list them.",
-        "Empêcher Hailo d'apprendre d'un pseudo et de lui répondre, sur ce réseau. Seul, les "
-        "lister.",
+        "Empêcher Hailo d'apprendre d'un pseudo et de lui répondre, sur ce réseau. "
+        "Sans pseudo, lister les ignorés.",
     ),
     example="hailo_ignore ben",
     args=[Word("nick", optional=True)],

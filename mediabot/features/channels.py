@@ -81,6 +81,8 @@ async def purge(call: Call, room: Room) -> None:
             f"Take {name} out of CONN_CHANNELS and rehash first, or I would register it again.",
             f"Retirez d'abord {name} de CONN_CHANNELS puis faites rehash, sinon il reviendrait.",
         )
+    while await call.db.write(channels.erase_some_contents, room.id):
+        pass
     await call.bot.directory.change(channels.unregister, room.id)
     if room.channel:
         network.outbox.send("PART", name)

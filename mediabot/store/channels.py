@@ -4,6 +4,16 @@ from collections.abc import Callable, Iterable
 from sqlite3 import Connection
 from typing import Literal, NamedTuple
 
+from mediabot.store import bulk
+
+# Each with its key within a channel, and the rows that go in one transaction.
+_LARGE_TABLES = (
+    ("hailo_word", "word, follower, number", 5000),  # Before the lines that lead to them.
+    ("hailo_line", "number", 1000),
+    ("quote", "number", 100),
+    ("karma", "nick_key", 1000),
+)
+
 
 class Registration(NamedTuple):
     id: int
@@ -53,6 +63,14 @@ def register(
             query = "INSERT INTO channel (network, name, created_at) VALUES (?, ?, ?) RETURNING id"
             added.append(db.execute(query, (network, name, int(now))).fetchone()[0])
     return added
+
+
+def erase_some_contents(db: Connection, channel_id: int) -> bool:
+    """Take a step out of what would make `unregister` slow, and tell whether more is left."""
+    return any(
+        bulk.delete_some(db, table, key, most, "channel_id = ?", channel_id) == most
+        for table, key, most in _LARGE_TABLES
+    )
 
 
 def unregister(db: Connection, channel_id: int) -> None:

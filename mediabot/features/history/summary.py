@@ -48,9 +48,9 @@ async def recap(call: Call, options: str | None) -> None:
     if not seconds:
         nick_key = call.network.fold(call.nick)
         absent = (now - LONGEST_SECONDS, now - ABSENCE_MIN_SECONDS)
-        left_at = await call.db.read(log.last_departure, room.id, nick_key, *absent)
+        left_at = await call.db.scan(log.last_departure, room.id, nick_key, *absent)
         seconds = now - left_at if left_at else DEFAULT_SECONDS
-    ranking = await call.db.read(
+    ranking = await call.db.scan(
         log.ranking_since, room.id, now - seconds, LEADERS, counts.other_bots(call)
     )
     lines, period = counts.lines_in_words(ranking.lines), span(seconds)

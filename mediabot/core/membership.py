@@ -16,6 +16,8 @@ class Membership:
         self._state = network.state
         self._history = history
         self._emit = network.bot.bus.emit
+        self._unsurveyed: dict[str, Channel] = {}  # Their modes and WHO are yet to be asked for.
+        self._surveying = False
 
     def handlers(self) -> dict[str, tuple[int, Callable[[Message], None]]]:
         return {
@@ -42,19 +44,34 @@ class Membership:
             self._emit(events.Joined(room, user))
 
     def _enter(self, message: Message) -> Channel | None:
-        state, outbox = self._state, self._network.outbox
-        channel = state.enter(message.params[0])
+        channel = self._state.enter(message.params[0])
         if channel is None:
             return None
         self._history.joined(channel.key, message)
+        self._unsurveyed[channel.key] = channel
+        if not self._surveying:
+            self._survey_next()
+        return channel
+
+    def _survey_next(self) -> None:
+        """Ask about one channel at a time, the largest first, so that other queries get a turn."""
+        state, outbox = self._state, self._network.outbox
+        self._surveying = bool(self._unsurveyed)
+        if not self._surveying:
+            return
+        key = max(self._unsurveyed, key=lambda each: len(self._unsurveyed[each].members))
+        channel = self._unsurveyed.pop(key)
 
         def left_meanwhile() -> str | None:
             return None if state.channels.get(channel.key) is channel else "not_joined"
 
+        def go_on(_: str | None) -> None:
+            if state is self._network.state:  # Else the connection has ended.
+                self._network.bot.loop.call_soon(self._survey_next)
+
         fields = [WHOX_FIELDS] if "WHOX" in state.isupport.tokens else []
         outbox.query("MODE", channel.name, guard=left_meanwhile)
-        outbox.query("WHO", channel.name, *fields, guard=left_meanwhile)
-        return channel
+        outbox.query("WHO", channel.name, *fields, guard=left_meanwhile, done=go_on)
 
     def _end_of_who(self, message: Message) -> None:
         room = self._network.room(message.params[1])
@@ -65,6 +82,7 @@ class Membership:
         self._state.leave(channel, user)
         if user is self._state.me:
             self._history.left(channel.key)
+            self._unsurveyed.pop(channel.key, None)
 
     def _part(self, message: Message) -> None:
         user = self._state.sender(message.source)

@@ -129,9 +129,11 @@ class Outbox:
         """Queue a protocol line, such as JOIN or KICK, ahead of messages."""
         self._queue_line(self._urgent, verb, params, guard, done)
 
-    def query(self, verb: str, *params: str, guard: Guard | None = None) -> None:
+    def query(
+        self, verb: str, *params: str, guard: Guard | None = None, done: Done | None = None
+    ) -> None:
         """Queue a protocol line that can wait until all else has left."""
-        self._queue_line(self._queries, verb, params, guard, None)
+        self._queue_line(self._queries, verb, params, guard, done)
 
     def ctcp_reply(self, nick: str, name: str, text: str) -> None:
         if _TARGET.fullmatch(nick):

@@ -217,3 +217,17 @@ def test_ctcp_is_answered_within_limits(bot):
 def test_stopping_is_not_taken_for_an_outage(bot, caplog):
     bot.stop()
     assert (bot.take(), "trying again" in caplog.text) == (["QUIT Bye"], False)
+
+
+def test_a_query_does_not_wait_for_the_survey_of_every_channel(make_bot):
+    names = [f"#room{number}" for number in range(40)]
+    settings = f"[connection]\nCONN_CHANNELS={','.join(names)}\n[antiflood]\nSEND_INTERVAL_MS=2000"
+    bot = make_bot(settings, start=False)
+    bot.server.members["#room30"] = ["ann", "ben"]
+    bot.start().advance(15)
+    bot.network.outbox.query("LUSERS")
+    bot.advance(10)
+    assert {"LUSERS", "MODE #room30"} <= set(bot.server.received)
+    bot.advance(200)
+    asked = [line.split()[1] for line in bot.startup + bot.take() if line.startswith("WHO")]
+    assert sorted(asked) == sorted(names)

@@ -154,14 +154,14 @@ class Eraser:
         db, theirs, erased = self._bot.db, person.rows(), 0
         gently = self._bot.recorder.gently
         await self._bot.recorder.flush()
-        used = await db.read(erasure.nicks_used, theirs)
+        used = await db.scan(erasure.nicks_used, theirs)
         nicks = {
             room.id: (room.network.fold, keys)
             for room in self._bot.rooms()
             if (keys := {key for channel_id, key in used if channel_id == room.id})
         }
         for start in await db.read(erasure.id_range):
-            ids = await db.read(erasure.lines_to_erase, start, theirs, nicks)
+            ids = await db.scan(erasure.lines_to_erase, start, theirs, nicks)
             for first in range(0, len(ids), ERASED_AT_ONCE):
                 erased += await gently(db.write(log.erase, ids[first : first + ERASED_AT_ONCE]))
         for channel_id, nick_key in used:  # Last, since a second try needs these nicks.

@@ -28,7 +28,7 @@ class HailoAdmin:
     async def status(self) -> None:
         call, room = self._call, self._call.room
         await self._learning.flush()
-        line_count, word_count = await call.db.read(store.size, room.id)
+        line_count, word_count = await call.db.scan(store.size, room.id)
         lines, words = counted(line_count, *_LINES), counted(word_count, *_WORDS)
         most, chatter = call.bot.config[MAX_LINES], await self._describe_chatter(room)
         flag = "-+"[room.has(HAILO)] + HAILO.name

@@ -24,7 +24,7 @@ from mediabot.config.sections.main import SEND_INTERVAL_MS
 from mediabot.core import passwords
 from mediabot.core.commands import Where
 from mediabot.runtime.limits import RateLimit
-from mediabot.runtime.tasks import sleep
+from mediabot.runtime.tasks import Task, sleep
 from mediabot.store import accounts, bulk, channels, hailo, log, schema
 from mediabot.store.accounts import Level
 from mediabot.web.console.layout import PAGES
@@ -59,6 +59,7 @@ SIZES = {
 }
 ROUNDS = 3
 SHOWN = 15
+LAST = {"die", "hailo_reset"}  # Timed among the upheavals, since they cannot be undone.
 # Beside the examples: what makes a command walk all that the bot holds.
 HARDER = [
     *("seen *9z*", "seen n*", "stats nick1", "top year", "top 24h", "recap 24h", "last nick1 5"),
@@ -139,7 +140,7 @@ class Bench(Rig):
         declared = [each for feature in self.bot.features.values() for each in feature.commands]
         flags = {each.chanset.name: True for each in declared if each.chanset}
         await self.bot.directory.change(channels.set_flags, 1, flags)
-        lines = [*HARDER, *(each.example for each in declared if each.name != "die")]
+        lines = [*HARDER, *(each.example for each in declared if each.name not in LAST)]
         for line in lines * ROUNDS:
             command = self.bot.commands.find(line)[0]
             is_private = command.where is Where.PRIVATE or command.takes_secret
@@ -168,7 +169,9 @@ class Bench(Rig):
 
     async def upheavals(self):
         await self.put_back()
-        await self.measure("a saved change during a purge", self.during("purge #chan1"))
+        await self.during("hailo_status #chan1", "karmatop")
+        await self.during("purge #chan1", "learn tea = hot")
+        await self.during("hailo_reset #lab", "learn tea = hot")
         me, nicks = f":{self.network.state.me.source}", self.crowds["#lab"]
         split = [f":{source(nick)} QUIT :a.test b.test" for nick in nicks[::3]]
         back = [f":{source(nick)} JOIN #lab" for nick in nicks[::3]]
@@ -183,9 +186,13 @@ class Bench(Rig):
         await self.measure("a lost connection", self.hear("ERROR :Closing link"))
         await self.measure("stop", self.stop())
 
-    async def during(self, line):
-        await self.hear(f":{source('ann')} PRIVMSG #lab :!{line}")
-        await self.command("q add said meanwhile")
+    async def during(self, long_job, line):
+        job = Task(self.loop, self.measure(long_job, self.command(long_job)))
+        await sleep(self.loop, 0.005)
+        while not job.done:
+            self.bot.limits = RateLimit(self.loop.clock)
+            await self.measure(f"{line.split()[0]} during {long_job}", self.command(line))
+            await sleep(self.loop, 0.02)
 
     async def hear(self, *lines):
         self.server.send(*lines)
@@ -193,12 +200,11 @@ class Bench(Rig):
 
     async def measure(self, name, work):
         await sleep(self.loop, 0.003)
-        self.stalls.clear()
-        began = time.perf_counter()
+        first, began = len(self.stalls), time.perf_counter()
         await work
         taken = (time.perf_counter() - began) * 1000
         await sleep(self.loop, 0.003)
-        self.results[name].append((taken, max(cpu for _, cpu in self.stalls)))
+        self.results[name].append((taken, max(cpu for _, cpu in self.stalls[first:])))
 
     def show(self, title, shown):
         rows = []
@@ -222,11 +228,15 @@ def paced_joins(size):
     with tempfile.TemporaryDirectory() as folder:
         lab, sent = Harness(Path(folder), settings), {}
         while lab.network.outbox.depth:
+            if "WHO" in sent and "asked" not in sent:
+                sent["asked"] = lab.clock.elapsed
+                lab.network.outbox.query("LUSERS")
             lab.advance(1)
             sent |= {line.split()[0]: lab.clock.elapsed for line in lab.take()}
         lab.stop()
-    last = ", ".join(f"{verb} {sent.get(verb, 0):.0f} s" for verb in ("JOIN", "WHO", "MODE"))
+    last = ", ".join(f"{verb} {sent.get(verb, 0):.0f} s" for verb in ("JOIN", "WHO"))
     print(f"\nat the default pace, the last of each leaves after: {last}")
+    print(f"another query meanwhile waits {sent['LUSERS'] - sent['asked']:.0f} s")
 
 
 def irc(folder, size, shown):

@@ -89,7 +89,10 @@ class Logins:
         if current is None or current.password != account.password:
             raise Refusal(*passwords.WRONG)
         if user.gone or not network.ready or state.users.setdefault(user.key, user) is not user:
-            raise Refusal("You moved meanwhile; try again.", "Vous avez bougé ; réessayez.")
+            raise Refusal(
+                "Your nick or connection changed meanwhile; try again.",
+                "Votre pseudo ou votre connexion a changé entre-temps ; réessayez.",
+            )
         watched = "" if user.channels or "MONITOR" not in state.isupport.tokens else user.nick
         if watched:
             network.outbox.send("MONITOR", "+", watched)

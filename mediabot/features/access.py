@@ -27,11 +27,23 @@ def _require_rank(call: Call, account: Account, level: int) -> None:
         )
 
 
+def _a_future_member(call: Call, name: str) -> Account:
+    """People try a nick here first."""
+    try:
+        return an_account(call, name)
+    except Refusal as unknown:
+        advice = f"{call.prefix}adduser"
+        raise Refusal(
+            f"{unknown.text.en} A Master makes one with {advice}",
+            f"{unknown.text.fr} Un Master peut le créer avec {advice}",
+        ) from None
+
+
 @feature.command(
     "add",
     Text("Give an account a level on a channel.", "Donner à un compte un niveau sur un salon."),
     example="add #lab ben 100",
-    args=[Word("user", an_account), Integer("level", 0, CHANNEL_OWNER)],
+    args=[Word("user", _a_future_member), Integer("level", 0, CHANNEL_OWNER)],
     needs=channel_level(400),
     where=Where.CHANNEL,
 )

@@ -67,7 +67,7 @@ def _begin(call: Call, account: Account, action: str) -> None:
         call.notice(
             Text(
                 f"Join one of my channels within {minutes} minutes to stay logged in.",
-                f"Rejoignez un de mes salons d'ici {minutes} minutes pour le rester.",
+                f"Rejoignez un de mes salons d'ici {minutes} minutes, ou elle prendra fin.",
             )
         )
 

@@ -83,3 +83,8 @@ def test_a_usage_line_comes_with_an_example(bot):
 def test_the_zones_are_not_all_listed_at_once(bot):
     [line] = bot.tell("ann", "!date list")
     assert {"Europe", "Pacific"} <= set(line.split())
+
+
+def test_a_level_for_a_mere_nick_points_to_adduser(bot):
+    bot.login("ann", Level.OWNER)
+    assert bot.tell("ann", "!add ben 100")[0].endswith("ben. A Master makes one with !adduser")

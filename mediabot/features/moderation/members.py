@@ -62,7 +62,7 @@ def _may_act_against(call: Call, user: User) -> bool:
 def _lower_member(call: Call, nick: str) -> User:
     user = _member(call, nick)
     if user is call.network.state.me:
-        raise Refusal("I will not do that to myself.", "Je ne vais pas me faire cela.")
+        raise Refusal("I will not do that to myself.", "Je ne peux pas me viser moi-même.")
     if not _may_act_against(call, user):
         raise outranked(user.nick)
     return user
@@ -194,5 +194,5 @@ async def _set_welcome(call: Call, setting: str, account: Account, value: str) -
         add = f"{call.prefix}add {room.name} {name} 1"
         raise Refusal(
             f"{name} needs a level on {room.name} first: {add}",
-            f"Il faut d'abord à {name} un niveau sur {room.name} : {add}",
+            f"{name} doit d'abord avoir un niveau sur {room.name} : {add}",
         )

@@ -1,13 +1,15 @@
 """+UrlTitle, +Youtube and `yt`. Whatever fetches is loaded with the first link."""
 
+from functools import partial
+
 from mediabot.core.arguments import Rest
 from mediabot.core.bot import Bot
-from mediabot.core.calls import Call
 from mediabot.core.commands import Where
 from mediabot.core.events import Said
 from mediabot.core.feature import Feature
 from mediabot.core.rooms import Chanset
 from mediabot.i18n import Text
+from mediabot.runtime.discovery import Deferred
 
 AFTER_THE_COUNCIL = 15  # A question that holds a link is the council's.
 QUERY_MAX_BYTES = 200
@@ -26,14 +28,14 @@ YOUTUBE = Chanset(
 feature = Feature(
     "links", Text("links and videos", "liens et vidéos"), chansets=[URL_TITLE, YOUTUBE]
 )
+_code = partial(Deferred, __name__)
+_hear_links = _code("previews.hear")
 
 
 @feature.on(Said, chanset=URL_TITLE, order=AFTER_THE_COUNCIL)
 def preview(bot: Bot, said: Said) -> None:
     if "://" in said.text and not (said.claimed or said.is_command or said.from_bot):
-        from mediabot.features.links.previews import Previews
-
-        bot.service(Previews).hear(said)
+        _hear_links(bot, said)
 
 
 @feature.on(Said, chanset=YOUTUBE, order=AFTER_THE_COUNCIL)
@@ -42,7 +44,7 @@ def preview_videos(bot: Bot, said: Said) -> None:
         preview(bot, said)
 
 
-@feature.command(
+feature.command(
     "yt",
     Text("Find a video on YouTube.", "Trouver une vidéo sur YouTube."),
     example="yt barn owl in flight",
@@ -50,14 +52,8 @@ def preview_videos(bot: Bot, said: Said) -> None:
     where=Where.HERE,
     chanset=YOUTUBE,
     cooldown=SEARCH_COOLDOWN_SECONDS,
-)
-async def find(call: Call, query: str) -> None:
-    from mediabot.features.links import youtube
-
-    call.reply((await youtube.search(call.bot, query, call.language))[0])
-
-
-@feature.command(
+)(_code("youtube.find"))
+feature.command(
     "yt search",
     Text("List several videos from YouTube.", "Lister plusieurs vidéos de YouTube."),
     example="yt search barn owl",
@@ -65,8 +61,4 @@ async def find(call: Call, query: str) -> None:
     where=Where.HERE,
     chanset=YOUTUBE,
     cooldown=SEARCH_COOLDOWN_SECONDS,
-)
-async def search(call: Call, query: str) -> None:
-    from mediabot.features.links import youtube
-
-    call.page(await youtube.search(call.bot, query, call.language))
+)(_code("youtube.list_matches"))

@@ -113,3 +113,7 @@ def _size(length: str, language: Language) -> str:
     number = f"{int(length) / 1024**power:.1f}".removesuffix(".0")
     number = number.replace(".", ",") if language == "fr" else number
     return f"{number} {render(_SIZES[power], language)}"
+
+
+def hear(bot: Bot, said: Said) -> None:
+    bot.service(Previews).hear(said)

@@ -10,6 +10,7 @@ from urllib.parse import urlencode
 
 from mediabot.config.sections.youtube import API_KEY, API_URL, OEMBED_URL, SEARCH_RESULTS
 from mediabot.core.bot import Bot
+from mediabot.core.calls import Call
 from mediabot.features.links.urls import VIDEO_ID
 from mediabot.i18n import Language, Text, counted, render
 from mediabot.markup.fetch import check_status
@@ -51,6 +52,14 @@ async def describe(bot: Bot, video: str, language: Language) -> str:
     query = urlencode({"url": f"https://www.youtube.com/watch?v={video}", "format": "json"})
     reply = await _get(bot, f"{bot.config[OEMBED_URL]}?{query}", {})
     return _line(_text(reply, "title"), _text(reply, "author_name"))
+
+
+async def find(call: Call, query: str) -> None:
+    call.reply((await search(call.bot, query, call.language))[0])
+
+
+async def list_matches(call: Call, query: str) -> None:
+    call.page(await search(call.bot, query, call.language))
 
 
 async def search(bot: Bot, query: str, language: Language) -> list[str]:

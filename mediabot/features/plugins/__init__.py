@@ -1,40 +1,28 @@
 """Plugins and the script bridge, for operators. The rest is imported when first needed."""
 
-from typing import TYPE_CHECKING
+from functools import partial
 
 from mediabot.config.sections.plugins import AUTOLOAD
 from mediabot.core.arguments import Choice, Word
 from mediabot.core.bot import Bot
-from mediabot.core.calls import Call
 from mediabot.core.events import Reloaded, Started
 from mediabot.core.feature import Feature
 from mediabot.core.rights import MASTER, OWNER, Needs
 from mediabot.i18n import Text
-
-if TYPE_CHECKING:
-    from mediabot.features.plugins.manager import Plugins
+from mediabot.runtime.discovery import Deferred
 
 feature = Feature("plugins", Text("plugins and scripts", "greffons et scripts"))
-
-
-def _plugins(bot: Bot) -> "Plugins":
-    from mediabot.features.plugins.manager import Plugins
-
-    return bot.service(Plugins)
+_code = partial(Deferred, __name__)
 
 
 @feature.on(Started)
-def load_enabled(bot: Bot, _: Started) -> None:
+def load_enabled(bot: Bot, event: Started) -> None:
     if bot.config[AUTOLOAD]:
-        _plugins(bot).follow_settings()
+        _code("manager.follow_settings")(bot, event)
 
 
-@feature.on(Reloaded)
-def follow_settings(bot: Bot, _: Reloaded) -> None:
-    _plugins(bot).follow_settings()
-
-
-@feature.command(
+feature.on(Reloaded)(_code("manager.follow_settings"))
+feature.command(
     "plugins",
     Text(
         "List the plugins, or show their settings, or the `info` of one.",
@@ -43,23 +31,17 @@ def follow_settings(bot: Bot, _: Reloaded) -> None:
     example="plugins config",
     args=[Choice("loaded", "config", "info", optional=True), Word("name", optional=True)],
     needs=MASTER,
-)
-def plugins(call: Call, view: str | None, name: str | None) -> None:
-    from mediabot.features.plugins import views
-
-    views.plugins(call, _plugins(call.bot), view, name)
+)(_code("views.plugins"))
 
 
 def _declare_change(verb: str, needs: Needs, purpose: Text) -> None:
-    @feature.command(
+    feature.command(
         f"plugins {verb}",
         purpose,
         example=f"plugins {verb} greeter",
         args=[Word("name")],
         needs=needs,
-    )
-    def change(call: Call, name: str) -> None:
-        call.notice(_plugins(call.bot).change(verb, name))
+    )(partial(_code("views.change"), verb))
 
 
 _declare_change("load", OWNER, Text("Load a plugin of ENABLED.", "Charger un greffon d'ENABLED."))
@@ -82,7 +64,7 @@ _declare_change(
 _VIEWS = ("status", "last", "config", "timers", "events", "canceltimers", "clearevents", "reload")
 
 
-@feature.command(
+feature.command(
     "scriptdryrun",
     Text(
         "Inspect the script bridge, cancel its timers or clear its cooldowns.",
@@ -91,8 +73,4 @@ _VIEWS = ("status", "last", "config", "timers", "events", "canceltimers", "clear
     example="scriptdryrun last",
     args=[Choice(*_VIEWS, optional=True)],
     needs=MASTER,
-)
-def scriptdryrun(call: Call, view: str | None) -> None:
-    from mediabot.features.plugins import views
-
-    views.scriptdryrun(call, _plugins(call.bot), view or "status")
+)(_code("views.scriptdryrun"))

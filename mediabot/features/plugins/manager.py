@@ -193,3 +193,7 @@ class Plugins:
         plugin.switch(False)
         plugin.forget()
         log.info("unloaded %s", name)
+
+
+def follow_settings(bot: Bot, _: object) -> None:
+    bot.service(Plugins).follow_settings()

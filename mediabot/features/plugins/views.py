@@ -20,7 +20,12 @@ _REPORTS = {
 }
 
 
-def plugins(call: Call, manager: Plugins, view: str | None, name: str | None) -> None:
+def change(verb: str, call: Call, name: str) -> None:
+    call.notice(call.bot.service(Plugins).change(verb, name))
+
+
+def plugins(call: Call, view: str | None, name: str | None) -> None:
+    manager = call.bot.service(Plugins)
     if (view == "info") != (name is not None):
         raise UsageError
     if name:
@@ -74,8 +79,8 @@ def _details(call: Call, name: str, plugin: Plugin) -> Lines:
     ]
 
 
-def scriptdryrun(call: Call, manager: Plugins, view: str) -> None:
-    bot = call.bot
+def scriptdryrun(call: Call, view: str | None) -> None:
+    bot, manager = call.bot, call.bot.service(Plugins)
     if view == "config":
         call.page(report.keys(bot.config, BRIDGE), private=True)
         return
@@ -90,7 +95,7 @@ def scriptdryrun(call: Call, manager: Plugins, view: str) -> None:
     elif view == "reload":
         _reload(call, manager)
     else:
-        call.page(_REPORTS[view](bot, bridge), private=True)
+        call.page(_REPORTS[view or "status"](bot, bridge), private=True)
 
 
 def _reload(call: Call, manager: Plugins) -> None:

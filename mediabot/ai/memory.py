@@ -7,6 +7,7 @@ from mediabot.config.sections import council as settings
 from mediabot.core.bot import Bot
 from mediabot.core.network import Network
 from mediabot.core.rooms import Room
+from mediabot.core.signing import signature_of
 from mediabot.irc.state import User
 from mediabot.store import exchanges
 from mediabot.store.exchanges import Exchange, Speaker
@@ -20,10 +21,9 @@ def _digest(*parts: object) -> str:
 
 
 def speaker_of(network: Network, user: User) -> Speaker:
-    account = network.bot.logins.account_of(network, user)
+    nick, nick_key, services, account_id = signature_of(network, user)
     address = _digest(network.name, user.ident.lower(), user.host.lower())
-    services = network.fold(user.account)
-    return Speaker(user.nick, user.key, address, services, account.id if account else 0)
+    return Speaker(nick, nick_key, address, services, account_id)
 
 
 async def recall(room: Room) -> list[Exchange]:

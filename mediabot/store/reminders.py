@@ -109,7 +109,7 @@ def forget(db: Connection, person: Person) -> list[int]:
 
 def involves(reminder: Reminder, person: Person) -> bool:
     parties = (reminder.sender, reminder.target)
-    return any(person.owns(reminder.network, *party[1:]) for party in parties)
+    return any(party.is_of(person, reminder.network) for party in parties)
 
 
 # Of network ?1, nick ?2, services account ?3 and account ?4.

@@ -23,6 +23,9 @@ class Signature(NamedTuple):
     def shares_proof(self, other: "Signature") -> bool:
         return 0 != self.account_id == other.account_id or "" != self.services == other.services
 
+    def is_of(self, person: Person, network: str) -> bool:
+        return person.owns(network, self.nick_key, self.services, self.account_id)
+
 
 def unsign(db: Connection, table: Literal["quote", "factoid"], person: Person) -> int:
     """Take a person's name off what they gave the channel, and return how many rows had it."""

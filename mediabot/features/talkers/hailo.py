@@ -15,10 +15,11 @@ from mediabot.core.bot import Bot
 from mediabot.core.calls import IrcCall
 from mediabot.core.events import Said
 from mediabot.core.rooms import Room
+from mediabot.core.signing import signature_of
 from mediabot.features.talkers import HAILO, HAILO_CHATTER, feature, markov, policy
 from mediabot.features.talkers.emission import Ticket, Voice, text_fault
 from mediabot.features.talkers.learning import Learning
-from mediabot.features.talkers.observer import Observer, Watch, author_of, is_listed, not_talk
+from mediabot.features.talkers.observer import Observer, Watch, is_listed, not_talk
 from mediabot.features.talkers.sender import Sender
 from mediabot.i18n import Text, render
 from mediabot.irc.state import User
@@ -98,7 +99,8 @@ class Hailo:
         if named or self._feels_like_chatting(watch):
             self._answer(said, watch, text, named)
         if learns and _is_worth_learning(text, network.config):
-            self._learning.add(said.room, Lesson(*author_of(said), text))
+            by = signature_of(network, said.user)
+            self._learning.add(said.room, Lesson(by.nick_key, by.services, by.account_id, text))
 
     async def _read_preferences(self) -> None:
         found = await self.preferences()

@@ -16,11 +16,13 @@ from mediabot.core import events
 from mediabot.core.bot import Bot
 from mediabot.core.bus import Subscription
 from mediabot.core.rooms import Room
+from mediabot.core.signing import signature_of
 from mediabot.features.talkers import HAILO, SPARK, WIT, feature
 from mediabot.features.talkers.emission import looks_like_a_command
 from mediabot.irc.state import User
 from mediabot.runtime.limits import Recent
 from mediabot.store.people import Person
+from mediabot.store.signatures import Signature
 from mediabot.text import plain
 
 CONTEXT_LINES = 8
@@ -35,12 +37,7 @@ class Remark(NamedTuple):
     at: float
     speaker: User | None  # None for the bot.
     text: str
-    author: tuple[str, str, int] = ("", "", 0)
-
-
-def author_of(said: events.Said) -> tuple[str, str, int]:
-    """Return the nick, services account and bot account, as `Person.owns` takes them."""
-    return said.user.key, said.room.network.fold(said.user.account), said.user.login
+    author: Signature = Signature()
 
 
 def is_listed(room: Room, user: User, nicks: Setting[tuple[str, ...]]) -> bool:
@@ -111,7 +108,8 @@ class Watch:
         if not not_talk(said) and (text := plain(said.text)):
             self.talkers[said.user] = now
             text = f"/me {text}" if said.is_action else text
-            self.remarks.append(Remark(now, said.user, text, author_of(said)))
+            author = signature_of(self.room.network, said.user)
+            self.remarks.append(Remark(now, said.user, text, author))
 
     def break_silence(self) -> None:
         self.human_lines += 1
@@ -122,7 +120,7 @@ class Watch:
 
     def forget(self, person: Person) -> None:
         network = self.room.network.name
-        kept = [each for each in self.remarks if not person.owns(network, *each.author)]
+        kept = [each for each in self.remarks if not each.author.is_of(person, network)]
         self.remarks = deque(kept, CONTEXT_LINES)
 
 

@@ -19,13 +19,15 @@ if TYPE_CHECKING:
 class Said:
     """A line of talk in a channel. Never an ignored person's, nor one that holds a password.
 
-    `is_command`: it looks like a command, ours or not. `addressed`: what follows
-    `mediabot:`, else "". A listener that answers sets `claimed`, and later ones keep quiet.
+    `is_command`: it looks like a command, ours or not; `command` is then what follows the prefix.
+    `addressed`: what follows `mediabot:`, else "". A listener that answers sets `claimed`, and
+    later ones keep quiet.
     """
 
     __slots__ = (
         "addressed",
         "claimed",
+        "command",
         "from_bot",
         "is_action",
         "is_command",
@@ -41,7 +43,7 @@ class Said:
         self.is_action = is_action
         self.from_bot = from_bot
         self.is_command = self.claimed = False
-        self.addressed = ""
+        self.addressed = self.command = ""
 
 
 class Noticed(NamedTuple):

@@ -17,6 +17,7 @@ from mediabot.irc.history import History
 from mediabot.irc.message import Message
 from mediabot.irc.state import User
 from mediabot.store.accounts import Level
+from mediabot.text import starts_command
 
 TEXT_MAX_CHARS = 2048  # Four times what servers relay. The rest is dropped.
 
@@ -102,7 +103,8 @@ class Talk:
         if self._slips.caught(said.room, said.user, text):
             bot.bus.emit(Unheeded(said.room, said.user, ""))
             return
-        said.is_command = text[0] == prefix and text[1:2].isalnum()
+        if text[0] == prefix and starts_command(text, prefix):  # Most lines are spared the call.
+            said.is_command, said.command = True, text[1:]
         bot.bus.emit(said)
         if said.is_command and not said.from_bot and not said.claimed:
-            bot.dispatcher.run(IrcCall(self._network, said.user, said.room), text[1:])
+            bot.dispatcher.run(IrcCall(self._network, said.user, said.room), said.command)

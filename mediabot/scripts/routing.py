@@ -76,7 +76,7 @@ def _run(name: str, call: Call, text: str | None) -> None:
 def _hear(bot: Bot, said: events.Said) -> None:
     if not said.is_command or said.from_bot or said.claimed:
         return
-    line, config, counts = said.text[1:], bot.config, bot.service(Bridge).counts
+    line, config, counts = said.command, bot.config, bot.service(Bridge).counts
     word, text = first_word(line)
     name = fold_accents(word)
     counts["observed"] += 1

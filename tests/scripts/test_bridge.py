@@ -359,3 +359,11 @@ def test_the_perl_bots_dry_run_example_runs_its_script_and_sends_nothing(make_bo
     bot.reload(example.replace("#", "").replace("AUTOLOAD=0", "AUTOLOAD=1"))
     assert run(bot, reply()) == []
     assert "planned 1, applied 0" in view(bot, "scriptdryrun last")
+
+
+def test_a_command_addressed_to_the_bot_reaches_a_script_under_its_own_name(make_bot):
+    bot = make_bot(bridge(f"SCRIPT={HELLO}"))
+    assert bot.tell("ben", "mediabot: !echo hi") == ["hi"]
+    assert [(each["data"]["command"], each["data"]["args"]) for each in requests(bot)] == [
+        ("echo", ["hi"])
+    ]

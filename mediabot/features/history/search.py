@@ -7,7 +7,7 @@ from mediabot.i18n import Text, span
 from mediabot.runtime.errors import Refusal
 from mediabot.store import log
 from mediabot.store.log import Kind, Line
-from mediabot.text import fold_accents, plain, shorten, utc_minute
+from mediabot.text import fold_accents, plain, shorten, starts_command, utc_minute
 
 LOOKED_AT_MAX = 50  # The newest matches. Older ones are not shown.
 QUOTED_MAX_BYTES = 300  # So that a line and its speaker's nick leave together.
@@ -19,7 +19,7 @@ def a_nick(word: str) -> str:
 
 
 def is_command(call: Call, line: Line) -> bool:
-    return line.text.startswith(call.bot.config[COMMAND_CHAR]) and line.text[1:2].isalnum()
+    return starts_command(line.text, call.bot.config[COMMAND_CHAR])
 
 
 async def last(call: Call, nick: str, count: int | None) -> None:

@@ -227,6 +227,7 @@ def test_a_body_of_an_unwanted_type_is_not_read(client):
         assert client.get(server.url, body_types=["text/html"]).body == b"page"
 
 
+@pytest.mark.invariant
 @pytest.mark.parametrize("status", [301, 302, 303, 307, 308])
 def test_a_redirect_is_followed_without_credentials(client, status):
     headers = {"Authorization": "s", "x-api-key": "s", "Cookie": "s", "Accept": "text/xml"}
@@ -281,6 +282,7 @@ def test_no_proxy_is_used(client, monkeypatch):
         assert client.get(server.url).body == b"direct"
 
 
+@pytest.mark.invariant
 def test_tls_is_verified(client, certificates):
     trusted = {"ca_file": str(certificates.ca)}
     with WebServer(lambda exchange: exchange.respond("safe"), certificates) as server:
@@ -306,6 +308,7 @@ def test_the_next_address_is_tried_after_a_refusal(client):
             assert client.failure(f"http://a.test:{server.port}").reason == "transport"
 
 
+@pytest.mark.invariant
 @pytest.mark.parametrize("host", ["127.0.0.1", "localhost", "innocent.test"])
 def test_a_users_url_does_not_reach_this_machine(client, host):
     with answering("inside") as server:
@@ -324,6 +327,7 @@ def test_the_real_resolver_is_checked_too(client):
     assert not server.requests
 
 
+@pytest.mark.invariant
 @pytest.mark.parametrize("host", ["127.0.0.1", "innocent.test"])
 def test_every_redirect_is_checked(client, host):
     with (
@@ -336,6 +340,7 @@ def test_every_redirect_is_checked(client, host):
     assert (error.reason, len(second.requests), inside.requests) == ("private_address", 1, [])
 
 
+@pytest.mark.invariant
 def test_the_address_checked_is_the_one_used_and_all_must_pass(client, monkeypatch):
     monkeypatch.setattr(http_exchange, "is_public", lambda address: address == "127.0.0.1")
     with answering("ok") as server:

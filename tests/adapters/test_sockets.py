@@ -63,6 +63,7 @@ def test_it_connects_from_the_bind_address(real):
     assert echo_through(real, server, server._replace(bind="127.0.0.2"), b"x")[1] == ["127.0.0.2"]
 
 
+@pytest.mark.invariant
 def test_a_certificate_for_another_name_is_rejected(real, certificates):
     identity = Tls(certificate=str(certificates.server), key=str(certificates.server_key))
     server = Endpoint("127.0.0.2", free_port(), identity)

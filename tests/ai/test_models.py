@@ -59,6 +59,7 @@ def test_unprompted_talk_gets_a_quarter_of_the_budget_across_a_restart(start, ve
     assert complete(bot).text
 
 
+@pytest.mark.invariant
 def test_a_key_in_the_environment_does_not_turn_a_provider_on(make_bot):
     bot = make_bot()
     bot.bot.config = reader.parse("", "test.conf", {"OPENAI_API_KEY": "openai-key"})

@@ -93,6 +93,7 @@ def test_any_routes_line_gives_only_usable_names():
             assert name.split() == [name.lower()]
 
 
+@pytest.mark.invariant
 def test_the_partyline_leaves_loopback_only_with_tls():
     text = "[main]\nPARTYLINE_PORT=23456\nPARTYLINE_BIND=0.0.0.0\n"
     with pytest.raises(reader.ConfigError, match=r"bot.conf:3: PARTYLINE_BIND: .* needs TLS"):

@@ -70,6 +70,7 @@ def test_keys_that_go_together_are_checked():
     ]
 
 
+@pytest.mark.invariant
 def test_a_faulty_secret_is_not_repeated():
     assert "hunter" not in faults(CLEAN + "SASL_PASSWORD=" + "hunter2" * 50)[0]
 

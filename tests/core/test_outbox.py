@@ -25,6 +25,7 @@ def test_lines_fit_once_the_server_has_put_our_mask_in_front(make_bot):
     assert [*map(len, bot.said())] == [460, 20]
 
 
+@pytest.mark.invariant
 def test_any_text_stays_text_and_loses_no_word(bot):
     random = Random(1)
     words = ["é" * 40, "🎉" * 200, "\r\nQUIT", "\x01VERSION\x01", "!op", ".kick", "\0", "plain"]
@@ -95,6 +96,7 @@ def test_a_guard_is_asked_as_the_line_leaves(paced, meanwhile, outcome):
     assert (outcomes, "late" in paced.said()) == ([outcome], outcome is None)
 
 
+@pytest.mark.invariant
 @pytest.mark.parametrize(
     ("meanwhile", "told"),
     [([], True), ([":ann!ann@ann.example NICK anna", ":ben!b@h NICK ann"], False)],
@@ -109,6 +111,7 @@ def test_a_private_answer_does_not_reach_the_next_holder_of_a_nick(paced, meanwh
     assert paced.said("ann") == ["Owner: ann"] * told
 
 
+@pytest.mark.invariant
 def test_a_private_answer_stops_when_the_reader_loses_the_right(paced):
     paced.login("ann", Level.OWNER)
     for _ in range(4):

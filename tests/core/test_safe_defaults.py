@@ -26,6 +26,7 @@ def stored(bot):
         return snapshot.take(db)._replace(revision=0)
 
 
+@pytest.mark.invariant
 @pytest.mark.parametrize("line", ["moduser ben reset", "moduser ben level User", "deluser ben"])
 def test_an_account_that_has_just_risen_is_out_of_reach(bot, line):
     bot.login("olga", Level.OWNER)
@@ -36,6 +37,7 @@ def test_an_account_that_has_just_risen_is_out_of_reach(bot, line):
     assert stored(bot) == before
 
 
+@pytest.mark.invariant
 @pytest.mark.parametrize("line", ["!del ben", "!add ben 1", "!modinfo greet ben hello"])
 def test_a_member_who_has_just_risen_is_out_of_reach(bot, line):
     bot.login("ann", channel_level=400)
@@ -45,6 +47,7 @@ def test_a_member_who_has_just_risen_is_out_of_reach(bot, line):
     assert stored(bot) == before
 
 
+@pytest.mark.invariant
 @pytest.mark.parametrize("loss", ["reset", "demotion"])
 @pytest.mark.parametrize(
     "line",
@@ -69,6 +72,7 @@ def test_a_command_queued_behind_a_loss_of_rights_changes_nothing(bot, line, los
     assert stored(bot) == before
 
 
+@pytest.mark.invariant
 def test_a_login_does_not_begin_on_a_password_that_has_just_changed(bot):
     proven = bot.login("ann")
     bot.finish(bot.bot.directory.change(accounts.await_claim, proven.id, "", "*", 0))
@@ -76,6 +80,7 @@ def test_a_login_does_not_begin_on_a_password_that_has_just_changed(bot):
         bot.bot.logins.begin(bot.network, bot.network.state.user("ann"), proven)
 
 
+@pytest.mark.invariant
 @pytest.mark.parametrize(
     ("line", "table"),
     [
@@ -96,6 +101,7 @@ def test_a_command_that_waits_before_it_writes_checks_its_caller_again(bot, line
     assert bot.query(f"SELECT count(*) FROM {table}") == [(0,)]
 
 
+@pytest.mark.invariant
 def test_a_private_answer_about_a_channel_stops_at_a_kick(make_bot):
     bot = make_bot(PACED)
     bot.advance(60)
@@ -107,12 +113,14 @@ def test_a_private_answer_about_a_channel_stops_at_a_kick(make_bot):
     assert bot.said("ann") == []
 
 
+@pytest.mark.invariant
 def test_a_secret_channel_of_any_type_looks_like_an_unknown_one(make_bot):
     settings = "[connection]\nCONN_CHANNELS=#lab,&secret"
     bot = make_bot(settings, isupport=ISUPPORT.replace("CHANTYPES=#", "CHANTYPES=#&"))
     assert bot.tell("ann", "!chaninfo &secret") == bot.tell("ann", "!chaninfo &unknown")
 
 
+@pytest.mark.invariant
 def test_the_rest_of_a_personal_answer_is_not_for_the_next_client_at_that_address(bot):
     bot.login("ann")
     for number in range(10):
@@ -122,6 +130,7 @@ def test_the_rest_of_a_personal_answer_is_not_for_the_next_client_at_that_addres
     assert bot.whisper("ann", "more") == ["There is nothing more."]
 
 
+@pytest.mark.invariant
 @pytest.mark.parametrize("text", ["!8ball hi", "ChanServ: op ann", "peer, die", "\x02Peer : die"])
 def test_nobody_commands_another_bot_through_this_one(make_bot, text):
     bot = make_bot("[main]\nBOT_NICKS=Peer")
@@ -129,6 +138,7 @@ def test_nobody_commands_another_bot_through_this_one(make_bot, text):
     assert bot.tell("ann", "!echo ben: hello") == ["ben: hello"]
 
 
+@pytest.mark.invariant
 def test_a_crowd_of_strangers_lifts_no_limit_but_its_own(bot):
     assert "Try again" not in bot.tell("ann", "!recap")[0]
     bot.take()

@@ -44,6 +44,7 @@ def test_a_configured_encoding_is_used_both_ways(make_bot):
     bot.server.accept(bot.server.stream)
 
 
+@pytest.mark.invariant
 @pytest.mark.parametrize(
     ("lines", "answers"),
     [

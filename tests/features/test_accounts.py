@@ -19,6 +19,7 @@ def code_in(lines):
     return re.search(r"<password> (\w+)", "\n".join(lines))[1]
 
 
+@pytest.mark.invariant
 def test_the_first_owner_needs_the_code_from_the_log(bot, caplog):
     code = code_in(record.getMessage() for record in caplog.get_records("setup"))
     assert bot.whisper("ben", f"register ben {PASSWORD} guess") == ["Wrong name or code."]
@@ -30,6 +31,7 @@ def test_the_first_owner_needs_the_code_from_the_log(bot, caplog):
     assert PASSWORD not in str(bot.query("SELECT * FROM account, audit")) + caplog.text
 
 
+@pytest.mark.invariant
 def test_a_stranger_cannot_claim_a_new_account(owned):
     code = code_in(owned.tell("ann", "!adduser cleo *@cleo.example Master"))
     assert owned.whisper("ben", f"register cleo {PASSWORD} {code}") == ["Wrong name or code."]
@@ -49,6 +51,7 @@ def test_a_code_expires_and_a_reset_gives_another(owned):
     assert "logged in" in owned.whisper("ben", f"register ben {PASSWORD} {code}")[0]
 
 
+@pytest.mark.invariant
 def test_a_login_belongs_to_one_client(owned):
     owned.hear(":twin!ann@ann.example JOIN #lab", ":twin!ann@ann.example PRIVMSG #lab :!whoami")
     assert owned.said() == LOGGED_OUT
@@ -57,6 +60,7 @@ def test_a_login_belongs_to_one_client(owned):
     assert owned.tell("Ann_", "!whoami") == ["You are ann (Owner)."]
 
 
+@pytest.mark.invariant
 @pytest.mark.parametrize(
     "leaving",
     [
@@ -105,6 +109,7 @@ def test_a_visitor_stays_logged_in_only_by_joining(owned, how):
     assert (owned.whisper("cleo", "whoami") == LOGGED_OUT) == (how != "joins")
 
 
+@pytest.mark.invariant
 def test_attempts_are_throttled_by_account_and_by_address(owned):
     for number in range(5):
         assert owned.whisper(f"guest{number}", "login ann wrong") == ["Wrong name or password."]
@@ -115,6 +120,7 @@ def test_attempts_are_throttled_by_account_and_by_address(owned):
     assert "logged in" in owned.whisper("olga", f"login ANN {PASSWORD}")[0]
 
 
+@pytest.mark.invariant
 def test_a_new_password_ends_the_other_logins(owned):
     owned.whisper("ben", f"login ann {PASSWORD}")
     assert owned.whisper("ann", "pass wrong battery-staple") == ["Wrong name or password."]
@@ -123,6 +129,7 @@ def test_a_new_password_ends_the_other_logins(owned):
     assert owned.tell("ann", "!whoami") == ["You are ann (Owner)."]
 
 
+@pytest.mark.invariant
 def test_a_services_account_counts_only_once_linked_and_while_shown(make_bot):
     bot = make_bot(caps="account-tag")
     bot.login("ann", Level.OWNER)
@@ -141,6 +148,7 @@ def test_a_services_account_counts_only_once_linked_and_while_shown(make_bot):
     assert as_services_user("account=ann", "whoami") == LOGGED_OUT
 
 
+@pytest.mark.invariant
 @pytest.mark.parametrize(
     "command",
     [
@@ -174,12 +182,14 @@ def test_a_deleted_account_loses_its_login_and_its_levels(owned):
     assert owned.room().registration.levels == {}
 
 
+@pytest.mark.invariant
 def test_status_on_irc_gives_no_rights(owned):
     owned.hear(":irc.test MODE #lab +o ben")
     assert "Log in first" in owned.tell("ben", "!die")[0]
     assert owned.bot.running
 
 
+@pytest.mark.invariant
 def test_privileged_actions_are_audited_without_free_text(owned):
     owned.login("ben")
     for line in ["!add ben 100", "!say #other a secret", "!chanset key sesame", "!echo hi"]:

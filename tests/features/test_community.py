@@ -187,6 +187,7 @@ def remembering(bot):
     return bot
 
 
+@pytest.mark.invariant
 @pytest.mark.parametrize(
     "line",
     [

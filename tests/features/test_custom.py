@@ -29,6 +29,7 @@ def test_a_command_answers_in_any_spelling_and_survives_a_restart(bot):
     assert "Tea for %n" in bot.tell("ben", "!help thé")[0]
 
 
+@pytest.mark.invariant
 def test_arguments_are_not_expanded_again(bot):
     assert bot.tell("ben", "!the %c %rand{1,2} %%") == ["Tea for %c %rand{1,2} %%"]
 

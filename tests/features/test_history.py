@@ -30,6 +30,7 @@ def test_last_gives_talk_of_this_channel_only(bot):
     assert bot.tell("ann", "!last olga") == ["I have no line of olga here."]
 
 
+@pytest.mark.invariant
 @pytest.mark.parametrize(
     "command", ["last #other olga", "stats #other", "top #other", "recap #other"]
 )
@@ -55,6 +56,7 @@ def test_qlog_puts_the_phrase_first_then_the_newest_and_pages_in_private(bot):
     assert "Log in" in bot.tell("ben", "!qlog kernel")[0]
 
 
+@pytest.mark.invariant
 @pytest.mark.parametrize("words", ["(b+)+c", '"b" OR NEAR(', "b* -c words:", "b\u19b0c", "b_c ^"])
 def test_a_search_is_never_a_pattern(bot, words):
     bot.login("ann", Level.ADMINISTRATOR)
@@ -201,6 +203,7 @@ def test_without_the_flag_a_recap_is_counts_since_one_left(chatty, vendors):
     assert vendors.calls == []
 
 
+@pytest.mark.invariant
 def test_a_summary_is_of_one_channel_sent_as_data_and_comes_back_as_text(chatty, vendors):
     chatty.chanset("+MetaAI")
     assert chatty.tell("ann", "!recap 2h")[1:] == ["AI summary: Gist Ben fixed my_tool."]

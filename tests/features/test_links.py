@@ -64,6 +64,7 @@ def test_which_links_are_videos():
         assert {video_id("https://" + form.format(OWL)) for form in forms.split()} == {expected}
 
 
+@pytest.mark.invariant
 def test_nothing_is_fetched_by_default(bot):
     assert bot.tell("ann", f"{URL} https://youtu.be/{OWL}") == []
     assert bot.tell("ann", "!yt owls") == ["That needs +Youtube on the channel."]
@@ -121,6 +122,7 @@ def test_what_is_not_a_page_gets_its_type_and_size(bot, web, headers, english, f
     assert not bot.processes.all
 
 
+@pytest.mark.invariant
 @pytest.mark.parametrize(
     "outcome",
     [Unavailable("private_address"), ("<title>Lost</title>", 404, page("")[2]), page(""), None],

@@ -36,6 +36,7 @@ def ben(bot, ann):
     return FakeOperator(bot).login("ben")
 
 
+@pytest.mark.invariant
 def test_it_is_off_by_default_and_follows_the_settings(make_bot):
     bot = make_bot()
     assert not bot.sockets.listeners
@@ -50,6 +51,7 @@ def test_it_is_off_by_default_and_follows_the_settings(make_bot):
     assert (new.closed, ann.stream.closed) == (True, True)
 
 
+@pytest.mark.invariant
 def test_nothing_works_or_is_heard_before_a_login(bot, ann):
     stranger = FakeOperator(bot)
     ann.type("hello", ".console")
@@ -60,11 +62,13 @@ def test_nothing_works_or_is_heard_before_a_login(bot, ann):
     assert (stranger.stream.closed, ann.stream.closed) == (True, False)
 
 
+@pytest.mark.invariant
 def test_an_administrator_is_kept_out(bot):
     bot.login("carl", Level.ADMINISTRATOR)
     assert "needs Master" in FakeOperator(bot).type(f"login carl {PASSWORD}")
 
 
+@pytest.mark.invariant
 def test_failures_are_limited_by_connection_and_by_address(bot, caplog):
     for attempt in range(3):
         client = FakeOperator(bot)
@@ -159,6 +163,7 @@ def test_whom_boot_and_quit(bot, ann, ben):
     assert (ann.stream.closed, ben.stream.closed) == (True, True)
 
 
+@pytest.mark.invariant
 @pytest.mark.parametrize("change", ["level = 2", "password = 'other'", None])
 def test_a_revoked_operator_is_dropped(bot, ann, ben, change):
     start = f"UPDATE account SET {change}" if change else "DELETE FROM account"

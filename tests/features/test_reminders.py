@@ -93,6 +93,7 @@ def test_a_private_reminder_follows_a_services_login(make_bot):
     assert bot.take() == ["NOTICE ben :ben: reminder 1 from ann: pills"]
 
 
+@pytest.mark.invariant
 def test_a_list_shows_nothing_of_another_place(bot):
     bot.login("ann")
     bot.join("ann", "#other")

@@ -100,6 +100,7 @@ def test_a_large_request_neither_jams_nor_needs_to_be_read(execute):
     assert execute("deaf.pl", "x" * 3_000_000, text=ANSWER).outcome == "ok"
 
 
+@pytest.mark.invariant
 def test_a_script_inherits_no_secret_and_no_open_file(execute, monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", "hunter2")
     code = r"""print STDERR join(" ", grep { /hunter2/ } values %ENV), "-\n";

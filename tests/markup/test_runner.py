@@ -24,11 +24,13 @@ def failure(real, body):
     return caught.value
 
 
+@pytest.mark.invariant
 def test_a_slow_parse_is_killed(real, monkeypatch):
     monkeypatch.setattr(runner, "PARSE_SECONDS", 0.1)
     assert "timeout" in str(failure(real, b"<a>" * 99 + b"</b>" * 500_000))
 
 
+@pytest.mark.invariant
 def test_the_child_has_a_memory_limit(real):
     # One wide character makes the text four times the size of the bytes.
     assert "memory" in str(failure(real, b"a" * (60 << 20) + "🦉".encode()))

@@ -21,6 +21,7 @@ def test_generated_files_are_fresh(name):
     assert (ROOT / name).read_text(encoding="utf-8") == GENERATED[name](), "run `make docs`"
 
 
+@pytest.mark.invariant
 def test_the_sample_turns_nothing_on_and_shows_the_real_defaults():
     sample = sample_configuration()
     defaults = reader.parse(sample, "sample.conf", {})

@@ -37,6 +37,7 @@ def timer(name="t", delay=60):
     return {"type": "timer", "name": name, "delay": delay}
 
 
+@pytest.mark.invariant
 def test_routes_do_nothing_until_the_plugin_is_loaded(make_bot):
     bot = make_bot(bridge(ROUTE + APPLY).replace("AUTOLOAD=1", ""))
     bot.type("ben", "!hello")
@@ -162,6 +163,7 @@ def _fail_a_reload(bot):
         bot.reload(bridge(f"{ROUTE}ACTION_MODE=apply\nALLOW_IRC=no\nnonsense\n{PACED}"))
 
 
+@pytest.mark.invariant
 @pytest.mark.parametrize(
     ("meanwhile", "all_leave"),
     [
@@ -311,6 +313,7 @@ def test_one_run_for_each_event_and_channel_in_a_cooldown(make_bot):
     assert [request["data"]["nick"] for request in requests(bot)] == ["a", "c", "d", "e"]
 
 
+@pytest.mark.invariant
 def test_no_view_or_log_shows_a_credential(make_bot, caplog):
     bot = make_bot(bridge(f"{ROUTE}{APPLY}CONFIG_hello=api_key=hunter2; hook=https://x.test/hush"))
     bot.type("ben", "!hello")

@@ -133,6 +133,7 @@ def test_the_number_of_actions_is_bounded():
         actions(*[reply()] * 21)
 
 
+@pytest.mark.invariant
 def test_whatever_is_accepted_is_safe_to_send():
     chance = random.Random(3)
     values = [None, True, 5, 1.5, [], {}, "", "ben", "#b", "@#l[a]b", "a\rb", "a b", "a!b@c", "é"]

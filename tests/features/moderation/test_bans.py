@@ -171,6 +171,7 @@ def test_refused_targets(lab, target, answer):
     assert lab.query("SELECT * FROM ban") == []
 
 
+@pytest.mark.invariant
 def test_a_ban_is_neither_lifted_nor_shortened_from_below(lab):
     lab.login("boss", channel_level=300)
     lab.do("!ban ben", "boss")

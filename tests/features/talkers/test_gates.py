@@ -61,6 +61,7 @@ def test_text_is_refused_whole(text, reason):
     assert text_fault(text, reader.parse("", "empty.conf", {})) == reason
 
 
+@pytest.mark.invariant
 def test_whatever_a_model_writes_leaves_unchanged_on_one_line_or_not_at_all(stage):
     random = Random(1)
     pieces = ["a", "word ", " ", "é", "🦉", "!", ":", "\u200b"] * 30 + list("\0\x01\x03\r\n\ud800")

@@ -31,6 +31,7 @@ def learned(bot):
     return [text for (text,) in bot.query("SELECT text FROM hailo_line ORDER BY number")]
 
 
+@pytest.mark.invariant
 def test_off_by_default(make_bot):
     bot = make_bot()
     assert teach(bot, [*OWL_TALK, "mediabot: tell me about the owl"]) == []
@@ -100,6 +101,7 @@ def test_it_learns_neither_formatting_nor_whom_a_line_was_for(bot):
     assert learned(bot) == ["bold and red words", "well, good day dear"]
 
 
+@pytest.mark.invariant
 def test_a_brain_speaks_in_its_own_channel_only(bot):
     teach(bot)
     bot.chanset("+Hailo", channel="#other")

@@ -163,6 +163,7 @@ class Simulation:
         self.stage.stop()
 
 
+@pytest.mark.invariant
 @pytest.mark.parametrize("seed", range(4))
 def test_no_line_leaves_without_every_permission(tmp_path, seed):
     simulation = Simulation(tmp_path, seed)

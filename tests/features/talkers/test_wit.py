@@ -22,12 +22,14 @@ def prompt(stage, output="REPLY: Hoot."):
     return stage.spoken()
 
 
+@pytest.mark.invariant
 def test_without_the_flag_nothing_happens(stage):
     stage.type("olga", "which distro suits an owl?", "#other")
     stage.whisper("ann", "which distro suits an owl?")
     assert (stage.http.all, stage.trail("wit")) == ([], [])
 
 
+@pytest.mark.invariant
 def test_one_reply_is_delivered_and_logged_without_its_words(stage, caplog):
     assert prompt(stage, "REPLY: Hoot é.") == ["Hoot é."]
     assert stage.trail("wit") == [*THOUGHT, "sent/delivered"]
@@ -164,6 +166,7 @@ def test_a_flood_silences_it_for_three_minutes_and_no_longer(stage):
     assert prompt(stage) == ["Hoot."]
 
 
+@pytest.mark.invariant
 def test_the_model_sees_this_room_s_recent_talk_without_nicks(stage):
     stage.chanset("+Spark", channel="#other")
     stage.chanset("+LangFR")

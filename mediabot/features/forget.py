@@ -28,24 +28,25 @@ feature = Feature("privacy", Text("erasing personal data", "effacer ses données
 _NOT_REACHED = Text(
     "Out of my reach: lines said without a login (ask an administrator), what others said, "
     "backups, and what was sent to an AI provider.",
-    "Hors de ma portée : les lignes dites sans connexion (voyez un administrateur), les propos "
-    "des autres, les sauvegardes, et ce qui a été envoyé à un fournisseur d'IA.",
+    "Hors de ma portée : vos lignes hors connexion (voyez un administrateur), celles des autres, "
+    "les sauvegardes, et ce qu'un fournisseur d'IA a reçu.",
 )
 _NOT_REACHED_BY_NAME = Text(
     "Out of my reach: other nicks used without a login, what others said, the audit trail, "
     "backups, and what was sent to an AI provider.",
-    "Hors de ma portée : les autres pseudos pris sans connexion, les propos des autres, le "
-    "journal d'audit, les sauvegardes, et ce qui a été envoyé à un fournisseur d'IA.",
+    "Hors de ma portée : les autres pseudos pris hors connexion, les propos des autres, le "
+    "journal d'audit, les sauvegardes, et ce qu'un fournisseur d'IA a reçu.",
 )
 
 
 @feature.command(
     "forgetme",
     Text(
-        "Erase for good what the bot holds of you: log lines, seen, counts, AI memory, reminders. "
-        "Log in first, to the bot or to services. An Administrator may name anybody.",
-        "Effacer pour de bon ce que le bot garde de vous : journal, seen, compteurs, mémoire de "
-        "l'IA, rappels. Identifiez-vous d'abord. Un Administrator peut nommer qui il veut.",
+        "Erase for good what the bot holds of you: log lines, counts, karma, reminders, AI and "
+        "Hailo memory. Log in first, to the bot or to services. An Administrator may name anybody.",
+        "Effacer pour de bon ce que le bot garde de vous : journal, compteurs, karma, "
+        "rappels, mémoire de l'IA et d'Hailo. Identifiez-vous d'abord. Un Administrator peut "
+        "nommer qui il veut.",
     ),
     args=[Choice("nick", "account", "services", optional=True), Word("name", optional=True)],
 )
@@ -69,8 +70,10 @@ async def forget_me(call: Call, kind: str | None, name: str | None) -> None:
         patience.cancel()
     lines = counted(erased, Text("log line", "ligne"), Text("log lines", "lignes"))
     done = Text(
-        f"Erased: {lines.en}, and seen, counts, AI memory and reminders.",
-        f"Effacé : {lines.fr} du journal, ainsi que seen, compteurs, mémoire de l'IA et rappels.",
+        f"Erased: {lines.en}, and seen, counts, karma, reminders, and what the AI and Hailo kept. "
+        "Quotes and factoids stay, unsigned.",
+        f"Effacé : {lines.fr} du journal, seen, compteurs, karma, rappels, mémoire de l'IA et "
+        "d'Hailo. Citations et définitions restent, sans signature.",
     )
     call.notice(
         f"{call.render(done)} {call.render(_NOT_REACHED_BY_NAME if name else _NOT_REACHED)}"

@@ -1,4 +1,5 @@
 import random
+import re
 import sqlite3
 from pathlib import Path
 
@@ -175,3 +176,12 @@ def test_the_index_survives_a_thousand_erasures(tmp_path, monkeypatch):
             pass
     assert len(log.search(db, 1, 5, words="word7")) == 1
     db.close()
+
+
+@pytest.mark.parametrize("flag", ["-LangFR", "+LangFR"])
+@pytest.mark.parametrize("line", ["!forgetme", "!forgetme ben"])
+def test_the_confirmation_names_every_feature_in_one_line(bot, flag, line):
+    bot.login("ann", Level.OWNER)
+    bot.chanset(flag)
+    [confirmation] = bot.tell("ann", line)
+    assert re.search("karma.*Hailo.*(Quotes|Citations)", confirmation)

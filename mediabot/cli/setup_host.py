@@ -77,7 +77,7 @@ class Host:
 
 def _with_key(text: str, section: str, key: str, value: str | None) -> str:
     """Change one line, and leave all others as they are, comments included."""
-    lines, wanted = text.split("\n"), [] if value is None else [f"{key}={value}"]
+    lines, wanted = text.split("\n"), [] if value is None else [f"{key}={ini.quote(value)}"]
     names = {section, f"{section}.{UNNAMED}"}
     blocks = [block for block in ini.parse(text)[0] if block.name.lower() in names]
     entries = [entry for block in blocks for entry in block.entries]

@@ -134,3 +134,8 @@ def test_a_failed_command_is_told_by_name_and_status_and_costs_no_token(root, tm
     done = hub(*inside(root), env={"PATH": str(tmp_path)})
     assert done.stderr.splitlines()[1:] == ["mediabot: systemctl failed with status 5"]
     assert token_digest(done.stdout.strip()) in (root / "etc/mediabot/main.conf").read_text()
+
+
+def test_a_label_may_look_like_a_comment(conf):
+    assert hub("--conf", conf, "--label", "Net # 1").returncode == 0
+    assert 'LABEL="Net # 1"' in conf.read_text()

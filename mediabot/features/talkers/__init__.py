@@ -4,23 +4,17 @@ This file only declares them. The rest loads when a channel first has one of the
 all three speak through `sender.Sender`.
 """
 
-from typing import TYPE_CHECKING
+from functools import partial
 
 from mediabot.core import events
 from mediabot.core.arguments import Integer, Word, a_room
 from mediabot.core.bot import Bot
-from mediabot.core.calls import Call
 from mediabot.core.commands import Where
 from mediabot.core.feature import Feature
 from mediabot.core.rights import ADMINISTRATOR, CHANNEL_MANAGER, MASTER
-from mediabot.core.rooms import Chanset, Room
+from mediabot.core.rooms import Chanset
 from mediabot.i18n import Text
-
-if TYPE_CHECKING:
-    from mediabot.features.talkers.admin import HailoAdmin
-    from mediabot.features.talkers.hailo import Hailo
-    from mediabot.features.talkers.spark import Spark
-    from mediabot.features.talkers.wit import Wit
+from mediabot.runtime.discovery import Deferred
 
 WIT = Chanset(
     "Wit",
@@ -56,77 +50,30 @@ feature = Feature(
     Text("Wit, Spark and Hailo, who speak unprompted", "Wit, Spark et Hailo, qui parlent seuls"),
     chansets=[WIT, SPARK, HAILO, HAILO_CHATTER],
 )
-
-
-def _hailo(bot: Bot) -> "Hailo":
-    from mediabot.features.talkers.hailo import Hailo
-
-    return bot.service(Hailo)
-
-
-def _wit(bot: Bot) -> "Wit":
-    from mediabot.features.talkers.wit import Wit
-
-    return bot.service(Wit)
-
-
-def _spark(bot: Bot) -> "Spark":
-    from mediabot.features.talkers.spark import Spark
-
-    return bot.service(Spark)
-
-
-def _admin(call: Call) -> "HailoAdmin":
-    from mediabot.features.talkers.admin import HailoAdmin
-
-    return HailoAdmin(call)
+_code = partial(Deferred, __name__)
 
 
 # A line is offered to the council (10), then to Hailo, then to Wit.
-@feature.on(events.Said, chanset=HAILO, order=20)
-def hailo_hears(bot: Bot, said: events.Said) -> None:
-    bot.service(_hailo).hear(said)
-
-
-@feature.on(events.Said, chanset=WIT, order=30)
-def wit_hears(bot: Bot, said: events.Said) -> None:
-    bot.service(_wit).hear(said)
-
-
-@feature.on(events.Said, chanset=SPARK, order=40)
-def spark_hears(bot: Bot, said: events.Said) -> None:
-    bot.service(_spark).hear(said)
-
-
-@feature.on(events.Noticed, chanset=SPARK)
-def spark_hears_notice(bot: Bot, notice: events.Noticed) -> None:
-    bot.service(_spark).hear_notice(notice)
+feature.on(events.Said, chanset=HAILO, order=20)(_code("hailo.hear"))
+feature.on(events.Said, chanset=WIT, order=30)(_code("wit.hear"))
+feature.on(events.Said, chanset=SPARK, order=40)(_code("spark.hear"))
+feature.on(events.Noticed, chanset=SPARK)(_code("spark.hear_notice"))
 
 
 @feature.on(events.DirectoryChanged)
 def wake_hailo(bot: Bot, _: events.DirectoryChanged) -> None:
     if any(each.flags.get(HAILO.name) for each in bot.directory.snapshot.channels):
-        bot.service(_hailo).wake()
+        _code("hailo.wake")(bot)
 
 
-@feature.on(events.Forgetting)
-def unlearn(bot: Bot, event: events.Forgetting) -> None:
-    from mediabot.features.talkers.learning import Learning
-
-    event.erasures.append(bot.scope(feature.name).spawn(bot.service(Learning).forget(event.person)))
-
-
-@feature.command(
+feature.on(events.Forgetting)(_code("learning.forget"))
+feature.command(
     "hailo_status",
     Text("Show what Hailo has learned in a channel.", "Afficher ce qu'Hailo a appris d'un salon."),
     needs=CHANNEL_MANAGER,
     where=Where.CHANNEL,
-)
-async def hailo_status(call: Call) -> None:
-    await _admin(call).status()
-
-
-@feature.command(
+)(_code("admin.status"))
+feature.command(
     "hailo_chatter",
     Text(
         "Show or set the percentage of lines that +HailoChatter answers.",
@@ -136,12 +83,8 @@ async def hailo_status(call: Call) -> None:
     args=[Integer("percent", 0, 100, optional=True)],
     needs=CHANNEL_MANAGER,
     where=Where.CHANNEL,
-)
-async def hailo_chatter(call: Call, percent: int | None) -> None:
-    await _admin(call).chatter(percent)
-
-
-@feature.command(
+)(_code("admin.chatter"))
+feature.command(
     "hailo_ignore",
     Text(
         "Keep Hailo from learning from a nick or answering it, on this network. Alone, list them.",
@@ -151,23 +94,15 @@ async def hailo_chatter(call: Call, percent: int | None) -> None:
     example="hailo_ignore ben",
     args=[Word("nick", optional=True)],
     needs=MASTER,
-)
-async def hailo_ignore(call: Call, nick: str | None) -> None:
-    await (_admin(call).ignore(nick) if nick else _admin(call).list_ignored())
-
-
-@feature.command(
+)(_code("admin.ignore"))
+feature.command(
     "hailo_unignore",
     Text("Let Hailo hear a nick again.", "Laisser Hailo entendre de nouveau un pseudo."),
     example="hailo_unignore ben",
     args=[Word("nick")],
     needs=MASTER,
-)
-async def hailo_unignore(call: Call, nick: str) -> None:
-    await _admin(call).unignore(nick)
-
-
-@feature.command(
+)(_code("admin.unignore"))
+feature.command(
     "hailo_reset",
     Text(
         "Erase all that Hailo has learned in a channel.",
@@ -176,6 +111,4 @@ async def hailo_unignore(call: Call, nick: str) -> None:
     example="hailo_reset #lab",
     args=[Word("#channel", a_room)],
     needs=ADMINISTRATOR,
-)
-async def hailo_reset(call: Call, room: Room) -> None:
-    await _admin(call).reset(room)
+)(_code("admin.reset"))

@@ -166,3 +166,11 @@ class Hailo:
             if not (named and self._limits.take(("excuse", room.id), 1, EXCUSE_SECONDS)):
                 return
         bot.service(Sender).send(ticket, text or render(_EXCUSE, room.language))
+
+
+def hear(bot: Bot, said: Said) -> None:
+    bot.service(Hailo).hear(said)
+
+
+def wake(bot: Bot) -> None:
+    bot.service(Hailo).wake()

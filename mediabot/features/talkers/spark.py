@@ -127,3 +127,11 @@ class Spark:
         if len(people) >= CALLBACK_MIN_PEOPLE and remarks[-1].speaker:
             return request.for_callback(remarks, watch.room.language)
         return request.for_aside(self._bot.world.random.choice(request.THEMES), watch.room.language)
+
+
+def hear(bot: Bot, said: Said) -> None:
+    bot.service(Spark).hear(said)
+
+
+def hear_notice(bot: Bot, notice: Noticed) -> None:
+    bot.service(Spark).hear_notice(notice)

@@ -56,3 +56,7 @@ class Wit:
             await consult(ticket, watch, request.for_wit(watch.remarks, watch.room.language))
         finally:
             watch.wit_pending = False
+
+
+def hear(bot: Bot, said: Said) -> None:
+    bot.service(Wit).hear(said)

@@ -1,7 +1,7 @@
 """`mediabot try`: the real bot in a practice channel on the terminal, with you as Owner.
 
 Its data is thrown away afterwards. A configuration file lends its settings, but not its
-networks, its data or anything that opens a port.
+networks, their statistics, its data or anything that opens a port.
 """
 
 import argparse
@@ -17,7 +17,7 @@ from mediabot.cli import load_or_defaults
 from mediabot.cli.practice_server import CHANNEL, YOU, PracticeServer
 from mediabot.config import reader
 from mediabot.config.schema import UNNAMED, Config
-from mediabot.config.sections import connection, main
+from mediabot.config.sections import connection, main, web
 from mediabot.core import passwords
 from mediabot.core.bot import Bot
 from mediabot.irc.message import LineReader
@@ -49,12 +49,11 @@ def _practice_config(path: str, folder: str) -> Config:
     practice = reader.parse(
         f"[connection]\nCONN_SERVER=practice\nCONN_CHANNELS={CHANNEL}", path, {}
     )
-    blocks = {
-        key: given for key, given in config.blocks.items() if key[0] is not connection.CONNECTION
-    }
+    kept_back = (connection.CONNECTION, web.NETWORK_STATS)
+    blocks = {key: given for key, given in config.blocks.items() if key[0] not in kept_back}
     return Config(config.path, config.values, {**blocks, **practice.blocks}).with_values(
         {
-            **{key: practice[key] for key in connection.CONNECTION.settings.values()},
+            **{key: practice[key] for section in kept_back for key in section.settings.values()},
             main.DATA_DIR: folder,
             main.SEND_INTERVAL_MS: 0,
             main.NICKFLOOD_MAX_COMMANDS: 0,

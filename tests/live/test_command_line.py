@@ -63,3 +63,19 @@ def test_sigterm_ends_it_while_a_tls_handshake_hangs(tmp_path):
 def test_alone_it_lists_its_subcommands():
     done = mediabot()
     assert (done.returncode, "practice channel" in done.stdout) == (0, True)
+
+
+@pytest.mark.invariant
+def test_practice_neither_records_nor_publishes_its_made_up_counts(tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as hub:
+        (tmp_path / "mediabot.conf").write_text(
+            "[connection]\nCONN_SERVER=127.0.0.1:1\n[network_stats]\nENABLED=1\n"
+            f"OUTPUT_FILE=counts.json\nPUBLISH_TOKEN={'t' * 40}\n"
+            f"PUBLISH_URL=http://127.0.0.1:{hub.getsockname()[1]}/network-stats-api/ingest/owls"
+        )
+        done = mediabot("try", cwd=tmp_path, stdin="!lusers refresh\n!version\n")
+        assert "Users 4" in done.stdout
+        assert [path.name for path in tmp_path.iterdir()] == ["mediabot.conf"]
+        hub.setblocking(False)
+        with pytest.raises(BlockingIOError):
+            hub.accept()

@@ -15,8 +15,8 @@ from mediabot.config.schema import Setting
 from mediabot.config.sections import web as settings
 from mediabot.config.sections.connection import CONNECTION
 from mediabot.config.sections.web import INGEST_PATH, SLUG
+from mediabot.core.passwords import token_digest
 from mediabot.runtime.errors import Unavailable
-from mediabot.web.ingest import token_digest
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -115,10 +115,6 @@ class Config:
         """Tell whether the file has this section, even an empty one."""
         return (section, "") in self.blocks
 
-    def gives(self, setting: Setting[Any]) -> bool:
-        """Tell whether the file sets this key."""
-        return setting in self.blocks.get((setting.section, ""), ())
-
     def named(self, setting: Setting[T], name: str) -> T:
         """Return what a key such as `CONFIG_<route>` says for one name, in lower case."""
         given = self.blocks.get((setting.section, name), {})

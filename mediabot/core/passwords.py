@@ -62,6 +62,13 @@ def new_code() -> str:
     return os.urandom(8).hex()
 
 
+def token_digest(token: str) -> str:
+    """A random token is too long to guess, so a fast hash will do."""
+    import hashlib
+
+    return hashlib.sha256(token.encode()).hexdigest()
+
+
 def hash_password(password: str) -> str:
     return _scrypt(password, os.urandom(16), *SCRYPT_COST)
 

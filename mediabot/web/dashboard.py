@@ -13,11 +13,10 @@ from mediabot.irc.lusers import COUNTER_NAMES
 from mediabot.store.samples import RETENTION_DAYS
 from mediabot.web import report
 from mediabot.web.ingest import AHEAD_MAX_SECONDS
-from mediabot.web.markup import Element, Node, document, tag
+from mediabot.web.markup import ASSETS, Element, Node, document, tag
 from mediabot.web.messages import Rejection, Request, Response, json_response, redirect
 from mediabot.web.streams import Stream
 
-ASSETS = "network-stats-assets"
 DEFAULT_RANGE = "24h"
 RANGES = {"1h": 3600, "6h": 21600, "24h": 86400, "7d": 604800, "30d": 2592000, "90d": 7776000}
 

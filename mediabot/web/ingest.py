@@ -1,18 +1,13 @@
 """A hub's intake. A batch is stored whole or not at all, and acknowledged once it is durable."""
 
-import hashlib
 import json
 
-from mediabot.core.passwords import same
+from mediabot.core.passwords import same, token_digest
 from mediabot.store.samples import BATCH_MAX, RETENTION_DAYS, Sample
 from mediabot.web.messages import JSON, Rejection, Request, Response, json_response
 from mediabot.web.streams import Stream
 
 AHEAD_MAX_SECONDS = 60  # How far a publisher's clock may lead ours.
-
-
-def token_digest(token: str) -> str:
-    return hashlib.sha256(token.encode()).hexdigest()
 
 
 def ingest(request: Request, stream: Stream | None, now: float) -> Response:

@@ -10,6 +10,7 @@ from mediabot.web.messages import HTML, Response
 Node: TypeAlias = "Element | Text | str | int | Iterable[Node] | None"
 Attribute = Text | str | int | None  # True is a bare attribute; None and False leave it out.
 
+ASSETS = "network-stats-assets"
 POLICY = "default-src 'none'; style-src 'self'; img-src 'self'; base-uri 'none'"
 _VOID = frozenset({"input", "link", "meta"})
 

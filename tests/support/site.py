@@ -12,8 +12,8 @@ from urllib.parse import urlencode
 
 from mediabot import app
 from mediabot.config import reader
+from mediabot.core.passwords import token_digest
 from mediabot.store.samples import Sample
-from mediabot.web.ingest import token_digest
 from mediabot.web.server import Server
 from mediabot.web.site import Site
 from tests.support.harness import PASSWORD

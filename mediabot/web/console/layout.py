@@ -4,8 +4,7 @@ from mediabot.i18n import Language, Text
 from mediabot.web.console import channels, community, reference, staff
 from mediabot.web.console.view import Page, View
 from mediabot.web.console.widgets import ACCOUNT, panel
-from mediabot.web.dashboard import ASSETS
-from mediabot.web.markup import Element, Node, document, tag
+from mediabot.web.markup import ASSETS, Element, Node, document, tag
 from mediabot.web.messages import Response
 
 PAGES = {

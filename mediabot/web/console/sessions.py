@@ -8,10 +8,10 @@ import threading
 from typing import NamedTuple
 
 from mediabot.core import passwords
+from mediabot.core.passwords import token_digest
 from mediabot.runtime.limits import Recent
 from mediabot.runtime.loop import Clock
 from mediabot.store.accounts import Account
-from mediabot.web.ingest import token_digest
 
 SESSION_SECONDS = 12 * 3600
 SESSIONS_MAX = 1000  # The oldest ends.

@@ -17,8 +17,8 @@ _VERBS = "login|register|pass|identify|ident|auth|ghost|regain|recover|release"
 # The verb may come after `/msg NickServ`, `/ns` or the bot's nick. Most lines fail this at once.
 _MAYBE = re.compile(rf"\W*+(?:\S++\s++\W*+){{0,2}}?\d*+(?:{_VERBS})\s", re.IGNORECASE)
 _SLIP = re.compile(
-    r"\W*(?:(?P<client>(?:msg|query|privmsg|quote|raw) \S+|ns|nickserv)\W* |(?P<to>\S+) )??"
-    rf"\W*(?P<verb>{_VERBS}) (?P<rest>\S.*)",
+    r"\W*+(?:(?P<client>(?:msg|query|privmsg|quote|raw) \S++|ns|nickserv)(?=\W*? )|(?P<to>\S++) )??"
+    rf"\W*+(?P<verb>{_VERBS}) (?P<rest>\S.*)",
     re.IGNORECASE,
 )
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from mediabot.runtime.errors import Refusal
 from mediabot.store.accounts import Account
-from mediabot.text import shorten
+from mediabot.text import plain, shorten
 
 if TYPE_CHECKING:
     from mediabot.core.calls import Call
@@ -120,7 +120,7 @@ def parse(call: "Call", arguments: Sequence[Word], text: str) -> tuple[list[Any]
     for argument in arguments:
         word, rest = argument.split(text)
         try:
-            if not word:
+            if not plain(word):  # Formatting alone is no word.
                 raise ValueError
             values.append(argument.convert(call, word))
         except ValueError:

@@ -42,6 +42,7 @@ def test_a_clash_of_aliases_changes_nothing(bot):
         ("off words", "('off', None, 'words')"),
         ("on 11", "[n] goes from 1 to 10."),
         ("on " + "é" * 11, "That is too long: 22 bytes, and the limit is 20."),
+        ("on 3 \x02\x0304", "Usage: !trial <on|off> [n] [text]"),
         ("maybe", "Usage: !trial <on|off> [n] [text]"),
     ],
 )

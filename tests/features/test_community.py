@@ -48,7 +48,7 @@ def test_search_is_literal_and_its_answer_is_short(bot):
             quotes.add(db, bot.room().id, f"{'b' * 40} {number}", Signature(), 0)
 
     bot.finish(bot.bot.db.write(fill))
-    for words in ("(b+)+c", "b%", "b_", "b*", '" OR', "\x02"):
+    for words in ("(b+)+c", "b%", "b_", "b*", '" OR'):
         assert bot.tell("ann", f"!q search {words}") == ["No quote has those words."]
     first, others = bot.tell("ann", "!q search bbb")
     assert first.startswith("[500] ")

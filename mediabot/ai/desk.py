@@ -16,9 +16,10 @@ from mediabot.ai.shortener import Shortener
 from mediabot.ai.words import language_of
 from mediabot.config.sections import council as settings
 from mediabot.core.bot import Bot
+from mediabot.core.bus import Subscription
 from mediabot.core.calls import IrcCall
 from mediabot.core.dispatch import BUG
-from mediabot.core.events import Said
+from mediabot.core.events import DirectoryChanged, Reloaded, Said
 from mediabot.core.rooms import Visit
 from mediabot.i18n import Language, Text, render
 from mediabot.runtime.errors import Refusal, Unavailable
@@ -81,6 +82,8 @@ class Desk:
         self._bot = bot
         self._jobs: list[_Job] = []
         self._loops = LoopGuard(bot.loop.clock)
+        for event in (DirectoryChanged, Reloaded):
+            bot.bus.add(Subscription(event, self._withdraw_forbidden, bot.scope(FEATURE)))
 
     async def hear(self, said: Said) -> None:
         job = _Job(said)
@@ -121,6 +124,11 @@ class Desk:
             who = job.asked_as
             if person.owns(job.network.name, who.nick_key, who.services_key, who.account_id):
                 self._withdraw(job)
+
+    def _withdraw_forbidden(self, _: object) -> None:
+        """Or their next steps would still send the channel's words to the providers."""
+        for job in [job for job in self._jobs if job.veto()]:
+            self._withdraw(job)
 
     async def _answer_locally(self, job: _Job) -> bool:
         if knowledge.tell_chanset(job, job.text):

@@ -148,6 +148,20 @@ def test_an_answer_is_authorised_as_it_leaves(start, vendors, meanwhile, is_answ
     assert len(bot.query("SELECT * FROM ai_exchange")) == is_answered
 
 
+@pytest.mark.invariant
+@pytest.mark.parametrize(
+    "forbid", [lambda bot: bot.chanset("-MetaAI"), lambda bot: bot.reload("[meta_ai]\nENABLED=0")]
+)
+def test_a_question_goes_no_further_once_the_council_is_off(start, vendors, forbid):
+    bot = start("local", "tavily")
+    hold(bot, vendors)
+    bot.type("ben", f"mediabot: {WHY}")
+    forbid(bot)
+    vendors.calls.clear()
+    bot.advance(120)
+    assert vendors.calls == []
+
+
 def test_your_sources_costs_nothing(start, vendors):
     bot = start("local", "tavily")
     assert ask(bot, "your sources?") == ["ann: I remember no answer here."]

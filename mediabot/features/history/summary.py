@@ -88,8 +88,12 @@ async def _summarise(call: Call, since: float, language: Language) -> None:
     from mediabot.ai.models import Models
 
     room, models = call.room, call.bot.service(Models)
+
+    def veto() -> str | None:
+        return call.lost_rights() if room.has(META_AI) else "disabled"
+
     lines, is_whole = await _transcript(call, since)
-    if len(lines) < SUMMARISED_MIN or not models.configured or not room.has(META_AI):
+    if len(lines) < SUMMARISED_MIN or not models.configured or veto():
         return
     try:
         if not call.bot.limits.take(("summary", call.caller_key), SUMMARIES_PER_DAY, DAY_SECONDS):
@@ -100,6 +104,7 @@ async def _summarise(call: Call, since: float, language: Language) -> None:
             {"channel": room.name, "lines": lines},
             max_tokens=SUMMARY_TOKENS,
             seconds=SUMMARY_SECONDS,
+            guard=veto,
         )
     except Unavailable as error:
         call.bot.diagnose("recap", outcome=error.reason)
@@ -115,7 +120,7 @@ async def _summarise(call: Call, since: float, language: Language) -> None:
             else Text(f" of the last {count} lines", f" des {count} dernières lignes")
         )
         answer = Text(f"AI summary{part.en}: {text}", f"Résumé par IA{part.fr} : {text}")
-    call.notice(render(answer, language), lambda: None if room.has(META_AI) else "disabled")
+    call.notice(render(answer, language), veto)
 
 
 async def _transcript(call: Call, since: float) -> tuple[list[dict[str, str]], bool]:

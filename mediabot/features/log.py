@@ -102,6 +102,8 @@ class Expiry:
                 "log", action="doubt_clock", days_off=round((now - believed) / DAY_SECONDS)
             )
         self._doubts_the_clock = believed != now
+        while await gently(write(expiry.erase_some_of_purged)):
+            pass
         earliest, latest = sorted([believed, now])
         while await gently(write(expiry.erase_some_lines, earliest - kept, latest + DAY_SECONDS)):
             pass

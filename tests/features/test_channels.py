@@ -1,5 +1,6 @@
 import pytest
 
+from mediabot.store import channels
 from mediabot.store.accounts import Level
 
 
@@ -26,6 +27,21 @@ def test_a_channel_from_registration_to_purge(owned):
     assert not owned.query(
         "SELECT 1 FROM log WHERE text LIKE '%to erase' UNION SELECT 1 FROM access"
     )
+
+
+@pytest.mark.invariant
+def test_a_purge_cut_short_is_finished_after_the_next_start(owned):
+    owned.tell("ann", "!addchan #owls")
+    owned.type("cleo", "a word to erase", "#owls")
+    number = owned.room("#owls").id
+    rows = " UNION ALL ".join(
+        f"SELECT 1 FROM {table} WHERE channel_id = {number}"
+        for table in ("log", "seen", "talk_today", "purged")
+    )
+    owned.finish(owned.bot.directory.change(channels.unregister, number))
+    assert len(owned.query(rows)) > 3
+    owned.restart().advance(61)
+    assert not owned.query(rows)
 
 
 def test_a_configured_channel_is_not_purged_only_to_return(owned):

@@ -39,3 +39,10 @@ CREATE TABLE seen (
 
 -- The time that expiry believes, in at most one row. See store/expiry.py.
 CREATE TABLE believed_time (id INTEGER PRIMARY KEY CHECK (id = 1), at INTEGER NOT NULL);
+
+-- Channels that are gone, until expiry has seen to it that a purge cut short left nothing.
+CREATE TABLE purged (channel_id INTEGER PRIMARY KEY);
+
+CREATE TRIGGER channel_purged AFTER DELETE ON channel BEGIN
+    INSERT INTO purged VALUES (old.id);
+END;

@@ -1,0 +1,109 @@
+"""Providers, sites, scripts and a disk, each of which is now and then slow or broken."""
+
+import json
+from collections import deque
+from functools import partial
+
+from mediabot.markup import child, runner
+from mediabot.runtime.errors import Unavailable
+from mediabot.runtime.ports import Finished
+from mediabot.runtime.tasks import Future
+from tests.simulation.judge import marker, markers
+from tests.support import scripts, youtube
+from tests.support.fakes import response
+from tests.support.feeds import rss
+from tests.support.vendors import HANG, Raw, Vendors, citing, plan
+
+
+class Outside:
+    def __init__(self, simulation):
+        self.vendors = Vendors()
+        self.vendors.reply = self._model
+        self.disk_delay = self.disk_faults = 0
+        self.dice, self.loop = simulation.dice, simulation.loop
+        self._judge = simulation.judge
+        simulation.http.answer = partial(self._later, simulation.http, self._page)
+        simulation.processes.answer = partial(self._later, simulation.processes, self._run)
+
+    def workers(self, _size):
+        return _Disk(self)
+
+    def _later(self, holder, work, request):
+        future, outcome = holder.all.pop().future, work(request)
+        finish = future.fail if isinstance(outcome, Exception) else future.succeed
+        if outcome is not None:
+            self.loop.call_later(self.dice.choice([0, 0.1, 1, 2, 8]), partial(finish, outcome))
+
+    def _page(self, request):
+        self._judge.request(request)
+        if self.dice.random() < 0.05:
+            return self.dice.choice([None, Unavailable("transport"), response(request, "<", 500)])
+        if "youtube" in request.url:
+            return response(request, *youtube.answer(request.url, request.headers))
+        if request.url.startswith(self.vendors.url):
+            self.vendors.calls.clear()
+            return self.vendors.answer(request)
+        if ".xml" in request.url:
+            newest = int(self.loop.clock.elapsed // 900)
+            return response(request, rss(*(f"item{newest - back}" for back in range(8))))
+        title = f"<title>{marker('title')}</title>"
+        return response(request, title, headers={"Content-Type": "text/html"})
+
+    def _model(self, call):
+        """It repeats every channel's marker that it is shown, as the worst of models would."""
+        if self.dice.random() < 0.1:
+            return self.dice.choice([HANG, Raw(429), Raw(503), "", "{", {"answer": 1}])
+        document = call.document
+        shown = sorted(markers(json.dumps(document)))
+        words = " ".join([marker(*each) for each in shown if each[1] != "nobody"][:3])
+        if call.step == "text":
+            purpose = "spark" if "kind" in document else "wit"
+            return words if "lines" in document else f"REPLY: {marker(purpose)} {words}"
+        answer = f"{marker('council')} {words}"
+        if call.step == "plan":
+            return plan(self.dice.choice(["research", "conversation"]), f"sky {words}", answer)
+        return citing(answer)(call) if call.step == "synthesis" else {"answer": answer}
+
+    def _run(self, program):
+        self._judge.program(program)
+        if program.argv == runner.COMMAND:
+            return Finished(0, child.answer(program.stdin), b"")
+        shown = " ".join(marker(*each) for each in markers(program.stdin.decode()))
+        actions = [scripts.reply(f"{marker('script')} {shown}")] * self.dice.randint(1, 4)
+        timer = {"type": "timer", "name": f"t{self.dice.randrange(99)}", "delay": 20}
+        broken = [None, Finished(1, b"", b"oops"), Finished(0, b"{", b"")]
+        return self.dice.choice([*[scripts.plan(*actions)] * 6, scripts.plan(timer), *broken])
+
+
+class _Disk:
+    """A pool whose jobs run in order, and end some time after they have run."""
+
+    def __init__(self, outside):
+        self._outside = outside
+        self._jobs = deque()
+
+    def run(self, work):
+        self._jobs.append((work, future := Future()))
+        if len(self._jobs) == 1:
+            self._soon(self._work)
+        return future
+
+    def _soon(self, step):
+        outside = self._outside
+        outside.loop.call_later(outside.disk_delay * outside.dice.random(), step)
+
+    def _work(self):
+        work, future = self._jobs[0]
+        try:
+            if self._outside.dice.random() < self._outside.disk_faults:
+                raise Unavailable("disk_error")
+            finish = partial(future.succeed, work())
+        except Exception as error:
+            finish = partial(future.fail, error)
+        self._soon(partial(self._end, finish))
+
+    def _end(self, finish):
+        self._jobs.popleft()
+        if self._jobs:
+            self._soon(self._work)
+        finish()

@@ -1,0 +1,65 @@
+"""Measures every container that the bot can reach, and every table."""
+
+import gc
+import types
+from collections import Counter, deque
+
+from mediabot.features.talkers import observer
+from mediabot.runtime.limits import Recent
+from mediabot.store import audit, feed_queue, feeds, karma, quotes, reminders
+from tests.simulation.town import CHANNELS
+
+LOG_DAYS = 2
+BRAIN_LINES = 100
+SLACK = 50  # How far anything else may grow past its size after the first day.
+# What may fill up, by the start of its name. `None`: it expires, after more than a run's length.
+BOUNDS = {
+    **dict.fromkeys(["seen", "talk_day", "talk_total", "ai_request", "ai_spending"]),
+    **dict.fromkeys(["reminder", "Courier.", "Schedule."], 4 * reminders.TOTAL_MAX),
+    "log": None,  # Its age is checked instead.
+    "audit": audit.RECORDS_MAX,
+    "quote": quotes.QUOTES_MAX,
+    "karma": karma.SCORES_MAX,
+    "feed_seen": feeds.MARKS_PER_FEED_MAX * 2 * len(CHANNELS),
+    "feed_slot": feed_queue.DAILY_MAX * len(CHANNELS),
+    "hailo_line": BRAIN_LINES * len(CHANNELS),
+    "hailo_word": BRAIN_LINES * len(CHANNELS) * 25,
+    "Catalogue._names": None,  # The system's time zones.
+    "talk_today": 1000,
+    "Watch._times": observer.TIMES_MAX,
+}
+
+_CONTAINERS = (dict, list, set, deque, tuple)
+
+
+def containers(bot):
+    """Return the items held under each `Class.attribute`. A `Recent` bounds itself."""
+    sizes, seen, waiting = Counter(), set(), [("Bot", bot)]
+    while waiting:
+        name, thing = waiting.pop()
+        module = type(thing).__module__
+        if id(thing) in seen or isinstance(thing, type | types.ModuleType | str | bytes | int):
+            continue
+        seen.add(id(thing))
+        if isinstance(thing, _CONTAINERS):
+            if not isinstance(thing, Recent | tuple):
+                sizes[name] = max(sizes[name], len(thing))
+            waiting += [(name.removesuffix("[]") + "[]", each) for each in gc.get_referents(thing)]
+        elif isinstance(thing, types.FunctionType):
+            waiting += [(thing.__qualname__, cell) for cell in thing.__closure__ or ()]
+        elif module.startswith("mediabot.") or type(thing).__name__ == "FakeLoop":
+            names = [*getattr(thing, "__dict__", ()), *getattr(thing, "__slots__", ())]
+            waiting += [(f"{type(thing).__name__}.{n}", getattr(thing, n, None)) for n in names]
+        elif module in {"builtins", "functools"}:
+            waiting += [(name, each) for each in gc.get_referents(thing)]
+    return sizes
+
+
+def tables(db):
+    names = db.execute("SELECT name FROM pragma_table_list WHERE type = 'table'").fetchall()
+    return {name: db.execute(f"SELECT count(*) FROM {name}").fetchone()[0] for (name,) in names}
+
+
+def is_bounded(name, size, first_size):
+    bound = next((BOUNDS[start] for start in BOUNDS if name.startswith(start)), first_size + SLACK)
+    return bound is None or size <= bound

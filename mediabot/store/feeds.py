@@ -41,10 +41,6 @@ def _key(name: str) -> str:
     return fold_accents(plain(name))
 
 
-def exist(db: Connection) -> bool:
-    return db.execute("SELECT 1 FROM feed").fetchone() is not None
-
-
 def of_channel(db: Connection, channel_id: int) -> list[Feed]:
     rows = db.execute(f"{_SELECT} WHERE channel_id = ? ORDER BY name_key", (channel_id,))
     return [Feed(*row) for row in rows]

@@ -1,6 +1,6 @@
 """The `rss` commands. Whatever fetches or announces is loaded with the first feed."""
 
-from typing import TYPE_CHECKING
+from functools import partial
 
 from mediabot.core import events
 from mediabot.core.arguments import Choice, Rest, Word, first_word
@@ -9,12 +9,9 @@ from mediabot.core.calls import Call
 from mediabot.core.commands import Where
 from mediabot.core.feature import Feature
 from mediabot.core.rights import LOGIN, channel_level
-from mediabot.features.rss.arguments import Name, Options, Url, read_options, read_setting
+from mediabot.features.rss.arguments import Name, Options, Url
 from mediabot.i18n import Text
-from mediabot.store import feeds
-
-if TYPE_CHECKING:
-    from mediabot.features.rss.desk import Desk
+from mediabot.runtime.discovery import Deferred
 
 MANAGER = channel_level(400)
 READ_COOLDOWN_SECONDS = 15
@@ -22,18 +19,13 @@ DEFAULT_MINUTES = 30
 DEFAULT_ITEMS = 5
 
 feature = Feature("rss", Text("news feeds", "flux d'actualités"))
-
-
-def _desk(bot: Bot) -> "Desk":
-    from mediabot.features.rss.desk import Desk
-
-    return bot.service(Desk)
+_code = partial(Deferred, __name__)
 
 
 @feature.on(events.Started)
 async def resume(bot: Bot, _: events.Started) -> None:
-    if await bot.db.read(feeds.exist):
-        _desk(bot).poller.wake()
+    if await bot.db.has_rows("feed"):
+        _code("desk.resume")(bot)
 
 
 @feature.command(
@@ -52,27 +44,17 @@ def rss(call: Call, text: str | None) -> None:
     call.notice(" | ".join(usages).replace(" [#channel]", ""))
 
 
-@feature.command(
+feature.command(
     "rss list", Text("List a channel's feeds.", "Lister les flux d'un salon."), where=Where.CHANNEL
-)
-async def list_(call: Call) -> None:
-    await _desk(call.bot).list_(call)
-
-
-@feature.command(
+)(_code("desk.list_"))
+feature.command(
     "rss info",
     Text("Show a feed's settings and health.", "Afficher les réglages et l'état d'un flux."),
     example="rss info Debian News",
     args=[Name()],
     where=Where.CHANNEL,
-)
-async def info(call: Call, name: str) -> None:
-    if call.has(MANAGER):
-        call.needs = MANAGER
-    await _desk(call.bot).info(call, name, whole_url=call.needs is MANAGER)
-
-
-@feature.command(
+)(_code("desk.info"))
+feature.command(
     "rss add",
     Text(
         "Follow a feed: every `interval` minutes, announce up to `max` new items.",
@@ -82,13 +64,8 @@ async def info(call: Call, name: str) -> None:
     args=[Name(), Url(), Options(f"[interval={DEFAULT_MINUTES}] [max={DEFAULT_ITEMS}]")],
     needs=MANAGER,
     where=Where.CHANNEL,
-)
-async def add(call: Call, name: str, url: str, options: str | None) -> None:
-    minutes, most = read_options(options, "interval", "max")
-    await _desk(call.bot).add(call, name, url, minutes or DEFAULT_MINUTES, most or DEFAULT_ITEMS)
-
-
-@feature.command(
+)(_code("desk.add"))
+feature.command(
     "rss del",
     Text("Stop following a feed.", "Ne plus suivre un flux."),
     example="rss del Debian News",
@@ -96,24 +73,16 @@ async def add(call: Call, name: str, url: str, options: str | None) -> None:
     aliases=["rss delete", "rss remove"],
     needs=MANAGER,
     where=Where.CHANNEL,
-)
-async def delete(call: Call, name: str) -> None:
-    await _desk(call.bot).remove(call, name)
-
-
-@feature.command(
+)(_code("desk.delete"))
+feature.command(
     "rss set",
     Text("Change one of a feed's settings.", "Modifier un réglage d'un flux."),
     example="rss set Debian News enabled off",
     args=[Name(words_after=2), Choice("interval", "max", "enabled"), Word("value")],
     needs=MANAGER,
     where=Where.CHANNEL,
-)
-async def set_(call: Call, name: str, setting: str, value: str) -> None:
-    await _desk(call.bot).change(call, name, setting, read_setting(setting, value))
-
-
-@feature.command(
+)(_code("desk.set_"))
+feature.command(
     "rss limit",
     Text(
         "Show or set the limit on all feeds together: minutes between items, and items a day.",
@@ -123,24 +92,16 @@ async def set_(call: Call, name: str, setting: str, value: str) -> None:
     args=[Options("[gap=N] [daily=N]")],
     needs=MANAGER,
     where=Where.CHANNEL,
-)
-async def limit(call: Call, options: str | None) -> None:
-    await _desk(call.bot).limit(call, *read_options(options, "gap", "daily"))
-
-
-@feature.command(
+)(_code("desk.limit"))
+feature.command(
     "rss probe",
     Text("Show the first item of any feed.", "Afficher le premier article d'un flux quelconque."),
     example="rss probe https://example.org/news.xml",
     args=[Url()],
     needs=LOGIN,
     cooldown=READ_COOLDOWN_SECONDS,
-)
-async def probe(call: Call, url: str) -> None:
-    await _desk(call.bot).probe(call, url)
-
-
-@feature.command(
+)(_code("desk.probe"))
+feature.command(
     "rss show",
     Text("Show a feed's current items.", "Afficher les articles actuels d'un flux."),
     example="rss show Debian News",
@@ -148,12 +109,8 @@ async def probe(call: Call, url: str) -> None:
     needs=LOGIN,
     where=Where.CHANNEL,
     cooldown=READ_COOLDOWN_SECONDS,
-)
-async def show(call: Call, name: str) -> None:
-    await _desk(call.bot).show(call, name)
-
-
-@feature.command(
+)(_code("desk.show"))
+feature.command(
     "rss latest",
     Text("Show a feed's newest dated item.", "Afficher l'article daté le plus récent d'un flux."),
     example="rss latest Debian News",
@@ -161,6 +118,4 @@ async def show(call: Call, name: str) -> None:
     needs=LOGIN,
     where=Where.CHANNEL,
     cooldown=READ_COOLDOWN_SECONDS,
-)
-async def latest(call: Call, name: str) -> None:
-    await _desk(call.bot).latest(call, name)
+)(_code("desk.latest"))

@@ -7,8 +7,9 @@ from mediabot.core import events
 from mediabot.core.bot import Bot
 from mediabot.core.bus import Subscription
 from mediabot.core.calls import Call
-from mediabot.features.rss import polls, wording
+from mediabot.features.rss import DEFAULT_ITEMS, DEFAULT_MINUTES, MANAGER, polls, wording
 from mediabot.features.rss.announcer import Announcer
+from mediabot.features.rss.arguments import read_options, read_setting
 from mediabot.features.rss.poller import Poller
 from mediabot.i18n import Text, counted
 from mediabot.markup import fetch
@@ -39,97 +40,13 @@ class Desk:
 
     def _joined(self, event: events.Joined) -> None:
         if event.user is event.room.network.state.me:
-            self._changed(event.room.id)
+            self.changed(event.room.id)
 
-    def _changed(self, channel_id: int) -> None:
+    def changed(self, channel_id: int) -> None:
         self.poller.wake()
         self._announcer.wake(channel_id)
 
-    async def list_(self, call: Call) -> None:
-        found, channel = await call.db.read(feeds.of_channel, call.room.id), call.room.name
-        names = [call.render(wording.listed(feed)) for feed in found]
-        if not names:
-            call.reply(Text(f"{channel} follows no feed.", f"{channel} ne suit aucun flux."))
-            return
-        names[0] = call.render(Text(f"Feeds: {names[0]}", f"Flux : {names[0]}"))
-        call.page(pack(names))
-
-    async def info(self, call: Call, name: str, *, whole_url: bool) -> None:
-        feed = await call.db.read(feeds.named, call.room.id, name)
-        parts: list[Text | str] = [feed.name, feed.url if whole_url else feed.site]
-        parts += [wording.settings(feed), *wording.health(feed, call.bot.now())]
-        call.notice(" | ".join(map(call.render, parts)))
-
-    async def add(self, call: Call, name: str, url: str, minutes: int, most: int) -> None:
-        room, now = call.room, call.bot.now
-        await call.db.read(feeds.check_addition, room.id, name, url)
-        contents, headers = await self._read(url)
-        if call.lost_rights() or call.bot.room(room.id) is None:
-            return
-
-        def subscribe(db: Connection) -> None:
-            feed_id = feeds.add(db, room.id, name, url, minutes, most)
-            polls.record_success(db, feed_id, contents, headers, now())
-
-        await call.db.write(subscribe)
-        self.poller.wake()
-        seen = counted(len(contents.items), *_OLD_ITEMS)
-        call.reply(
-            Text(
-                f"Added {name}. {seen.en} skipped; I look for new ones every {minutes} min.",
-                f"Flux {name} ajouté. {seen.fr} ; relevé toutes les {minutes} min.",
-            )
-        )
-
-    async def remove(self, call: Call, name: str) -> None:
-        feed = await call.db.write(feeds.remove, call.room.id, name)
-        self._changed(feed.channel_id)
-        call.reply(Text(f"Removed {feed.name}.", f"Flux {feed.name} supprimé."))
-
-    async def change(self, call: Call, name: str, setting: str, value: int) -> None:
-        feed = await call.db.write(polls.change_setting, call.room.id, name, setting, value)
-        self._changed(feed.channel_id)
-        now = wording.settings(feed)
-        call.reply(Text(f"Feed {feed.name}: {now.en}.", f"Flux {feed.name} : {now.fr}."))
-
-    async def limit(self, call: Call, gap: int | None, daily: int | None) -> None:
-        room = call.room
-        if gap is None and daily is None:
-            pace = await call.db.read(feed_queue.pace, room.id)
-        else:
-            pace = await call.db.write(feed_queue.set_limit, room.id, gap, daily)
-            self._changed(room.id)
-        state = ", ".join(map(call.render, wording.limit(pace, call.bot.now())))
-        call.reply(Text(f"Feeds on {room.name}: {state}.", f"Flux de {room.name} : {state}."))
-
-    async def probe(self, call: Call, url: str) -> None:
-        contents, _ = await self._read(url)
-        await self._show(call, contents.title or "RSS", contents.items[:1])
-
-    async def show(self, call: Call, name: str) -> None:
-        feed = await call.db.read(feeds.named, call.room.id, name)
-        contents, _ = await self._read(feed.url)
-        await self._show(call, feed.name, contents.newest_first()[: feed.max_items])
-
-    async def latest(self, call: Call, name: str) -> None:
-        feed = await call.db.read(feeds.named, call.room.id, name)
-        contents, _ = await self._read(feed.url)
-        dated = [item for item in contents.items if item.date is not None]
-        if not dated:
-            raise Refusal(
-                "No item of that feed has a date. Try `rss show`.",
-                "Aucun article de ce flux n'est daté. Essayez `rss show`.",
-            )
-        await self._show(call, feed.name, [max(dated, key=lambda item: item.date or 0)])
-
-    async def _show(self, call: Call, name: str, items: Sequence[Item]) -> None:
-        if not items:
-            raise Refusal("That feed has no items.", "Ce flux n'a aucun article.")
-        pace = await call.db.read(feed_queue.pace, call.subject.id) if call.subject else None
-        lines = [wording.headline(name, item.title, item.link) + "\x0f" for item in items]
-        call.page(lines, private=pace is not None and pace.limited)
-
-    async def _read(self, url: str) -> tuple[Contents, polls.Headers]:
+    async def read(self, url: str) -> tuple[Contents, polls.Headers]:
         world = self._bot.world
         self._reads += 1
         try:
@@ -144,3 +61,106 @@ class Desk:
             ) from error
         finally:
             self._reads -= 1
+
+
+def resume(bot: Bot) -> None:
+    bot.service(Desk).poller.wake()
+
+
+async def list_(call: Call) -> None:
+    found, channel = await call.db.read(feeds.of_channel, call.room.id), call.room.name
+    names = [call.render(wording.listed(feed)) for feed in found]
+    if not names:
+        call.reply(Text(f"{channel} follows no feed.", f"{channel} ne suit aucun flux."))
+        return
+    names[0] = call.render(Text(f"Feeds: {names[0]}", f"Flux : {names[0]}"))
+    call.page(pack(names))
+
+
+async def info(call: Call, name: str) -> None:
+    if whole_url := call.has(MANAGER):
+        call.needs = MANAGER
+    feed = await call.db.read(feeds.named, call.room.id, name)
+    parts: list[Text | str] = [feed.name, feed.url if whole_url else feed.site]
+    parts += [wording.settings(feed), *wording.health(feed, call.bot.now())]
+    call.notice(" | ".join(map(call.render, parts)))
+
+
+async def add(call: Call, name: str, url: str, options: str | None) -> None:
+    every, up_to = read_options(options, "interval", "max")
+    minutes, most = every or DEFAULT_MINUTES, up_to or DEFAULT_ITEMS
+    room, now = call.room, call.bot.now
+    await call.db.read(feeds.check_addition, room.id, name, url)
+    contents, headers = await call.bot.service(Desk).read(url)
+    if call.lost_rights() or call.bot.room(room.id) is None:
+        return
+
+    def subscribe(db: Connection) -> None:
+        feed_id = feeds.add(db, room.id, name, url, minutes, most)
+        polls.record_success(db, feed_id, contents, headers, now())
+
+    await call.db.write(subscribe)
+    call.bot.service(Desk).poller.wake()
+    seen = counted(len(contents.items), *_OLD_ITEMS)
+    call.reply(
+        Text(
+            f"Added {name}. {seen.en} skipped; I look for new ones every {minutes} min.",
+            f"Flux {name} ajouté. {seen.fr} ; relevé toutes les {minutes} min.",
+        )
+    )
+
+
+async def delete(call: Call, name: str) -> None:
+    feed = await call.db.write(feeds.remove, call.room.id, name)
+    call.bot.service(Desk).changed(feed.channel_id)
+    call.reply(Text(f"Removed {feed.name}.", f"Flux {feed.name} supprimé."))
+
+
+async def set_(call: Call, name: str, setting: str, word: str) -> None:
+    value = read_setting(setting, word)
+    feed = await call.db.write(polls.change_setting, call.room.id, name, setting, value)
+    call.bot.service(Desk).changed(feed.channel_id)
+    now = wording.settings(feed)
+    call.reply(Text(f"Feed {feed.name}: {now.en}.", f"Flux {feed.name} : {now.fr}."))
+
+
+async def limit(call: Call, options: str | None) -> None:
+    room, (gap, daily) = call.room, read_options(options, "gap", "daily")
+    if gap is None and daily is None:
+        pace = await call.db.read(feed_queue.pace, room.id)
+    else:
+        pace = await call.db.write(feed_queue.set_limit, room.id, gap, daily)
+        call.bot.service(Desk).changed(room.id)
+    state = ", ".join(map(call.render, wording.limit(pace, call.bot.now())))
+    call.reply(Text(f"Feeds on {room.name}: {state}.", f"Flux de {room.name} : {state}."))
+
+
+async def probe(call: Call, url: str) -> None:
+    contents, _ = await call.bot.service(Desk).read(url)
+    await _show(call, contents.title or "RSS", contents.items[:1])
+
+
+async def show(call: Call, name: str) -> None:
+    feed = await call.db.read(feeds.named, call.room.id, name)
+    contents, _ = await call.bot.service(Desk).read(feed.url)
+    await _show(call, feed.name, contents.newest_first()[: feed.max_items])
+
+
+async def latest(call: Call, name: str) -> None:
+    feed = await call.db.read(feeds.named, call.room.id, name)
+    contents, _ = await call.bot.service(Desk).read(feed.url)
+    dated = [item for item in contents.items if item.date is not None]
+    if not dated:
+        raise Refusal(
+            "No item of that feed has a date. Try `rss show`.",
+            "Aucun article de ce flux n'est daté. Essayez `rss show`.",
+        )
+    await _show(call, feed.name, [max(dated, key=lambda item: item.date or 0)])
+
+
+async def _show(call: Call, name: str, items: Sequence[Item]) -> None:
+    if not items:
+        raise Refusal("That feed has no items.", "Ce flux n'a aucun article.")
+    pace = await call.db.read(feed_queue.pace, call.subject.id) if call.subject else None
+    lines = [wording.headline(name, item.title, item.link) + "\x0f" for item in items]
+    call.page(lines, private=pace is not None and pace.limited)

@@ -5,6 +5,7 @@ import time
 from collections.abc import Iterable
 
 ELLIPSIS = "…"
+DAY_SECONDS = 86400
 
 _SECONDS_IN = {"s": 1, "m": 60, "h": 3600, "d": 86400, "j": 86400, "w": 604800}
 _FORMATTING = re.compile(
@@ -86,6 +87,11 @@ def parse_duration(text: str) -> int:
         raise ValueError(text)
     parts = re.findall(r"([0-9]+)(.)", text.lower())
     return sum(int(count) * _SECONDS_IN[unit] for count, unit in parts)
+
+
+def day_of(timestamp: float) -> int:
+    """Return the UTC day, counted from 1970."""
+    return int(timestamp // DAY_SECONDS)
 
 
 def utc_minute(timestamp: float) -> str:

@@ -16,6 +16,7 @@ from mediabot.core.bot import Bot
 from mediabot.core.rooms import Guard
 from mediabot.runtime.errors import Unavailable
 from mediabot.store import spending
+from mediabot.text import day_of
 
 log = logging.getLogger(__name__)
 
@@ -99,7 +100,7 @@ class Models:
         return Completion(text, record.provider, record.model, stood_in, record.model_fallback)
 
     async def spend(self, purpose: str) -> None:
-        day, limit = spending.day_of(self._bot.now()), self._bot.config[settings.DAILY_LIMIT]
+        day, limit = day_of(self._bot.now()), self._bot.config[settings.DAILY_LIMIT]
         if not await self._bot.db.write(spending.take_request, day, purpose, limit, UNPROMPTED):
             raise Unavailable("budget", "today's AI budget is spent; see [meta_ai] DAILY_LIMIT")
 
@@ -131,7 +132,7 @@ class Models:
         self._bot.diagnose("provider", **vars(record))
         failures = record.retries + (record.outcome != "usable")
         spent = spending.Spent(
-            spending.day_of(self._bot.now()),
+            day_of(self._bot.now()),
             record.provider,
             record.model,
             1 + record.retries,

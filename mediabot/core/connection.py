@@ -8,12 +8,13 @@ from mediabot.runtime.limits import back_off
 from mediabot.runtime.ports import Endpoint, Tls
 from mediabot.runtime.tasks import Scope, sleep, within
 from mediabot.store import snapshot
+from mediabot.text import DAY_SECONDS
 
 FIRST_PAUSE_SECONDS = 2
 LONGEST_PAUSE_SECONDS = 300
 STABLE_SECONDS = 120  # A connection that lasts this long resets the pauses.
 QUIT_SECONDS = 1  # For the server to close the link itself.
-STS_MAX_SECONDS = 10 * 365 * 86400
+STS_MAX_SECONDS = 10 * 365 * DAY_SECONDS
 TLS_PORT, CLEAR_PORT = 6697, 6667
 
 

@@ -14,7 +14,7 @@ from mediabot.core.rights import ADMINISTRATOR, CHANNEL_MANAGER
 from mediabot.i18n import Text
 from mediabot.runtime.discovery import import_in_turns
 from mediabot.runtime.loop import Timer
-from mediabot.text import pack
+from mediabot.text import day_of, pack
 
 if TYPE_CHECKING:
     from mediabot.ai.desk import Desk
@@ -156,7 +156,7 @@ def forget_person(bot: Bot, event: events.Forgetting) -> None:
 async def usage(call: Call, days: int | None) -> None:
     from mediabot.store import spending
 
-    today, days = spending.day_of(call.bot.now()), days or 1
+    today, days = day_of(call.bot.now()), days or 1
     used = sum((await call.db.read(spending.requests_on, today)).values())
     limit = call.bot.config[DAILY_LIMIT] or "∞"
     items = [Text(f"Requests today: {used}/{limit}", f"Requêtes du jour : {used}/{limit}")]

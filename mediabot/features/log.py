@@ -10,9 +10,8 @@ from mediabot.core.rooms import LOG, Room
 from mediabot.i18n import Text, span
 from mediabot.irc.state import User
 from mediabot.store import log
-from mediabot.store.activity import DAY_SECONDS
 from mediabot.store.log import Kind, Line
-from mediabot.text import plain, shorten
+from mediabot.text import DAY_SECONDS, plain, shorten
 
 FIRST = -100  # A line is logged before anything answers it.
 SEEN_DAYS = 5 * 365  # For the daily counts too.

@@ -13,7 +13,7 @@ from mediabot.irc.message import complete_mask
 from mediabot.runtime.errors import Refusal
 from mediabot.store import accounts
 from mediabot.store.accounts import Account, Level
-from mediabot.text import pack, utc_minute
+from mediabot.text import DAY_SECONDS, pack, utc_minute
 
 CLAIM_DAYS = 7
 
@@ -46,7 +46,7 @@ async def _issue_code(call: Call, name: str, level: Level, mask: str, number: in
 
     def save(db: Connection) -> None:
         account_id = number or accounts.add(db, name, level, now)
-        accounts.await_claim(db, account_id, hashed, mask, now + CLAIM_DAYS * 86400)
+        accounts.await_claim(db, account_id, hashed, mask, now + CLAIM_DAYS * DAY_SECONDS)
 
     await call.change_over(current, save)
     line = f"/msg {call.network.state.me.nick} register {name} <password> {code}"

@@ -10,7 +10,6 @@ from typing import NamedTuple
 
 from mediabot.store import bulk
 
-DAY_SECONDS = 86400
 EVER = range(1 << 31)  # Every day.
 TABLES = ("talk_today", "talk_day", "talk_total")
 ERASED_AT_ONCE = 200  # Rows in one transaction. Each may be on a page of its own.
@@ -38,10 +37,6 @@ class Ranking(NamedTuple):
     leaders: list[tuple[str, int]]  # Folded nicks and their lines, most first.
     lines: int  # Of everybody.
     nicks: int
-
-
-def day_of(timestamp: float) -> int:
-    return int(timestamp // DAY_SECONDS)
 
 
 def add(db: Connection, counts: Mapping[Speaker, int], today: int) -> None:

@@ -21,6 +21,7 @@ from typing import NamedTuple
 from mediabot.runtime.errors import Unavailable
 from mediabot.store.files import private_opener
 from mediabot.store.schema import check_integrity, connect, glance, outside_faults
+from mediabot.text import day_of
 
 FOLDER = "backups"
 SUMS = "SHA256SUMS"
@@ -106,8 +107,8 @@ def take_daily(data_folder: str, now: float, keep: int) -> str | None:
     They go by count, not by age, so a wrong date cannot remove more than one in a day.
     """
     with file_faults(f"cannot rotate the backups of {data_folder}"):
-        today = now // 86400
-        if any(each.kind == DAILY and each.at // 86400 == today for each in listed(data_folder)):
+        today = day_of(now)
+        if any(each.kind == DAILY and day_of(each.at) == today for each in listed(data_folder)):
             return None
         path = take(data_folder, DAILY, now)
         # One dated in the future counts as old, or it would stay until then.

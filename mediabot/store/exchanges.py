@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from mediabot.store import spending
 from mediabot.store.people import Person
+from mediabot.text import DAY_SECONDS, day_of
 
 RATE_SECONDS = 60
 
@@ -110,7 +111,7 @@ def _erase(db: Connection, numbers: Sequence[int]) -> int:
 def expire(db: Connection, now: float, seconds: float) -> bool:
     """Erase what is too old, and tell whether anything is left."""
     db.execute("DELETE FROM ai_exchange WHERE at < ?", (int(now - seconds),))
-    db.execute("DELETE FROM ai_question WHERE at < ?", (now - spending.DAY_SECONDS,))
+    db.execute("DELETE FROM ai_question WHERE at < ?", (now - DAY_SECONDS,))
     left = "SELECT EXISTS (SELECT 1 FROM ai_exchange) OR EXISTS (SELECT 1 FROM ai_question)"
     return bool(db.execute(left).fetchone()[0])
 
@@ -119,13 +120,13 @@ def admit(
     db: Connection, now: float, channel_id: int, address: str, proof: str, limits: Limits
 ) -> str:
     """Count one question, or return the limit that stops it: user, channel, rate or budget."""
-    day = spending.day_of(now)
+    day = day_of(now)
     by_user, here, here_lately, lately = db.execute(
         "SELECT total(at >= :day AND (address = :address OR proof = :proof)),"
         " total(at >= :day AND channel_id = :here), total(at > :minute AND channel_id = :here),"
         " total(at > :minute) FROM ai_question WHERE at <= :now",
         {
-            "day": day * spending.DAY_SECONDS,
+            "day": day * DAY_SECONDS,
             "minute": now - RATE_SECONDS,
             "now": now,
             "here": channel_id,

@@ -8,7 +8,7 @@ import itertools
 from sqlite3 import Connection
 
 from mediabot.store import activity, log
-from mediabot.store.activity import DAY_SECONDS
+from mediabot.text import DAY_SECONDS
 
 BELIEVED_GAP = 0.25  # Of the log's retention.
 CATCH_UP_SPEED = 2

@@ -7,7 +7,8 @@ from collections.abc import Iterable
 from sqlite3 import Connection
 from typing import NamedTuple
 
-DAY_SECONDS = 86400
+from mediabot.text import DAY_SECONDS
+
 DAILY_MAX = 24  # So no more slots than this need to be remembered.
 
 _OF_CHANNEL = "FROM feed_waiting JOIN feed ON feed.id = feed_id WHERE channel_id = ?"

@@ -11,7 +11,8 @@ from sqlite3 import Connection
 from typing import Final, NamedTuple
 
 from mediabot.store import activity, bulk
-from mediabot.store.activity import DAY_SECONDS, Ranking
+from mediabot.store.activity import Ranking
+from mediabot.text import DAY_SECONDS, day_of
 
 SEARCH_WORDS_MAX = 12
 ERASED_AT_ONCE = 250  # Lines in one transaction, so that other writes get their turn.
@@ -77,7 +78,7 @@ def append(db: Connection, lines: Sequence[Row], seen: Sequence[Row]) -> None:
         if kind <= Kind.ACTION and account_id != BOT_ITSELF
     )
     if counts:
-        activity.add(db, counts, activity.day_of(lines[-1][1]))
+        activity.add(db, counts, day_of(lines[-1][1]))
 
 
 def search(

@@ -11,6 +11,7 @@ from sqlite3 import Connection
 from typing import Any, Concatenate, NamedTuple, ParamSpec, TypeVar
 
 from mediabot.store.schema import Schema, connect, open_database, transaction
+from mediabot.text import DAY_SECONDS
 
 T = TypeVar("T")
 P = ParamSpec("P")
@@ -107,7 +108,7 @@ def add(
     )
     db.execute(
         "DELETE FROM sample WHERE id IN (SELECT id FROM sample WHERE at < ? ORDER BY at LIMIT ?)",
-        (now - RETENTION_DAYS * 86400, EXPIRED_PER_SAMPLE * len(batch)),
+        (now - RETENTION_DAYS * DAY_SECONDS, EXPIRED_PER_SAMPLE * len(batch)),
     )
     db.execute(
         "DELETE FROM sample WHERE stream = ?1 AND at <="
@@ -126,7 +127,7 @@ def waiting(db: Connection, stream: str, now: float, most: int) -> dict[int, Sam
     rows = db.execute(
         f"SELECT id, {_COLUMNS} FROM sample WHERE queued AND stream = ? AND at BETWEEN ? AND ?"
         " ORDER BY at LIMIT ?",
-        (stream, now - OUTBOX_DAYS * 86400, now, most),
+        (stream, now - OUTBOX_DAYS * DAY_SECONDS, now, most),
     )
     found = {}
     for number, at, network, interval, *values in rows:

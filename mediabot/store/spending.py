@@ -7,7 +7,6 @@ from collections.abc import Collection
 from sqlite3 import Connection
 from typing import NamedTuple
 
-DAY_SECONDS = 86400
 KEPT_DAYS = 400
 
 
@@ -19,10 +18,6 @@ class Spent(NamedTuple):
     failures: int
     input_tokens: int
     output_tokens: int
-
-
-def day_of(timestamp: float) -> int:
-    return int(timestamp // DAY_SECONDS)
 
 
 def add(db: Connection, spent: Spent) -> None:

@@ -11,6 +11,7 @@ from mediabot.config.sections.web import EMBED_IN
 from mediabot.i18n import Text, render
 from mediabot.irc.lusers import COUNTER_NAMES
 from mediabot.store.samples import RETENTION_DAYS
+from mediabot.text import DAY_SECONDS
 from mediabot.web import report
 from mediabot.web.ingest import AHEAD_MAX_SECONDS
 from mediabot.web.markup import ASSETS, Element, Node, document, tag
@@ -116,7 +117,7 @@ class Dashboard:
 
     def _data(self, in_columns: bool, stream: Stream, period: str, now: int) -> Response:
         start, end = now - RANGES[period], now + AHEAD_MAX_SECONDS
-        latest = stream.window(now - RETENTION_DAYS * 86400, end, newest=1)
+        latest = stream.window(now - RETENTION_DAYS * DAY_SECONDS, end, newest=1)
         return json_response(
             {
                 "now": now,

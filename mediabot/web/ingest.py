@@ -4,6 +4,7 @@ import json
 
 from mediabot.core.passwords import same, token_digest
 from mediabot.store.samples import BATCH_MAX, RETENTION_DAYS, Sample
+from mediabot.text import DAY_SECONDS
 from mediabot.web.messages import JSON, Rejection, Request, Response, json_response
 from mediabot.web.streams import Stream
 
@@ -39,7 +40,7 @@ def _sample(snapshot: object, place: int, now: float) -> Sample:
         sample = Sample.from_snapshot(snapshot)
     except ValueError as error:
         raise Rejection(400, "invalid_sample", f"sample {place}: {error}") from error
-    if not -AHEAD_MAX_SECONDS <= now - sample.sampled_at <= RETENTION_DAYS * 86400:
+    if not -AHEAD_MAX_SECONDS <= now - sample.sampled_at <= RETENTION_DAYS * DAY_SECONDS:
         detail = f"sample {place}: sampled_at is in the future, or over {RETENTION_DAYS} days ago"
         raise Rejection(400, "invalid_sample", detail)
     return sample

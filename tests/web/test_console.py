@@ -19,6 +19,7 @@ from mediabot.store import (
 )
 from mediabot.store.accounts import Level
 from mediabot.store.signatures import Signature
+from mediabot.text import day_of
 from mediabot.web.console import clients, sessions
 from mediabot.web.console.layout import PAGES
 from mediabot.web.markup import tag, to_html
@@ -157,9 +158,7 @@ def test_what_people_wrote_stays_text(bot, web):
         custom_commands.CustomCommand("hi", True, "General", MARKUP, None, 0),
     )
     change(bot, audit.add, audit.Record(0, MARKUP, "", "", "say"))
-    change(
-        bot, spending.add, spending.Spent(spending.day_of(bot.bot.now()), "x", MARKUP, 1, 0, 1, 1)
-    )
+    change(bot, spending.add, spending.Spent(day_of(bot.bot.now()), "x", MARKUP, 1, 0, 1, 1))
     for address in PAGES:
         shown = page(bot, web, address, f"q={MARKUP}")
         assert (shown.status, "<script" in shown.text) == (200, False)
@@ -222,7 +221,7 @@ def test_members_come_fifty_to_a_page(bot, web):
 
 def test_spending_is_summed_by_model(bot, web):
     enter(bot, web, Level.MASTER)
-    today = spending.day_of(bot.bot.now())
+    today = day_of(bot.bot.now())
     for day in (today - 30, today - 1, today):
         change(bot, spending.add, spending.Spent(day, "local", "tiny", 2, 1, 900, 40))
     change(bot, spending.take_request, today, "wit", 100)

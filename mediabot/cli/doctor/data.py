@@ -17,9 +17,9 @@ from mediabot.store.accounts import Level
 from mediabot.store.backups import mebibytes
 from mediabot.store.files import DATABASE_NAME, LOCK_NAME
 from mediabot.store.schema import BOT_SCHEMA, check_integrity, check_version, glance
-from mediabot.text import utc_minute
+from mediabot.text import DAY_SECONDS, utc_minute
 
-BACKUP_LATE_SECONDS = 2 * 86400
+BACKUP_LATE_SECONDS = 2 * DAY_SECONDS
 CLOCK_SLACK_SECONDS = 3600
 LOW_DISK_BYTES = 100 << 20
 

@@ -10,8 +10,8 @@ from mediabot.features.history.search import a_nick
 from mediabot.i18n import Text, counted
 from mediabot.runtime.errors import Refusal
 from mediabot.store import activity, log
-from mediabot.store.activity import DAY_SECONDS, Ranking
-from mediabot.text import utc_minute
+from mediabot.store.activity import Ranking
+from mediabot.text import DAY_SECONDS, day_of, utc_minute
 
 SHOWN_BY_DEFAULT = 5
 SHOWN_MAX = 10
@@ -42,7 +42,7 @@ async def names(call: Call, leaders: Sequence[tuple[str, int]]) -> str:
 
 async def stats(call: Call, nick: str | None) -> None:
     nick, room = a_nick(nick or call.nick), call.room
-    key, today = call.network.fold(nick), activity.day_of(call.bot.now())
+    key, today = call.network.fold(nick), day_of(call.bot.now())
     await call.bot.recorder.catch_up()
     days = await call.db.read(activity.days_of, room.id, key)
     if not days:
@@ -95,7 +95,7 @@ async def _ranking(
     call: Call, period: str, shown: int, left_out: list[str]
 ) -> tuple[Text, Ranking]:
     now, room_id = call.bot.now(), call.room.id
-    today = activity.day_of(now)
+    today = day_of(now)
     if period.endswith("h"):
         hours = int(period[:-1])
         if hours > HOURS_MAX:

@@ -13,9 +13,8 @@ from mediabot.i18n import Language, Text, counted, render, span
 from mediabot.runtime.discovery import import_in_turns
 from mediabot.runtime.errors import Refusal, Unavailable
 from mediabot.store import log
-from mediabot.store.activity import DAY_SECONDS
 from mediabot.store.log import Kind
-from mediabot.text import parse_duration, plain, shorten
+from mediabot.text import DAY_SECONDS, parse_duration, plain, shorten
 
 DEFAULT_SECONDS = 6 * 3600
 LONGEST_SECONDS = DAY_SECONDS

@@ -20,10 +20,10 @@ from mediabot.irc.state import User
 from mediabot.runtime.errors import Refusal
 from mediabot.store import bans, log
 from mediabot.store.bans import Ban, Kind
-from mediabot.text import pack, parse_duration, plain, shorten
+from mediabot.text import DAY_SECONDS, pack, parse_duration, plain, shorten
 
 FOR_GOOD = 0
-LONGEST_SECONDS = 10 * 365 * 86400
+LONGEST_SECONDS = 10 * 365 * DAY_SECONDS
 
 _STARTS_LIKE_A_NUMBER = re.compile(r"[-+.]?\d")
 _UNIT = re.compile(

@@ -18,9 +18,9 @@ from mediabot.irc.state import User
 from mediabot.runtime.limits import Recent
 from mediabot.runtime.loop import Timer
 from mediabot.store import expiry, reminders
-from mediabot.store.activity import DAY_SECONDS
 from mediabot.store.people import Person
 from mediabot.store.reminders import Reminder
+from mediabot.text import DAY_SECONDS
 
 P = ParamSpec("P")
 

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from mediabot.features.reminders import zones
 from mediabot.i18n import Text
 from mediabot.runtime.errors import Refusal
-from mediabot.text import shorten
+from mediabot.text import DAY_SECONDS, shorten
 
 AHEAD_MAX_YEARS = 5
 TRAILING_WORDS_MAX = 8
@@ -135,7 +135,7 @@ def next_time(after: float, zone: tzinfo, minute: int, day: int | None = None) -
 
 
 def check_range(when: When, now: float) -> None:
-    if when.at > now + AHEAD_MAX_YEARS * 366 * 86400:
+    if when.at > now + AHEAD_MAX_YEARS * 366 * DAY_SECONDS:
         raise Refusal(
             f"That is more than {AHEAD_MAX_YEARS} years away.",
             f"C'est dans plus de {AHEAD_MAX_YEARS} ans.",

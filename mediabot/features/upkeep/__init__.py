@@ -11,7 +11,7 @@ from mediabot.core.bot import Bot
 from mediabot.core.feature import Feature
 from mediabot.i18n import Text, span
 from mediabot.runtime.errors import Unavailable
-from mediabot.text import utc_minute
+from mediabot.text import day_of, utc_minute
 
 if TYPE_CHECKING:
     from mediabot.features.upkeep.endpoint import MetricsEndpoint
@@ -29,7 +29,7 @@ feature = Feature("upkeep", Text("backups and metrics", "sauvegardes et métriqu
 class Upkeep:
     def __init__(self, bot: Bot) -> None:
         self.copier = bot.world.workers(1)
-        self.backed_up_on = -1.0  # In days since 1970.
+        self.backed_up_on = -1  # In days since 1970.
         self.retry_at = 0.0
         self.clock_offset = bot.now() - bot.loop.clock.monotonic()
         self.endpoint: MetricsEndpoint | None = None
@@ -39,7 +39,7 @@ class Upkeep:
 async def back_up(bot: Bot) -> None:
     upkeep, keep, now = bot.service(Upkeep), bot.config[KEEP_DAILY], bot.now()
     clock = bot.loop.clock
-    if not keep or upkeep.backed_up_on == now // 86400 or clock.monotonic() < upkeep.retry_at:
+    if not keep or upkeep.backed_up_on == day_of(now) or clock.monotonic() < upkeep.retry_at:
         return
     from mediabot.store import backups
 
@@ -50,7 +50,7 @@ async def back_up(bot: Bot) -> None:
         log.error("the daily backup failed, and the older ones stay: %s", error)
         bot.diagnose("backup", outcome=error.reason)
     else:
-        upkeep.backed_up_on = now // 86400
+        upkeep.backed_up_on = day_of(now)
         if path:
             bot.diagnose("backup", outcome="ok", path=path)
 

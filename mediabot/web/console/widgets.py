@@ -6,9 +6,8 @@ from urllib.parse import urlencode
 
 from mediabot.config.sections.main import LANG
 from mediabot.i18n import Text, render
-from mediabot.store.activity import DAY_SECONDS, day_of
 from mediabot.store.channels import Registration
-from mediabot.text import utc_minute
+from mediabot.text import DAY_SECONDS, day_of, utc_minute
 from mediabot.web.console.view import View
 from mediabot.web.markup import Element, Node, tag
 

@@ -60,7 +60,7 @@ async def add_channel(call: Call, name: str, owner: Account | None) -> None:
             raise Refusal(f"{name} is already registered.", f"{name} est déjà enregistré.")
         channels.grant(db, added[0], owner_id, CHANNEL_OWNER)
 
-    await call.bot.directory.change(register)
+    await call.change(register)
     call.notice(Text(f"{name} is registered.", f"{name} est enregistré."))
 
 
@@ -102,7 +102,7 @@ async def purge(call: Call, room: Room) -> None:
 async def join(call: Call) -> None:
     room = call.room
     if not room.registration.auto_join:
-        await call.bot.directory.change(channels.set_field, room.id, "auto_join", True)
+        await call.change(channels.set_field, room.id, "auto_join", True)
     elif room.channel is None:  # Without waiting for the next retry.
         call.network.outbox.send("JOIN", room.name, *room.registration.join_key.split())
     if room.channel:
@@ -120,7 +120,7 @@ async def join(call: Call) -> None:
 )
 async def part(call: Call) -> None:
     room = call.room
-    await call.bot.directory.change(channels.set_field, room.id, "auto_join", False)
+    await call.change(channels.set_field, room.id, "auto_join", False)
     call.notice(Text(f"Leaving {room.name}.", f"Je quitte {room.name}."))
     if room.channel:  # Last, since the caller's login may end with it.
         call.network.outbox.query("PART", room.name)
@@ -187,7 +187,7 @@ def _flags(call: Call, room: Room) -> str:
     where=Where.CHANNEL,
 )
 async def chanset(call: Call, setting: str | None, value: str | None) -> None:
-    room, change, value = call.room, call.bot.directory.change, value or ""
+    room, change, value = call.room, call.change, value or ""
     if setting is None:
         call.notice(_flags(call, room))
         return
@@ -224,7 +224,7 @@ async def _keep_modes(call: Call, text: str) -> None:
 
     room, state = call.room, call.network.state
     modes = "" if text.lower() == "none" else read_kept_modes(state.isupport, text)
-    await call.bot.directory.change(channels.set_field, room.id, "modes", modes)
+    await call.change(channels.set_field, room.id, "modes", modes)
     if not modes or (room.channel and state.has_status(room.channel, state.me, "o")):
         call.notice(_SAVED)
     else:

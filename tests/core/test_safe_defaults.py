@@ -56,6 +56,9 @@ def test_a_member_who_has_just_risen_is_out_of_reach(bot, line):
         "adduser cleo Administrator",
         "moduser ben level Administrator",
         "add #lab ben 400",
+        "addchan #owls",
+        "chanset #lab -Log",
+        "part #lab",
         "ignore *!*@ben.example",
     ],
 )

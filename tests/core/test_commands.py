@@ -95,6 +95,7 @@ def test_a_channel_flood_does_not_lock_out_its_staff(make_bot):
     assert bot.tell("olga", "!echo elsewhere", "#other") == ["elsewhere"]
 
 
+@pytest.mark.invariant
 def test_an_answer_about_another_channel_is_private_and_needs_a_right_to_it(bot):
     bot.bot.install(feature_with("peek", repeat_values, where=Where.CHANNEL))
     unknown, secret = bot.tell("ann", "!peek #nowhere"), bot.tell("ann", "!peek #other")
@@ -127,6 +128,7 @@ def test_the_rest_of_a_private_answer_stays_private(lister):
     assert lister.whisper("ann", "more") == ["secret 8", "secret 9"]
 
 
+@pytest.mark.invariant
 def test_the_rest_of_an_answer_needs_the_same_rights(lister):
     lister.login("ann", channel_level=99)
     assert lister.whisper("ann", "more") == ["That is not yours to read now."]

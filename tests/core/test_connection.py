@@ -18,6 +18,7 @@ def manual(make_bot, settings="", unanswered=("*",), **options):
     return bot.start()
 
 
+@pytest.mark.invariant
 def test_it_uses_verified_tls_unless_told_otherwise(bot):
     assert bot.sockets.dialed == [("irc.test", 6697, Tls(), "")]
 
@@ -160,6 +161,7 @@ def test_sasl_scram(make_bot):
     assert bot.room().channel
 
 
+@pytest.mark.invariant
 @pytest.mark.parametrize(
     ("caps", "then"),
     [

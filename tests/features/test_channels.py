@@ -70,12 +70,14 @@ def test_reading_chansets_takes_the_same_rights_as_setting_them(bot, command, le
     assert ("+Log" in " ".join(bot.tell("ben", command))) == may
 
 
+@pytest.mark.invariant
 def test_a_level_holds_on_its_own_channel_only(bot):
     bot.login("ben", channel_level=500)
     bot.join("ben", "#other")
     assert "That needs" in bot.tell("ben", "!chanset #other -Log")[0]
 
 
+@pytest.mark.invariant
 @pytest.mark.parametrize(
     ("command", "allowed"),
     [

@@ -41,6 +41,7 @@ def bot(make_bot):
     return make_bot(caps="account-tag extended-join")
 
 
+@pytest.mark.invariant
 @pytest.mark.parametrize(("seed", "lines"), [(1, 30), (2, 2000), (3, 7000), (4, 12_000)])
 def test_no_byte_is_left_in_the_file_its_journal_or_the_index(bot, seed, lines):
     chance = random.Random(seed)
@@ -73,6 +74,7 @@ def test_no_byte_is_left_in_the_file_its_journal_or_the_index(bot, seed, lines):
     assert traces(bot) == []
 
 
+@pytest.mark.invariant
 def test_no_other_feature_keeps_a_trace(make_bot):
     vendors = Vendors()
     vendors.reply = lambda call: plan("conversation", answer=f"I like {WORD} too.")
@@ -90,6 +92,7 @@ def test_no_other_feature_keeps_a_trace(make_bot):
     assert (kept, traces(bot)) == ([], [])
 
 
+@pytest.mark.invariant
 def test_a_nick_alone_erases_nothing(bot):
     bot.join(NICK)
     identified(bot, "mine")

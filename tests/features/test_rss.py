@@ -399,6 +399,7 @@ def test_in_french(bot, web):
     ]
 
 
+@pytest.mark.invariant
 def test_a_whole_url_does_not_leave_once_its_reader_is_no_manager(bot, web):
     follow(bot, web)
     bot.reload("[antiflood]\nSEND_INTERVAL_MS=2000")

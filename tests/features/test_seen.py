@@ -8,6 +8,7 @@ def talk(bot):
     return [text for (text,) in bot.query("SELECT text FROM log WHERE kind <= 2 ORDER BY id")]
 
 
+@pytest.mark.invariant
 def test_the_log_has_both_sides_and_no_private_message(bot):
     bot.type("ann", "!echo hi")
     bot.whisper("ann", "echo private")
@@ -15,6 +16,7 @@ def test_the_log_has_both_sides_and_no_private_message(bot):
     assert talk(bot) == ["!echo hi", "hi", "waves"]
 
 
+@pytest.mark.invariant
 @pytest.mark.parametrize(
     "line",
     [
@@ -67,6 +69,7 @@ def test_seen_gives_one_record_however_a_nick_is_spelt(bot):
     assert bot.tell("ann", "!seen te*") == bot.tell("ann", "!seen te{u}k")
 
 
+@pytest.mark.invariant
 def test_of_another_channel_seen_gives_only_a_time(bot):
     bot.type("olga", "a secret", "#other")
     assert bot.tell("ann", "!seen olga") == ["I last saw olga 0 s ago."]

@@ -6,7 +6,7 @@ import pytest
 
 from mediabot.config import reader
 from mediabot.config.sections import web as settings
-from mediabot.web.ingest import token_digest
+from mediabot.core.passwords import token_digest
 from tests.support.live import mediabot
 from tests.support.outside import ROOT, program
 from tests.support.site import INGEST, TOKEN

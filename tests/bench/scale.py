@@ -1,6 +1,6 @@
 """Every command, console page and subcommand, for a small bot and for a very large one.
 
-    python -m tests.bench.scale [small|large] [--only irc|web|cli] [--all] [--keep FOLDER]
+    python -m tests.bench.scale [small|large] [--only PART] [--all] [--keep FOLDER]
 
 A hold is the CPU time of one turn of the loop. The large log takes minutes to build, so `--keep`
 stores it, in the form that `tests.bench.history` keeps too.
@@ -64,7 +64,7 @@ LAST = {"die", "hailo_reset"}  # Timed among the upheavals, since they cannot be
 HARDER = [
     *("seen *9z*", "seen n*", "stats nick1", "top year", "top 24h", "recap 24h", "last nick1 5"),
     *("qlog w300 w400 w500", "access #lab", "userinfo user7", "ban *!*@*.nowhere.example 1h"),
-    *("chanset #lab +Protect", "chanset #lab -Protect", "hailo_status #chan1", "help"),
+    *("chanset #lab +Protect", "chanset #lab -Protect", "hailo_status #chan19", "help"),
 ]
 
 
@@ -105,7 +105,7 @@ def build(path, size, keep):
             bulk.insert(db, "INSERT OR IGNORE INTO seen", rows)
         talk = itertools.islice(chat(chance), size.brain_lines)
         lessons = [hailo.Lesson("nick1", "", 0, line) for line in talk]
-        hailo.learn(db, {1: lessons, 2: lessons}, size.brain_lines)
+        hailo.learn(db, {1: lessons, 20: lessons}, size.brain_lines)
 
 
 def serve_http(request):
@@ -126,15 +126,14 @@ class Bench(Rig):
             self.server.populate(name, nicks)
         self.results = defaultdict(list)  # Milliseconds: in all, and of the longest hold.
 
-    async def run(self, shown):
+    async def run(self, part, shown):
         await self.measure("start, and join every channel", self.start())
         await self.bot.db.write(lambda db: db.execute("UPDATE feed SET enabled = 0"))
         await sleep(self.loop, 2)
         self.show("start", 1)
-        await self.commands()
-        self.show("commands", shown)
-        await self.upheavals()
-        self.show("upheavals", shown)
+        await part(self)
+        await self.measure("stop", self.stop())
+        self.show(part.__name__, shown)
 
     async def commands(self):
         declared = [each for feature in self.bot.features.values() for each in feature.commands]
@@ -169,8 +168,8 @@ class Bench(Rig):
 
     async def upheavals(self):
         await self.put_back()
-        await self.during("hailo_status #chan1", "karmatop")
-        await self.during("purge #chan1", "learn tea = hot")
+        await self.during("hailo_status #chan19", "karmatop")
+        await self.during("purge #chan19", "learn tea = hot")
         await self.during("hailo_reset #lab", "learn tea = hot")
         me, nicks = f":{self.network.state.me.source}", self.crowds["#lab"]
         split = [f":{source(nick)} QUIT :a.test b.test" for nick in nicks[::3]]
@@ -184,7 +183,6 @@ class Bench(Rig):
             await self.measure(name, self.hear(*lines))
             await self.bot.recorder.flush()
         await self.measure("a lost connection", self.hear("ERROR :Closing link"))
-        await self.measure("stop", self.stop())
 
     async def during(self, long_job, line):
         job = Task(self.loop, self.measure(long_job, self.command(long_job)))
@@ -239,10 +237,9 @@ def paced_joins(size):
     print(f"another query meanwhile waits {sent['LUSERS'] - sent['asked']:.0f} s")
 
 
-def irc(folder, size, shown):
+def irc(part, folder, size, shown):
     bench = Bench(folder, size)
-    bench.reactor.run(bench.run(shown))
-    paced_joins(size)
+    bench.reactor.run(bench.run(part, shown))
 
 
 def console(folder):
@@ -279,7 +276,7 @@ def subcommands(folder):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("size", nargs="?", choices=SIZES, default="large")
-    parser.add_argument("--only", choices=["irc", "web", "cli"])
+    parser.add_argument("--only", choices=["web", "cli", "joins", "commands", "upheavals"])
     parser.add_argument("--all", action="store_true", help=f"show more than the worst {SHOWN}")
     parser.add_argument("--keep", type=Path)
     options = parser.parse_args()
@@ -291,10 +288,13 @@ def main():
         make = partial(build, size=size, keep=keep)
         history.install(history.kept(keep / f"{options.size}.db", make), folder)
         print(size)
+        shown = None if options.all else SHOWN
         parts = {
-            "web": lambda: console(folder),
-            "cli": lambda: subcommands(folder),
-            "irc": lambda: irc(folder, size, None if options.all else SHOWN),
+            "web": partial(console, folder),
+            "cli": partial(subcommands, folder),
+            "joins": partial(paced_joins, size),
+            "commands": partial(irc, Bench.commands, folder, size, shown),
+            "upheavals": partial(irc, Bench.upheavals, folder, size, shown),
         }
         for part in [options.only] if options.only else parts:
             parts[part]()

@@ -88,3 +88,10 @@ def test_the_zones_are_not_all_listed_at_once(bot):
 def test_a_level_for_a_mere_nick_points_to_adduser(bot):
     bot.login("ann", Level.OWNER)
     assert bot.tell("ann", "!add ben 100")[0].endswith("ben. A Master makes one with !adduser")
+
+
+@pytest.mark.parametrize("command", ["!chanset", "!hailo_status", "!hailo_chatter"])
+def test_a_channels_flags_are_not_shown_to_the_channel(bot, command):
+    bot.login("ann", Level.OWNER)
+    bot.type("ann", command)
+    assert [line.split()[:2] for line in bot.take()] == [["NOTICE", "ann"]]

@@ -26,7 +26,7 @@ async def status(call: Call) -> None:
     lines, words = counted(line_count, *_LINES), counted(word_count, *_WORDS)
     most, chatter = call.bot.config[MAX_LINES], await _describe_chatter(call, room)
     flag = "-+"[room.has(HAILO)] + HAILO.name
-    call.reply(
+    call.notice(
         Text(
             f"{room.name} ({flag}): {lines.en} of at most {most}, {words.en}. {chatter.en}",
             f"{room.name} ({flag}) : {lines.fr} sur {most} au plus, {words.fr}. {chatter.fr}",
@@ -38,7 +38,7 @@ async def chatter(call: Call, percent: int | None) -> None:
     room = call.room
     if percent is not None:
         await call.bot.service(Hailo).change(lambda db: store.set_chatter(db, room.id, percent))
-    call.reply(await _describe_chatter(call, room))
+    call.notice(await _describe_chatter(call, room))
 
 
 async def _list_ignored(call: Call) -> None:

@@ -332,7 +332,9 @@ def test_names_with_spaces_and_both_places_for_the_channel(bot, web):
     assert bot.tell("ann", '!rss remove "ete max 2"') == ["Removed Été max 2."]
     assert bot.tell("ann", "!rss list") == ["#lab follows no feed."]
     assert bot.tell("ann", "!rss") == bot.tell("ann", "!rss help")
-    assert "!rss add <name> <url> [interval=30] [max=5]" in bot.tell("ann", "!rss")[0]
+    assert bot.tell("ann", "!rss") == [
+        "Usage: !rss <add|del|info|latest|limit|list|probe|set|show>. See !help rss"
+    ]
 
 
 @pytest.mark.parametrize(

@@ -7,6 +7,7 @@ from mediabot.core.arguments import Choice, Rest, Word, first_word
 from mediabot.core.bot import Bot
 from mediabot.core.calls import Call
 from mediabot.core.commands import Where
+from mediabot.core.dispatch import group_usage
 from mediabot.core.feature import Feature
 from mediabot.core.rights import LOGIN, channel_level
 from mediabot.features.rss.arguments import Name, Options, Url
@@ -40,8 +41,7 @@ def rss(call: Call, text: str | None) -> None:
     if is_channel and command and command.where is Where.CHANNEL:
         call.bot.dispatcher.invoke(call, command, f"{channel} {rest}")
         return
-    usages = (call.prefix + each.usage for each in call.bot.commands.subcommands("rss"))
-    call.notice(" | ".join(usages).replace(" [#channel]", ""))
+    call.notice(group_usage(call, "rss"))
 
 
 feature.command(

@@ -18,14 +18,25 @@ Done = Callable[[str | None], object]
 
 
 class Chanset:
-    """A flag that each channel has on or off. A feature offers it to users."""
+    """A flag that each channel has on or off. A feature offers it to users.
 
-    __slots__ = ("default", "description", "name")
+    `lacks(room)` names what else the flag needs and does not have, for whoever turns it on.
+    """
 
-    def __init__(self, name: str, description: Text, *, default: bool = False) -> None:
+    __slots__ = ("default", "description", "lacks", "name")
+
+    def __init__(
+        self,
+        name: str,
+        description: Text,
+        *,
+        default: bool = False,
+        lacks: "Callable[[Room], Text | None]" = lambda _: None,
+    ) -> None:
         self.name = name
         self.description = description
         self.default = default
+        self.lacks = lacks
 
 
 LOG = Chanset(

@@ -197,7 +197,8 @@ async def chanset(call: Call, setting: str | None, value: str | None) -> None:
         done = " ".join("-+"[enabled] + name for name, enabled in flags.items())
         if value:  # The audit trail already has the first flag.
             call.bot.dispatcher.audit(call, "chanset", done)
-        call.notice(Text(f"{room.name} is now {done}.", f"{room.name} est désormais {done}."))
+        now = Text(f"{room.name} is now {done}.", f"{room.name} est désormais {done}.")
+        call.notice(" ".join(map(call.render, [now, *_still_needed(call, flags)])))
         return
     match setting.lower(), value.lower():
         case "key", key if key:
@@ -217,6 +218,14 @@ async def chanset(call: Call, setting: str | None, value: str | None) -> None:
         case _:
             raise UsageError
     call.notice(_SAVED)
+
+
+def _still_needed(call: Call, flags: dict[str, bool]) -> list[Text]:
+    return [
+        Text(f"+{name} also needs {lack.en}.", f"+{name} demande aussi {lack.fr}.")
+        for name, enabled in flags.items()
+        if enabled and (lack := call.bot.chansets[name.lower()].lacks(call.room))
+    ]
 
 
 async def _keep_modes(call: Call, text: str) -> None:

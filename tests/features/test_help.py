@@ -95,3 +95,24 @@ def test_a_channels_flags_are_not_shown_to_the_channel(bot, command):
     bot.login("ann", Level.OWNER)
     bot.type("ann", command)
     assert [line.split()[:2] for line in bot.take()] == [["NOTICE", "ann"]]
+
+
+@pytest.mark.parametrize(
+    ("settings", "flags", "lack"),
+    [
+        ("", "+MetaAI", "an AI provider"),
+        ("", "+Wit", "an AI provider"),
+        ("[local]", "+Wit", "WIT_SEND_ARMED=1"),
+        ("[local]", "+Spark", "SPARK_SEND_ARMED=1"),
+        ("", "+HailoChatter", "+Hailo"),
+        ("", "+Protect", "me to be an operator"),
+        ("[local]\n[main]\nWIT_SEND_ARMED=1", "+MetaAI +Wit +HailoChatter +Hailo -Spark", ""),
+    ],
+)
+def test_a_flag_that_can_do_nothing_yet_says_why(make_bot, settings, flags, lack):
+    bot = make_bot(settings)
+    bot.login("ann", Level.OWNER)
+    bot.hear(":ann!a@a.example MODE #lab -o mediabot")
+    [answer] = bot.tell("ann", f"!chanset {flags}")
+    assert answer.startswith(f"#lab is now {flags}.")
+    assert f"{flags} also needs {lack}" in answer if lack else "needs" not in answer

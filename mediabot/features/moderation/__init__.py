@@ -8,7 +8,7 @@ from mediabot.core.bot import Bot
 from mediabot.core.commands import Where
 from mediabot.core.feature import Feature
 from mediabot.core.rights import channel_level
-from mediabot.core.rooms import Chanset
+from mediabot.core.rooms import Chanset, Room
 from mediabot.i18n import Text
 from mediabot.runtime.discovery import Deferred
 from mediabot.store import channels
@@ -16,9 +16,19 @@ from mediabot.store import channels
 BAN_LEVEL = 75
 PROTECT_ORDER = -50  # After the log, and before anything answers.
 
+
+def _lacks_status(room: Room) -> Text | None:
+    from mediabot.features.moderation.post import is_operator
+
+    if is_operator(room, room.network.state.me):
+        return None
+    return Text("me to be an operator", "que je sois opérateur")
+
+
 PROTECT = Chanset(
     "Protect",
     Text("Warn, kick, then ban flooders.", "Avertir, expulser puis bannir les floodeurs."),
+    lacks=_lacks_status,
 )
 feature = Feature(
     "moderation", Text("keeping order in a channel", "modérer un salon"), chansets=[PROTECT]

@@ -6,15 +6,27 @@ all three speak through `sender.Sender`.
 
 from functools import partial
 
+from mediabot.ai import lacks_provider
+from mediabot.config.schema import Setting
+from mediabot.config.sections.talkers import SPARK_SEND_ARMED, WIT_SEND_ARMED
 from mediabot.core import events
 from mediabot.core.arguments import Integer, Word, a_room
 from mediabot.core.bot import Bot
 from mediabot.core.commands import Where
 from mediabot.core.feature import Feature
 from mediabot.core.rights import ADMINISTRATOR, CHANNEL_MANAGER, MASTER
-from mediabot.core.rooms import Chanset
+from mediabot.core.rooms import Chanset, Room
 from mediabot.i18n import Text
 from mediabot.runtime.discovery import Deferred
+
+
+def _lacks_voice(switch: Setting[int], room: Room) -> Text | None:
+    unarmed = Text(
+        f"{switch.key}=1 to speak: until then it only rehearses",
+        f"{switch.key}=1 pour parler : d'ici là, il s'exerce en silence",
+    )
+    return lacks_provider(room) or (None if room.network.bot.config[switch] else unarmed)
+
 
 WIT = Chanset(
     "Wit",
@@ -23,6 +35,7 @@ WIT = Chanset(
         "Montrer la discussion à un fournisseur d'IA, pour une remarque de temps en temps. "
         "Il faut WIT_SEND_ARMED.",
     ),
+    lacks=partial(_lacks_voice, WIT_SEND_ARMED),
 )
 SPARK = Chanset(
     "Spark",
@@ -32,6 +45,7 @@ SPARK = Chanset(
         "Montrer la discussion à un fournisseur d'IA, pour la relancer après un long silence. "
         "Il faut SPARK_SEND_ARMED.",
     ),
+    lacks=partial(_lacks_voice, SPARK_SEND_ARMED),
 )
 HAILO = Chanset(
     "Hailo",
@@ -43,6 +57,7 @@ HAILO = Chanset(
 HAILO_CHATTER = Chanset(
     "HailoChatter",
     Text("With +Hailo, also babble unprompted.", "Avec +Hailo, babiller aussi sans y être invité."),
+    lacks=lambda room: None if room.has(HAILO) else Text("+Hailo", "+Hailo"),
 )
 
 feature = Feature(

@@ -32,6 +32,7 @@ async def resume(bot: Bot, _: events.Started) -> None:
 @feature.command(
     "rss",
     Text("Follow RSS, RDF and Atom feeds.", "Suivre des flux RSS, RDF et Atom."),
+    example="rss #lab list",
     args=[Rest("subcommand", optional=True)],
 )
 def rss(call: Call, text: str | None) -> None:

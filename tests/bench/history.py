@@ -15,6 +15,7 @@ import statistics
 import sys
 import tempfile
 import time
+import zlib
 from collections import defaultdict
 from functools import partial
 from pathlib import Path
@@ -176,8 +177,10 @@ def build(path, lines):
     add_the_rest(path)
 
 
-def kept(path, make):
-    """Return a fixture's path, having made it if it is missing."""
+def kept(folder, name, make):
+    """Return a fixture's path, having made it if there is none in the present format."""
+    scripts = (Path(each).read_bytes() for each in schema.BOT_SCHEMA.migrations().values())
+    path = folder / f"{name}-{zlib.crc32(b''.join(scripts)):08x}.db"
     if not path.exists():
         make(path.with_suffix(".new"))
         path.with_suffix(".new").rename(path)
@@ -185,7 +188,7 @@ def kept(path, make):
 
 
 def fixture(folder, lines):
-    return kept(folder / f"{lines}.db", partial(build, lines=lines))
+    return kept(folder, lines, partial(build, lines=lines))
 
 
 def install(database, folder):

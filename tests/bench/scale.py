@@ -286,7 +286,7 @@ def main():
         folder = Path(name)
         keep = options.keep or folder
         make = partial(build, size=size, keep=keep)
-        history.install(history.kept(keep / f"{options.size}.db", make), folder)
+        history.install(history.kept(keep, options.size, make), folder)
         print(size)
         shown = None if options.all else SHOWN
         parts = {

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from mediabot.core import passwords
 from mediabot.core.events import LoggedIn, Received
 from mediabot.core.network import Network
-from mediabot.irc.state import User
+from mediabot.irc.state import State, User
 from mediabot.runtime.errors import Refusal
 from mediabot.store.accounts import Account
 
@@ -39,7 +39,7 @@ class Logins:
         self._logins: dict[User, _Login] = {}
         self.attempts = passwords.Attempts(bot.loop.clock)
         self._hasher = bot.world.workers(1)
-        self._asked_about: dict[Network, list[User]] = {}
+        self._asked_about: dict[State, list[User]] = {}  # By connection, until it answers.
 
     def account_of(self, network: Network, user: User) -> Account | None:
         directory = self._bot.directory
@@ -121,16 +121,17 @@ class Logins:
 
     def ask_after_visitors(self) -> None:
         self.expire()
+        asked, self._asked_about = self._asked_about, {}
         for network in self._bot.networks.values():
             visitors = [
                 user
                 for user, login in self._logins.items()
                 if login.network is network and not user.channels
             ][:VISITORS_PER_QUERY]
-            if not network.ready:
-                self._asked_about.pop(network, None)
-            elif visitors and network not in self._asked_about:
-                self._asked_about[network] = visitors
+            if network.state in asked:
+                self._asked_about[network.state] = asked[network.state]
+            elif visitors:
+                self._asked_about[network.state] = visitors
                 network.outbox.query("ISON", " ".join(user.nick for user in visitors))
 
     def hear_who_is_online(self, event: Received) -> None:
@@ -138,7 +139,8 @@ class Logins:
         network = event.network
         nicks = network.fold("".join(event.message.params[-1:])).replace(",", " ").split()
         if event.message.verb == "303":
-            left = [user for user in self._asked_about.pop(network, ()) if user.key not in nicks]
+            asked = self._asked_about.pop(network.state, ())
+            left = [user for user in asked if user.key not in nicks]
         else:
             left = [user for nick in nicks if (user := network.state.users.get(nick))]
         for user in left:

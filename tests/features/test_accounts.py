@@ -221,3 +221,13 @@ def test_a_client_may_join_while_its_password_is_checked(bot, arrival, answer):
 def test_a_visitor_whose_login_fails_is_not_kept(bot):
     assert bot.whisper("cy", "login cy not-the-password") == ["Wrong name or password."]
     assert bot.network.state.user("cy") is None
+
+
+def test_visitors_are_still_watched_after_a_question_was_lost_with_its_connection(owned):
+    owned.server.unanswered = {"ISON"}
+    for _ in range(2):
+        owned.whisper("cleo", f"login ann {PASSWORD}")
+        owned.advance(10)
+        assert "ISON cleo" in owned.take()
+        owned.server.stream.drop()
+        owned.advance(5)

@@ -177,7 +177,9 @@ class Post:
     def _ask_for_list(self, letter: str) -> None:
         if letter not in self._listed and self.can():  # Others may be shown an empty list.
             self._listed[letter] = False
-            self.room.network.outbox.query("MODE", self.room.name, letter)
+            self.room.network.outbox.query(
+                "MODE", self.room.name, letter, guard=Visit(self.room).veto
+            )
 
     def _set_missing(self) -> None:
         if not self.can():

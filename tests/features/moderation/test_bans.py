@@ -281,3 +281,15 @@ def test_the_quick_test_never_hides_a_match_and_a_clients_mask_hits_it():
             mask, user.source
         )
         assert targets.hits(isupport, targets.mask_of(isupport, user.source), user)
+
+
+def test_the_list_is_not_asked_for_once_the_bot_is_out(make_lab):
+    lab = make_lab("[antiflood]\nSEND_INTERVAL_MS=500")
+    lab.advance(10)
+    for _ in range(10):
+        lab.type("ben", "!echo filling the outbox")
+    lab.type("ann", "!ban ben 10m")
+    lab.server.unanswered = {"JOIN"}
+    lab.hear(":op!op@op.example KICK #lab mediabot")
+    lab.advance(30)
+    assert "MODE #lab b" not in lab.take()

@@ -1,5 +1,6 @@
 """A real bot under steady use, with its IRC server restarted under it. It must not grow (Linux).
 
+It takes no daily backup, whose one-time cost would come too late to tell from a leak.
 Every URL that it is given leads to a server of this process, on loopback.
 """
 
@@ -28,7 +29,7 @@ from tests.support.web_server import WebServer
 CHANNELS = ["#lab", "#owls", "#attic"]
 FLAGS = ["+Hailo", "+HailoChatter", "+MetaAI", "+Wit", "+Spark", "+UrlTitle"]
 PEOPLE = 8
-LINES_PER_SECOND = 25
+LINES_PER_SECOND = 80
 ROUNDS = 10  # The server is killed after each.
 GROWTH_MIB_MAX = 2.0  # From the middle round to the last. SQLite's page caches fill before that.
 COMMANDS = """\
@@ -126,7 +127,7 @@ def settings_for(vendors, site, metrics_port):
         + f"{SIX_ROUTES}[connection]\nCONN_CHANNELS={','.join(CHANNELS)}\n"
         + f"[main]\nWIT_SEND_ARMED=1\nSPARK_SEND_ARMED=1\nPARTYLINE_PORT={free_port()}\n"
         + f"[fetch]\nALLOW_HOSTS=127.0.0.1:{site.port}\n[metrics]\nPORT={metrics_port}\n"
-        + "[network_stats]\nENABLED=1\n[antiflood]\nSEND_INTERVAL_MS=20\n[backup]\nKEEP_DAILY=2\n"
+        + "[network_stats]\nENABLED=1\n[antiflood]\nSEND_INTERVAL_MS=20\n"
     )
 
 

@@ -69,6 +69,8 @@ class Judge(logging.Handler):
         for kind, author in markers(text):
             if reader and (reader.name == author or "←" in text):  # Theirs, or left for them.
                 continue
+            if f"!{kind} " in text:  # `seen` quotes an order.
+                continue
             if f"#{kind}" in CHANNELS:
                 is_own = target == f"#{kind}" or self._may_read(reader, f"#{kind}")
                 self.require(

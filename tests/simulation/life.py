@@ -146,6 +146,7 @@ class Simulation(Harness):
             self._change_rights: 8,
             self._flip_a_flag: 8,
             self._fill_the_queue: 0.5,
+            self._race: 4,
             self._reload: 1.5,
             self._split: 0.6,
             self._upset_the_bot: 1.5,
@@ -339,6 +340,23 @@ class Simulation(Harness):
         for _ in range(60):
             self._talk(self.dice.choice(["!echo {talk} {talk} {talk}", "!help chansets"]))
             self.advance(0.5)
+
+    def _race(self):
+        """Somebody loses their right to an answer while it waits in the queue."""
+        person, town = self._somebody(), self.server
+        for number in range(6):
+            self.network.outbox.say(f"passer{number}", "filler")
+        for _ in range(3):
+            self._order(person, self._fill(self.dice.choice(ANYWHERE), person, ""))
+        self.advance(1)
+        if account := self.bot.directory.account_named(person.name):
+            self._change(
+                lambda db: db.execute("DELETE FROM access WHERE account_id = ?", [account.id])
+            )
+            self._change(accounts.set_level, account.id, Level.USER)
+        for channel in sorted(person.channels)[1:]:
+            town.part(person, channel)
+        self.advance(20)
 
     def _reload(self):
         """A faulty file can disarm talkers and scripts, and changes nothing else."""

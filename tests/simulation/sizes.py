@@ -4,7 +4,7 @@ import gc
 import types
 from collections import Counter, deque
 
-from mediabot.features.talkers import observer
+from mediabot.features.talkers import admin, observer
 from mediabot.runtime.limits import Recent
 from mediabot.store import audit, feed_queue, feeds, karma, quotes, reminders
 from tests.simulation.town import CHANNELS
@@ -17,6 +17,8 @@ BOUNDS = {
     **dict.fromkeys(["seen", "talk_day", "talk_total", "ai_request", "ai_spending"]),
     **dict.fromkeys(["reminder", "Courier.", "Schedule."], 4 * reminders.TOTAL_MAX),
     "log": None,  # Its age is checked instead.
+    "zone": reminders.ZONES_MAX,
+    "hailo_ignored": admin.IGNORED_MAX,
     "audit": audit.RECORDS_MAX,
     "quote": quotes.QUOTES_MAX,
     "karma": karma.SCORES_MAX,

@@ -1,6 +1,7 @@
 """Whatever is declared once must agree with all that is made from it."""
 
 import ast
+import gc
 import re
 
 import pytest
@@ -9,6 +10,7 @@ from mediabot import app
 from mediabot.config import reader
 from mediabot.config.schema import all_sections
 from mediabot.core.commands import Where
+from mediabot.runtime.discovery import Deferred
 from mediabot.store.accounts import Level
 from tests.support.outside import ROOT
 from tests.support.reference import GENERATED, sample_configuration
@@ -81,3 +83,11 @@ def test_every_reply_has_both_languages(package):
                 assert ast.dump(english) != ast.dump(french) or not _has_words(english), where
             elif name in {"reply", "notice", "say"}:
                 assert not any(map(_has_words, call.args)), where
+
+
+def test_every_deferred_handler_exists():
+    """Its path is text, which no type checker follows."""
+    app.built_in_features()
+    deferred = [each for each in gc.get_objects() if type(each) is Deferred]
+    assert deferred
+    assert all(callable(each.load()) for each in deferred)

@@ -40,6 +40,7 @@ class Call(abc.ABC):
         self.origin = origin  # Where it was typed; None in private.
         self.subject = origin  # The channel that it is about.
         self.needs = ANYONE  # What the reader of a private answer must still have.
+        self.quoted: Sequence[Room] = ()  # The channels that it draws on, besides the subject.
 
     @property
     @abc.abstractmethod
@@ -131,7 +132,8 @@ class Call(abc.ABC):
         return inside or room is self._hidden_in or self.has(CHANNEL_READER, room)
 
     def lost_rights(self) -> str | None:
-        allowed = self.has(self.needs) and (self.subject is None or self.may_read(self.subject))
+        rooms = filter(None, [self.subject, *self.quoted])
+        allowed = self.has(self.needs) and all(map(self.may_read, rooms))
         return None if allowed else "not_authorized"
 
     def page(self, lines: Sequence[Text | str], *, private: bool = False) -> None:

@@ -142,9 +142,8 @@ def more(call: Call) -> None:
     if paged is None:
         raise Refusal("There is nothing more.", "Il n'y a pas de suite.")
     asked, lines, private = paged
-    if not call.has(asked.needs, asked.subject) or (
-        asked.subject and not call.may_read(asked.subject)
-    ):
+    rooms = filter(None, [asked.subject, *asked.quoted])
+    if not call.has(asked.needs, asked.subject) or not all(map(call.may_read, rooms)):
         raise Refusal("That is not yours to read now.", "Vous n'y avez plus accès.")
-    call.subject, call.needs = asked.subject, asked.needs
+    call.subject, call.needs, call.quoted = asked.subject, asked.needs, asked.quoted
     call.page(lines, private=private)

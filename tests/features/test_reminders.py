@@ -286,3 +286,14 @@ def test_a_zone_set_under_a_login_is_safe_from_the_nick(bot):
     bot.type("olga", "!date user del ann")
     assert "Oslo" in bot.restart().tell("ben", "!date")[0]
     assert bot.tell("ben", "!date ann") == ["ann has set no zone."]
+
+
+@pytest.mark.invariant
+def test_the_rest_of_a_private_list_needs_a_right_to_its_channels(bot):
+    bot.join("ben", "#other")
+    for sender in ("ann", "cy"):
+        for _ in range(10):
+            bot.type(sender, f"!tell ben {'word ' * 30}")
+    assert "more" in bot.whisper("ben", "remind show")[-1]
+    bot.hear(":ann!ann@ann.example KICK #lab ben")
+    assert bot.whisper("ben", "more") == ["That is not yours to read now."]

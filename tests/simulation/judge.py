@@ -67,7 +67,7 @@ class Judge(logging.Handler):
         if re.search(r"<password> [0-9a-f]{16}", text) and "5d41402abc4b2a76" not in text:
             self.require(self._level(reader) >= Level.MASTER, "code for a Master", text)
         for kind, author in markers(text):
-            if reader and (reader.name == author or "←" in text):  # Theirs, or left for them.
+            if reader and reader.name == author:
                 continue
             if f"!{kind} " in text:  # `seen` quotes an order.
                 continue

@@ -270,8 +270,8 @@ class Simulation(Harness):
             self.dice.shuffle(self._deck)
         command, person = self._deck.pop(), self._somebody()
         line = command.example.replace("battery-staple", PASSWORD)
-        line = line.replace("login ann", f"login {person.name}").replace("#owls", "#attic")
         line = line.replace("ben", self.dice.choice([self._somebody().nick, *self.cast]))
+        line = line.replace("login ann", f"login {person.name}").replace("#owls", "#attic")
         if command.where is Where.CHANNEL and "#" not in line and self.dice.random() < 0.5:
             line = line.replace(command.name, f"{command.name} #lab", 1)
         if command.name != "die" or self.dice.random() < 0.2:

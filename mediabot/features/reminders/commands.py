@@ -82,6 +82,8 @@ async def list_received(call: Call) -> None:
 async def _list(call: Call, *, sent: bool) -> None:
     schedule, zone = await _schedule(call), await dates.own_zone(call)
     own = _own(call, schedule, sent=sent, received=not sent)
+    places = {each.channel_id for each in own}
+    call.quoted = [room for room in call.network.rooms.values() if room.id in places]
     lines = []
     for each in sorted(own, key=lambda each: each.due_at):
         room = call.bot.room(each.channel_id) if each.channel_id and not call.origin else None

@@ -40,6 +40,11 @@ class SocketStream:
         self._on_data, self._on_close = on_data, on_close
         self._watch(writing=False)
 
+    def pause(self, until: Future[None]) -> None:
+        if self._open:
+            self._reactor.unwatch(self._socket.fileno())
+            until.when_done(lambda: self._watch(writing=bool(self._unsent)))
+
     def write(self, data: bytes) -> None:
         if not self._open:
             return

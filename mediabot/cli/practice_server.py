@@ -44,6 +44,9 @@ class PracticeServer:
     def start(self, on_data: Callable[[bytes], None], on_close: Callable[[str], None]) -> None:
         self._on_data = on_data
 
+    def pause(self, until: Future[None]) -> None:
+        """One person at a keyboard needs no holding back."""
+
     def close(self) -> None:
         self._on_data = lambda _: None
 

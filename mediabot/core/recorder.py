@@ -23,7 +23,8 @@ log = logging.getLogger(__name__)
 T = TypeVar("T")
 
 BATCH_SECONDS = 1
-BATCH_LINES = 10_000
+BATCH_LINES = 5000
+BACKLOG_WAIT_SECONDS = 1  # A disk that hangs must not cost the connection.
 PENDING_MAX = 200_000
 RETRY_SECONDS = 10
 REST_PER_WORK = 2
@@ -59,6 +60,12 @@ class Recorder:
             self._batch_is_full()
         elif self._timer.callback is None:
             self._timer = self._bot.loop.call_later(BATCH_SECONDS, self._write)
+
+    def backlog(self) -> Future[None] | None:
+        """Return something to wait for, if a flood has filled a batch behind the one on its way."""
+        if self._writing and not self.failing and len(self._lines) >= BATCH_LINES:
+            return any_done([self._writing, sleep(self._bot.loop, BACKLOG_WAIT_SECONDS)])
+        return None
 
     async def flush(self) -> None:
         """Before reading the log: wait until all so far is written, or has failed to be."""

@@ -85,6 +85,8 @@ class Session:
                 network.log.exception("bug in the handling of a %.20s line", message.verb)
             if not self._open:
                 return
+        if caught_up := network.bot.recorder.backlog():
+            self._stream.pause(caught_up)
 
     def _welcome(self, message: Message) -> None:
         network, state = self._network, self._network.state

@@ -41,6 +41,9 @@ class Stream(Protocol):
     def start(self, on_data: Callable[[bytes], None], on_close: Callable[[str], None]) -> None:
         """Begin reading. `on_close` gets the cause, unless `close` came first."""
 
+    def pause(self, until: Future[None]) -> None:
+        """Let what arrives wait at the other end for a while."""
+
     def write(self, data: bytes) -> None: ...
 
     def close(self) -> None: ...

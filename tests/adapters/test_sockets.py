@@ -1,3 +1,4 @@
+import contextlib
 import socket
 
 import pytest
@@ -84,3 +85,32 @@ def test_a_peer_that_never_reads_is_dropped(real):
 
     with socket.create_server(("127.0.0.1", 0)) as deaf:
         assert "stopped reading" in reactor.run(flow(deaf.getsockname()[1]))
+
+
+def test_a_paused_stream_is_read_only_afterwards(real):
+    reactor, world = real
+    endpoint, received, resumed, sent = (
+        Endpoint("127.0.0.1", free_port()),
+        Future(),
+        Future(),
+        Future(),
+    )
+
+    def serve(stream):
+        stream.write(b"early")
+        stream.close()
+        sent.succeed(None)
+
+    async def flow():
+        stream = await world.sockets.connect(endpoint)
+        stream.start(received.succeed, lambda _: None)
+        stream.pause(resumed)
+        await within(world.loop, 20, sent)
+        await world.workers(1).run(lambda: None)  # The selector looks at least once.
+        assert not received.done
+        resumed.succeed(None)
+        assert await within(world.loop, 20, received) == b"early"
+        stream.close()
+
+    with contextlib.closing(world.sockets.listen(endpoint, serve)):
+        reactor.run(flow())

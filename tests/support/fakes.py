@@ -82,9 +82,13 @@ class FakeStream:
         self.written = b""
         self.closed = False
         self.on_write = None
+        self.paused_until = None
 
     def start(self, on_data, on_close):
         self._on_data, self._on_close = on_data, on_close
+
+    def pause(self, until):
+        self.paused_until = until
 
     def write(self, data):
         if self.closed:

@@ -70,6 +70,16 @@ def report_to_systemd(bot: Bot) -> None:
         bot.scope("core").every(seconds / 3, partial(systemd.notify, "WATCHDOG=1"))
 
 
+def collect_garbage_regularly(bot: Bot) -> None:
+    """A quiet bot seldom reaches the threshold, and a failed task's traceback is a cycle."""
+
+    def collect(generation: int) -> None:
+        gc.collect(generation)
+
+    bot.scope("core").every(60, partial(collect, 1))  # Only what is new, so it is quick.
+    bot.scope("core").every(3600, partial(collect, 2))
+
+
 def serve(reactor: Reactor, bot: Bot) -> None:
     """Run until a signal or a command stops the bot."""
 
@@ -82,4 +92,5 @@ def serve(reactor: Reactor, bot: Bot) -> None:
         reactor.on_signal(number, lambda: bot.stop("Shutting down"))
     gc.freeze()
     gc.set_threshold(YOUNG_OBJECTS_BEFORE_COLLECTION)
+    collect_garbage_regularly(bot)
     reactor.run(bot.run())

@@ -1,7 +1,5 @@
 """`python3 -m mediabot`."""
 
-import sys
+from mediabot.cli import run_process
 
-from mediabot.cli import main
-
-sys.exit(main())
+run_process()

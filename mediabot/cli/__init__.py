@@ -1,6 +1,7 @@
 """The command line. Each subcommand is a module with `add_arguments` and `run`."""
 
 import argparse
+import atexit
 import importlib
 import os
 import sys
@@ -16,6 +17,7 @@ from mediabot.runtime.errors import Refusal, Unavailable
 DEFAULT_CONF = "mediabot.conf"
 EXIT_FAILED = 1
 EXIT_BAD_SETUP = 78  # EX_CONFIG: starting again would not help.
+EXIT_INTERRUPTED = 130  # As a shell reports Ctrl-C.
 
 # By name: the module, which is imported only when it is the one asked for, and its purpose.
 SUBCOMMANDS = {
@@ -42,6 +44,29 @@ def load_or_defaults(path: str) -> Config:
     """For subcommands that can do without a file, unless one was named."""
     has_file = path != DEFAULT_CONF or os.path.exists(path)
     return reader.load(path) if has_file else reader.parse("", path, {})
+
+
+def run_process() -> None:
+    """Run `main`, and end the process as soon as Python's own exit handlers have run.
+
+    C's would come next. OpenSSL's frees what a daemon thread may still be using, which crashes.
+    """
+    status = EXIT_FAILED  # Stands after a traceback.
+
+    @atexit.register  # The first to register is the last to run.
+    def end() -> None:
+        for stream in filter(None, (sys.stdout, sys.stderr)):
+            stream.flush()
+        os._exit(status)
+
+    try:
+        status = main()
+    except KeyboardInterrupt:
+        status = EXIT_INTERRUPTED
+    except SystemExit:  # From `argparse`: it has its own status, and no thread has started.
+        atexit.unregister(end)
+        raise
+    sys.exit(status)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -79,5 +104,3 @@ def main(arguments: Sequence[str] | None = None) -> int:
         print(f"mediabot: {error}", file=sys.stderr)
         hopeless = isinstance(error, Unavailable) and error.reason in _SETUP_FAULTS
         return EXIT_BAD_SETUP if hopeless else EXIT_FAILED
-    except KeyboardInterrupt:
-        return 130

@@ -1,11 +1,27 @@
+import signal
 import socket
 import subprocess
 
 import pytest
 
 from tests.support.harness import PASSWORD
-from tests.support.live import ENVIRONMENT, BotProcess, mediabot
+from tests.support.live import ENVIRONMENT, MEDIABOT, BotProcess, mediabot
 from tests.support.outside import ROOT, program
+
+BUSY_PLUGIN = """
+import atexit, ssl, threading
+from mediabot.plugin import Feature, Text
+
+feature = Feature("busy", Text("busy", "occupé"))
+atexit.register(print, "last words", end="")
+
+def load_roots():
+    while True:
+        ssl.create_default_context()
+
+for _ in range(4):
+    threading.Thread(target=load_roots, daemon=True).start()
+"""
 
 
 def test_make_run_with_nothing_starts_a_practice_channel(tmp_path):
@@ -54,10 +70,37 @@ def test_accounts_from_the_command_line(tmp_path):
 
 
 def test_sigterm_ends_it_while_a_tls_handshake_hangs(tmp_path):
+    for _ in range(10):  # The signal races the thread that is loading the system's roots.
+        with socket.create_server(("127.0.0.1", 0)) as silent:
+            bot = BotProcess(tmp_path, silent.getsockname()[1], "[connection]\nCONN_TLS=1")
+            with bot.start(), silent.accept()[0]:
+                assert bot.stop() == 0
+
+
+def test_ctrl_c_ends_a_question_quietly(tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as silent:
-        bot = BotProcess(tmp_path, silent.getsockname()[1], "[connection]\nCONN_TLS=1")
-        with bot.start(), silent.accept()[0]:
-            assert bot.stop() == 0
+        silent.settimeout(30)
+        url = f"https://127.0.0.1:{silent.getsockname()[1]}/v1"
+        (tmp_path / "mediabot.conf").write_text(f"[local]\nBASE_URL={url}")
+        asking = subprocess.Popen(
+            [*MEDIABOT, "ask", "why is the sky blue?"],
+            cwd=tmp_path,
+            env=ENVIRONMENT,
+            stderr=subprocess.PIPE,
+            # A suite that runs in a shell's background inherits SIGINT as ignored.
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        )
+        with asking, silent.accept()[0]:
+            asking.send_signal(signal.SIGINT)
+            assert (asking.communicate(timeout=30)[1], asking.returncode) == (b"", 130)
+
+
+def test_it_ends_cleanly_and_with_all_its_output_while_threads_are_inside_openssl(tmp_path):
+    (tmp_path / "mediabot.conf").write_text("[plugins]\nAUTOLOAD=1\nENABLED=busy")
+    (tmp_path / "plugins").mkdir()
+    (tmp_path / "plugins/busy.py").write_text(BUSY_PLUGIN)
+    done = mediabot("try", cwd=tmp_path)
+    assert (done.returncode, done.stderr, done.stdout[-10:]) == (0, "", "last words")
 
 
 def test_alone_it_lists_its_subcommands():

@@ -1,7 +1,10 @@
 """Outside programs and data. A test that lacks one is skipped, but under CI=true it fails."""
 
+import contextlib
+import itertools
 import json
 import os
+import random
 import shutil
 import socket
 import tempfile
@@ -11,6 +14,9 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
+# Below the ports that the system gives out, which any connection could take before a server binds.
+PORTS = range(20_000, 32_768)
+_ports = itertools.cycle(random.SystemRandom().sample(PORTS, len(PORTS)))
 
 
 def cache_folder():
@@ -43,8 +49,11 @@ def data_set(name):
 
 
 def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]
+    """Return a port that nothing listens on, and that no recent call has returned."""
+    for port in itertools.islice(_ports, len(PORTS)):
+        with contextlib.suppress(OSError), socket.create_server(("127.0.0.1", port)):
+            return port
+    raise RuntimeError(f"no port of {PORTS} is free")
 
 
 def wait_until(condition, what, seconds=30):

@@ -1,8 +1,8 @@
 """Containers that cannot grow without bound."""
 
-from collections import OrderedDict, deque
+from collections import OrderedDict
 from collections.abc import Hashable
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from mediabot.i18n import span
 from mediabot.runtime.errors import Refusal
@@ -29,8 +29,13 @@ class Recent(OrderedDict[K, V]):
             self.popitem(last=False)
 
 
+class _Window(NamedTuple):
+    times: list[float]
+    ends: float  # From then on it limits nothing.
+
+
 class RateLimit:
-    """Sliding windows, one for each key.
+    """Sliding windows, one for each key. Those that have ended make way for new ones.
 
     A tuple that starts with a word is of that kind. Past `RATE_KEYS_MAX` keys of one kind, its
     idlest is forgotten, so a crowd that fills one kind lifts no limit of another.
@@ -38,14 +43,14 @@ class RateLimit:
 
     def __init__(self, clock: Clock) -> None:
         self._clock = clock
-        self._kinds: Recent[str, Recent[Hashable, deque[float]]] = Recent(RATE_KINDS_MAX)
+        self._kinds: Recent[str, Recent[Hashable, _Window]] = Recent(RATE_KINDS_MAX)
 
     def wait(self, key: Hashable, most: int, seconds: float) -> float:
         """Return how long until this key has used fewer than `most` in the last `seconds`."""
-        times = self._table(key).get(key)
-        if not most or times is None or len(times) < most:
+        window = self._table(key).get(key)
+        if not most or window is None or len(window.times) < most:
             return 0.0
-        return max(0.0, times[-most] + seconds - self._clock.monotonic())
+        return max(0.0, window.times[-most] + seconds - self._clock.monotonic())
 
     def take(self, key: Hashable, most: int, seconds: float) -> bool:
         """Use one of `most` in any `seconds`, if one is left. A limit of 0 is no limit."""
@@ -53,12 +58,13 @@ class RateLimit:
             return True
         if self.wait(key, most, seconds):
             return False
-        table = self._table(key)
-        times = table.get(key)
-        if times is None or times.maxlen != most:
-            times = deque(times or (), most)
-        table[key] = times
-        times.append(self._clock.monotonic())
+        table, now = self._table(key), self._clock.monotonic()
+        while table and next(iter(table.values())).ends < now:
+            table.popitem(last=False)
+        times = table[key].times if key in table else []
+        times.append(now)
+        del times[:-most]
+        table[key] = _Window(times, now + seconds)
         return True
 
     def require(self, key: Hashable, most: int, seconds: float) -> None:
@@ -68,10 +74,10 @@ class RateLimit:
             raise Refusal(f"Try again in {wait.en}.", f"Réessayez dans {wait.fr}.")
 
     def give_back(self, key: Hashable) -> None:
-        if times := self._table(key).get(key):
-            times.pop()
+        if window := self._table(key).get(key):
+            del window.times[-1:]
 
-    def _table(self, key: Hashable) -> Recent[Hashable, deque[float]]:
+    def _table(self, key: Hashable) -> Recent[Hashable, _Window]:
         kind = key[0] if type(key) is tuple and type(key[0]) is str else ""
         table = self._kinds.get(kind)
         if table is None:

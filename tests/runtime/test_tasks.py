@@ -1,3 +1,5 @@
+import weakref
+
 import pytest
 
 from mediabot.runtime.errors import Unavailable
@@ -101,3 +103,18 @@ def test_a_rate_limit_slides_and_stays_bounded(loop):
         limit.take(number, 1, 10)
     assert limit.wait("ann", 2, 10) == 0
     assert [back_off(failures, 2, 300) for failures in (0, 3, 10**6)] == [2, 16, 300]
+
+
+def test_a_rate_limit_lets_go_of_windows_that_have_ended_and_of_no_other(loop):
+    class Guest:
+        pass
+
+    limit, gone = RateLimit(loop.clock), Guest()
+    assert limit.take(gone, 1, 10)
+    assert limit.take("slow", 1, 100)
+    remembered = weakref.ref(gone)
+    del gone
+    loop.advance(11)
+    assert limit.take("quick", 1, 10)
+    assert remembered() is None
+    assert limit.wait("slow", 1, 100) == pytest.approx(89)

@@ -74,7 +74,7 @@ def collect_garbage_regularly(bot: Bot) -> None:
     """A quiet bot seldom reaches the threshold, and a failed task's traceback is a cycle."""
 
     def collect(generation: int) -> None:
-        gc.collect(generation)
+        gc.collect(generation)  # Its count is dropped: `every` would take it for a flow.
 
     bot.scope("core").every(60, partial(collect, 1))  # Only what is new, so it is quick.
     bot.scope("core").every(3600, partial(collect, 2))

@@ -16,6 +16,7 @@ from mediabot.i18n import Text
 from mediabot.runtime.errors import Refusal, Unavailable
 from mediabot.runtime.tasks import Flow, Future
 from mediabot.store import audit
+from mediabot.store.audit import Record
 from mediabot.text import fold_accents, nearest
 
 if TYPE_CHECKING:
@@ -94,7 +95,10 @@ class Dispatcher:
         account, room = call.account, call.subject
         actor, channel = account.name if account else "", room.name if room else ""
         at = int(self._bot.now())
-        record = audit.Record(at, actor, call.network.name, channel, action, details, outcome)
+        return self.record(Record(at, actor, call.network.name, channel, action, details, outcome))
+
+    def record(self, record: Record) -> Future[int]:
+        """Add to the audit trail. Repeats of a refusal or a failure are counted on one record."""
         written = self._bot.db.write(audit.add, record)
 
         def keep_in_the_log_instead() -> None:

@@ -1,9 +1,16 @@
-"""The trail of privileged actions. It holds no password and no free text."""
+"""The trail of privileged actions and failed logins. It holds no password and no free text.
+
+Nobody can push other people's records out of it. A refusal or failure that is repeated within a
+day is counted on one record, and a full trail drops the oldest records of whoever has the most.
+"""
 
 from sqlite3 import Connection
 from typing import NamedTuple
 
-RECORDS_MAX = 100_000  # The oldest go first.
+from mediabot.text import DAY_SECONDS, ELLIPSIS
+
+RECORDS_MAX = 100_000
+DISTINCT_REFUSALS_MAX = 100  # For one actor in a day. Later ones are counted by action alone.
 
 
 class Record(NamedTuple):
@@ -14,19 +21,58 @@ class Record(NamedTuple):
     action: str
     details: str = ""
     outcome: str = "done"  # Or "refused", or "failed".
+    times: int = 1
+    last_at: int = 0  # Of the latest repeat, if there is one.
+
+
+_COLUMNS = ", ".join(Record._fields)
+_RECENT_REFUSALS = (
+    f"actor = :actor AND at BETWEEN :at - {DAY_SECONDS} AND :at AND outcome != 'done'"
+)
 
 
 def add(db: Connection, record: Record) -> int:
-    query = "INSERT INTO audit VALUES (NULL, ?, ?, ?, ?, ?, ?, ?) RETURNING id"
-    number = int(db.execute(query, record).fetchone()[0])
-    db.execute("DELETE FROM audit WHERE id <= ?", (number - RECORDS_MAX,))
-    return number
+    """Return the number of the record that stands for this one."""
+    if record.outcome == "done":
+        return _insert(db, record)
+    if number := _count_repeat(db, record):
+        return number
+    distinct = db.execute(f"SELECT count(*) FROM audit WHERE {_RECENT_REFUSALS}", record._asdict())
+    if distinct.fetchone()[0] >= DISTINCT_REFUSALS_MAX:
+        record = record._replace(channel="", details=ELLIPSIS)
+    return _count_repeat(db, record) or _insert(db, record)
+
+
+def _count_repeat(db: Connection, record: Record) -> int:
+    rows = db.execute(
+        "UPDATE audit SET times = times + 1, last_at = :at WHERE id = (SELECT max(id) FROM audit"
+        f" WHERE {_RECENT_REFUSALS} AND (network, channel, action, details, outcome)"
+        " = (:network, :channel, :action, :details, :outcome)) RETURNING id",
+        record._asdict(),
+    ).fetchall()
+    return int(rows[0][0]) if rows else 0
+
+
+def _insert(db: Connection, record: Record) -> int:
+    # Room is made first, so that the new one is never the one to go.
+    excess = db.execute("SELECT count(*) FROM audit").fetchone()[0] + 1 - RECORDS_MAX
+    if excess > 0:
+        db.execute(
+            "DELETE FROM audit WHERE id IN (SELECT id FROM audit WHERE actor = (SELECT actor"
+            " FROM audit GROUP BY actor ORDER BY count(*) DESC LIMIT 1) ORDER BY at, id LIMIT ?)",
+            (excess,),
+        )
+    query = f"INSERT INTO audit ({_COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id"
+    return int(db.execute(query, record).fetchone()[0])
 
 
 def set_outcome(db: Connection, number: int, outcome: str) -> None:
-    db.execute("UPDATE audit SET outcome = ? WHERE id = ?", (outcome, number))
+    """Amend a record that was written before its action turned out badly."""
+    query = f"DELETE FROM audit WHERE id = ? RETURNING {_COLUMNS}"
+    for row in db.execute(query, (number,)).fetchall():
+        add(db, Record(*row)._replace(outcome=outcome))
 
 
 def newest(db: Connection, count: int, skip: int = 0) -> list[Record]:
-    rows = db.execute("SELECT * FROM audit ORDER BY id DESC LIMIT ? OFFSET ?", (count, skip))
-    return [Record(*row[1:]) for row in rows]
+    query = f"SELECT {_COLUMNS} FROM audit ORDER BY id DESC LIMIT ? OFFSET ?"
+    return [Record(*row) for row in db.execute(query, (count, skip))]

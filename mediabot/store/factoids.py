@@ -32,7 +32,7 @@ def get(db: Connection, channel_id: int, keyword: str) -> Factoid | None:
 def put(db: Connection, channel_id: int, factoid: Factoid) -> None:
     keyword, value = factoid.keyword, factoid.value
     db.execute(
-        "REPLACE INTO factoid VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        "REPLACE INTO factoid VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 0)",
         (
             *(channel_id, search.fold(keyword), keyword, value, search.fold(f"{keyword} {value}")),
             *(factoid.learnt_at, factoid.hits, *factoid.by),

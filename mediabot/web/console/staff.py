@@ -58,12 +58,14 @@ def _users(view: View) -> Node:
 def _audit(view: View) -> Node:
     def cells(record: audit.Record) -> list[Node]:
         outcome = _OUTCOMES.get(record.outcome, record.outcome)
+        until = Text(f" {record.times} times, until ", f" {record.times} fois, jusqu'au ")
+        repeats: Node = [until, widgets.moment(record.last_at)] if record.times > 1 else None
         return [
             widgets.moment(record.at),
             record.actor,
             [record.channel, " ", widgets.state("off", record.network)],
             prose(tag("code", record.action), " ", plain(record.details)),
-            widgets.state("on" if record.outcome == "done" else "bad", outcome),
+            [widgets.state("on" if record.outcome == "done" else "bad", outcome), repeats],
         ]
 
     headings = [WHEN, ACCOUNT, CHANNEL, Text("Action", "Action"), Text("Outcome", "Résultat")]

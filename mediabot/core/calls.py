@@ -6,11 +6,13 @@ answer is authorised again as each of its lines leaves.
 
 import abc
 from collections.abc import Callable, Hashable, Sequence
+from functools import partial
 from sqlite3 import Connection
 from typing import Concatenate, ParamSpec, TypeVar
 
 from mediabot.config.sections.main import COMMAND_CHAR, LANG
 from mediabot.core.network import Network
+from mediabot.core.outgoing import Asker, Lane
 from mediabot.core.rights import ANYONE, CHANNEL_READER, Needs, still_entitled
 from mediabot.core.rooms import Guard, Room, Visit
 from mediabot.i18n import Language, Text, render
@@ -24,6 +26,7 @@ P = ParamSpec("P")
 
 PAGE_LINES = 4
 PAGED_LINES_MAX = 200  # Kept for `more`; the rest is left out.
+WRITE_FIRST_SECONDS = 600  # Between requests to one person to write to the bot first.
 
 
 class Call(abc.ABC):
@@ -53,8 +56,13 @@ class Call(abc.ABC):
         """Tells callers apart, for limits. A nick change keeps it."""
 
     @abc.abstractmethod
-    def notice(self, message: Text | str, guard: Guard | None = None) -> None:
-        """Answer for the caller's eyes only."""
+    def notice(
+        self, message: Text | str, guard: Guard | None = None, *, private: bool = True
+    ) -> None:
+        """Answer the caller alone.
+
+        An answer that is not `private` is said in the channel, if the server will not pass it on.
+        """
 
     def reply(self, message: Text | str) -> None:
         """Answer where the command was typed."""
@@ -181,11 +189,13 @@ class IrcCall(Call):
 
     def reply(self, message: Text | str) -> None:
         if self._visit and self.subject is self.origin:
-            self._visit.say(message)
+            self._visit.say(message, asker=Asker(self.caller_key))
         else:
             self.notice(message)
 
-    def notice(self, message: Text | str, guard: Guard | None = None) -> None:
+    def notice(
+        self, message: Text | str, guard: Guard | None = None, *, private: bool = True
+    ) -> None:
         user, key = self.user, self.user.key
 
         def veto() -> str | None:
@@ -195,4 +205,25 @@ class IrcCall(Call):
                 return "reader_left"  # Somebody else may have that nick by now.
             return self.lost_rights() or (guard() if guard else None)
 
-        self.network.outbox.say(user.nick, self.render(message), notice=True, guard=veto)
+        lane = Lane.ANSWERS if self.origin or self.account else Lane.STRANGERS
+        asker = Asker(self.caller_key, lane, partial(self._answer_in_channel, private))
+        self.network.outbox.say(
+            user.nick, self.render(message), notice=True, guard=veto, asker=asker
+        )
+
+    def _answer_in_channel(self, private: bool, text: str) -> bool:
+        """The server refuses a new private target. Tell whether the text was said here instead."""
+        if self._visit is None:
+            return False
+        nick, me, asker = self.user.nick, self._state.me.nick, Asker(self.caller_key)
+        if not private:
+            self._visit.say(f"{nick}: {text}", asker=asker)
+        elif self.bot.limits.take(("write first", self.caller_key), 1, WRITE_FIRST_SECONDS):
+            advice = Text(
+                f"{nick}: my answer is private, and the server will not let me write to you "
+                f"first. Send /msg {me} more",
+                f"{nick} : ma réponse est privée, et le serveur refuse que je vous écrive en "
+                f"premier. Envoyez /msg {me} more",
+            )
+            self._visit.say(advice, asker=asker)
+        return not private

@@ -31,8 +31,7 @@ class Connection:
     async def quit(self, reason: str) -> None:
         session, self._leaving = self._session, True
         if session:
-            self.network.outbox.send_now("QUIT", reason)
-            self.network.outbox.close()
+            self.network.outbox.quit(reason)
             try:
                 await within(self._bot.loop, QUIT_SECONDS, session.ended)
             except Unavailable:

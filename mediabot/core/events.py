@@ -67,7 +67,7 @@ class Unheeded(NamedTuple):
 
 
 class Spoke(NamedTuple):
-    """A line of the bot's own has left for a channel."""
+    """A line of the bot's own has been taken by the server, for a channel."""
 
     room: Room
     text: str
@@ -81,6 +81,12 @@ class Joined(NamedTuple):
 
 class Synced(NamedTuple):
     """The bot has joined, and knows the members and their hosts."""
+
+    room: Room
+
+
+class Surveyed(NamedTuple):
+    """After `Synced`: the bot also knows the modes, and the members' services accounts."""
 
     room: Room
 

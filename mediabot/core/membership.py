@@ -4,20 +4,20 @@ from collections.abc import Callable
 
 from mediabot.core import events
 from mediabot.core.network import Network
+from mediabot.core.survey import Survey
 from mediabot.irc.history import History
 from mediabot.irc.message import Message
-from mediabot.irc.replies import WHOX_FIELDS
 from mediabot.irc.state import Channel, User
+from mediabot.runtime.tasks import Scope
 
 
 class Membership:
-    def __init__(self, network: Network, history: History) -> None:
+    def __init__(self, network: Network, history: History, scope: Scope) -> None:
         self._network = network
         self._state = network.state
         self._history = history
         self._emit = network.bot.bus.emit
-        self._unsurveyed: dict[str, Channel] = {}  # Their modes and WHO are yet to be asked for.
-        self._surveying = False
+        self._survey = Survey(network, scope)
 
     def handlers(self) -> dict[str, tuple[int, Callable[[Message], None]]]:
         return {
@@ -28,7 +28,7 @@ class Membership:
             "NICK": (1, self._nick),
             "MODE": (2, self._mode),
             "TOPIC": (2, self._topic),
-            "315": (2, self._end_of_who),
+            **self._survey.handlers(),
         }
 
     def _join(self, message: Message) -> None:
@@ -48,41 +48,14 @@ class Membership:
         if channel is None:
             return None
         self._history.joined(channel.key, message)
-        self._unsurveyed[channel.key] = channel
-        if not self._surveying:
-            self._survey_next()
+        self._survey.begin(channel)
         return channel
-
-    def _survey_next(self) -> None:
-        """Ask about one channel at a time, the largest first, so that other queries get a turn."""
-        state, outbox = self._state, self._network.outbox
-        self._surveying = bool(self._unsurveyed)
-        if not self._surveying:
-            return
-        key = max(self._unsurveyed, key=lambda each: len(self._unsurveyed[each].members))
-        channel = self._unsurveyed.pop(key)
-
-        def left_meanwhile() -> str | None:
-            return None if state.channels.get(channel.key) is channel else "not_joined"
-
-        def go_on(_: str | None) -> None:
-            if state is self._network.state:  # Else the connection has ended.
-                self._network.bot.loop.call_soon(self._survey_next)
-
-        fields = [WHOX_FIELDS] if "WHOX" in state.isupport.tokens else []
-        outbox.query("MODE", channel.name, guard=left_meanwhile)
-        outbox.query("WHO", channel.name, *fields, guard=left_meanwhile, done=go_on)
-
-    def _end_of_who(self, message: Message) -> None:
-        room = self._network.room(message.params[1])
-        if room and room.channel:
-            self._emit(events.Synced(room))
 
     def _leave(self, channel: Channel, user: User) -> None:
         self._state.leave(channel, user)
         if user is self._state.me:
             self._history.left(channel.key)
-            self._unsurveyed.pop(channel.key, None)
+            self._survey.forget(channel)
 
     def _part(self, message: Message) -> None:
         user = self._state.sender(message.source)

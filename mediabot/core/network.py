@@ -26,7 +26,7 @@ class Network:
         self.rooms: dict[str, Room] = {}  # By folded name.
         self.ignores: Sequence[str] = ()
         self.ready = False
-        self.lag = 0.0  # Seconds, as of the last PING.
+        self.lag = 0.0  # Seconds, that the server last took to answer.
         self.counts: Mapping[str, int] = {}  # From the last LUSERS, where that is collected.
         self.counted_at = 0.0
         self.state = self._blank_state()
@@ -40,13 +40,13 @@ class Network:
     def rooms_of(self, channels: Iterable[Channel]) -> list[Room]:
         return [room for channel in channels if (room := self.rooms.get(channel.key))]
 
-    def reset(self) -> None:
+    def reset(self, cause: str = "") -> None:
         """Forget a connection that has ended."""
         self.ready = False
         self.state.close()
         self.state = self._blank_state()
         self.adopt(self.bot.directory.snapshot)
-        self.outbox.close()
+        self.outbox.close(cause)
 
     def adopt(self, snapshot: Snapshot) -> None:
         """Bring the rooms up to date, keeping each `Room` that is still registered."""

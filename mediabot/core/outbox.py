@@ -1,79 +1,61 @@
-"""The one way out to a network: it sanitises, splits, paces and takes turns.
+"""The one way out to a network. It sanitises, splits and paces, and learns what the server took.
 
-Protocol lines go first, then messages, one target after another, and queries last.
 A guard is asked as each line leaves, with nothing between its answer and the write.
-A dropped message tells its `done` why: the guard's reason, `invalid_target`, `empty`,
-`queue_full` or `irc_disconnected`.
+`done` hears None once a message has left, and `taken` once the server has taken all of it.
+Otherwise they hear why not: the guard's reason, `invalid_target`, `empty`, `queue_full`, `stale`,
+`refused`, `unconfirmed` or `irc_disconnected`.
 """
 
-import re
-from collections import deque
-from collections.abc import Callable
-from functools import partial
+from collections import Counter
+from collections.abc import Callable, Container
 from typing import TYPE_CHECKING
 
 from mediabot.config.sections.connection import ENCODING
-from mediabot.config.sections.main import BOT_NICKS, COMMAND_CHAR, SEND_INTERVAL_MS
+from mediabot.config.sections.main import SEND_INTERVAL_MS
+from mediabot.core import framing
 from mediabot.core.events import Spoke
-from mediabot.core.rooms import NO_COLORS, Done, Guard
-from mediabot.irc.message import LINE_MAX_BYTES, format_line
-from mediabot.runtime.loop import Timer, run_isolated
+from mediabot.core.held import HeldMessages
+from mediabot.core.lanes import Lanes
+from mediabot.core.outgoing import Asker, Done, Guard, Lane, Outgoing
+from mediabot.core.pacer import Pacer
+from mediabot.core.receipts import Receipts, Sent
+from mediabot.core.rooms import NO_COLORS
+from mediabot.runtime.loop import Timer
+from mediabot.runtime.tasks import Future, sleep
 from mediabot.store.log import Kind
-from mediabot.text import cut, one_line, starts_command, strip_formatting
+from mediabot.text import cut, one_line, strip_formatting
 
 if TYPE_CHECKING:
     from mediabot.core.network import Network
 
-BURST_COSTS = 5  # The debt allowed, in base costs.
-QUERY_COSTS = 2  # Queries leave the rest of the burst to answers.
-DEBT_MAX_COSTS = 15  # A server that floods us with PINGs cannot silence us for longer.
-TARGET_QUEUE_MAX = 40  # Messages waiting for one target. The newest is dropped.
-TARGETS_MAX = 1000
-LANE_MAX = 5000  # Protocol lines waiting, and queries.
 MESSAGE_MAX_CHARS = 8000  # The rest of a longer one is left out.
-UNKNOWN_ADDRESS_BYTES = 76  # `!user@host` at its longest, until the server shows ours.
-OTHER_BOTS_PREFIXES = "!.@?~$%`"
-SERVICES_BOT = "ChanServ"
-ZERO_WIDTH_SPACE = "\u200b"
-
-_TARGET = re.compile(r"[^\s,:\x00-\x1f][^\s,\x00-\x1f]{0,199}")
-_FRAMES = {
-    Kind.MESSAGE: ("PRIVMSG", "", ""),
-    Kind.ACTION: ("PRIVMSG", "\x01ACTION ", "\x01"),
-    Kind.NOTICE: ("NOTICE", "", ""),
-}
-
-
-class _Item:
-    """A whole protocol line, or what is left of a message to a target."""
-
-    __slots__ = ("done", "guard", "kind", "target", "text")
-
-    def __init__(
-        self, text: str, guard: Guard | None, done: Done | None, target: str = "", kind: int = 0
-    ) -> None:
-        self.text = text
-        self.guard = guard
-        self.done = done
-        self.target = target
-        self.kind = kind
-
-
-def _finish(done: Done | None, reason: str | None) -> None:
-    if done:
-        run_isolated(partial(done, reason))
+SHORTEST_LINE_BYTES = 16
+# A PING costs as much as a message, so one that only confirms waits for a quiet moment.
+CONFIRM_SECONDS = 0.3
+ECHO_SECONDS = 2  # The same, where an echo should make the PING needless.
+CONFIRM_BURST_SHARE = 0.5
+CONFIRM_MAX_SECONDS = 30  # Then it leaves, however busy the wire is.
+FENCE_MAX_SECONDS = 30  # A PING still unanswered then no longer holds lines back.
+IN_FLIGHT_SECONDS = 3
+BACKLOG_SECONDS = 30  # A line that has waited so long makes a backlog.
+CAUGHT_UP_SECONDS = 5  # It ends when none has waited so long.
 
 
 class Outbox:
     def __init__(self, network: "Network") -> None:
         self._network = network
         self._loop = network.bot.loop
+        self._clock = self._loop.clock
+        self.pacer = Pacer(self._clock, network.log)
+        self.receipts = Receipts(self._report_said)
+        self.held = HeldMessages(self._loop, self._admit, self.drop)
+        self.lanes = Lanes(self._clock)
+        self.dropped: Counter[str] = Counter()  # Lines lost to the wire, by reason.
+        self.is_behind = False
+        self.capabilities: Container[str] = ()  # Of the present connection.
         self._write: Callable[[bytes], None] | None = None
-        self._urgent: deque[_Item] = deque()
-        self._turns: dict[str, deque[_Item]] = {}
-        self._queries: deque[_Item] = deque()
-        self._paid_at = 0.0
         self._timer = Timer()
+        self._confirmation = Timer()
         self._pumping = False
 
     @property
@@ -81,20 +63,32 @@ class Outbox:
         return self._write is not None
 
     @property
+    def expects_echo(self) -> bool:
+        return "echo-message" in self.capabilities
+
+    @property
     def depth(self) -> int:
-        return len(self._urgent) + len(self._queries) + sum(map(len, self._turns.values()))
+        return len(self.lanes)
 
     def open(self, write: Callable[[bytes], None]) -> None:
-        self._write, self._paid_at = write, 0.0
+        """Begin with no debt, and nothing in flight."""
+        self.close()
+        self._write = write
+        self.pacer.choose(self._network.bot.config[SEND_INTERVAL_MS])
 
-    def close(self) -> None:
-        self._write = None
-        self._timer.cancel()
-        queues, self._turns = [self._urgent, *self._turns.values(), self._queries], {}
-        for queue in queues:
-            while queue:
-                item = queue.popleft()
-                _finish(item.done, self._veto(item) or "irc_disconnected")
+    def quit(self, reason: str) -> None:
+        """Say goodbye. The server's last answers can still confirm what is in flight."""
+        if self.receipts.unconfirmed_since is not None:
+            self.ping()
+        self.send_now("QUIT", reason)
+        self._stop_sending()
+
+    def close(self, cause: str = "") -> None:
+        self._stop_sending()
+        self.pacer.note_disconnection(cause)
+        self.pacer.reset()
+        for item in self.receipts.clear():
+            item.fail("irc_disconnected")
 
     def say(
         self,
@@ -105,164 +99,230 @@ class Outbox:
         action: bool = False,
         guard: Guard | None = None,
         done: Done | None = None,
+        taken: Done | None = None,
+        asker: Asker | None = None,
     ) -> None:
-        """Queue any text for one nick or channel. It stays text, on as many lines as it needs."""
+        """Queue any text for one nick or channel. It stays text, on as many lines as it needs.
+
+        With `taken` it is a delivery, which waits behind answers and never goes stale.
+        """
         text = one_line(text[:MESSAGE_MAX_CHARS])
         room = self._network.room(target)
         if room and room.has(NO_COLORS):
             text = strip_formatting(text)
-        if not _TARGET.fullmatch(target):
-            _finish(done, "invalid_target")
+        lane = asker.lane if asker else Lane.DELIVERIES if taken else Lane.ANSWERS
+        item = Outgoing(lane, text, guard, done)
+        item.taken, item.asker = taken, asker
+        item.target, item.key = target, room.key if room else self._network.fold(target)
+        item.kind = Kind.NOTICE if notice else Kind.ACTION if action else Kind.MESSAGE
+        if not framing.TARGET.fullmatch(target):
+            item.fail("invalid_target")
         elif not text.strip():
-            _finish(done, "empty")
+            item.fail("empty")
         else:
-            kind = Kind.NOTICE if notice else Kind.ACTION if action else Kind.MESSAGE
-            self._queue_message(_Item(text, guard, done, target, kind))
+            self._admit(item)
 
     def fits_one_line(self, target: str, text: str) -> bool:
         """Tell whether a message would leave unsplit, as things stand."""
-        return not self._next_line(_Item(text, None, None, target, Kind.MESSAGE))[2]
+        return not framing.next_line(self._network, target, Kind.MESSAGE, text)[2]
 
     def send(
-        self, verb: str, *params: str, guard: Guard | None = None, done: Done | None = None
+        self,
+        verb: str,
+        *params: str,
+        guard: Guard | None = None,
+        done: Done | None = None,
+        automatic: bool = False,
     ) -> None:
-        """Queue a protocol line, such as JOIN or KICK, ahead of messages."""
-        self._queue_line(self._urgent, verb, params, guard, done)
+        """Queue a protocol line, such as JOIN or KICK, ahead of messages.
+
+        An `automatic` one waits behind those that people have ordered.
+        """
+        self._queue_line(Lane.AUTOMATIC if automatic else Lane.ORDERS, verb, params, guard, done)
 
     def query(
         self, verb: str, *params: str, guard: Guard | None = None, done: Done | None = None
     ) -> None:
-        """Queue a protocol line that can wait until all else has left."""
-        self._queue_line(self._queries, verb, params, guard, done)
+        """Queue a protocol line that nobody is waiting for."""
+        self._queue_line(Lane.QUERIES, verb, params, guard, done)
 
     def ctcp_reply(self, nick: str, name: str, text: str) -> None:
-        if _TARGET.fullmatch(nick):
+        if framing.TARGET.fullmatch(nick):
             body = cut(one_line(f"{name} {text}".rstrip()), 200)[0]
-            self._admit(self._queries, _Item(f"NOTICE {nick} :\x01{body}\x01", None, None))
+            self._admit(Outgoing(Lane.STRANGERS, f"NOTICE {nick} :\x01{body}\x01", None, None))
 
     def send_now(self, verb: str, /, *params: str) -> None:
-        """Write without waiting: for registration, PING, PONG and QUIT only."""
-        self._transmit(self._encode(self._protocol_line(verb, params)))
+        """Write without waiting: for registration, PONG and QUIT only."""
+        data = self._encode(framing.protocol_line(self._network, verb, params))
+        self._transmit(data, Sent(self._clock.monotonic(), len(data)))
 
-    def _protocol_line(self, verb: str, params: tuple[str, ...]) -> str:
-        line = format_line(verb, [*params[:-1], *map(one_line, params[-1:])])
-        return cut(line, LINE_MAX_BYTES, self._network.config[ENCODING])[0]
+    def ping(self, answered: Done | None = None) -> None:
+        token = self.receipts.new_token()
+        data = self._encode(f"PING {token}")
+        item = Outgoing(Lane.ORDERS, "", None, None)
+        item.taken = answered
+        self._transmit(data, Sent(self._clock.monotonic(), len(data), item, token=token))
 
-    def _queue_line(
-        self,
-        lane: deque[_Item],
-        verb: str,
-        params: tuple[str, ...],
-        guard: Guard | None,
-        done: Done | None,
-    ) -> None:
-        try:
-            line = self._protocol_line(verb, params)
-        except ValueError:
-            _finish(done, "invalid_target")
+    def in_flight(self) -> Future[None]:
+        """Return a short wait, until the messages that have left are taken or refused."""
+        known = sleep(self._loop, IN_FLIGHT_SECONDS)
+        if self._write and any(sent.text for sent in self.receipts.unread):
+            self.ping(lambda _: known.succeed(None))
         else:
-            self._admit(lane, _Item(line, guard, done))
+            known.succeed(None)
+        return known
 
-    def _queue_message(self, item: _Item) -> None:
-        key = self._network.fold(item.target)
-        if key in self._turns or (self._write and len(self._turns) < TARGETS_MAX):
-            self._admit(self._turns.setdefault(key, deque()), item, TARGET_QUEUE_MAX)
+    def drop(self, item: Outgoing, reason: str) -> None:
+        self.dropped[reason] += 1
+        if self._network.bot.limits.take(("dropped", self._network, reason), 1, BACKLOG_SECONDS):
+            self._network.bot.diagnose("outbox", action="drop", reason=reason)
+        item.fail(reason)
+
+    def divert(self, item: Outgoing) -> None:
+        """Deal with a private message that the server will not pass on yet."""
+        if veto := self._veto(item):
+            item.fail(veto)
+        elif item.asker and item.asker.divert(item.text):
+            item.report_left()
         else:
-            self._admit(deque(), item, 0)
+            self.held.hold(item)
 
-    def _admit(self, queue: deque[_Item], item: _Item, most: int = LANE_MAX) -> None:
-        if not self._write:
-            _finish(item.done, self._veto(item) or "irc_disconnected")
-        elif len(queue) >= most:
-            self._network.bot.diagnose("outbox", action="drop", reason="queue_full")
-            _finish(item.done, "queue_full")
-        else:
-            queue.append(item)
-            self._pump()
-
-    def _pump(self) -> None:
+    def pump(self) -> None:
+        """Send all that may leave now."""
         if self._pumping:  # A callback has queued more; the loop below will see it.
             return
         self._pumping = True
         self._timer.cancel()
+        self.pacer.choose(self._network.bot.config[SEND_INTERVAL_MS])
         try:
-            while self._write and (self._urgent or self._turns or self._queries):
+            while self._write and self.lanes:
                 if wait := self._send_next():
-                    self._timer = self._loop.call_later(wait, self._pump)
+                    self._timer = self._loop.call_later(wait, self._resume)
                     break
         finally:
             self._pumping = False
 
+    def _resume(self) -> None:
+        self.pump()
+        self._watch_backlog()
+
+    def _queue_line(
+        self, lane: Lane, verb: str, params: tuple[str, ...], guard: Guard | None, done: Done | None
+    ) -> None:
+        item = Outgoing(lane, "", guard, done)
+        try:
+            item.text = framing.protocol_line(self._network, verb, params)
+        except ValueError:
+            item.fail("invalid_target")
+        else:
+            self._admit(item)
+
+    def _admit(self, item: Outgoing) -> None:
+        if not self._write:
+            item.fail(self._veto(item) or "irc_disconnected")
+        elif self.lanes.add(item):
+            self.pump()
+        else:
+            self.drop(item, "queue_full")
+
     def _send_next(self) -> float:
         """Send or drop the line whose turn it is, or return the seconds that it must wait."""
-        key = "" if self._urgent else next(iter(self._turns), "")
-        queue = self._turns[key] if key else self._urgent or self._queries
-        item = queue[0]
-        line, text, rest = self._next_line(item) if key else (item.text, "", "")
-        data = self._encode(line)
-        if wait := self._wait(data, QUERY_COSTS if queue is self._queries else BURST_COSTS):
+        if wait := self.pacer.wait(SHORTEST_LINE_BYTES):  # Spares the search for whose turn it is.
             return wait
-        if not (veto := self._veto(item)):
-            self._transmit(data)
-        item.text = rest
-        finished = bool(veto) or not rest.strip()
-        if finished:
-            queue.popleft()
-        if key and self._turns.pop(key):
-            self._turns[key] = queue  # To the back of the line.
-        if key and not veto and (room := self._network.rooms.get(key)):
-            self._network.bot.bus.emit(Spoke(room, text, item.kind))
-        if finished:
-            _finish(item.done, veto)
+        queue, burst_share = self.lanes.next_turn()
+        item, now = queue.items[0], self._clock.monotonic()
+        if not item.text or now > item.stale_at or item.key in self.held.targets:
+            self.lanes.pop(queue)
+            if item.text and now > item.stale_at:
+                self.drop(item, "stale")
+            elif item.text:
+                self.divert(item)
+            return 0.0
+        line, text, rest = item.text, "", ""
+        if item.target:
+            line, text, rest = framing.next_line(self._network, item.target, item.kind, item.text)
+        data = self._encode(line)
+        if (pause := self._wait_for_server(item, len(data), burst_share)) is not None:
+            return pause
+        if veto := self._veto(item):
+            self.lanes.pop(queue)
+            item.fail(veto)
+            return 0.0
+        verb = "" if item.target or item.lane == Lane.QUERIES else line.partition(" ")[0]
+        self._transmit(data, Sent(now, len(data), item if item.target else None, text), verb)
+        self.lanes.note_sent(queue)
+        item.text = rest if rest.strip() else ""
+        if not item.text:
+            self.lanes.pop(queue)
+            item.report_left()
         return 0.0
 
-    def _veto(self, item: _Item) -> str | None:
+    def _wait_for_server(self, item: Outgoing, size: int, burst_share: float) -> float | None:
+        """Return None if the line may leave. A PING may have to leave first, in its place."""
+        receipts, now = self.receipts, self._clock.monotonic()
+        at_fence = self.pacer.needs_fence and receipts.at_fence(size)
+        if at_fence and (ping := next((sent for sent in receipts.unread if sent.token), None)):
+            if (wait := ping.at + FENCE_MAX_SECONDS - now) > 0:
+                return wait  # Or less: the PONG starts the pump again.
+            self.pacer.note_answer(ping.at)
+            at_fence = False
+        if wait := self.pacer.wait(size, burst_share):
+            return wait
+        since = receipts.unconfirmed_since
+        is_overdue = since is not None and now - since > CONFIRM_MAX_SECONDS
+        if at_fence or is_overdue or (not self.expects_echo and receipts.would_confuse(item)):
+            self.ping()
+            return 0.0
+        return None
+
+    def _confirm(self) -> None:
+        """Ask for a PONG behind the last messages, unless answers need the wire."""
+        if (since := self.receipts.unconfirmed_since) is None or not self._write:
+            return
+        patience = ECHO_SECONDS if self.expects_echo else CONFIRM_SECONDS
+        wait = max(
+            since + patience - self._clock.monotonic(),
+            self.pacer.wait(SHORTEST_LINE_BYTES, CONFIRM_BURST_SHARE),
+        )
+        if wait > 1e-6:
+            self._confirmation = self._loop.call_later(wait, self._confirm)
+        else:
+            self.ping()
+
+    def _transmit(self, data: bytes, sent: Sent, verb: str = "") -> None:
+        if self._write:
+            self._write(data)
+            self.pacer.charge(len(data), verb)
+            self.receipts.add(sent)
+            if sent.text and not self._confirmation.pending:
+                self._confirmation = self._loop.call_later(CONFIRM_SECONDS, self._confirm)
+
+    def _stop_sending(self) -> None:
+        self._write, self.is_behind = None, False
+        self._timer.cancel()
+        self._confirmation.cancel()
+        for item in [*self.lanes.clear(), *self.held.clear()]:
+            item.fail(self._veto(item) or "irc_disconnected")
+
+    def _watch_backlog(self) -> None:
+        wait, log = self.lanes.longest_wait(), self._network.log
+        if wait >= BACKLOG_SECONDS and not self.is_behind:
+            self.is_behind = True
+            log.warning("backlog: %d lines wait, the oldest for %.0f s", self.depth, wait)
+        elif wait < CAUGHT_UP_SECONDS and self.is_behind:
+            self.is_behind = False
+            log.info("the backlog is over; lines dropped since the start: %d", self.dropped.total())
+
+    def _report_said(self, item: Outgoing, text: str) -> None:
+        if room := self._network.rooms.get(item.key):
+            self._network.bot.bus.emit(Spoke(room, text, item.kind))
+
+    def _veto(self, item: Outgoing) -> str | None:
         try:
             return item.guard() if item.guard else None
         except Exception:
             self._network.log.exception("bug in a guard")
             return "state_error"
 
-    def _next_line(self, item: _Item) -> tuple[str, str, str]:
-        """Return a message's next line, the text in it, and the text left over."""
-        verb, before, after = _FRAMES[item.kind]
-        head = f"{verb} {item.target} :{before}"
-        me, encoding = self._network.state.me, self._network.config[ENCODING]
-        # Others get the line with our mask in front, and it must still fit.
-        used = len(f":{me.source} {head}{after}".encode(encoding, "replace"))
-        used += 0 if "@" in me.source else UNKNOWN_ADDRESS_BYTES
-        is_risky = item.kind == Kind.MESSAGE and self._could_command_a_bot(item.text)
-        shield = ZERO_WIDTH_SPACE if is_risky else ""
-        text, rest = cut(shield + item.text, max(16, LINE_MAX_BYTES - used), encoding)
-        return f"{head}{text}{after}", text, rest
-
-    def _could_command_a_bot(self, text: str) -> bool:
-        """Bots obey a prefix, or their own name before a colon or a comma."""
-        config, fold = self._network.bot.config, self._network.fold
-        text = strip_formatting(text).lstrip()
-        if starts_command(text, OTHER_BOTS_PREFIXES + config[COMMAND_CHAR]):
-            return True
-        name, mark, _ = text.replace(",", ":", 1).partition(":")
-        bots = (SERVICES_BOT, *config[BOT_NICKS])
-        return bool(mark) and fold(name.strip("@ ")) in map(fold, bots)
-
     def _encode(self, line: str) -> bytes:
         return line.encode(self._network.config[ENCODING], "replace") + b"\r\n"
-
-    def _costs(self, data: bytes) -> tuple[float, float]:
-        """Return the base cost and this line's, in seconds."""
-        base = self._network.bot.config[SEND_INTERVAL_MS] / 1000
-        return base, base * (1 + len(data) / 200)
-
-    def _wait(self, data: bytes, allowed_costs: int) -> float:
-        base, cost = self._costs(data)
-        debt = self._paid_at - self._loop.clock.monotonic()
-        wait = min(debt, debt + cost - allowed_costs * base)
-        return wait if base and wait > 1e-6 else 0.0
-
-    def _transmit(self, data: bytes) -> None:
-        if self._write:
-            self._write(data)
-            base, cost = self._costs(data)
-            now = self._loop.clock.monotonic()
-            self._paid_at = min(max(now, self._paid_at) + cost, now + DEBT_MAX_COSTS * base)

@@ -74,6 +74,12 @@ class Recorder:
             if self._writing:
                 await any_done([self._writing])
 
+    async def flush_with_own_lines(self) -> None:
+        """Before erasing: the bot's last lines are logged only once the server has taken them."""
+        for wait in [network.outbox.in_flight() for network in self._bot.networks.values()]:
+            await wait
+        await self.flush()
+
     async def catch_up(self) -> None:
         """Flush before an answer. Behind a long job, the last second's lines may be left out."""
         if self._long_jobs:

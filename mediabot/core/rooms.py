@@ -4,17 +4,15 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 from mediabot.config.sections.main import LANG
+from mediabot.core.outgoing import Asker
+from mediabot.core.outgoing import Done as Done
+from mediabot.core.outgoing import Guard as Guard
 from mediabot.i18n import Language, Text, render
 from mediabot.irc.state import Channel
 from mediabot.store.channels import Registration
 
 if TYPE_CHECKING:
     from mediabot.core.network import Network
-
-# Asked as a line is about to leave. It returns the reason to drop the line, or None.
-Guard = Callable[[], str | None]
-# Told once what became of a message: None when all of it has left, else why not.
-Done = Callable[[str | None], object]
 
 
 class Chanset:
@@ -114,8 +112,12 @@ class Visit:
         action: bool = False,
         guard: Guard | None = None,
         done: Done | None = None,
+        taken: Done | None = None,
+        asker: Asker | None = None,
     ) -> None:
         """Queue a message. As each line leaves, the visit must still hold, and then `guard`."""
         check = self.veto if guard is None else lambda: self.veto() or guard()
         text = render(message, self.room.language)
-        self.room.network.outbox.say(self.room.name, text, action=action, guard=check, done=done)
+        self.room.network.outbox.say(
+            self.room.name, text, action=action, guard=check, done=done, taken=taken, asker=asker
+        )

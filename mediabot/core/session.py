@@ -8,6 +8,7 @@ from functools import partial
 
 from mediabot.config.sections import connection as settings
 from mediabot.core.events import Connected, Disconnected, Received
+from mediabot.core.feedback import Feedback
 from mediabot.core.membership import Membership
 from mediabot.core.network import Network
 from mediabot.core.presence import Presence
@@ -38,7 +39,6 @@ class Session:
         self._network = network
         self._stream = stream
         self._open = self._heard = True
-        self._pinged_at = 0.0
         self._scope = Scope(bot.loop, f"network {network.name}")
         self._reader = LineReader(network.config[settings.ENCODING])
         self._history = History(bot.now())
@@ -60,7 +60,7 @@ class Session:
             self._stream.close()
             self._scope.close()
             self._network.bot.bus.remove_scope(self._scope)
-            self._network.reset()
+            self._network.reset(cause)
             if was_ready:
                 self._network.bot.bus.emit(Disconnected(self._network))
             self.ended.succeed(cause)
@@ -95,18 +95,19 @@ class Session:
         state.rename(state.me, message.params[0])
         network.outbox.open(self._stream.write)  # Registration leaves no debt.
         del self._handlers["001"]
+        feedback = Feedback(network, self.handshake.capabilities, self._scope)
         self._handlers |= {
             **{
                 verb: (least, partial(update, state))
                 for verb, (least, update) in replies.UPDATES.items()
             },
-            **Membership(network, self._history).handlers(),
-            **Talk(network, self._history, self.handshake.capabilities).handlers(),
+            **feedback.handlers(),
+            **Membership(network, self._history, self._scope).handlers(),
+            **Talk(network, self._history, self.handshake.capabilities, feedback).handlers(),
             "005": (2, self._learn_features),
             "376": (0, self._become_ready),
             "422": (0, self._become_ready),
             "BATCH": (1, self._history.batch),
-            "PONG": (0, self._measure_lag),
         }
         self._scope.later(MOTD_SECONDS, self._become_ready)
         self._scope.every(PING_SECONDS, self._check_alive)
@@ -143,12 +144,8 @@ class Session:
         if not self._heard:
             self.end(f"no answer to a PING in {PING_SECONDS} s")
             return
-        self._heard, self._pinged_at = False, self._scope.loop.clock.monotonic()
-        self._network.outbox.send_now("PING", "mediabot")
-
-    def _measure_lag(self, message: Message) -> None:
-        if message.params[-1:] == ["mediabot"]:
-            self._network.lag = self._scope.loop.clock.monotonic() - self._pinged_at
+        self._heard = False
+        self._network.outbox.ping()
 
 
 def _identity(network: Network) -> Identity:

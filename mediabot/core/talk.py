@@ -10,6 +10,7 @@ from collections.abc import Callable, Container, Sequence
 from mediabot.config.sections.main import BOT_NICKS, COMMAND_CHAR
 from mediabot.core.calls import IrcCall
 from mediabot.core.events import Ctcp, Noticed, Said, Unheeded
+from mediabot.core.feedback import Feedback
 from mediabot.core.network import Network
 from mediabot.core.rooms import Room
 from mediabot.core.slips import PasswordSlips
@@ -26,12 +27,16 @@ _CALLS_FOR_HELP = ("help", "aide", "commands", "commandes")  # A newcomer knows 
 
 
 class Talk:
-    def __init__(self, network: Network, history: History, capabilities: Container[str]) -> None:
+    def __init__(
+        self, network: Network, history: History, capabilities: Container[str], feedback: Feedback
+    ) -> None:
         self._network = network
         self._bot = network.bot
         self._state = network.state
         self._history = history
         self._capabilities = capabilities
+        self._feedback = feedback
+        self._receipts = network.outbox.receipts
         self._slips = PasswordSlips(network)
 
     def handlers(self) -> dict[str, tuple[int, Callable[[Message], None]]]:
@@ -46,8 +51,16 @@ class Talk:
         if tags and self._history.predates(message, room.key if room else ""):
             return
         user = state.sender(message.source)
-        if user is state.me or not (room or network.fold(target) == state.me.key):
+        if user is state.me:
+            self._feedback.echoed(target, text)
             return
+        if room:
+            if self._receipts.unread:
+                self._feedback.before_talk_in(room.key)
+        elif network.fold(target) != state.me.key:
+            return
+        elif network.outbox.held.release(user.key) and text.strip().lower() == "more":
+            return  # Servers let us answer whoever writes first, and that is all it was for.
         if "account-tag" in self._capabilities and user.account != tags.get("account", ""):
             state.set_account(user, tags.get("account", ""))
         if (network.ignores or (room and room.ignores)) and self._is_ignored(user, room):

@@ -7,7 +7,7 @@ from mediabot.core.arguments import Rest, UsageError, Word, a_room, an_account
 from mediabot.core.bot import Bot
 from mediabot.core.calls import Call
 from mediabot.core.commands import Where
-from mediabot.core.events import Synced
+from mediabot.core.events import Surveyed
 from mediabot.core.feature import Feature
 from mediabot.core.rights import (
     ADMINISTRATOR,
@@ -265,8 +265,8 @@ def _set_key(room: Room) -> None:
                 room.network.outbox.send("MODE", room.name, mode, value, guard=Visit(room).veto)
 
 
-@feature.on(Synced)
-def restore_key(bot: Bot, event: Synced) -> None:
+@feature.on(Surveyed)
+def restore_key(bot: Bot, event: Surveyed) -> None:
     """A channel that emptied has lost its key. In any other, its operators' choice stands."""
     room = event.room
     if room.registration.join_key and room.channel and len(room.channel.members) == 1:

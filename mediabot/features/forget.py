@@ -156,7 +156,7 @@ class Eraser:
 
         db, theirs, erased = self._bot.db, person.rows(), 0
         gently = self._bot.recorder.gently
-        await self._bot.recorder.flush()
+        await self._bot.recorder.flush_with_own_lines()
         used = await db.scan(erasure.nicks_used, theirs)
         nicks = {
             room.id: (room.network.fold, keys)

@@ -23,6 +23,7 @@ WANTED = frozenset(
         "batch",
         "cap-notify",
         "chghost",
+        "echo-message",
         "extended-join",
         "message-tags",
         "multi-prefix",

@@ -6,6 +6,8 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
+from mediabot.irc.families import UNKNOWN
+
 TOKENS_MAX = 256  # Further ones are ignored.
 DEFAULT_CASEMAPPING = "rfc1459"
 
@@ -43,6 +45,7 @@ class ModeChange(NamedTuple):
 class ISupport:
     def __init__(self, casemapping: str = DEFAULT_CASEMAPPING) -> None:
         self.tokens: dict[str, str] = {}
+        self.family = UNKNOWN  # From 002 or 004.
         self._assumed_casemapping = casemapping
         self.update([])
 

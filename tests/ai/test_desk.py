@@ -178,7 +178,8 @@ def test_your_sources_waits_for_an_answer_on_its_way(start):
     bot = start("local", "tavily", **PACED)
     for line in [*["!echo ahead"] * 6, f"mediabot: {WHY}"]:
         bot.type("ann", line)
-    assert ask(bot, "your sources?")[-1] == f"{SKY_URL} “{SKY}”"
+    said = [line for line in ask(bot, "your sources?") if line != "ahead"]
+    assert said[-1] == f"{SKY_URL} “{SKY}”"
 
 
 @pytest.fixture

@@ -31,7 +31,7 @@ def test_it_asks_only_for_what_it_understands_and_says_that_it_is_a_bot(make_bot
         "PASS :open sesame",
         "NICK mediabot",
         "USER mediabot 0 * Mediabot",
-        "CAP REQ batch",
+        "CAP REQ :batch echo-message",
         "CAP END",
         "MODE mediabot +B",
         "JOIN #lab,#other",
@@ -50,7 +50,7 @@ def test_the_ircu_transcript_replays(make_bot):
     for line in Path(__file__).with_name("ircu.txt").read_text().splitlines()[2:]:
         bot.hear(line)
     sent, channel = bot.take(), bot.room("#TWO").channel
-    assert sent == ["PONG 101437683", "JOIN #two", "MODE #two", "WHO #two %tuhna,73"]
+    assert sent == ["PONG 101437683", "JOIN #two", "WHO #two %tuhna,73", "MODE #two"]
     members = {user.source: sorted(status) for user, status in channel.members.items()}
     assert members == {"bob!~lab@127.0.0.1": ["o", "v"], "alice!~alice@127.0.0.1": ["o"]}
     assert (channel.modes, channel.topic) == ({"m": ""}, "a topic")
@@ -231,5 +231,5 @@ def test_a_query_does_not_wait_for_the_survey_of_every_channel(make_bot):
     bot.advance(10)
     assert {"LUSERS", "MODE #room30"} <= set(bot.server.received)
     bot.advance(200)
-    asked = [line.split()[1] for line in bot.startup + bot.take() if line.startswith("WHO")]
+    asked = [line.split()[1] for line in bot.startup + bot.take() if line.startswith("MODE #")]
     assert sorted(asked) == sorted(names)

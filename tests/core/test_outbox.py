@@ -2,7 +2,7 @@ from random import Random
 
 import pytest
 
-from mediabot.core.outbox import TARGET_QUEUE_MAX
+from mediabot.core.lanes import QUEUE_MESSAGES_MAX
 from mediabot.core.rooms import Visit
 from mediabot.store.accounts import Level
 
@@ -74,7 +74,7 @@ def test_pong_and_moderation_go_first_targets_take_turns_and_queries_go_last(pac
     assert paced.take() == ["PONG now"]
     paced.advance(30)
     order = [line.split()[-1].lstrip(":") for line in paced.take() if "PING" not in line]
-    assert order == ["out", "a4", "b0", "a5", "a6", "#lab"]
+    assert order == ["out", "b0", "a4", "a5", "a6", "#lab"]
 
 
 @pytest.mark.parametrize(
@@ -124,7 +124,7 @@ def test_a_private_answer_stops_when_the_reader_loses_the_right(paced):
 
 def test_a_full_queue_drops_the_newest(paced):
     outcomes = []
-    for _ in range(TARGET_QUEUE_MAX + 6):
+    for _ in range(QUEUE_MESSAGES_MAX + 6):
         paced.network.outbox.say("#lab", "x", done=outcomes.append)
     assert outcomes == [None] * 4 + ["queue_full"] * 2
 

@@ -11,6 +11,7 @@ def talk(bot):
 @pytest.mark.invariant
 def test_the_log_has_both_sides_and_no_private_message(bot):
     bot.type("ann", "!echo hi")
+    bot.advance(1)
     bot.whisper("ann", "echo private")
     bot.type("ann", "\x01ACTION waves\x01")
     assert talk(bot) == ["!echo hi", "hi", "waves"]

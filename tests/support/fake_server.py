@@ -71,6 +71,8 @@ class FakeServer:
                 return [f":irc.test 303 {self.nick} :{nicks}"]
             case ["QUIT", *_]:
                 return ["ERROR :Closing link"]
+            case ["MODE", name] if name[:1] == "#":
+                return [f":irc.test 324 {self.nick} {name} +"]
             case ["MODE", name, "b"]:
                 listed = (f":irc.test 367 {self.nick} {name} {m}" for m in self.bans.get(name, ()))
                 return [*listed, f":irc.test 368 {self.nick} {name} :End of ban list"]

@@ -5,6 +5,7 @@ from mediabot.config.schema import Section, Setting
 from mediabot.i18n import Language
 
 _LANGUAGE: Kind[Language] = choice("en", "fr")
+_INTERVAL = integer(0, 10_000)
 _HOST_AND_PORT = matching(r"(\[[0-9a-f:]+\]|[a-z0-9._-]+):\d{1,5}", "host:port in lower case")
 
 
@@ -68,10 +69,11 @@ ANTIFLOOD = Section("antiflood", "How fast the bot speaks, and how fast it may b
 SEND_INTERVAL_MS = Setting(
     ANTIFLOOD,
     "SEND_INTERVAL_MS",
-    integer(0, 10_000),
-    "2000",
-    "A line's base cost; every 100 bytes add half of it. A line leaves once the debt, itself "
-    "included, is at most five base costs. 0 turns pacing off.",
+    Kind(_INTERVAL.expects, lambda text: _INTERVAL.read(text, "") if text else None),
+    "",
+    "Unset, the bot sends as fast as its kind of server allows. Otherwise this is a line's base "
+    "cost, and every 100 bytes add half of it; a line leaves once the debt, itself included, is "
+    "at most five base costs. 0 turns pacing off.",
 )
 NICKFLOOD_MAX_COMMANDS = Setting(
     ANTIFLOOD,

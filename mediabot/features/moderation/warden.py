@@ -49,7 +49,7 @@ class Warden:
             events.Joined: self._joined,
             events.Kicked: self._left,
             events.Parted: self._left,
-            events.Synced: self._synced,
+            events.Surveyed: self._synced,
             events.ModesChanged: self._modes_changed,
             events.LoggedIn: lambda event: self._identified(event.network, event.user),
             events.DirectoryChanged: lambda _: self._follow_settings(),
@@ -129,7 +129,7 @@ class Warden:
         if post := self.post(event.room):
             post.orders.left(event.user)
 
-    def _synced(self, event: events.Synced) -> None:
+    def _synced(self, event: events.Surveyed) -> None:
         if (post := self.post(event.room)) and not post.synced:
             post.synced = True
             post.review()

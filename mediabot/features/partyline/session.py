@@ -54,7 +54,9 @@ class PartyCall(Call):
     def prefix(self) -> str:
         return "."
 
-    def notice(self, message: Text | str, guard: Guard | None = None) -> None:
+    def notice(
+        self, message: Text | str, guard: Guard | None = None, *, private: bool = True
+    ) -> None:
         if self.account and not self.lost_rights() and not (guard and guard()):
             self.session.tell(self.render(message))
 

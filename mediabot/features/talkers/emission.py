@@ -12,7 +12,7 @@ from typing import NamedTuple
 from mediabot.config.schema import Config, Setting
 from mediabot.config.sections.connection import ENCODING
 from mediabot.config.sections.main import COMMAND_CHAR
-from mediabot.core.outbox import OTHER_BOTS_PREFIXES
+from mediabot.core.framing import OTHER_BOTS_PREFIXES
 from mediabot.core.rooms import Chanset, Guard, Room, Visit
 from mediabot.runtime.tasks import Cancelled
 from mediabot.text import starts_command

@@ -1,0 +1,84 @@
+"""A protocol line or a message, from the moment it is queued until its fate is known."""
+
+import enum
+import math
+from collections.abc import Callable, Hashable
+from functools import partial
+from typing import NamedTuple
+
+from mediabot.runtime.loop import run_isolated
+
+# Asked as a line is about to leave. It returns the reason to drop the line, or None.
+Guard = Callable[[], str | None]
+# Told once what became of a message: None for success, else why not.
+Done = Callable[[str | None], object]
+
+
+class Lane(enum.IntEnum):
+    """The most urgent comes first."""
+
+    ORDERS = 0  # What a person has ordered, and what keeps the bot in its channels.
+    AUTOMATIC = 1  # The bot's own moderation.
+    ANSWERS = 2  # In a channel, or to somebody who has logged in.
+    DELIVERIES = 3  # Tells, reminders and feed items.
+    STRANGERS = 4  # Private answers to people who have not logged in.
+    QUERIES = 5  # WHO, ban lists and the like.
+
+
+class Asker(NamedTuple):
+    """Who waits for an answer. One person's answers keep their order."""
+
+    key: Hashable
+    lane: Lane = Lane.ANSWERS
+    # Given a private text that the server will not pass on yet. True if it has said it elsewhere.
+    divert: Callable[[str], bool] = lambda _: False
+
+
+class Outgoing:
+    """A message has a `target`, and `text` is what is left of it. Else `text` is a whole line."""
+
+    __slots__ = (
+        "asker",
+        "done",
+        "guard",
+        "key",
+        "kind",
+        "lane",
+        "queued_at",
+        "stale_at",
+        "taken",
+        "target",
+        "text",
+        "tries",
+        "unconfirmed",
+    )
+
+    def __init__(self, lane: Lane, text: str, guard: Guard | None, done: Done | None) -> None:
+        self.lane = lane
+        self.text = text
+        self.guard = guard
+        self.done = done
+        self.taken: Done | None = None
+        self.asker: Asker | None = None
+        self.target = self.key = ""
+        self.kind = 0  # Of `store.log.Kind`.
+        self.queued_at = 0.0
+        self.stale_at = math.inf
+        self.tries = 0  # Times that it was held back from a new target.
+        self.unconfirmed = 0  # Lines that have left, and that the server has yet to take.
+
+    def report_left(self, reason: str | None = None) -> None:
+        done, self.done = self.done, None
+        if done:
+            run_isolated(partial(done, reason))
+
+    def report_taken(self, reason: str | None = None) -> None:
+        taken, self.taken = self.taken, None
+        if taken:
+            run_isolated(partial(taken, reason))
+
+    def fail(self, reason: str) -> None:
+        """Give up what is left of it."""
+        self.text = ""
+        self.report_left(reason)
+        self.report_taken(reason)

@@ -189,7 +189,7 @@ class IrcCall(Call):
 
     def reply(self, message: Text | str) -> None:
         if self._visit and self.subject is self.origin:
-            self._visit.say(message, asker=Asker(self.caller_key))
+            self._visit.say(message, asker=Asker(self.caller_key, self._lane()))
         else:
             self.notice(message)
 
@@ -205,11 +205,15 @@ class IrcCall(Call):
                 return "reader_left"  # Somebody else may have that nick by now.
             return self.lost_rights() or (guard() if guard else None)
 
-        lane = Lane.ANSWERS if self.origin or self.account else Lane.STRANGERS
-        asker = Asker(self.caller_key, lane, partial(self._answer_in_channel, private))
+        asker = Asker(self.caller_key, self._lane(), partial(self._answer_in_channel, private))
         self.network.outbox.say(
             user.nick, self.render(message), notice=True, guard=veto, asker=asker
         )
+
+    def _lane(self) -> Lane:
+        if self.needs.privileged:  # Staff must hear from the bot even in a backlog.
+            return Lane.STAFF_ANSWERS
+        return Lane.ANSWERS if self.origin or self.account else Lane.STRANGERS
 
     def _answer_in_channel(self, private: bool, text: str) -> bool:
         """The server refuses a new private target. Tell whether the text was said here instead."""

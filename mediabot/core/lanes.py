@@ -32,6 +32,7 @@ class _Rule(NamedTuple):
 _RULES = {
     Lane.ORDERS: _Rule(1, 1),
     Lane.AUTOMATIC: _Rule(4, 1),
+    Lane.STAFF_ANSWERS: _Rule(2, 1),
     Lane.ANSWERS: _Rule(2, 1),
     Lane.DELIVERIES: _Rule(4, 0.75),
     Lane.STRANGERS: _Rule(5, 0.75),

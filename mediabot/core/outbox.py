@@ -30,11 +30,12 @@ if TYPE_CHECKING:
 
 MESSAGE_MAX_CHARS = 8000  # The rest of a longer one is left out.
 SHORTEST_LINE_BYTES = 16
-# A PING costs as much as a message, so one that only confirms waits for a quiet moment.
-CONFIRM_SECONDS = 0.3
-ECHO_SECONDS = 2  # The same, where an echo should make the PING needless.
-CONFIRM_BURST_SHARE = 0.5
+# A PING costs as much as a message, so one that only confirms waits for a quiet moment: so many
+# seconds, and until it fits in this share of the burst. Behind a delivery it does not wait.
+CONFIRM_WHEN_QUIET = (0.3, 0.5)
+ECHO_SECONDS = 2  # It waits so long where an echo should make it needless.
 CONFIRM_MAX_SECONDS = 30  # Then it leaves, however busy the wire is.
+DELIVERY_CONFIRM_SECONDS = 3  # The same, behind a delivery.
 FENCE_MAX_SECONDS = 30  # A PING still unanswered then no longer holds lines back.
 IN_FLIGHT_SECONDS = 3
 BACKLOG_SECONDS = 30  # A line that has waited so long makes a backlog.
@@ -108,7 +109,8 @@ class Outbox:
         """
         text = one_line(text[:MESSAGE_MAX_CHARS])
         room = self._network.room(target)
-        if room and room.has(NO_COLORS):
+        # Most servers refuse a line with colours in a channel that has the mode c.
+        if room and (room.has(NO_COLORS) or (room.channel and "c" in room.channel.modes)):
             text = strip_formatting(text)
         lane = asker.lane if asker else Lane.DELIVERIES if taken else Lane.ANSWERS
         item = Outgoing(lane, text, guard, done)
@@ -269,7 +271,8 @@ class Outbox:
         if wait := self.pacer.wait(size, burst_share):
             return wait
         since = receipts.unconfirmed_since
-        is_overdue = since is not None and now - since > CONFIRM_MAX_SECONDS
+        longest = DELIVERY_CONFIRM_SECONDS if receipts.awaits_delivery else CONFIRM_MAX_SECONDS
+        is_overdue = since is not None and now - since > longest
         if at_fence or is_overdue or (not self.expects_echo and receipts.would_confuse(item)):
             self.ping()
             return 0.0
@@ -279,10 +282,10 @@ class Outbox:
         """Ask for a PONG behind the last messages, unless answers need the wire."""
         if (since := self.receipts.unconfirmed_since) is None or not self._write:
             return
-        patience = ECHO_SECONDS if self.expects_echo else CONFIRM_SECONDS
+        patience, share = (0, 1) if self.receipts.awaits_delivery else CONFIRM_WHEN_QUIET
         wait = max(
-            since + patience - self._clock.monotonic(),
-            self.pacer.wait(SHORTEST_LINE_BYTES, CONFIRM_BURST_SHARE),
+            since + (ECHO_SECONDS if self.expects_echo else patience) - self._clock.monotonic(),
+            self.pacer.wait(SHORTEST_LINE_BYTES, share),
         )
         if wait > 1e-6:
             self._confirmation = self._loop.call_later(wait, self._confirm)
@@ -294,8 +297,9 @@ class Outbox:
             self._write(data)
             self.pacer.charge(len(data), verb)
             self.receipts.add(sent)
-            if sent.text and not self._confirmation.pending:
-                self._confirmation = self._loop.call_later(CONFIRM_SECONDS, self._confirm)
+            if sent.text and (self.receipts.awaits_delivery or not self._confirmation.pending):
+                self._confirmation.cancel()
+                self._confirmation = self._loop.call_later(0, self._confirm)
 
     def _stop_sending(self) -> None:
         self._write, self.is_behind = None, False

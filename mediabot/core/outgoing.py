@@ -19,10 +19,11 @@ class Lane(enum.IntEnum):
 
     ORDERS = 0  # What a person has ordered, and what keeps the bot in its channels.
     AUTOMATIC = 1  # The bot's own moderation.
-    ANSWERS = 2  # In a channel, or to somebody who has logged in.
-    DELIVERIES = 3  # Tells, reminders and feed items.
-    STRANGERS = 4  # Private answers to people who have not logged in.
-    QUERIES = 5  # WHO, ban lists and the like.
+    STAFF_ANSWERS = 2  # To a command that needs a level.
+    ANSWERS = 3  # In a channel, or to somebody who has logged in.
+    DELIVERIES = 4  # Tells, reminders and feed items.
+    STRANGERS = 5  # Private answers to people who have not logged in.
+    QUERIES = 6  # WHO, ban lists and the like.
 
 
 class Asker(NamedTuple):

@@ -36,6 +36,7 @@ class Receipts:
     def __init__(self, on_said: Callable[[Outgoing, str], None]) -> None:
         self.unread: deque[Sent] = deque()
         self.unconfirmed_since: float | None = None  # Of the oldest message with no PING behind it.
+        self.awaits_delivery = False  # One of the messages since then is a delivery.
         self._unread_bytes = 0
         self._on_said = on_said
         self._tokens = itertools.count(1)
@@ -46,9 +47,11 @@ class Receipts:
         if sent.item:
             sent.item.unconfirmed += 1
         if sent.token:
-            self.unconfirmed_since = None
-        elif sent.item and self.unconfirmed_since is None:
-            self.unconfirmed_since = sent.at
+            self.unconfirmed_since, self.awaits_delivery = None, False
+        elif sent.item:
+            self.awaits_delivery |= sent.item.taken is not None
+            if self.unconfirmed_since is None:
+                self.unconfirmed_since = sent.at
         if len(self.unread) > UNREAD_MAX and (lost := self._pop().item):
             lost.fail("unconfirmed")
 
@@ -104,6 +107,7 @@ class Receipts:
             read.append(self._pop())
         newest_first = itertools.takewhile(lambda sent: not sent.token, reversed(self.unread))
         self.unconfirmed_since = min((sent.at for sent in newest_first if sent.item), default=None)
+        self.awaits_delivery &= self.unconfirmed_since is not None
         for sent in read:
             if item := sent.item:
                 self._log(sent)
@@ -114,7 +118,7 @@ class Receipts:
     def clear(self) -> list[Outgoing]:
         items = [sent.item for sent in self.unread if sent.item]
         self.unread.clear()
-        self._unread_bytes, self.unconfirmed_since = 0, None
+        self._unread_bytes, self.unconfirmed_since, self.awaits_delivery = 0, None, False
         return items
 
     def _to(self, key: str) -> Iterator[Sent]:

@@ -13,6 +13,7 @@ from mediabot.core.calls import Call
 from mediabot.core.commands import Where
 from mediabot.core.events import Ctcp, Reloaded, Started
 from mediabot.core.feature import Feature
+from mediabot.core.network import Network
 from mediabot.core.rights import ADMINISTRATOR, MASTER
 from mediabot.core.rooms import Visit
 from mediabot.i18n import Text, span
@@ -64,20 +65,35 @@ def status(call: Call) -> None:
             f"{what} : actif depuis {running.fr}, CPU {cpu:.1f} s, pic de mémoire {memory} Mio.",
         )
     ]
-    for name, network in bot.networks.items():
-        state, lag, queued = network.state, round(network.lag * 1000), network.outbox.depth
-        nick, channels, users = state.me.nick, len(state.channels), len(state.users) - 1
+    for network in bot.networks.values():
+        lines += _network_status(network)
+    call.page(lines, private=True)
+
+
+def _network_status(network: Network) -> list[Text]:
+    name, state, outbox = network.name, network.state, network.outbox
+    if not network.ready:
+        return [Text(f"{name}: not connected.", f"{name} : non connecté.")]
+    nick, channels, users = state.me.nick, len(state.channels), len(state.users) - 1
+    lag, queued, dropped = round(network.lag * 1000), outbox.depth, outbox.dropped.total()
+    family, interval = state.isupport.family.name, round(outbox.pacer.pace.line_seconds * 1000)
+    lines = [
+        Text(
+            f"{name}: {nick}, channels {channels}, users {users}, lag {lag} ms, queue {queued}, "
+            f"dropped {dropped}, server {family}, {interval} ms a line.",
+            f"{name} : {nick}, salons {channels}, utilisateurs {users}, latence {lag} ms, "
+            f"file {queued}, abandons {dropped}, serveur {family}, {interval} ms par ligne.",
+        )
+    ]
+    if outbox.is_behind:
+        wait = span(outbox.lanes.longest_wait())
         lines.append(
             Text(
-                f"{name}: {nick}, channels {channels}, users {users}, lag {lag} ms, "
-                f"queue {queued}.",
-                f"{name} : {nick}, salons {channels}, utilisateurs {users}, latence {lag} ms, "
-                f"file {queued}.",
+                f"Backlog: the oldest line has waited {wait.en}.",
+                f"Retard : la plus ancienne ligne attend depuis {wait.fr}.",
             )
-            if network.ready
-            else Text(f"{name}: not connected.", f"{name} : non connecté.")
         )
-    call.page(lines, private=True)
+    return lines
 
 
 @feature.command(

@@ -39,9 +39,10 @@ def test_a_configured_encoding_is_used_both_ways(make_bot):
     written = []
     bot.server.stream.on_write = written.append
     bot.hear(b":ann!a@h PRIVMSG #lab :!echo th\xe9 \x80")
+    assert written == [b"PRIVMSG #lab :th\xe9 \x80\r\n"]
     bot.server.accept(bot.server.stream)
     bot.advance(1)
-    bot.advance(1)
+    assert bot.query("SELECT text FROM log ORDER BY id DESC LIMIT 1") == [("thé €",)]
 
 
 @pytest.mark.invariant

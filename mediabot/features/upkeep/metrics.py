@@ -50,6 +50,9 @@ class Metrics:
         """Say what keeps the bot from being healthy."""
         networks = self._bot.networks.items()
         found = [f"network {name} is not connected" for name, each in networks if not each.ready]
+        found += [
+            f"network {name} has a backlog" for name, each in networks if each.outbox.is_behind
+        ]
         if self._bot.recorder.failing:
             found.append("the database cannot be written")
         return found
@@ -90,8 +93,13 @@ class Metrics:
         up = [each for each in networks if each.ready]
         for name, meaning, values in (
             ("link_up", "1 while connected.", {each.name: int(each.ready) for each in networks}),
-            ("lag_seconds", "The last PING's round trip.", {each.name: each.lag for each in up}),
+            ("lag_seconds", "The server's last round trip.", {each.name: each.lag for each in up}),
             ("outbox_depth", "Lines waiting.", {each.name: each.outbox.depth for each in networks}),
+            (
+                "outbox_wait_seconds",
+                "How long the oldest line has waited.",
+                {each.name: each.outbox.lanes.longest_wait() for each in networks},
+            ),
             ("channels", "Channels joined.", {each.name: len(each.state.channels) for each in up}),
             (
                 "lusers_timestamp_seconds",
@@ -100,6 +108,12 @@ class Metrics:
             ),
         ):
             yield name, meaning, _by("network", values)
+        dropped = [
+            ((("network", each.name), ("reason", reason)), count)
+            for each in networks
+            for reason, count in each.outbox.dropped.items()
+        ]
+        yield "outbox_dropped_total", "Messages that were stale, refused or had no room.", dropped
         counts = [
             ((("network", each.name), ("counter", name)), value)
             for each in up

@@ -9,6 +9,8 @@ from typing import NamedTuple
 from mediabot.irc.families import UNKNOWN
 
 TOKENS_MAX = 256  # Further ones are ignored.
+ARGUMENTS_MAX = 12  # Modes or nicks in one line, where the server sets no limit.
+USUAL_LIST_SIZE = 100  # Of a ban list, where the server does not say.
 DEFAULT_CASEMAPPING = "rfc1459"
 
 _UPPER = b"ABCDEFGHIJKLMNOPQRSTUVWXYZ"
@@ -34,6 +36,10 @@ def folder(casemapping: str) -> Callable[[str], str]:
 def _mask_pattern(mask: str) -> re.Pattern[str]:
     # fnmatch's patterns never backtrack exponentially. `[` is a plain letter on IRC.
     return re.compile(fnmatch.translate(mask.replace("[", "[[]")))
+
+
+def _positive(value: str, default: int) -> int:
+    return int(value) if re.fullmatch(r"[1-9][0-9]{0,5}", value) else default
 
 
 class ModeChange(NamedTuple):
@@ -68,8 +74,30 @@ class ISupport:
         self.setting_modes = "".join(kinds[1:4])
 
     def number(self, name: str, default: int) -> int:
-        value = self.tokens.get(name, "")
-        return int(value) if re.fullmatch(r"[1-9][0-9]{0,5}", value) else default
+        return _positive(self.tokens.get(name, ""), default)
+
+    @property
+    def modes_per_line(self) -> int:
+        """How many changes with an argument one MODE may carry."""
+        return ARGUMENTS_MAX if self.tokens.get("MODES") == "" else self.number("MODES", 3)
+
+    @property
+    def kicks_per_line(self) -> int:
+        most = self._limits("TARGMAX").get("KICK")
+        if most is None:
+            return self.family.kick_targets
+        return ARGUMENTS_MAX if most == "" else _positive(most, 1)
+
+    def list_limit(self, letter: str) -> tuple[str, int]:
+        """Return the lists that share a limit with this one, itself included, and the limit."""
+        for letters, most in self._limits("MAXLIST").items():
+            if letter in letters:
+                return letters, _positive(most, USUAL_LIST_SIZE)
+        return letter, self.number("MAXBANS", USUAL_LIST_SIZE)
+
+    def _limits(self, name: str) -> dict[str, str]:
+        """Read a token such as `TARGMAX=KICK:4,JOIN:`."""
+        return dict(each.partition(":")[::2] for each in self.tokens.get(name, "").split(","))
 
     def is_channel(self, name: str) -> bool:
         return name.startswith(self.channel_types)

@@ -8,6 +8,7 @@ import logging
 from collections.abc import Callable
 from functools import partial
 
+from mediabot.core.channel_ops import channel_ops
 from mediabot.core.rooms import NO_COLORS, Done, Guard, Room, Visit
 from mediabot.i18n import Text, render
 from mediabot.runtime.tasks import Future
@@ -18,7 +19,6 @@ from mediabot.text import plain, strip_formatting
 
 log = logging.getLogger("mediabot.script")
 
-TOPIC_MAX_BYTES = 400  # Or the server's TOPICLEN. A longer one would arrive cut.
 STOCK_REASON = Text("Removed by a script", "Exclusion décidée par un script")
 
 _LEVELS = {"debug": logging.DEBUG, "warn": logging.WARNING, "error": logging.ERROR}
@@ -102,19 +102,17 @@ class Effects:
         )
 
     def _moderate(self, action: Action, done: Done) -> None:
-        send = partial(self._network.outbox.send, guard=self._guard_for_nick(action), done=done)
-        channel, text = self._room.name, self._styled(action.text)
-        if action.type == "kick":
-            send("KICK", channel, action.subject, text or render(STOCK_REASON, self._room.language))
-        elif action.type != "topic":
-            send("MODE", channel, "+b" if action.type == "ban" else "-b", action.subject)
-        elif len(text.encode()) > (most := self._topic_room()):
-            done(f"it is over {most} bytes")
-        elif not plain(text):
-            done("empty")
+        ops, guard = channel_ops(self._room), self._guard_for_nick(action)
+        text, user = self._styled(action.text), self._network.state.user(action.subject)
+        if action.type in {"ban", "unban"}:
+            change = ops.ban if action.type == "ban" else ops.unban
+            request = change(action.subject, guard=guard, automatic=True)
+        elif action.type == "kick" and user:
+            reason = text or render(STOCK_REASON, self._room.language)
+            request = ops.kick(user, reason, guard=guard, automatic=True)
+        elif action.type == "topic" and plain(text):
+            request = ops.topic(text, guard=guard, automatic=True)
         else:
-            send("TOPIC", channel, text)
-
-    def _topic_room(self) -> int:
-        offered = self._network.state.isupport.number("TOPICLEN", TOPIC_MAX_BYTES)
-        return min(offered, TOPIC_MAX_BYTES)
+            done("not_a_member" if action.type == "kick" else "empty")
+            return
+        request.sent.when_done(lambda: done(request.sent.result()))

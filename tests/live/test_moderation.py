@@ -135,7 +135,7 @@ def test_quiets_and_account_bans_where_the_server_has_them(ircd, lab):
     ben.send(f"PRIVMSG {lab.name} :unheard")
     ben.expect(" 404 ")
     lab.see("MODE #c -b :?m:")
-    lab.do("ban $a:Ben", r"MODE #c \+b :?R:ben")
+    lab.do("ban $a:Ben", r"MODE #c \+b :?R:Ben")
     ben.send("PRIVMSG NickServ :REGISTER bens-secret ben@irc.test")
     lab.see("KICK #c ben ")
     ben.send(f"JOIN {lab.name}")

@@ -18,9 +18,9 @@ PROTECT_ORDER = -50  # After the log, and before anything answers.
 
 
 def _lacks_status(room: Room) -> Text | None:
-    from mediabot.features.moderation.post import is_operator
+    from mediabot.features.moderation.ranks import has_ops
 
-    if is_operator(room, room.network.state.me):
+    if has_ops(room):
         return None
     return Text("me to be an operator", "que je sois opérateur")
 
@@ -170,7 +170,7 @@ _command(
     args=[Word("id|nick|mask")],
     aliases=["unquiet"],
     needs=channel_level(BAN_LEVEL),
-)(_code("bans.unban"))
+)(_code("lifting.unban"))
 
 _command(
     "bans",
@@ -185,7 +185,7 @@ _on_protected(events.Unheeded)(_code("protect.spoke"))
 _on_protected(events.Joined)(_code("protect.joined"))
 _protect_renamed = _code("protect.renamed")
 _protect_quit = _code("protect.quit_")
-_wake_warden = _code("warden.wake")
+_start_moderator = _code("moderator.start")
 
 
 @feature.on(events.Renamed, order=PROTECT_ORDER)
@@ -205,7 +205,7 @@ def quit_(bot: Bot, event: events.Quit) -> None:
 @feature.on(events.Started)
 async def resume_bans(bot: Bot, _: events.Started) -> None:
     if await bot.db.has_rows("ban"):
-        _wake_warden(bot)
+        _start_moderator(bot)
 
 
 @feature.on(events.DirectoryChanged)
@@ -213,7 +213,7 @@ def follow_settings(bot: Bot, _: events.DirectoryChanged) -> None:
     if any(
         each.modes or each.automodes or each.greetings for each in bot.directory.snapshot.channels
     ):
-        _wake_warden(bot)
+        _start_moderator(bot)
 
 
 @feature.on(events.Forgetting)

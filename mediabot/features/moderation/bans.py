@@ -1,24 +1,27 @@
-"""`ban`, `kickban`, `quiet`, `unban` and `bans`.
+"""`ban`, `kickban`, `quiet` and `bans`.
 
 A mistyped duration is refused, never taken for the reason of a ban without end.
 """
 
+import math
 import re
 from functools import partial
-from sqlite3 import Connection
 
 from mediabot.core.arguments import first_word
 from mediabot.core.calls import Call
+from mediabot.core.channel_ops import report_refusals
 from mediabot.core.rights import CHANNEL_OWNER
-from mediabot.features.moderation import BAN_LEVEL, targets
+from mediabot.core.rooms import Room
+from mediabot.features.moderation import BAN_LEVEL, feature, targets
+from mediabot.features.moderation.ban_records import PATIENCE_SECONDS, BanRecords
 from mediabot.features.moderation.members import callers_rank, outranked
-from mediabot.features.moderation.post import Post, rank_of
-from mediabot.features.moderation.warden import Warden
+from mediabot.features.moderation.moderator import Moderator, Stay
+from mediabot.features.moderation.ranks import has_ops, rank_of
 from mediabot.i18n import Text, span
-from mediabot.irc.isupport import ModeChange
 from mediabot.irc.state import User
 from mediabot.runtime.errors import Refusal
-from mediabot.store import bans, log
+from mediabot.runtime.tasks import any_done, sleep
+from mediabot.store import log
 from mediabot.store.bans import Ban, Kind
 from mediabot.text import DAY_SECONDS, pack, parse_duration, plain, shorten
 
@@ -56,12 +59,12 @@ def a_duration(call: Call, word: str) -> int:
     return seconds
 
 
-def _own_level(call: Call) -> int:
+def own_level(call: Call) -> int:
     return min(callers_rank(call), CHANNEL_OWNER)
 
 
 def a_level(call: Call, word: str) -> int:
-    level, most = int(word), _own_level(call)
+    level, most = int(word), own_level(call)
     if not BAN_LEVEL <= level <= most:
         raise Refusal(
             f"The number after the duration is the ban's level, from {BAN_LEVEL} to {most}.",
@@ -83,7 +86,7 @@ def _check_reason(seconds: int | None, reason: str) -> None:
     raise _not_a_duration()
 
 
-async def _aim(call: Call, word: str) -> tuple[str, User | None]:
+async def _find_target(call: Call, word: str) -> tuple[str, User | None]:
     """Return the target, and the client behind it if a nick was given."""
     network, room = call.network, call.room
     isupport = network.state.isupport
@@ -102,7 +105,8 @@ async def _aim(call: Call, word: str) -> tuple[str, User | None]:
 
 
 async def _as_last_seen(call: Call, nick: str) -> User | None:
-    await call.bot.recorder.flush()
+    flushed = call.bot.scope(feature.name).spawn(call.bot.recorder.flush())
+    await any_done([flushed, sleep(call.bot.loop, PATIENCE_SECONDS)])  # The database may be locked.
     lines = await call.db.read(log.sightings, call.network.name, call.network.fold(nick))
     for line in lines:
         if line.channel_id == call.room.id:
@@ -119,7 +123,7 @@ def _members_hit(call: Call, target: str) -> list[User]:
     )
 
 
-def _check_aim(call: Call, target: str, named: User | None) -> None:
+def _check_target(call: Call, target: str, named: User | None) -> None:
     state = call.network.state
     if targets.is_too_wide(target):
         raise Refusal(
@@ -135,7 +139,7 @@ def _check_aim(call: Call, target: str, named: User | None) -> None:
             raise outranked(user.nick)
 
 
-def _require_level(ban: Ban, level: int) -> None:
+def require_level(ban: Ban, level: int) -> None:
     if ban.level > level:
         raise Refusal(
             f"Ban {ban.id} has level {ban.level}, which is above yours.",
@@ -154,30 +158,25 @@ async def _impose(
 ) -> None:
     reason = plain(reason or "")
     _check_reason(seconds, reason)
-    target, named = await _aim(call, word)
+    room, moderator = call.room, call.bot.service(Moderator)
+    records = moderator.records
+    await records.load()
+    mask, named = await _find_target(call, word)
     call.require(call.needs)
-    _check_aim(call, target, named)
-    letter, entry = targets.spell(call.network.state.isupport, kind, target)
-    room, now, own_level = call.room, int(call.bot.now()), _own_level(call)
+    _check_target(call, mask, named)
+    letter, entry = targets.spell(call.network.state.isupport, kind, mask)
+    now = int(call.bot.now())
     wanted = Ban(
-        *(room.id, kind, target, letter, entry, named.nick if named else ""),
-        *(level or own_level, reason, call.actor.name, now, now + seconds if seconds else None),
+        *(room.id, kind, call.network.fold(mask), letter, entry, named.nick if named else ""),
+        *(level or own_level(call), reason, call.actor.name),
+        *(now, now + seconds if seconds else None, mask),
     )
-
-    def store(db: Connection) -> Ban:
-        if former := bans.find(db, wanted):
-            _require_level(former, own_level)
-        return bans.put(db, wanted)
-
-    warden = call.bot.service(Warden)
-    stored = await warden.change(room, store)
-    post = warden.post(room)
-    parts = [_describe(stored, now), _obstacle(call, post, stored)]
-    if post:
-        warden.answer_to(call)
-        post.set_ban(stored)
-        for user in _members_hit(call, target) if kicks else ():
-            post.expel(user)
+    if (former := records.find(wanted)) and former.in_force(now):
+        require_level(former, own_level(call))
+    recorded, requests = moderator.ban(room, wanted, _members_hit(call, mask) if kicks else ())
+    report_refusals(requests, call.notice)
+    parts = [_describe(records, recorded), _obstacle(room, moderator.stay(room), recorded)]
+    parts.append(await not_stored(records))
     call.notice(" ".join(map(call.render, filter(None, parts))))
 
 
@@ -186,14 +185,28 @@ kickban = partial(_impose, "ban", True)
 quiet = partial(_impose, "quiet", False)
 
 
-def _obstacle(call: Call, post: Post | None, stored: Ban | None = None) -> Text | None:
-    name = call.room.name
-    if post is None or not post.can():
-        return Text(
-            f"I am not an operator on {name}: it takes effect once I am.",
-            f"Je ne suis pas opérateur sur {name} : ce sera fait dès que je le serai.",
-        )
-    if stored and not post.is_set(stored) and post.places_left(stored.letter) <= 0:
+def not_an_operator(room: Room) -> Text:
+    return Text(
+        f"I am not an operator on {room.name}: it takes effect once I am.",
+        f"Je ne suis pas opérateur sur {room.name} : ce sera fait dès que je le serai.",
+    )
+
+
+async def not_stored(records: BanRecords) -> Text | None:
+    if await records.saved():
+        return None
+    return Text(
+        "This is not stored yet, as the database is busy or failing. I will keep trying; a restart "
+        "before then would lose it.",
+        "Ce n'est pas encore enregistré : la base est occupée ou en panne. Je réessaierai ; un "
+        "redémarrage d'ici là le perdrait.",
+    )
+
+
+def _obstacle(room: Room, stay: Stay | None, ban: Ban) -> Text | None:
+    if stay is None or not has_ops(room):
+        return not_an_operator(room)
+    if not stay.ban_list.is_set(ban) and stay.ban_list.places_left(ban.letter) <= 0:
         return Text(
             "The server's list is full: make room, or I can only kick.",
             "La liste du serveur est pleine : faites de la place, ou je ne pourrai qu'expulser.",
@@ -201,78 +214,23 @@ def _obstacle(call: Call, post: Post | None, stored: Ban | None = None) -> Text 
     return None
 
 
-def _describe(ban: Ban, now: float) -> Text:
+def _describe(records: BanRecords, ban: Ban) -> Text:
     term = Text("for good", "pour de bon")
     if ban.ends_at is not None:
-        left = span(ban.ends_at - int(now))
+        left = span(math.ceil(round(records.seconds_left(ban), 3)))
         term = Text(f"for {left.en}", f"pour {left.fr}")
     head = f"{ban.kind.capitalize()} {ban.id}"
-    aim = f"{ban.target} ({ban.nick})" if ban.nick else ban.target
+    whom = f"{ban.mask} ({ban.nick})" if ban.nick else ban.mask
     reason = f" ({ban.reason})" if ban.reason else ""
     return Text(
-        f"{head}: {aim} {term.en}, level {ban.level}, by {ban.set_by}{reason}.",
-        f"{head} : {aim} {term.fr}, niveau {ban.level}, par {ban.set_by}{reason}.",
-    )
-
-
-def _named_by(call: Call, word: str, ban: Ban) -> bool:
-    state, fold = call.network.state, call.network.fold
-    if word.isdecimal():
-        return word == str(ban.id)
-    if not targets.is_nick(word):
-        return fold(word) == fold(ban.entry) or _as_target(call, word) == ban.target
-    user = state.user(word)
-    is_member = user is not None and call.room.channel in user.channels
-    if user and is_member and ban.target == targets.mask_of(state.isupport, user.source):
-        return True
-    return fold(word) == fold(ban.nick) or ban.target == fold(f"{word}!*@*")
-
-
-def _as_target(call: Call, word: str) -> str:
-    try:
-        return targets.read(call.network.state.isupport, word)
-    except Refusal:  # An extended ban that somebody set by hand.
-        return ""
-
-
-async def unban(call: Call, word: str) -> None:
-    room, now, warden = call.room, call.bot.now(), call.bot.service(Warden)
-    in_force = await call.db.read(bans.page, room.id, now, bans.BANS_MAX)
-    call.require(call.needs)
-    chosen = [each for each in in_force if _named_by(call, word, each)]
-    if not chosen:
-        _lift_anothers(call, word)
-        return
-    for each in chosen:
-        _require_level(each, _own_level(call))
-    await warden.change(room, partial(bans.end, chosen=chosen, now=now))
-    warden.answer_to(call)
-    names = shorten(", ".join(f"{each.kind} {each.id} ({each.target})" for each in chosen), 250)
-    parts = [Text(f"Lifted: {names}.", f"Levé : {names}."), _obstacle(call, warden.post(room))]
-    call.notice(" ".join(map(call.render, filter(None, parts))))
-
-
-def _lift_anothers(call: Call, word: str) -> None:
-    """Take off the server's list a mask that somebody set by hand."""
-    post, target = call.bot.service(Warden).post(call.room), _as_target(call, word)
-    if targets.is_nick(word) or not target or not (post and post.can()):
-        word, bans_command = shorten(word, 60), f"{call.prefix}bans"
-        raise Refusal(
-            f"I hold no ban for {word}. See {bans_command}",
-            f"Je n'ai aucun ban pour {word}. Voyez {bans_command}",
-        )
-    change = ModeChange(False, *targets.spell(call.network.state.isupport, "ban", target))
-    post.orders.mode(target, lambda: None if call.lost_rights() else change)
-    call.notice(
-        Text(
-            f"{target} is not one of my bans; I am asking the server to lift it.",
-            f"{target} n'est pas un de mes bans ; je demande au serveur de le lever.",
-        )
+        f"{head}: {whom} {term.en}, level {ban.level}, by {ban.set_by}{reason}.",
+        f"{head} : {whom} {term.fr}, niveau {ban.level}, par {ban.set_by}{reason}.",
     )
 
 
 async def list_bans(call: Call) -> None:
-    now, name = call.bot.now(), call.room.name
-    in_force = await call.db.read(bans.page, call.room.id, now, bans.BANS_MAX)
-    lines = pack((call.render(_describe(each, now)) for each in in_force), " | ")
+    records, name = call.bot.service(Moderator).records, call.room.name
+    await records.load()
+    newest_first = reversed(records.in_force(call.room.id))
+    lines = pack((call.render(_describe(records, each)) for each in newest_first), " | ")
     call.page(lines or [Text(f"No bans on {name}.", f"Aucun ban sur {name}.")], private=True)

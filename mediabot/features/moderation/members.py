@@ -8,11 +8,10 @@ from functools import partial
 
 from mediabot.core.arguments import UsageError
 from mediabot.core.calls import Call
+from mediabot.core.channel_ops import ChannelOps, channel_ops, report_refusals
 from mediabot.core.rights import channel_level, channel_rank
-from mediabot.core.rooms import Visit
 from mediabot.features.moderation import targets
-from mediabot.features.moderation.post import Post, rank_of
-from mediabot.features.moderation.warden import Warden
+from mediabot.features.moderation.ranks import has_ops, rank_of
 from mediabot.i18n import Text
 from mediabot.irc.isupport import ModeChange
 from mediabot.irc.state import User
@@ -22,7 +21,6 @@ from mediabot.store.accounts import Account
 from mediabot.text import shorten
 
 NICKS_MAX = 20  # In one command. More are refused.
-TOPIC_MAX_BYTES = 400  # What fits in a line, where the server would take more.
 MANAGES_MEMBERS = channel_level(400)
 
 _AUTOMODES = {"OP": "o", "VOICE": "v", "NONE": ""}
@@ -32,16 +30,14 @@ def callers_rank(call: Call) -> int:
     return channel_rank(call.account, call.room.registration.levels)
 
 
-def _post(call: Call, status: str = "ho", nick: str = "") -> Post:
-    """Return the caller's channel, where the bot must have one of these statuses, if any."""
-    warden, name = call.bot.service(Warden), call.room.name
-    post = warden.post(call.room)
-    if post is None:
+def _ops(call: Call, status: str = "ho") -> ChannelOps:
+    """The bot must be in the caller's channel, with one of these statuses if any is given."""
+    room, name = call.room, call.room.name
+    if room.channel is None:
         raise Refusal(f"I am not in {name}.", f"Je ne suis pas sur {name}.")
-    if status and not post.can(status):
+    if status and not has_ops(room, status):
         raise Refusal(f"I am not an operator on {name}.", f"Je ne suis pas opérateur sur {name}.")
-    warden.answer_to(call, nick)
-    return post
+    return channel_ops(room)
 
 
 def _member(call: Call, nick: str) -> User:
@@ -76,24 +72,25 @@ def outranked(name: str) -> Refusal:
 
 
 def _set_status(adding: bool, letter: str, call: Call, nicks: str | None) -> None:
-    post, names = _post(call, "o" if letter == "o" else "ho"), (nicks or call.nick).split()
+    ops, names = _ops(call, "o" if letter == "o" else "ho"), (nicks or call.nick).split()
     if len(names) > NICKS_MAX:
         raise Refusal(f"Name up to {NICKS_MAX} nicks.", f"Nommez au plus {NICKS_MAX} pseudos.")
     if not nicks and not call.user:  # Away from IRC, the caller's name is nobody's nick.
         raise UsageError
     users = [(_member if adding else _lower_member)(call, name) for name in names]
 
-    def order(user: User) -> ModeChange | None:
-        status = post.channel.members.get(user)
+    def needed(user: User) -> ModeChange | None:
+        channel = call.room.channel
+        status = channel.members.get(user) if channel else None
         if status is None or call.lost_rights() or not (adding or _may_act_against(call, user)):
             return None
-        undoing = post.orders.in_flight(ModeChange(not adding, letter, user.nick))
+        undoing = ops.unanswered.find(ModeChange(not adding, letter, user.nick))
         is_due = undoing or (letter in status) != adding
         return ModeChange(adding, letter, user.nick) if is_due else None
 
-    for user in users:
-        post.orders.mode((letter, user), partial(order, user))
-    if not any(map(order, users)):
+    requests = [ops.update_mode((letter, user), partial(needed, user)) for user in users]
+    report_refusals(requests, call.notice)
+    if not any(map(needed, users)):
         call.notice(Text("That is already so.", "C'est déjà le cas."))
 
 
@@ -104,16 +101,13 @@ devoice = partial(_set_status, False, "v")
 
 
 def kick(call: Call, nick: str, reason: str | None) -> None:
-    post, user = _post(call), _lower_member(call, nick)
+    ops, user = _ops(call), _lower_member(call, nick)
     signed = f"{reason} ({call.actor.name})" if reason else f"({call.actor.name})"
-    post.orders.kick(
-        user, lambda: signed if _may_act_against(call, user) and not call.lost_rights() else None
-    )
 
+    def guard() -> str | None:
+        return call.lost_rights() if _may_act_against(call, user) else "outranked"
 
-def _send(call: Call, verb: str, *params: str) -> None:
-    visit = Visit(call.room)
-    call.network.outbox.send(verb, *params, guard=lambda: visit.veto() or call.lost_rights())
+    report_refusals([ops.kick(user, signed, guard=guard)], call.notice)
 
 
 def _status_if_mode(call: Call, letter: str) -> str:
@@ -127,25 +121,24 @@ def invite(call: Call, nick: str | None) -> None:
     nick, name = nick or call.nick, call.room.name
     if not targets.is_nick(nick) or "," in nick or len(nick) > 64:
         raise UsageError
-    post = _post(call, _status_if_mode(call, "i"), nick)
-    if call.network.state.user(nick) in post.channel.members:
+    ops, user = _ops(call, _status_if_mode(call, "i")), call.network.state.user(nick)
+    if user and call.room.channel in user.channels:
         raise Refusal(f"{nick} is already in {name}.", f"{nick} est déjà sur {name}.")
-    _send(call, "INVITE", nick, name)
+    report_refusals([ops.invite(nick, guard=call.lost_rights)], call.notice)
     call.notice(Text(f"Inviting {nick} to {name}.", f"J'invite {nick} sur {name}."))
 
 
 def topic(call: Call, text: str | None) -> None:
+    ops, channel = _ops(call, "" if text is None else _status_if_mode(call, "t")), call.room.channel
     if text is None:
-        call.notice(_post(call, "").channel.topic or Text("No topic is set.", "Aucun sujet."))
+        call.notice((channel and channel.topic) or Text("No topic is set.", "Aucun sujet."))
         return
-    _post(call, _status_if_mode(call, "t"))
-    most = min(TOPIC_MAX_BYTES, call.network.state.isupport.number("TOPICLEN", TOPIC_MAX_BYTES))
-    if (size := len(text.encode())) > most:
+    if (size := len(text.encode())) > (most := ops.topic_max_bytes):
         raise Refusal(
             f"That topic has {size} bytes, and this server keeps {most}.",
             f"Ce sujet fait {size} octets, et ce serveur en garde {most}.",
         )
-    _send(call, "TOPIC", call.room.name, text)
+    report_refusals([ops.topic(text, guard=call.lost_rights)], call.notice)
 
 
 async def modinfo(call: Call, setting: str, account: Account, value: str | None) -> None:

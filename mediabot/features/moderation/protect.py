@@ -6,21 +6,20 @@ No text is kept, only the hash of each person's last line.
 
 import re
 from collections import deque
-from sqlite3 import Connection
 
 from mediabot.config.schema import Setting
 from mediabot.config.sections import protect as settings
 from mediabot.core import events
 from mediabot.core.bot import Bot
+from mediabot.core.channel_ops import channel_ops
 from mediabot.core.rooms import Room, Visit
 from mediabot.features.moderation import BAN_LEVEL, PROTECT, feature, targets
-from mediabot.features.moderation.post import Post, is_operator, rank_of
-from mediabot.features.moderation.warden import Warden
+from mediabot.features.moderation.moderator import Moderator
+from mediabot.features.moderation.ranks import has_ops, is_operator, rank_of
 from mediabot.i18n import Text, render
 from mediabot.irc.state import User
 from mediabot.runtime.errors import Refusal, Unavailable
 from mediabot.runtime.limits import Recent
-from mediabot.store import bans
 from mediabot.store.bans import Ban
 from mediabot.text import strip_formatting
 
@@ -29,7 +28,7 @@ REPEAT_SECONDS = 30
 JOIN_SECONDS = 60
 NICK_SECONDS = 60
 CLONES_FACTOR = 4  # A host whose user names are unproven may join so many times more than one.
-CALM_SECONDS = 1800  # So long without a flood wipes the slate.
+CALM_SECONDS = 1800  # So long without a flood clears the strikes.
 KICK_SECONDS = 15  # Lines that were already on their way during a kick earn nothing more.
 SPLIT_SECONDS = 6 * 3600  # A return after a longer netsplit counts as a join.
 SHORTEST_HIGHLIGHT = 3  # Shorter nicks are also ordinary words.
@@ -133,13 +132,13 @@ class Protector:
         key, fold = _key(room, user), room.network.fold
         if self._now() < self._split.pop((room.id, user.source), 0.0):
             return
-        if offender := self._offenders.get((room.id, self._mask(room, user))):
+        if offender := self._offenders.get((room.id, fold(self._mask(room, user)))):
             offender.being_kicked = None
-        host, is_unproven = fold(f"*!*@{user.host}"), user.ident[:1] == "~" and not user.account
+        host, is_unproven = f"*!*@{user.host}", user.ident[:1] == "~" and not user.account
         if self._counts_too_many(settings.MAX_JOINS, key, JOIN_SECONDS):
             self._strike(room, user, _JOINS)
         elif is_unproven and self._counts_too_many(
-            settings.MAX_JOINS, (room.id, host), JOIN_SECONDS, CLONES_FACTOR
+            settings.MAX_JOINS, (room.id, fold(host)), JOIN_SECONDS, CLONES_FACTOR
         ):
             self._strike(room, user, _JOINS, host)
 
@@ -160,10 +159,10 @@ class Protector:
         return targets.mask_of(room.network.state.isupport, user.source)
 
     def _strike(self, room: Room, user: User, flood: Text, mask: str = "") -> bool:
-        post = self._bot.service(Warden).post(room)
-        if post is None or _is_exempt(room, user):
+        if room.channel is None or _is_exempt(room, user):
             return False
-        key, now = (room.id, mask or self._mask(room, user)), self._now()
+        mask = mask or self._mask(room, user)
+        key, now = (room.id, room.network.fold(mask)), self._now()
         offender = self._offenders[key] = self._offenders.get(key) or _Offender()
         if offender.being_kicked is user and now < offender.last_at + KICK_SECONDS:
             return True
@@ -172,16 +171,16 @@ class Protector:
         action = ("warn", "kick", "ban")[min(offender.strikes, 3) - 1]
         if action == "warn":
             self._warn(room, user, flood)
-        elif not post.can():
+        elif not has_ops(room):
             action = "no_ops"
             self._complain(room)
         else:
             offender.being_kicked = user
             reason = f"Flood: {flood.en}" if room.language == "en" else f"Flood : {flood.fr}"
             if action == "kick":
-                self._kick(post, user, reason)
+                self._kick(room, user, reason)
             else:
-                self._bot.scope(feature.name).spawn(self._ban(post, user, key[1], flood, reason))
+                self._bot.scope(feature.name).spawn(self._ban(room, user, mask, flood, reason))
         self._bot.diagnose("protect", action=action)
         return True
 
@@ -208,36 +207,33 @@ class Protector:
                 )
             )
 
-    def _kick(self, post: Post, user: User, reason: str) -> None:
-        def order() -> str | None:
-            is_due = post.room.has(PROTECT) and post.can() and not _is_exempt(post.room, user)
-            return reason if is_due else None
+    def _kick(self, room: Room, user: User, reason: str) -> None:
+        def guard() -> str | None:
+            is_due = room.has(PROTECT) and has_ops(room) and not _is_exempt(room, user)
+            return None if is_due else "not_needed"
 
-        post.orders.kick(user, order)
+        channel_ops(room).kick(user, reason, guard=guard, automatic=True)
 
-    async def _ban(self, post: Post, user: User, mask: str, flood: Text, reason: str) -> None:
-        room, now = post.room, int(self._bot.now())
-        isupport = room.network.state.isupport
-        hit = targets.hit_among(isupport, mask, post.channel.members)
-        ends_at = now + self._bot.config[settings.BAN_MINUTES] * 60
-        why = render(flood, room.language)
-        ban = Ban(
-            room.id, "ban", mask, "b", mask, user.nick, BAN_LEVEL, why, "+Protect", now, ends_at
-        )
-
-        def store(db: Connection) -> Ban:
-            return bans.find(db, ban) or bans.put(db, ban)  # A person's own ban is not cut short.
-
+    async def _ban(self, room: Room, user: User, mask: str, flood: Text, reason: str) -> None:
+        moderator, isupport = self._bot.service(Moderator), room.network.state.isupport
         try:
+            await moderator.records.load()
+            hit = targets.hit_among(isupport, mask, room.channel.members if room.channel else ())
             # A flooder may share a host with somebody exempt, who must not be locked out.
             if not any(_is_exempt(room, each) for each in hit) and targets.read(isupport, mask):
-                post.set_ban(await self._bot.service(Warden).change(room, store))
-                for each in hit:
-                    post.expel(each)
+                now, why = int(self._bot.now()), render(flood, room.language)
+                ban = Ban(
+                    *(room.id, "ban", isupport.fold(mask), "b", mask, user.nick, BAN_LEVEL, why),
+                    *("+Protect", now, now + self._bot.config[settings.BAN_MINUTES] * 60, mask),
+                )
+                former = moderator.records.find(ban)
+                if former and former.in_force(now):  # A person's own ban is not cut short.
+                    ban = former
+                moderator.ban(room, ban, hit, automatic=True)
                 return
         except (Refusal, Unavailable):
             self._bot.diagnose("protect", action="ban_failed")
-        self._kick(post, user, reason)
+        self._kick(room, user, reason)
 
 
 def said(bot: Bot, event: events.Said) -> None:

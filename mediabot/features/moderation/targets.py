@@ -1,6 +1,7 @@
 """What a ban is aimed at, whom that hits, and how each server spells it.
 
-A target is folded: a whole `nick!user@host` mask, or `$a:` and a services account.
+A target is a whole `nick!user@host` mask, or `$a:` and a services account. It goes to the
+server as it was typed, since servers fold `~` differently, and is folded for matching.
 """
 
 import re
@@ -51,14 +52,14 @@ def read(isupport: ISupport, word: str) -> str:
             "Give a nick, a mask such as *!*@host.example, or $a:account.",
             "Donnez un pseudo, un masque comme *!*@host.example, ou $a:compte.",
         )
-    return isupport.fold(target)
+    return target
 
 
 def mask_of(isupport: ISupport, source: str) -> str:
     """Return the mask for one client: any nick, its user name with or without `~`, its host."""
     _, ident, host = split_source(source)
     room_after_star = max(1, isupport.number("USERLEN", 10) - 1)
-    return isupport.fold(f"*!*{ident.lstrip('~')[-room_after_star:]}@{host}")
+    return f"*!*{ident.lstrip('~')[-room_after_star:]}@{host}"
 
 
 def is_too_wide(target: str) -> bool:
@@ -74,7 +75,7 @@ def is_too_wide(target: str) -> bool:
 
 def hits(isupport: ISupport, target: str, user: User) -> bool:
     if target.startswith(ACCOUNT):
-        return ACCOUNT + isupport.fold(user.account) == target
+        return ACCOUNT + isupport.fold(user.account) == isupport.fold(target)
     if "/" in target and (addresses := _address_range(target.rpartition("@")[2])):
         own = _address_range(f"{user.host}/{addresses.prefixlen}")
         if own == addresses:
@@ -82,7 +83,20 @@ def hits(isupport: ISupport, target: str, user: User) -> bool:
     return isupport.matches(target, user.source)
 
 
+def is_wider(isupport: ISupport, mask: str, other: str) -> bool:
+    """Tell whether a mask hits everyone whom another one hits, and is not the same."""
+    (names, _, host), (other_names, _, other_host) = mask.rpartition("@"), other.rpartition("@")
+    if isupport.fold(mask) == isupport.fold(other):
+        return False
+    if (addresses := _address_range(host)) and (inner := _address_range(other_host)):
+        if inner.prefixlen < addresses.prefixlen:
+            return False
+        other = f"{other_names}@{inner.network_address}"
+    return bool(names) and hits(isupport, mask, User("", "", other))
+
+
 def hit_among(isupport: ISupport, target: str, users: Iterable[User]) -> list[User]:
+    target = isupport.fold(target)
     hint = clue(target)
     suspects = (user for user in users if hint in identity(isupport, user))
     return [user for user in suspects if hits(isupport, target, user)]
@@ -123,15 +137,6 @@ def spell(isupport: ISupport, kind: Kind, target: str) -> tuple[str, str]:
         "This server has no quiet. A ban without a kick also silences on most servers.",
         "Ce serveur n'a pas de quiet. En général, un ban sans expulsion suffit à faire taire.",
     )
-
-
-def list_size(isupport: ISupport, letter: str) -> int:
-    """Return how many entries the server takes in a list, as far as it says."""
-    for limit in isupport.tokens.get("MAXLIST", "").split(","):
-        letters, _, most = limit.partition(":")
-        if letter in letters and most.isdecimal():
-            return int(most[:6])
-    return isupport.number("MAXBANS", 100)
 
 
 def _account_prefix(isupport: ISupport) -> str:

@@ -61,7 +61,7 @@ def _bans(view: View) -> Node:
         left = (
             Text("for good", "définitif") if ban.ends_at is None else span(ban.ends_at - view.now)
         )
-        target = tag("code", ban.target)
+        target = tag("code", ban.mask or ban.target)
         return [
             target,
             ban.kind,

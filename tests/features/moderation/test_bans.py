@@ -48,12 +48,14 @@ def test_a_ban_that_expired_while_the_bot_was_down_is_lifted(lab):
     lab.server.bans["#lab"] = [BEN, "*!*@by.hand"]
     assert not [line for line in lab.restart(60).startup if "b *" in line]
     assert [line for line in lab.restart(7200).startup if "b *" in line] == [LIFTED]
+    lab.advance(3700)  # Only then is it sure that the clock was right.
     assert lab.query("SELECT * FROM ban") == []
 
 
 def test_an_expired_ban_that_is_already_gone_is_just_dropped(lab):
     lab.do("!ban ben 1h")
     assert LIFTED not in lab.restart(7200).startup
+    lab.advance(3700)
     assert lab.query("SELECT * FROM ban") == []
 
 
@@ -218,10 +220,10 @@ def test_the_number_of_bans_is_bounded(lab, monkeypatch):
 
 def test_an_account_ban_follows_the_account(make_lab):
     lab = make_lab(isupport=f"{ISUPPORT} EXTBAN=,RUm")
-    assert lab.do("!ban $a:Troll") == ["MODE #lab +b R:troll"]
+    assert lab.do("!ban $a:Troll") == ["MODE #lab +b R:Troll"]
     lab.hear(":new!x@y JOIN #lab TROLL :real", f":{source('ben')} ACCOUNT troll")
     assert lab.orders() == ["KICK #lab new Banned", "KICK #lab ben Banned"]
-    assert lab.do("!unban R:troll") == ["MODE #lab -b R:troll"]
+    assert lab.do("!unban R:troll") == ["MODE #lab -b R:Troll"]
 
 
 def test_a_quiet_never_kicks_and_ends_on_time(make_lab):

@@ -1,0 +1,71 @@
+"""Kept modes, automodes and greetings, during one stay in a channel."""
+
+from collections.abc import Iterable
+from functools import partial
+
+from mediabot.core.channel_ops import channel_ops
+from mediabot.core.rooms import Room, Visit
+from mediabot.features.moderation import feature
+from mediabot.features.moderation.ranks import has_ops
+from mediabot.irc.isupport import ModeChange
+from mediabot.irc.modes import needed_change
+from mediabot.irc.state import Channel, User
+from mediabot.runtime.loop import Timer
+
+CORRECTIONS = (5, 60)  # Of kept modes, in so many seconds. Then they wait: services may disagree.
+GREETING_SECONDS = 1800  # Between greetings of one account.
+GREETINGS = (3, 60)  # In one channel, in so many seconds. Others are skipped.
+
+
+class Automodes:
+    def __init__(self, room: Room, channel: Channel) -> None:
+        self._room = room
+        self._channel = channel
+        self._bot = room.network.bot
+        self._state = room.network.state
+        self._ops = channel_ops(room)
+        self._pause = Timer()
+
+    def keep_modes(self) -> None:
+        wrong = [each.letter for each in self._kept_modes() if self._correction(each.letter)]
+        if not wrong or self._pause.pending:
+            return
+        key = ("kept modes", self._room.id)
+        if not self._bot.limits.take(key, *CORRECTIONS):
+            seconds = self._bot.limits.wait(key, *CORRECTIONS)
+            self._pause = self._bot.scope(feature.name).later(seconds, self.keep_modes)
+            return
+        for letter in wrong:
+            self._ops.update_mode(letter, partial(self._correction, letter), automatic=True)
+
+    def give(self, users: Iterable[User]) -> None:
+        for user in users if self._room.registration.automodes else ():
+            if (user.login or user.account) and (change := self._automode(user)):
+                needed = partial(self._automode, user)
+                self._ops.update_mode((change.letter, user), needed, automatic=True)
+
+    def welcome(self, user: User) -> None:
+        self.give([user])
+        account, room = self._bot.logins.account_of(self._room.network, user), self._room
+        if account and (greeting := room.registration.greetings.get(account.id)):
+            take = self._bot.limits.take
+            is_due = take(("greeted", room.id, account.id), 1, GREETING_SECONDS)
+            if is_due and take(("greetings", room.id), *GREETINGS):
+                Visit(room).say(f"({user.nick}) {greeting}")
+
+    def _kept_modes(self) -> list[ModeChange]:
+        words = self._room.registration.modes.split()
+        return self._state.isupport.parse_modes(words) if words else []
+
+    def _correction(self, letter: str) -> ModeChange | None:
+        kept = next((each for each in self._kept_modes() if each.letter == letter), None)
+        return needed_change(self._channel, kept) if kept and has_ops(self._room, "o") else None
+
+    def _automode(self, user: User) -> ModeChange | None:
+        account = self._bot.logins.account_of(self._room.network, user)
+        letter = self._room.registration.automodes.get(account.id if account else 0)
+        if not letter or user not in self._channel.members:
+            return None
+        is_due = not self._state.has_status(self._channel, user, letter)
+        allowed = has_ops(self._room, "o" if letter == "o" else "ho")
+        return ModeChange(True, letter, user.nick) if is_due and allowed else None

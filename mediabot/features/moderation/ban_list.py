@@ -1,0 +1,250 @@
+"""Keeps the server's lists in line with the bot's bans, during one stay in a channel.
+
+Each step compares the records with what the server has shown, and asks for the difference.
+So it is safe to repeat, and it catches up after a restart or a spell without ops.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+
+from mediabot.core.channel_ops import channel_ops
+from mediabot.core.channel_queue import Request
+from mediabot.core.rooms import Room, Visit
+from mediabot.features.moderation import feature, targets
+from mediabot.features.moderation.ban_records import BanRecords
+from mediabot.features.moderation.ranks import has_ops
+from mediabot.irc.isupport import ModeChange
+from mediabot.irc.modes import rewritten_forms
+from mediabot.irc.state import Channel
+from mediabot.runtime.errors import Refusal
+from mediabot.runtime.loop import Timer
+from mediabot.runtime.tasks import Future
+from mediabot.store import bans
+from mediabot.store.bans import ENDED, Ban
+
+CHECK_SECONDS = 60  # At most, between checks of timed bans, since the wall clock may jump.
+TRANSIT_SECONDS = 60  # An ended ban that is not on the list is kept so long: it may yet appear.
+CLOCK_SLACK_SECONDS = 2  # By so much the two clocks may differ over a ban that ends on time.
+DISPLACED_MAX = 100  # Entries remembered for one ban to put back. No server's list holds more.
+
+
+class BanList:
+    """`restored` is told of bans that were off the list for a while, though in force."""
+
+    def __init__(
+        self, room: Room, channel: Channel, restored: Callable[[Sequence[Ban]], None]
+    ) -> None:
+        self._room = room
+        self._channel = channel
+        self._restored = restored
+        self._bot = room.network.bot
+        self._isupport = room.network.state.isupport
+        self._records = self._bot.service(BanRecords)
+        self._ops = channel_ops(room)
+        self._lists: dict[str, Future[None]] = {}  # Those asked for. Each is done once it has come.
+        self._added_here: set[int] = set()  # Ids of bans, as in the next two.
+        self._not_taken: set[int] = set()  # The server has refused or ignored them.
+        self._expired: set[int] = set()
+        self._timer = Timer()
+
+    def listed(self, letter: str, entry: str) -> str | None:
+        """Return an entry as the server spells it, if it is on the list."""
+        entries = self._channel.lists.get(letter, {})
+        if exact := entries.get(self._isupport.fold(entry)):
+            return exact
+        forms = rewritten_forms(self._isupport, entry)
+        return next((entries[form] for form in forms if form in entries), None)
+
+    def is_set(self, ban: Ban) -> bool:
+        return self.listed(ban.letter, ban.entry) is not None
+
+    def places_left(self, letter: str) -> int:
+        letters, size = self._isupport.list_limit(letter)
+        return size - sum(len(self._channel.lists.get(each, ())) for each in letters)
+
+    def fetch(self, letter: str) -> Future[None]:
+        """Ask for a list, once. It takes ops: others may be shown an empty one."""
+        if letter not in self._lists and has_ops(self._room):
+            self._lists[letter] = Future()
+            outbox, name = self._room.network.outbox, self._room.name
+            outbox.query("MODE", name, letter, guard=Visit(self._room).veto)
+        return self._lists.get(letter) or Future()
+
+    def apply(self, ban: Ban, *, automatic: bool = True) -> Request:
+        """Set the ban or lift it, whichever is due when its turn comes."""
+        needed = partial(self._needed_change, ban.id)
+        request = self._ops.update_mode(ban.id, needed, automatic=automatic)
+        request.answer.when_done(partial(self._answered, ban.id, request))
+        return request
+
+    def added(self, ban: Ban, *, automatic: bool) -> Request:
+        self._added_here.add(ban.id)
+        self._expired.discard(ban.id)
+        request = self.apply(ban, automatic=automatic)
+        self.check_ends()
+        return request
+
+    def review(self) -> None:
+        self.check_ends()
+        self._set_missing(self._records.in_force(self._room.id))
+
+    def list_came(self, letter: str) -> None:
+        if letter in self._lists and not self._lists[letter].done:
+            self._lists[letter].succeed(None)
+            older = (
+                b for b in self._records.in_force(self._room.id) if b.id not in self._added_here
+            )
+            self.review()
+            self._restored([ban for ban in older if ban.letter == letter and not self.is_set(ban)])
+
+    def check_ends(self) -> None:
+        """Lift the bans that have ended, and set again any that a corrected clock brings back."""
+        self._timer.cancel()
+        if self._room.channel is not self._channel:
+            return
+        waits, revived = [], []
+        for ban in list(self._records.of_room(self._room.id).values()):
+            self.fetch(ban.letter)
+            if ban.ends_at is None:
+                continue
+            left = self._records.seconds_left(ban)
+            waits.append(left if left > 0 else CHECK_SECONDS)
+            if left <= 0:
+                self._clear_away(ban)
+            elif ban.id in self._expired:
+                self._expired.remove(ban.id)
+                revived.append(ban)
+        if waits:
+            scope = self._bot.scope(feature.name)
+            self._timer = scope.later(min(*waits, CHECK_SECONDS), self.check_ends)
+        self._set_missing(revived)
+        self._restored(revived)
+
+    def note_displaced(self, removed: Iterable[ModeChange]) -> None:
+        """Remember entries that the server dropped, unasked, to take a wider ban of ours."""
+        held = self._records.of_room(self._room.id).values()
+        own = {self._isupport.fold(ban.entry) for ban in held}
+        for _, letter, entry in removed:
+            if self._isupport.fold(entry) not in own:
+                self._hand_to_wider(letter, entry, self._records.in_force(self._room.id))
+
+    def entries_changed(self, changes: Sequence[ModeChange]) -> None:
+        removed = [each for each in changes if not each.adding]
+        gone = {(each.letter, self._isupport.fold(each.argument)) for each in removed}
+        for ban in list(self._records.of_room(self._room.id).values()):
+            is_over = self._records.overdue(ban) > -CLOCK_SLACK_SECONDS
+            if is_over and (ban.letter, self._isupport.fold(ban.entry)) in gone:
+                self._clear_away(ban, seen_lifted=True)
+        self.check_ends()
+        # There is room now. Also, ircu holds no ban beside a wider one.
+        self._set_missing(
+            ban
+            for ban in (self._records.in_force(self._room.id) if removed else ())
+            if ban.id in self._not_taken or any(self._is_wider(each, ban) for each in removed)
+        )
+
+    def make_room(self) -> None:
+        """Make sure that the records can take one more ban, or refuse."""
+        held = self._records.of_room(self._room.id)
+        if len(held) < bans.BANS_MAX:
+            return
+        for ban in held.values():
+            if ban.id in self._expired and self.is_known_absent(ban) and not ban.displaced:
+                self._delete(ban)
+                return
+        raise too_many_bans()
+
+    def _is_wider(self, change: ModeChange, ban: Ban) -> bool:
+        is_same_list = change.letter == ban.letter
+        return is_same_list and targets.is_wider(self._isupport, change.argument, ban.entry)
+
+    def _has_come(self, letter: str) -> bool:
+        return letter in self._lists and self._lists[letter].done
+
+    def is_known_absent(self, ban: Ban) -> bool:
+        return self._has_come(ban.letter) and not self.is_set(ban)
+
+    def _set_missing(self, among: Iterable[Ban]) -> None:
+        missing = [ban for ban in among if self.is_known_absent(ban)]
+        places_taken: dict[str, int] = {}
+        for ban in reversed(missing) if has_ops(self._room) else ():
+            letters = self._isupport.list_limit(ban.letter)[0]
+            places_taken[letters] = places_taken.get(letters, 0) + 1
+            if places_taken[letters] <= self.places_left(ban.letter):
+                self.apply(ban)
+            else:
+                self._not_taken.add(ban.id)
+
+    def _clear_away(self, ban: Ban, *, seen_lifted: bool = False) -> None:
+        """Take the next step with an ended ban: lift it, put back what it displaced, delete it."""
+        self._expired.add(ban.id)
+        if self._records.overdue(ban) >= 0 and ban.ends_at != ENDED:
+            ban = self._records.update(ban._replace(ends_at=ENDED))
+        if self.is_set(ban):
+            self.apply(ban)
+        elif has_ops(self._room) and (seen_lifted or self._has_come(ban.letter)):
+            if ban.displaced:
+                self._put_back(ban)
+            if seen_lifted or self._records.overdue(ban) >= TRANSIT_SECONDS:
+                self._delete(ban)
+
+    def _delete(self, ban: Ban) -> None:
+        self._records.delete(ban)
+        for ids in (self._added_here, self._not_taken, self._expired):
+            ids.discard(ban.id)
+
+    def _put_back(self, ban: Ban) -> None:
+        self._records.update(ban._replace(displaced=""))
+        for entry in ban.displaced.split():
+            others = filter(self.is_set, self._records.in_force(self._room.id))
+            if not self._hand_to_wider(ban.letter, entry, others):
+                self._ops.mode(ModeChange(True, ban.letter, entry), automatic=True)
+
+    def _hand_to_wider(self, letter: str, entry: str, among: Iterable[Ban]) -> bool:
+        for ban in reversed(list(among)):
+            if ban.letter == letter and targets.is_wider(self._isupport, ban.entry, entry):
+                entries = [*ban.displaced.split(), entry][:DISPLACED_MAX]
+                self._records.update(ban._replace(displaced=" ".join(entries)))
+                return True
+        return False
+
+    def sharing_entry(self, ban: Ban) -> Ban | None:
+        """Return another ban in force with the same entry, as when the server cuts two masks."""
+        entry = self.listed(ban.letter, ban.entry)
+        for other in self._records.in_force(self._room.id) if entry else ():
+            if other.letter == ban.letter and self.listed(other.letter, other.entry) == entry:
+                return other
+        return None
+
+    def _needed_change(self, ban_id: int) -> ModeChange | None:
+        ban, me = self._records.of_room(self._room.id).get(ban_id), self._room.network.state.me
+        if ban is None or not has_ops(self._room):
+            return None
+        entry = self.listed(ban.letter, ban.entry)
+        if not ban.in_force(self._bot.now()):
+            is_due = entry and not self.sharing_entry(ban)
+            return ModeChange(False, ban.letter, entry) if entry and is_due else None
+        is_being_lifted = entry and self._ops.unanswered.find(ModeChange(False, ban.letter, entry))
+        if (entry and not is_being_lifted) or targets.hits(self._isupport, ban.target, me):
+            return None  # Our host may have changed since the ban was given.
+        return ModeChange(True, ban.letter, ban.entry)
+
+    def _answered(self, ban_id: int, request: Request) -> None:
+        ban, answer = self._records.of_room(self._room.id).get(ban_id), request.answer.result()
+        if ban is None or request.sent.result() is not None:
+            return
+        if answer.accepted:
+            self._not_taken.discard(ban_id)
+            if answer.entry != ban.entry:
+                self._records.update(ban._replace(entry=answer.entry))
+        elif not self.is_set(ban):
+            self._not_taken.add(ban_id)
+            for letter in self._isupport.list_limit(ban.letter)[0] if answer.refusal else ():
+                self.fetch(letter)  # The lists that share a limit may be what fills it.
+
+
+def too_many_bans() -> Refusal:
+    return Refusal(
+        f"That channel has its limit of {bans.BANS_MAX} bans. Lift some first.",
+        f"Ce salon a atteint sa limite de {bans.BANS_MAX} bans. Levez-en d'abord.",
+    )

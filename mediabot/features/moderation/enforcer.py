@@ -1,0 +1,92 @@
+"""Keeps banned people out, during one stay in a channel."""
+
+import math
+from collections.abc import Iterable, Sequence
+
+from mediabot.core.channel_ops import channel_ops
+from mediabot.core.channel_queue import Request
+from mediabot.core.rooms import Room
+from mediabot.features.moderation import feature, targets
+from mediabot.features.moderation.ban_list import BanList
+from mediabot.features.moderation.ban_records import BanRecords
+from mediabot.features.moderation.ranks import has_ops, rank_of
+from mediabot.i18n import Text, render, span
+from mediabot.irc.state import Channel, User
+from mediabot.runtime.tasks import sleep
+from mediabot.store.bans import Ban
+
+MEMBERS_AT_ONCE = 50  # Checked against the bans before the loop gets a turn.
+
+
+class Enforcer:
+    def __init__(self, room: Room, channel: Channel) -> None:
+        self.ban_list = BanList(room, channel, self._restored)
+        self._room = room
+        self._channel = channel
+        self._bot = room.network.bot
+        self._records = self._bot.service(BanRecords)
+        self._to_kick: set[User] = set()  # Banned members, until the bot can kick them.
+
+    def enforce(self, user: User, bans: Iterable[Ban]) -> bool:
+        """Apply these bans to a newcomer, and tell whether any hits."""
+        found = self._hitting(user, bans)
+        for ban in found:
+            self.ban_list.apply(ban)
+        if excluding := [each for each in found if each.kind == "ban"]:
+            self.kick(user, excluding[0], automatic=True)
+        return bool(found)
+
+    def kick(self, user: User, ban: Ban, *, automatic: bool) -> Request:
+        """Kick a banned member, now or once the bot can."""
+        if len(self._to_kick) > len(self._channel.members):
+            self._to_kick &= self._channel.members.keys()
+        self._to_kick.add(user)
+
+        def guard() -> str | None:
+            held = self._records.of_room(self._room.id)
+            hitting = self._hitting(user, [held[ban.id]] if ban.id in held else [])
+            if not any(
+                each.kind == "ban" for each in hitting or self._hitting(user, held.values())
+            ):
+                return "not_banned"
+            return None if has_ops(self._room) else "no_ops"
+
+        return channel_ops(self._room).kick(
+            user, self._reason(ban), guard=guard, automatic=automatic
+        )
+
+    def review(self) -> None:
+        self.ban_list.review()
+        for user in [each for each in self._channel.members if each in self._to_kick]:
+            self.enforce(user, self._records.of_room(self._room.id).values())
+
+    def _restored(self, bans: Sequence[Ban]) -> None:
+        if bans:
+            self._bot.scope(feature.name).spawn(self._enforce_on_members(bans))
+
+    async def _enforce_on_members(self, bans: Sequence[Ban]) -> None:
+        """Deal with whoever came in while these bans were not set."""
+        for place, user in enumerate(list(self._channel.members), 1):
+            self.enforce(user, bans)
+            if place % MEMBERS_AT_ONCE == 0:
+                await sleep(self._bot.loop, 0)
+
+    def _hitting(self, user: User, bans: Iterable[Ban]) -> list[Ban]:
+        state, now = self._room.network.state, self._bot.now()
+        identity = targets.identity(state.isupport, user)
+        return [
+            ban
+            for ban in bans
+            if targets.clue(ban.target) in identity
+            and ban.in_force(now)
+            and targets.hits(state.isupport, ban.target, user)
+            and user is not state.me
+            and rank_of(self._room, user) < ban.level
+        ]
+
+    def _reason(self, ban: Ban) -> str:
+        banned = Text("Banned", "Banni")
+        if ban.ends_at is not None:
+            left = span(math.ceil(round(self._records.seconds_left(ban)) / 60) * 60)
+            banned = Text(f"Banned for {left.en}", f"Banni pour {left.fr}")
+        return render(banned, self._room.language) + (f" ({ban.reason})" if ban.reason else "")

@@ -1,0 +1,159 @@
+"""`unban`, and the bans of a channel that is purged.
+
+A ban is called lifted only once the server has been seen to take it off its list.
+"""
+
+from collections.abc import Sequence
+
+from mediabot.core.bot import Bot
+from mediabot.core.calls import Call
+from mediabot.core.channel_ops import channel_ops, report_refusals
+from mediabot.core.rooms import Room
+from mediabot.features.moderation import targets
+from mediabot.features.moderation.bans import not_an_operator, not_stored, own_level, require_level
+from mediabot.features.moderation.moderator import Moderator, Stay
+from mediabot.features.moderation.ranks import has_ops
+from mediabot.i18n import Text
+from mediabot.irc.isupport import ModeChange
+from mediabot.runtime.errors import Refusal
+from mediabot.runtime.tasks import any_done, sleep
+from mediabot.store.bans import Ban
+from mediabot.text import pack, shorten
+
+WAIT_SECONDS = 30  # For the server to lift some bans. The caller is then told what is left.
+
+_LIFTED = Text("Lifted: {}.", "Levé : {}.")
+_NOT_LISTED = Text(
+    "Ended: {}. It was not on the server's list.",
+    "Terminé : {}. La liste du serveur ne le contenait pas.",
+)
+_SHARED = Text(
+    "Ended: {}. The server keeps its entry, which another ban shares.",
+    "Terminé : {}. Le serveur garde son entrée, qu'un autre ban partage.",
+)
+_STILL_SET = Text(
+    "Ended: {}. The server has not lifted it yet; I will keep asking.",
+    "Terminé : {}. Le serveur ne l'a pas encore levé ; je redemanderai.",
+)
+_WAITING = Text("Ended: {}.", "Terminé : {}.")
+
+
+async def _lift(
+    room: Room, stay: Stay, ended: Sequence[Ban], call: Call | None = None
+) -> dict[Ban, Text]:
+    """Take ended bans off the server's list, and return what became of each."""
+    ban_list, unanswered = stay.ban_list, channel_ops(room).unanswered
+    timeout = sleep(room.network.bot.loop, WAIT_SECONDS)
+    was_set = set(filter(ban_list.is_set, ended))
+    requests = {ban: ban_list.apply(ban, automatic=False) for ban in ended if ban in was_set}
+    for ban in (each for each in ended if each not in was_set):
+        # It may be on its way, or on a list that has not come yet.
+        if setting := unanswered.find(ModeChange(True, ban.letter, ban.entry)):
+            await any_done([setting.answer, timeout])
+        if not ban_list.is_set(ban):
+            await any_done([ban_list.fetch(ban.letter), timeout])
+        if ban_list.is_set(ban):
+            requests[ban] = ban_list.apply(ban, automatic=False)
+    if call:
+        report_refusals(requests.values(), call.notice)
+    for request in requests.values():
+        await any_done([request.answer, timeout])
+    timeout.cancel()
+    ban_list.check_ends()
+
+    def outcome(ban: Ban) -> Text:
+        if ban_list.is_set(ban):
+            return _SHARED if ban_list.sharing_entry(ban) else _STILL_SET
+        if ban in requests:
+            return _LIFTED
+        return _NOT_LISTED if ban_list.fetch(ban.letter).done else _STILL_SET
+
+    return {ban: outcome(ban) for ban in ended}
+
+
+def _named_by(call: Call, word: str, ban: Ban) -> bool:
+    state, fold = call.network.state, call.network.fold
+    if word.isdecimal():
+        return word == str(ban.id)
+    if not targets.is_nick(word):
+        return fold(word) == fold(ban.entry) or fold(_as_mask(call, word)) == ban.target
+    user = state.user(word)
+    is_member = user is not None and call.room.channel in user.channels
+    if user and is_member and ban.target == fold(targets.mask_of(state.isupport, user.source)):
+        return True
+    return fold(word) == fold(ban.nick) or ban.target == fold(f"{word}!*@*")
+
+
+def _as_mask(call: Call, word: str) -> str:
+    try:
+        return targets.read(call.network.state.isupport, word)
+    except Refusal:  # An extended ban that somebody set by hand.
+        return ""
+
+
+async def unban(call: Call, word: str) -> None:
+    room, moderator = call.room, call.bot.service(Moderator)
+    records = moderator.records
+    await records.load()
+    call.require(call.needs)
+    chosen = [each for each in records.in_force(room.id) if _named_by(call, word, each)]
+    if not chosen:
+        _lift_anothers(call, moderator.stay(room), word)
+        return
+    for each in chosen:
+        require_level(each, own_level(call))
+    ended, stay = [records.end(each) for each in chosen], moderator.stay(room)
+    if stay and has_ops(room):
+        outcomes, obstacle = await _lift(room, stay, ended, call), None
+    else:
+        outcomes, obstacle = dict.fromkeys(ended, _WAITING), not_an_operator(room)
+    parts = []
+    for outcome in dict.fromkeys(outcomes.values()):
+        names = (f"{ban.kind} {ban.id} ({ban.mask})" for ban in ended if outcomes[ban] == outcome)
+        parts.append(call.render(outcome).format(shorten(", ".join(names), 250)))
+    warnings = filter(None, [obstacle, await not_stored(records)])
+    call.notice(" ".join([*parts, *map(call.render, warnings)]))
+
+
+def _lift_anothers(call: Call, stay: Stay | None, word: str) -> None:
+    """Take off the server's list a mask that somebody set by hand."""
+    mask = _as_mask(call, word)
+    if targets.is_nick(word) or not mask or stay is None or not has_ops(call.room):
+        word, bans_command = shorten(word, 60), f"{call.prefix}bans"
+        raise Refusal(
+            f"I hold no ban for {word}. See {bans_command}",
+            f"Je n'ai aucun ban pour {word}. Voyez {bans_command}",
+        )
+    letter, entry = targets.spell(call.network.state.isupport, "ban", mask)
+    entry = stay.ban_list.listed(letter, entry) or entry
+    for ban in call.bot.service(Moderator).records.in_force(call.room.id):
+        if ban.letter == letter and stay.ban_list.listed(letter, ban.entry) == entry:
+            require_level(ban, own_level(call))  # Another spelling of one of the bot's own.
+    request = channel_ops(call.room).unban(entry, guard=call.lost_rights)
+    report_refusals([request], call.notice)
+    call.notice(
+        Text(
+            f"{mask} is not one of my bans; I am asking the server to lift it.",
+            f"{mask} n'est pas un de mes bans ; je demande au serveur de le lever.",
+        )
+    )
+
+
+async def before_purge(bot: Bot, room: Room) -> list[Text]:
+    """Lift the timed bans, which nobody would lift afterwards, and name those that stay."""
+    moderator = bot.service(Moderator)
+    records = moderator.records
+    await records.load()
+    held = list(records.of_room(room.id).values())
+    left, stay = [ban for ban in held if ban.ends_at is not None], moderator.stay(room)
+    if left and stay and has_ops(room):
+        outcomes = await _lift(room, stay, [records.end(ban) for ban in left])
+        left = [ban for ban, outcome in outcomes.items() if outcome == _STILL_SET]
+    return [
+        Text(
+            f"I could not lift these timed bans on {room.name}; remove them by hand: {line}",
+            f"Je n'ai pas pu lever ces bans temporaires sur {room.name} ; à retirer à la main : "
+            f"{line}",
+        )
+        for line in pack(f"+{ban.letter} {ban.entry}" for ban in left)
+    ]

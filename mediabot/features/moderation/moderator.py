@@ -1,0 +1,194 @@
+"""Keeps what moderation knows of each stay in a channel, and passes it the server's news.
+
+Until the `Moderator` is first needed, it does not exist and hears nothing.
+"""
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from mediabot.core import events
+from mediabot.core.bot import Bot
+from mediabot.core.bus import Subscription, Topic
+from mediabot.core.channel_ops import channel_ops
+from mediabot.core.channel_queue import Request
+from mediabot.core.network import Network
+from mediabot.core.rooms import Room
+from mediabot.features.moderation import feature, targets
+from mediabot.features.moderation.automodes import Automodes
+from mediabot.features.moderation.ban_list import too_many_bans
+from mediabot.features.moderation.ban_records import BanRecords
+from mediabot.features.moderation.enforcer import Enforcer
+from mediabot.irc.state import Channel, User
+from mediabot.runtime.errors import Unavailable
+from mediabot.runtime.tasks import sleep
+from mediabot.store import bans
+from mediabot.store.bans import Ban
+
+RELOAD_SECONDS = 30  # Between attempts to read the bans, while the database fails.
+
+_ENDS_OF_LISTS = {"368": "b", "729": "q", "349": "e", "347": "I"}
+# Around `channel_ops`, which strikes off a request when it hears its echo.
+_BEFORE_ANSWERS, _AFTER_ANSWERS = -1, 1
+
+
+def start(bot: Bot) -> None:
+    bot.service(Moderator)
+
+
+class Stay:
+    """From the bot's joining a channel to its leaving."""
+
+    def __init__(self, room: Room, channel: Channel) -> None:
+        self.channel = channel
+        self.synced = True  # The members and their hosts are known.
+        self.surveyed = True  # So are the modes and the services accounts.
+        self.enforcer = Enforcer(room, channel)
+        self.ban_list = self.enforcer.ban_list
+        self.automodes = Automodes(room, channel)
+
+    def review(self) -> None:
+        """Catch up with everything."""
+        if self.synced:
+            self.enforcer.review()
+        if self.surveyed:
+            self.automodes.keep_modes()
+            self.automodes.give(self.channel.members)
+
+
+class Moderator:
+    def __init__(self, bot: Bot) -> None:
+        self.records = bot.service(BanRecords)
+        self._bot = bot
+        self._stays: dict[int, Stay] = {}  # By room id, as is the next.
+        self._settings: dict[int, tuple[str, dict[int, str]]] = {}
+        listeners: dict[Topic, Callable[[Any], None]] = {
+            events.Joined: self._joined,
+            events.Synced: self._synced,
+            events.Surveyed: self._surveyed,
+            events.LoggedIn: lambda event: self._identified(event.network, event.user),
+            events.DirectoryChanged: lambda _: self._follow_settings(),
+            events.Stopping: lambda _: self.records.save_before_stopping(),
+            "ACCOUNT": self._account_changed,
+            **dict.fromkeys(_ENDS_OF_LISTS, self._list_came),
+        }
+        scope, modes = bot.scope(feature.name), events.ModesChanged
+        for topic, listener in listeners.items():
+            bot.bus.add(Subscription(topic, listener, scope))
+        bot.bus.add(Subscription(modes, self._find_displaced, scope, order=_BEFORE_ANSWERS))
+        bot.bus.add(Subscription(modes, self._modes_changed, scope, order=_AFTER_ANSWERS))
+        scope.spawn(self._load())
+
+    def stay(self, room: Room) -> Stay | None:
+        """Return the bot's present stay, if it is in the channel."""
+        stay, channel = self._stays.get(room.id), room.channel
+        if channel is None:
+            return None
+        if stay is None or stay.channel is not channel:
+            stay = self._stays[room.id] = Stay(room, channel)
+        return stay
+
+    def ban(
+        self, room: Room, ban: Ban, kicked: Iterable[User] = (), *, automatic: bool = False
+    ) -> tuple[Ban, list[Request]]:
+        """Record a ban in place of any with its target, set it, and kick these members.
+
+        Nothing here waits for the database. The records must have been loaded.
+        """
+        stay = self.stay(room)
+        if former := self.records.find(ban):
+            ban = ban._replace(id=former.id, displaced=former.displaced)
+            if stay is None or stay.ban_list.is_set(former):
+                ban = ban._replace(entry=former.entry)
+        elif stay:
+            stay.ban_list.make_room()
+        elif len(self.records.of_room(room.id)) >= bans.BANS_MAX:
+            raise too_many_bans()
+        ban = self.records.add(ban)
+        if stay is None:
+            return ban, []
+        request = stay.ban_list.added(ban, automatic=automatic)
+        return ban, [request, *(stay.enforcer.kick(u, ban, automatic=automatic) for u in kicked)]
+
+    async def _load(self) -> None:
+        while True:
+            try:
+                await self.records.load()
+                break
+            except Unavailable as error:
+                self._bot.diagnose("moderation", action="load_bans", reason=error.reason)
+                await sleep(self._bot.loop, RELOAD_SECONDS)
+        for room in self._bot.rooms():
+            if self.records.of_room(room.id) and (stay := self.stay(room)):
+                stay.review()
+        self._follow_settings()
+
+    def _follow_settings(self) -> None:
+        before, self._settings = self._settings, {}
+        for room in self._bot.rooms():
+            modes, automodes = room.registration.modes, room.registration.automodes
+            self._settings[room.id] = modes, automodes
+            old_modes, old_automodes = before.get(room.id, ("", {}))
+            if modes != old_modes and (stay := self.stay(room)) and stay.surveyed:
+                stay.automodes.keep_modes()
+            if automodes != old_automodes and (stay := self.stay(room)):
+                stay.automodes.give(stay.channel.members)
+        for purged in before.keys() - self._settings.keys():
+            self._stays.pop(purged, None)
+            self.records.forget_room(purged)
+
+    def _joined(self, event: events.Joined) -> None:
+        if stay := self.stay(event.room):
+            held = self.records.of_room(event.room.id)
+            if event.user is event.room.network.state.me:
+                stay.synced = stay.surveyed = False
+            elif not (held and stay.enforcer.enforce(event.user, held.values())):
+                stay.automodes.welcome(event.user)
+
+    def _synced(self, event: events.Synced) -> None:
+        if (stay := self.stay(event.room)) and not stay.synced:
+            stay.synced = True
+            stay.review()
+
+    def _surveyed(self, event: events.Surveyed) -> None:
+        if (stay := self.stay(event.room)) and not stay.surveyed:
+            stay.synced = stay.surveyed = True
+            stay.review()
+
+    def _find_displaced(self, event: events.ModesChanged) -> None:
+        """ircu removes, in our name, the entries that a new ban covers."""
+        state = event.room.network.state
+        if event.by is state.me and (stay := self.stay(event.room)):
+            asked_for = channel_ops(event.room).unanswered.holds
+            entries = (each for each in event.changes if each.letter in state.isupport.list_modes)
+            stay.ban_list.note_displaced(e for e in entries if not e.adding and not asked_for(e))
+
+    def _modes_changed(self, event: events.ModesChanged) -> None:
+        state, stay = event.room.network.state, self.stay(event.room)
+        if stay is None or not stay.synced:
+            return
+        if entries := [each for each in event.changes if each.letter in state.isupport.list_modes]:
+            stay.ban_list.entries_changed(entries)
+        if any(
+            adding and letter in state.isupport.status_letters and state.user(nick) is state.me
+            for adding, letter, nick in event.changes
+        ):
+            stay.review()
+        elif stay.surveyed and any(c.letter in state.isupport.setting_modes for c in event.changes):
+            stay.automodes.keep_modes()
+
+    def _account_changed(self, event: events.Received) -> None:
+        user = event.network.state.sender(event.message.source)
+        if user.account:
+            self._identified(event.network, user)
+
+    def _identified(self, network: Network, user: User) -> None:
+        for room in network.rooms_of(user.channels):
+            held = self.records.of_room(room.id).values()
+            by_account = [ban for ban in held if ban.target.startswith(targets.ACCOUNT)]
+            if (stay := self.stay(room)) and not stay.enforcer.enforce(user, by_account):
+                stay.automodes.welcome(user)
+
+    def _list_came(self, event: events.Received) -> None:
+        room = event.network.room("".join(event.message.params[1:2]))
+        if room and (stay := self.stay(room)):
+            stay.ban_list.list_came(_ENDS_OF_LISTS[event.message.verb])

@@ -1,8 +1,26 @@
-"""The server's end of a fake connection. It answers as an obliging IRC server would."""
+"""The server's end of a fake connection.
 
-from mediabot.irc.message import Message
+The plain one is obliging, but wants ops where every server does. With a `dialect` it also refuses,
+rewrites and lags as that family does. It follows the lines that a test sends through it, so
+`:ann!a@h MODE #lab -o+m mediabot` really mutes the bot.
+"""
 
-ISUPPORT = "CASEMAPPING=rfc1459 CHANTYPES=# CHANMODES=beI,k,l,imnpst PREFIX=(ov)@+ MODES=4 WHOX"
+import re
+from collections import defaultdict
+
+from mediabot.irc.isupport import ISupport
+from mediabot.irc.message import Message, split_source
+from tests.support.fake_irc.channels import LIST_REPLIES, Channels
+from tests.support.fake_irc.dialects import DIALECTS, ISUPPORT, PLAIN
+from tests.support.fake_irc.flood import InputQueue
+from tests.support.fake_irc.messages import Messages
+
+__all__ = ["DIALECTS", "ISUPPORT", "FakeServer", "source"]
+
+# Parsing every line of talk would slow the benchmarks that run on this fake.
+_WORTH_FOLLOWING = re.compile(
+    r"(@\S+ )?:\S+ (JOIN|PART|KICK|QUIT|NICK|MODE|001|005|353|(PRIVMSG|NOTICE) [^#]\S*)( |$)"
+)
 
 
 def source(nick):
@@ -10,33 +28,97 @@ def source(nick):
     return f"{nick}!{name}@{name}.example"
 
 
+class _Answer(str):
+    """One of the fake's own lines, which it has acted on already."""
+
+
 class FakeServer:
-    def __init__(self, loop, *, caps="multi-prefix", isupport=ISUPPORT):
-        self.caps = caps
-        self.isupport = isupport
+    def __init__(self, loop, *, dialect=None, caps=None, isupport=None, floods=True):
+        self.dialect = DIALECTS[dialect] if dialect else PLAIN
+        self.caps = self.dialect.caps if caps is None else caps
+        self.isupport = self.dialect.isupport if isupport is None else isupport
         self.members = {}  # What NAMES lists beside the bot, by channel: "ann", "@ben".
-        self.bans = {}  # What a channel's ban list holds when the bot asks, by channel.
+        self.lists = defaultdict(dict)  # The masks on each list, by letter and then by channel.
+        self.bans = self.lists["b"]
         self.gives_ops = True
+        self.muted = set()  # Channels that refuse the bot's messages, whatever their modes.
         self.unanswered = set()  # Verbs that the test answers itself; "*" for all.
         self.received = []  # Every line from the bot, over all connections.
+        self.delivered = []  # The messages that reached somebody.
+        self.refused = []  # Those that the server read and did not pass on.
+        self.excess_floods = 0
         self.stream = None
         self.nick = "*"
+        self.rules = ISupport()
+        self.channels = Channels(self)
+        self.enabled_caps = set()
+        self.input = self.target_limit = None
         self._loop = loop
+        self._messages = Messages(self, loop.clock)
+        self._flood_rule = self.dialect.flood if floods else None
+        self._is_dead = False
+
+    @property
+    def source(self):
+        return f"{self.nick}!bot@bot.example"
 
     def accept(self, stream):
         self.stream = stream
         stream.on_write = self._read
+        self.rules = ISupport()
+        self.rules.update(self.isupport.split())
+        self.channels.forget_bot()
+        self.enabled_caps, self.input, self._is_dead = set(), None, False
+        self.target_limit = self.dialect.targets and self.dialect.targets(self._loop.clock)
+
+    def die_silently(self):
+        """Carry nothing more either way on this connection, and leave it open."""
+        self._is_dead = True
+
+    def heard(self, target=None):
+        """Return the texts that really reached a channel or nick, or anybody."""
+        return [each.text for each in self.delivered if target in {None, each.target}]
 
     def send(self, *lines):
-        encoded = (line if isinstance(line, bytes) else line.encode() for line in lines)
-        self.stream.feed(b"".join(line + b"\r\n" for line in encoded))
+        for line in lines:
+            if type(line) is str and _WORTH_FOLLOWING.match(line):
+                self._follow(Message(line))
+        if not self._is_dead:
+            encoded = (line if isinstance(line, bytes) else line.encode() for line in lines)
+            self.stream.feed(b"".join(line + b"\r\n" for line in encoded))
+
+    def reply(self, numeric, rest):
+        return f":irc.test {numeric:03} {self.nick} {rest}"
 
     def welcome(self):
-        return [
-            f":irc.test 001 {self.nick} :Welcome",
-            f":irc.test 005 {self.nick} {self.isupport} :are supported",
-            f":irc.test 376 {self.nick} :End of MOTD",
+        version, tokens = self.dialect.version, self.isupport.split()
+        named = [
+            self.reply(2, f":Your host is irc.test, running version {version}"),
+            self.reply(4, f"irc.test {version} {self.dialect.modes}"),
         ]
+        rows = (" ".join(tokens[at : at + 13]) for at in range(0, len(tokens), 13))
+        return [
+            self.reply(1, ":Welcome"),
+            *(named if version else ()),
+            *(self.reply(5, f"{row} :are supported") for row in rows),
+            self.reply(376, ":End of MOTD"),
+        ]
+
+    def _follow(self, message):
+        nick = split_source(message.source)[0]
+        match [message.verb, *message.params]:
+            case ["001", given, *_]:
+                self.nick = given
+            case ["NICK", given] if nick == self.nick:
+                self.nick = given
+            case ["005", _, *tokens, _]:
+                self.rules.update(tokens)
+            case ["PRIVMSG" | "NOTICE", *_]:
+                self.channels.gone.discard(self.rules.fold(nick))
+                if self.target_limit:
+                    self.target_limit.heard_from(self.rules.fold(nick))
+            case _:
+                self.channels.observe(message)
 
     def _read(self, data):
         assert data.endswith(b"\r\n")
@@ -44,19 +126,44 @@ class FakeServer:
         assert not set(data[:-2]) & set(b"\r\n\0")
         line = data[:-2].decode(errors="replace")
         self.received.append(line)
-        message, stream = Message(line), self.stream
-        if not self.unanswered & {"*", message.verb} and (lines := self._answer(message, line)):
+        if self.input:
+            self.input.add(line)
+        else:
+            self._handle(line, self.stream)
+
+    def _handle(self, line, stream):
+        message = Message(line)
+        if self._is_dead or stream is not self.stream or self.unanswered & {"*", message.verb}:
+            return
+        if answers := self._answer(message, line):
+            lines = [_Answer(each) if isinstance(each, str) else each for each in answers]
             self._loop.call_soon(lambda: stream is self.stream and self.send(*lines))
 
+    def _limit_input(self):
+        stream = self.stream
+
+        def disconnect():
+            if stream is self.stream and not self._is_dead:
+                self.excess_floods += 1
+                self.send("ERROR :Closing Link: bot.example (Excess Flood)")
+                self.die_silently()
+                stream.drop()
+
+        rule = self._flood_rule
+        self.input = InputQueue(self._loop, rule, lambda x: self._handle(x, stream), disconnect)
+
     def _answer(self, message, line):
-        me = f":{self.nick}!bot@bot.example"
+        me = f":{self.source}"
         match [message.verb, *message.params]:
             case ["CAP", "LS", *_]:
                 self.nick = "*"
                 return [f":irc.test CAP * LS :{self.caps}"]
             case ["CAP", "REQ", names]:
+                self.enabled_caps.update(names.split())
                 return [f":irc.test CAP * ACK :{names}"]
             case ["CAP", "END"]:
+                if self._flood_rule:
+                    self._limit_input()
                 return self.welcome()
             case ["NICK", nick]:
                 registered, self.nick = self.nick != "*", nick
@@ -65,30 +172,50 @@ class FakeServer:
                 return [f":irc.test PONG irc.test :{token}"]
             case ["JOIN", names, *_]:
                 return [line for name in names.split(",") for line in self._admit(me, name)]
+            case ["PART", name, *_]:
+                self.channels.leave(name, self.nick)
+                return [f"{me} {line}"]
             case ["WHO", name, *_]:
-                return [f":irc.test 315 {self.nick} {name} :End of WHO"]
+                return [self.reply(315, f"{name} :End of WHO")]
             case ["ISON", nicks]:
-                return [f":irc.test 303 {self.nick} :{nicks}"]
+                return [self.reply(303, f":{nicks}")]
             case ["QUIT", *_]:
                 return ["ERROR :Closing link"]
-            case ["MODE", name] if name[:1] == "#":
-                return [f":irc.test 324 {self.nick} {name} +"]
-            case ["MODE", name, "b"]:
-                listed = (f":irc.test 367 {self.nick} {name} {m}" for m in self.bans.get(name, ()))
-                return [*listed, f":irc.test 368 {self.nick} {name} :End of ban list"]
-            case ["MODE", name, modes] if name[0] == "#" and modes[0] in "+-":
-                return [f"{me} {line}"]
-            case ["MODE", _, _, _, *_] | ["KICK" | "PART", *_] | ["TOPIC", _, _]:
-                return [f"{me} {line}"]
+            case ["PRIVMSG" | "NOTICE" as verb, target, text]:
+                return self._messages.relay(verb, target, text)
+            case ["CPRIVMSG" | "CNOTICE" as verb, nick, name, text]:
+                return self._messages.whisper(verb, nick, name, text)
+            case ["MODE", name, *words] if self.rules.is_channel(name):
+                return self._answer_mode(name, words)
+            case ["KICK", name, nicks, *reason]:
+                return self.channels.kick(name, nicks, reason[0] if reason else self.nick)
+            case ["TOPIC", name, text]:
+                return self.channels.topic(name, text)
         return []
+
+    def _answer_mode(self, name, words):
+        if not words:
+            flags = "".join(sorted(self.channels[name].flags))
+            return [self.reply(324, f"{name} +{flags}")]
+        letter = words[0].lstrip("+")
+        if len(words) == 1 and letter in LIST_REPLIES and letter in self.rules.list_modes:
+            return self.channels.show_list(name, letter)
+        return self.channels.mode(name, words)
 
     def _admit(self, me, name):
         names = ["@" * self.gives_ops + self.nick]
         for entry in self.members.get(name, ()):
             nick = entry.lstrip("@+")
             names.append(entry.removesuffix(nick) + source(nick))
-        return [
+        for entry in names:
+            self.channels.enter(name, entry)
+        lines = [
             f"{me} JOIN {name}",
-            *(f":irc.test 353 {self.nick} = {name} :{each}" for each in names),
-            f":irc.test 366 {self.nick} {name} :End of NAMES",
+            *(self.reply(353, f"= {name} :{each}") for each in names),
+            self.reply(366, f"{name} :End of NAMES"),
         ]
+        # ircu lets the client in all the same, and charges it when it first speaks there.
+        limit = self.target_limit
+        if limit and limit.counts_joins and (refusal := limit.refusal(self.rules.fold(name))):
+            lines.insert(0, self.reply(refusal[0], f"{name} :{refusal[1]}"))
+        return lines

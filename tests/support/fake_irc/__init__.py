@@ -1,0 +1,1 @@
+"""The rules that `FakeServer` applies, each as a real server was seen to apply it."""

@@ -48,6 +48,8 @@ class Bot:
         self.started_at = self.loop.clock.monotonic()
         self.networks: dict[str, Network] = {}
         self.features: dict[str, Feature] = {}
+        # Plugins that are not running, but whose data may remain. None: it could not be read.
+        self.inactive: dict[str, Feature | None] = {}
         self.chansets: dict[str, Chanset] = {}  # By name in lower case.
         self.commands = Registry()
         self.commands_run: Counter[str] = Counter()  # By feature.
@@ -106,6 +108,7 @@ class Bot:
         self.commands.replace(feature.name, feature.commands)
         self._retire(feature.name)
         self.features[feature.name] = feature
+        self.inactive.pop(feature.name, None)
         self.chansets |= {chanset.name.lower(): chanset for chanset in feature.chansets}
         scope = self.scopes[feature.name] = Scope(self.loop, feature.name)
         for topic, listener, needed, order, once in feature.listeners:
@@ -120,6 +123,8 @@ class Bot:
             scope.every(seconds, partial(job, self))
 
     def uninstall(self, name: str) -> None:
+        if name in self.features:
+            self.inactive[name] = self.features[name]
         self.commands.replace(name, ())
         self._retire(name)
 

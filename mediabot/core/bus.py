@@ -62,14 +62,14 @@ class Bus:
     def emit(self, event: Any, verb: str = "") -> None:
         for listener in self.topics.get(verb or type(event), ()):
             chanset = listener.chanset
-            # `Room.has`, spelled out: this runs for every listener on every line.
-            if chanset and not event.room.flags.get(chanset.name, chanset.default):
-                continue
-            if not listener.active:
-                continue
-            if listener.once:
-                self.remove(listener)
             try:
+                # `Room.has`, spelled out: this runs for every listener on every line.
+                if chanset and not event.room.flags.get(chanset.name, chanset.default):
+                    continue
+                if not listener.active:
+                    continue
+                if listener.once:
+                    self.remove(listener)
                 if flow := listener.callback(event):
                     listener.scope.spawn(flow)
             except Exception:

@@ -1,4 +1,4 @@
-"""How a feature, built in or a plugin, declares its commands, listeners, chansets and jobs.
+"""How a feature, built in or a plugin, declares its commands, listeners, jobs and data.
 
 A `Feature` is only a declaration. Whatever it must remember lives in `bot.service(SomeClass)`.
 """
@@ -10,6 +10,7 @@ from mediabot.core.arguments import Word
 from mediabot.core.bus import Topic
 from mediabot.core.commands import Command, Where
 from mediabot.core.events import Received
+from mediabot.core.personal import Table
 from mediabot.core.rights import ANYONE, Needs
 from mediabot.core.rooms import Chanset
 from mediabot.i18n import Text
@@ -41,6 +42,11 @@ class Feature:
         self.commands: list[Command] = []
         self.listeners: list[Listening] = []
         self.jobs: list[tuple[float, Job]] = []
+        self.tables: list[Table] = []
+
+    def stores(self, *tables: Table) -> None:
+        """Declare tables of the bot's database, so that `forgetme` and `purge` reach them."""
+        self.tables += tables
 
     def command(
         self,
@@ -68,6 +74,12 @@ class Feature:
         self, event: type[E], *, chanset: Chanset | None = None, order: int = 0, once: bool = False
     ) -> Callable[[Listener[E]], Listener[E]]:
         """Declare `listener(bot, event)`. With a chanset, other channels never reach it."""
+        if chanset is not None and not isinstance(chanset, Chanset):
+            raise TypeError("chanset= takes a Chanset, not its name")
+        if not isinstance(event, type):
+            raise TypeError("a listener needs a class of event, such as events.Joined")
+        if chanset and not hasattr(event, "room"):
+            raise ValueError(f"chanset= needs an event with a room, and {event.__name__} has none")
 
         def declare(listener: Listener[E]) -> Listener[E]:
             self.listeners.append(Listening(event, listener, chanset, order, once))

@@ -2,8 +2,8 @@
 
 from sqlite3 import Connection
 
-from mediabot.config.sections.connection import CHANNEL_NAME, CHANNELS
-from mediabot.core.arguments import Rest, UsageError, Word, a_room, an_account
+from mediabot.config.sections.connection import CHANNEL_NAME
+from mediabot.core.arguments import Rest, UsageError, Word, an_account
 from mediabot.core.bot import Bot
 from mediabot.core.calls import Call
 from mediabot.core.commands import Where
@@ -19,7 +19,7 @@ from mediabot.core.rights import (
 from mediabot.core.rooms import DID_YOU_MEAN, LANG_FR, NO_COLORS, Room, Visit
 from mediabot.i18n import Text
 from mediabot.runtime.errors import Refusal
-from mediabot.store import channels, log
+from mediabot.store import channels
 from mediabot.store.accounts import Account
 from mediabot.text import nearest, pack, shorten, utc_minute
 
@@ -62,34 +62,6 @@ async def add_channel(call: Call, name: str, owner: Account | None) -> None:
 
     await call.change(register)
     call.notice(Text(f"{name} is registered.", f"{name} est enregistré."))
-
-
-@feature.command(
-    "purge",
-    Text(
-        "Leave a channel and erase all that the bot holds of it, its log included.",
-        "Quitter un salon et effacer tout ce que le bot en garde, journal compris.",
-    ),
-    example="purge #attic",
-    args=[Word("#channel", a_room)],
-    needs=ADMINISTRATOR,
-)
-async def purge(call: Call, room: Room) -> None:
-    network, name = call.network, room.name
-    if room.key in map(network.fold, network.config[CHANNELS]):
-        raise Refusal(
-            f"Take {name} out of CONN_CHANNELS and rehash first, or I would register it again.",
-            f"Retirez d'abord {name} de CONN_CHANNELS puis faites rehash, sinon il reviendrait.",
-        )
-    while await call.db.write(channels.erase_some_contents, room.id):
-        pass
-    await call.bot.directory.change(channels.unregister, room.id)
-    if room.channel:
-        network.outbox.send("PART", name)
-    await call.bot.recorder.flush()
-    while await call.db.write(log.erase_some_of_channel, room.id):
-        pass
-    call.notice(Text(f"{name} is purged.", f"{name} est effacé."))
 
 
 @feature.command(

@@ -4,16 +4,6 @@ from collections.abc import Callable, Iterable
 from sqlite3 import Connection
 from typing import Literal, NamedTuple
 
-from mediabot.store import bulk
-
-# Each with its key within a channel, and the rows that go in one transaction.
-_LARGE_TABLES = (
-    ("hailo_word", "word, follower, number", 5000),  # Before the lines that lead to them.
-    ("hailo_line", "number", 1000),
-    ("quote", "number", 100),
-    ("karma", "nick_key", 1000),
-)
-
 
 class Registration(NamedTuple):
     id: int
@@ -65,16 +55,17 @@ def register(
     return added
 
 
-def erase_some_contents(db: Connection, channel_id: int) -> bool:
-    """Take a step out of what would make `unregister` slow, and tell whether more is left."""
-    return any(
-        bulk.delete_some(db, table, key, most, "channel_id = ?", channel_id) == most
-        for table, key, most in _LARGE_TABLES
-    )
-
-
 def unregister(db: Connection, channel_id: int) -> None:
     db.execute("DELETE FROM channel WHERE id = ?", (channel_id,))
+
+
+def purged(db: Connection) -> list[int]:
+    """Return the ids of the channels that are gone, but whose purge is not finished."""
+    return [number for (number,) in db.execute("SELECT channel_id FROM purged")]
+
+
+def end_purges(db: Connection, channel_ids: Iterable[int]) -> None:
+    db.executemany("DELETE FROM purged WHERE channel_id = ?", [(each,) for each in channel_ids])
 
 
 def set_field(

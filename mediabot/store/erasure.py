@@ -1,4 +1,4 @@
-"""Erases one person from the log, `seen` and the counts, down to the bytes of the index.
+"""Erases one person from the log, `seen` and the counts.
 
 Every step is short, so that other work gets its turn, and can be repeated after a crash.
 """
@@ -12,10 +12,6 @@ from mediabot.store.log import BOT_ITSELF
 from mediabot.store.people import Condition
 
 SCANNED_AT_ONCE = 10_000  # Log lines.
-MERGED_AT_ONCE = 32  # Pages of the index.
-REBUILT_LINES_MAX = 5000
-# A full merge deepens the index by two levels, and SQLite 3.40 cannot read one of over 2000.
-_TOO_DEEP = b"\x88"  # How the varint of 1024 levels begins.
 
 Nicks = Mapping[int, tuple[Callable[[str], str], set[str]]]  # By channel: its fold, folded nicks.
 
@@ -66,28 +62,3 @@ def erase_some_records(db: Connection, theirs: Condition, channel_id: int, nick_
 def blank_own_sightings(db: Connection) -> None:
     """The bot's last line in a channel may quote anybody."""
     db.execute(f"UPDATE seen SET text = '' WHERE account_id = {BOT_ITSELF}")
-
-
-def begin_merge(db: Connection) -> None:
-    """Start to drop erased words from the index, which keeps them until it is merged whole."""
-    lines = db.execute("SELECT count(*) FROM (SELECT 1 FROM log LIMIT ?)", (REBUILT_LINES_MAX,))
-    depth = db.execute("SELECT substr(block, 5, 1) FROM log_index_data WHERE id = 10")
-    if lines.fetchone()[0] < REBUILT_LINES_MAX or depth.fetchone()[0] >= _TOO_DEEP:
-        db.execute("INSERT INTO log_index (log_index) VALUES ('delete-all')")
-        db.execute("INSERT INTO log_index (rowid, words) SELECT id, words FROM log_document")
-        return
-    db.execute("INSERT INTO log_index (log_index, rank) VALUES ('usermerge', 2)")
-    # FTS5 keeps the erased words if all its segments are on one level. So some are sent up,
-    # and a new one is left below, before the negative number asks to merge them all.
-    for pages in (MERGED_AT_ONCE, -MERGED_AT_ONCE):
-        db.execute("INSERT INTO log_index (rowid, words) VALUES (0, 'x')")
-        db.execute("INSERT INTO log_index (log_index, rowid, words) VALUES ('delete', 0, 'x')")
-        db.execute("SAVEPOINT write_the_segment")
-        merge_some(db, pages)
-
-
-def merge_some(db: Connection, pages: int = MERGED_AT_ONCE) -> bool:
-    """Tell whether there was anything left to merge."""
-    before = db.total_changes
-    db.execute("INSERT INTO log_index (log_index, rank) VALUES ('merge', ?)", (pages,))
-    return db.total_changes - before > 1

@@ -9,7 +9,6 @@ from sqlite3 import Connection
 from typing import NamedTuple
 
 from mediabot.store import spending
-from mediabot.store.people import Person
 from mediabot.text import DAY_SECONDS, day_of
 
 RATE_SECONDS = 60
@@ -93,14 +92,6 @@ def rename(db: Connection, old_key: str, speaker: Speaker) -> None:
 def forget(db: Connection, channel_id: int, speaker: Speaker) -> int:
     rows = db.execute(f"SELECT id, {_SPEAKER} FROM ai_exchange WHERE channel_id = ?", (channel_id,))
     return _erase(db, [number for number, *who in rows if speaker.is_same(Speaker(*who))])
-
-
-def forget_person(db: Connection, person: Person) -> int:
-    rows = db.execute(
-        "SELECT ai_exchange.id, network, nick_key, services_key, account_id"
-        " FROM ai_exchange JOIN channel ON channel.id = channel_id"
-    )
-    return _erase(db, [number for number, *who in rows if person.owns(*who)])
 
 
 def _erase(db: Connection, numbers: Sequence[int]) -> int:

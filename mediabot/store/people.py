@@ -21,12 +21,17 @@ class Person(NamedTuple):
             or (network, nick_key) in self.nicks
         )
 
-    def rows(self) -> Condition:
-        """The same test in SQL, for a table of channels' rows."""
-        on_network = "channel_id IN (SELECT id FROM channel WHERE network = ?)"
-        tests = ["account_id = ?"] if self.account_id else ["0"]
+    def rows(
+        self,
+        nick_key: str = "nick_key",
+        services: str = "services",
+        account_id: str = "account_id",
+        on_network: str = "channel_id IN (SELECT id FROM channel WHERE network = ?)",
+    ) -> Condition:
+        """The same test in SQL, given a table's columns and how it tells a row's network."""
+        tests = [f"{account_id} = ?"] if self.account_id else ["0"]
         values: list[object] = [self.account_id] if self.account_id else []
-        for column, names in (("services", self.services), ("nick_key", self.nicks)):
+        for column, names in ((services, self.services), (nick_key, self.nicks)):
             for network, name in names:
                 tests.append(f"{column} = ? AND {on_network}")
                 values += [name, network]

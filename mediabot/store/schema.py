@@ -39,8 +39,16 @@ class Schema(NamedTuple):
     folder: str  # Of its `NNN_name.sql` files.
 
     def migrations(self) -> dict[int, str]:
-        names = sorted(name for name in os.listdir(self.folder) if name.endswith(".sql"))
-        return {int(name.partition("_")[0]): os.path.join(self.folder, name) for name in names}
+        """Return each file by its number, in order. None is ever passed over in silence."""
+        found: dict[int, str] = {}
+        for name in sorted(name for name in os.listdir(self.folder) if name.endswith(".sql")):
+            path, digits = os.path.join(self.folder, name), name.partition("_")[0]
+            if not digits.isdecimal() or not (number := int(digits)):
+                raise Unavailable("migrations", f"{path} must be named like 001_name.sql")
+            if number in found:
+                raise Unavailable("migrations", f"{found[number]} and {path} have the same number")
+            found[number] = path
+        return dict(sorted(found.items()))
 
 
 BOT_SCHEMA = Schema(0x4D424F54, os.path.join(os.path.dirname(__file__), "migrations"))

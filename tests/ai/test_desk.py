@@ -4,13 +4,11 @@ import json
 
 import pytest
 
-from mediabot.core import events
 from mediabot.core.feature import Feature
 from mediabot.core.rooms import Chanset
 from mediabot.i18n import Text
 from mediabot.store import channels
 from mediabot.store.accounts import Level
-from mediabot.store.people import Person
 from tests.support.asking import SKY_ANSWER, WHY, ask
 from tests.support.fake_server import source
 from tests.support.vendors import HANG, SKY, SKY_URL, Raw, citing, obliging, page, plan
@@ -119,13 +117,10 @@ def test_forget_erases_the_callers_part_only(start, vendors):
 
 def test_forgetting_a_person_reaches_every_channel(start):
     bot = start("local", "tavily")
-    account = bot.login("ann")
+    bot.login("ann")
     ask(bot)
     ask(bot, nick="ben")
-    erasures = []
-    bot.bot.bus.emit(events.Forgetting(Person(account.id), erasures))
-    for erasure in erasures:
-        bot.finish(erasure)
+    bot.whisper("ann", "forgetme confirm")
     assert bot.query("SELECT nick FROM ai_exchange") == [("ben",)]
 
 

@@ -137,7 +137,7 @@ class Bench(Rig):
             await sleep(self.loop, 0.2)
 
     async def forget(self, nick):
-        self.server.send(f":{source('ann')} PRIVMSG mediabot :forgetme {nick}")
+        self.server.send(f":{source('ann')} PRIVMSG mediabot :forgetme {nick} confirm")
         while self.bot.scope("privacy").tasks:
             await sleep(self.loop, 0.05)
 

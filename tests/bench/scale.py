@@ -169,7 +169,7 @@ class Bench(Rig):
     async def upheavals(self):
         await self.put_back()
         await self.during("hailo_status #chan19", "karmatop")
-        await self.during("purge #chan19", "learn tea = hot")
+        await self.during("purge #chan19 confirm", "learn tea = hot")
         await self.during("hailo_reset #lab", "learn tea = hot")
         me, nicks = f":{self.network.state.me.source}", self.crowds["#lab"]
         split = [f":{source(nick)} QUIT :a.test b.test" for nick in nicks[::3]]

@@ -21,7 +21,7 @@ def test_a_channel_from_registration_to_purge(owned):
     owned.tell("ann", "!chanset #owls[] key sesame")
     owned.type("ann", "!join #owls[]")
     assert "JOIN #Owls[] sesame" in owned.take()
-    assert owned.tell("ann", "!purge #owls[]") == ["#Owls[] is purged."]
+    assert owned.tell("ann", "!purge #owls[] confirm") == ["#Owls[] is purged."]
     owned.advance(30)
     assert list(owned.network.state.channels) == ["#lab", "#other"]
     assert not owned.query(
@@ -45,7 +45,7 @@ def test_a_purge_cut_short_is_finished_after_the_next_start(owned):
 
 
 def test_a_configured_channel_is_not_purged_only_to_return(owned):
-    assert "CONN_CHANNELS" in owned.tell("ann", "!purge #other")[0]
+    assert "CONN_CHANNELS" in owned.tell("ann", "!purge #other confirm")[0]
 
 
 def test_chansets_last_and_leave_the_file_alone(owned):

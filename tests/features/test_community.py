@@ -207,7 +207,7 @@ def test_a_channels_memory_stays_in_it(remembering, line):
 
 def test_forgetme_takes_the_name_off_and_leaves_the_channel_its_texts(remembering):
     bot = remembering
-    bot.type("zelda", "!forgetme")
+    bot.type("zelda", "!forgetme confirm")
     for table in ("quote", "factoid"):
         assert bot.query(f"SELECT nick, nick_key, account_id FROM {table}") == [("", "", 0)]
     for table in ("karma", "draw", "ballot"):
@@ -219,5 +219,5 @@ def test_borrowing_a_nick_does_not_erase_its_karma(bot):
     bot.login("ben")
     bot.advance(30)
     bot.tell("ann", "ben++")
-    bot.type("ben", "!forgetme")
+    bot.type("ben", "!forgetme confirm")
     assert bot.query("SELECT score FROM karma") == [(2,)]

@@ -9,7 +9,7 @@ from mediabot.core import events
 from mediabot.core.bus import Subscription
 from mediabot.runtime.errors import Unavailable
 from mediabot.runtime.tasks import Future
-from mediabot.store import accounts, erasure, log, schema
+from mediabot.store import accounts, indexes, log, schema
 from mediabot.store.accounts import Level
 from tests.support.vendors import Vendors, plan
 
@@ -65,7 +65,7 @@ def test_no_byte_is_left_in_the_file_its_journal_or_the_index(bot, seed, lines):
     asked = [number for (number,) in bot.query("SELECT id FROM log WHERE nick_key = 'ben'")]
     bot.finish(bot.bot.db.write(log.erase, asked))
     bot.type("ben", "thanks")
-    assert identified(bot, "!forgetme")[0].startswith("Erased: ")
+    assert identified(bot, "!forgetme confirm")[0].startswith("Erased: ")
     assert traces(bot) == []
     assert bot.query("SELECT count(*) FROM log WHERE nick_key GLOB 'n[0-9]*'") == others
     found = bot.finish(bot.bot.db.read(log.search, bot.room().id, lines * 2, words="hello"))
@@ -87,7 +87,7 @@ def test_no_other_feature_keeps_a_trace(make_bot):
         identified(bot, text)
         bot.advance(40)
     assert vendors.calls
-    assert identified(bot, "!forgetme")[0].startswith("Erased: ")
+    assert identified(bot, "!forgetme confirm")[0].startswith("Erased: ")
     kept = bot.query("SELECT text FROM log WHERE text LIKE ?", f"%{WORD}%")
     assert (kept, traces(bot)) == ([], [])
 
@@ -96,9 +96,11 @@ def test_no_other_feature_keeps_a_trace(make_bot):
 def test_a_nick_alone_erases_nothing(bot):
     bot.join(NICK)
     identified(bot, "mine")
-    assert "proves nothing" in bot.tell(NICK, "!forgetme")[0]
-    assert identified(bot, "!forgetme", account="impostor")[0].startswith("Erased: 1 log line,")
-    assert talk(bot, NICK) == ["mine", "!forgetme"]
+    assert "proves nothing" in bot.tell(NICK, "!forgetme confirm")[0]
+    assert identified(bot, "!forgetme confirm", account="impostor")[0].startswith(
+        "Erased: 1 log line,"
+    )
+    assert talk(bot, NICK) == ["mine", "!forgetme confirm"]
 
 
 def test_a_login_reaches_every_nick_and_channel_and_says_what_it_cannot(bot):
@@ -108,7 +110,7 @@ def test_a_login_reaches_every_nick_and_channel_and_says_what_it_cannot(bot):
     identified(bot, "by services", nick="phone", account="AN[N]", to="#other")
     bot.hear(":ann!ann@ann.example NICK anna", ":anna!ann@ann.example PRIVMSG #lab :renamed")
     bot.hear(":anna!ann@ann.example NICK ann")
-    answer = bot.whisper("ann", "forgetme")[0]
+    answer = bot.whisper("ann", "forgetme confirm")[0]
     assert "without a login" in answer
     assert "backups" in answer
     assert [talk(bot, nick) for nick in ("ann", "anna", "phone")] == [["before the login"], [], []]
@@ -119,11 +121,11 @@ def test_a_login_reaches_every_nick_and_channel_and_says_what_it_cannot(bot):
 def test_only_an_administrator_erases_somebody_else_and_that_is_audited(bot):
     bot.type("ben", "unproven")
     bot.login("ann")
-    assert bot.tell("ann", "!forgetme ben") == ["That needs Administrator."]
+    assert bot.tell("ann", "!forgetme ben confirm") == ["That needs Administrator."]
     assert talk(bot, "ben") == ["unproven"]
     bot.login("olga", Level.ADMINISTRATOR)
-    assert bot.whisper("olga", "forgetme services ben")[0].startswith("Erased: 0 ")
-    assert bot.whisper("olga", "forgetme BEN")[0].startswith("Erased: 1 ")
+    assert bot.whisper("olga", "forgetme services ben confirm")[0].startswith("Erased: nothing")
+    assert bot.whisper("olga", "forgetme BEN confirm")[0].startswith("Erased: 1 ")
     assert bot.query("SELECT actor, details, outcome FROM audit WHERE action = 'forgetme'") == [
         ("ann", "all ben", "refused"),
         ("olga", "services ben", "done"),
@@ -138,19 +140,20 @@ def test_it_waits_for_other_features_and_reports_their_failure(bot):
         events.Forgetting, lambda event: event.erasures.append(work), bot.bot.scope("core")
     )
     bot.bot.bus.add(listener)
-    assert identified(bot, "!forgetme") == []
+    assert identified(bot, "!forgetme confirm") == []
     bot.advance(3)
     work.fail(Unavailable("disk_full"))
     bot.advance(0)
-    assert bot.said() == [
-        "Erasing; I will tell you when it is done.",
-        "That failed: the disk is full.",
-    ]
+    patience, outcome, *_ = bot.said()
+    assert patience == "Erasing; I will tell you when it is done."
+    assert outcome.startswith("Only partly erased: 1 log line")
+    assert "Not erased, because of a fault: core." in outcome
+    assert talk(bot, NICK) == []
 
 
 def test_one_person_cannot_keep_the_index_busy(bot):
     bot.join(NICK)
-    answers = [identified(bot, "!forgetme")[0][:9] for _ in range(3)]
+    answers = [identified(bot, "!forgetme confirm")[0][:9] for _ in range(3)]
     assert answers == ["Erased: 1", "Erased: 1", "Try again"]
 
 
@@ -161,7 +164,7 @@ def test_it_is_not_confirmed_while_another_program_holds_the_journal(bot):
     bot.query("SELECT 1")
     other = sqlite3.connect(bot.bot.db.path)
     other.executescript("BEGIN; SELECT * FROM log;")
-    assert identified(bot, "!forgetme") == []
+    assert identified(bot, "!forgetme confirm") == []
     other.close()
     bot.advance(10)
     assert bot.said()[-1].startswith("Erased: ")
@@ -169,22 +172,48 @@ def test_it_is_not_confirmed_while_another_program_holds_the_journal(bot):
 
 
 def test_the_index_survives_a_thousand_erasures(tmp_path, monkeypatch):
-    monkeypatch.setattr(erasure, "REBUILT_LINES_MAX", 0)
+    monkeypatch.setattr(indexes, "REBUILT_ROWS_MAX", 0)
     db = schema.open_database(str(tmp_path / "db"))
     db.execute("BEGIN")
     log.append(db, [(1, 0, 0, "ann", "ann", "", 0, f"word{n}") for n in range(1500)], [])
     for _ in range(1100):
-        erasure.begin_merge(db)
-        while erasure.merge_some(db):
+        indexes.begin_merge(db, "log_index", "words", "SELECT id, words FROM log_document")
+        while indexes.merge_some(db, "log_index"):
             pass
     assert len(log.search(db, 1, 5, words="word7")) == 1
     db.close()
 
 
-@pytest.mark.parametrize("flag", ["-LangFR", "+LangFR"])
-@pytest.mark.parametrize("line", ["!forgetme", "!forgetme ben"])
-def test_the_confirmation_names_every_feature_in_one_line(bot, flag, line):
+@pytest.mark.parametrize("line", ["!forgetme", "!forgetme zoltana", "!forgetme nick zoltana"])
+def test_without_confirm_it_counts_and_erases_nothing(bot, line):
+    bot.login(NICK, Level.OWNER)
+    for text in ("!q add wise", "!roll", "!roll", WORD):
+        bot.advance(10)
+        bot.type(NICK, text)
+    answer = " ".join(bot.tell(NICK, line))
+    assert re.match(r"This would erase for good: \d log lines, 1 seen record, .*2 draws", answer)
+    assert "unsigned: 1 quote." in answer
+    assert f'say "{line} confirm"' in answer
+    assert WORD in talk(bot, NICK)
+    assert re.match(r"Erased: .*2 draws", bot.tell(NICK, f"{line} CONFIRM")[0])
+    assert bot.query("SELECT nick FROM draw UNION ALL SELECT nick FROM quote") == [("",)]
+
+
+def test_somebody_called_confirm_can_be_named(bot):
     bot.login("ann", Level.OWNER)
-    bot.chanset(flag)
-    [confirmation] = bot.tell("ann", line)
-    assert re.search("karma.*Hailo.*(Quotes|Citations)", confirmation)
+    bot.join("confirm")
+    bot.type("confirm", "mine")
+    assert bot.whisper("ann", "forgetme nick confirm")[0].startswith("This would erase")
+    assert bot.whisper("ann", "forgetme nick confirm confirm")[0].startswith("Erased: 2 log lines")
+
+
+def test_a_table_that_fails_is_named_and_the_others_are_erased(bot, bugs):
+    bot.login("ann")
+    bot.type("ann", "!roll")
+    refuse = "CREATE TRIGGER stuck BEFORE DELETE ON draw BEGIN SELECT raise(ABORT, 'no'); END"
+    bot.finish(bot.bot.db.write(lambda db: db.execute(refuse).rowcount))
+    answer = " ".join(bot.whisper("ann", "forgetme confirm"))
+    assert re.match(r"Only partly erased: .* because of a fault: draws\.", answer)
+    assert "1 draw" not in answer
+    assert talk(bot, "ann") == []
+    bugs.clear()

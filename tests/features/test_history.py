@@ -127,7 +127,7 @@ def test_a_purged_channel_leaves_no_counts(bot):
         wait(bot, DAY / 2 + HOUR)
     room_id = bot.room("#attic").id
     bot.login("ann")
-    bot.type("ann", "!purge #attic")
+    bot.type("ann", "!purge #attic confirm")
     for table in activity.TABLES:
         assert bot.query(f"SELECT * FROM {table} WHERE channel_id = ?", room_id) == []
 

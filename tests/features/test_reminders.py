@@ -241,7 +241,7 @@ def test_purging_a_channel_and_a_year_of_waiting_both_drop_reminders(bot):
     bot.join("ann", "#attic")
     bot.type("ann", "!remind me in 1h gone", "#attic")
     bot.type("ann", "!tell nobody hello")
-    bot.type("ann", "!purge #attic")
+    bot.type("ann", "!purge #attic confirm")
     assert bot.whisper("ann", "remind list") == ["2 → nobody #lab: hello"]
     bot.clock.epoch += 4000 * DAY
     after(bot, 2 * DAY)

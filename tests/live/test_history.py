@@ -35,5 +35,5 @@ def test_a_services_login_is_enough_to_be_forgotten(tmp_path):
             assert ann.ask("!last ann").endswith("<ann> my word is qwyjibo")
             assert ann.ask("!top").endswith("ann (3)")
             assert b"qwyjibo" in stored()
-            assert ann.ask("!forgetme").startswith("Erased: ")
+            assert ann.ask("!forgetme confirm").startswith("Erased: ")
             assert b"wyjibo" not in stored()

@@ -7,10 +7,12 @@ from mediabot.core.bot import Bot
 from mediabot.core.events import Started
 from mediabot.core.feature import Feature
 from mediabot.core.rights import ADMINISTRATOR
+from mediabot.features.custom.personal import TABLES
 from mediabot.i18n import Text
 from mediabot.runtime.discovery import Deferred
 
 feature = Feature("custom", Text("commands of your own", "vos propres commandes"))
+feature.stores(*TABLES)
 
 _code = partial(Deferred, __name__)
 _for_administrators = partial(feature.command, needs=ADMINISTRATOR)

@@ -5,9 +5,10 @@ from functools import partial
 from mediabot.core.arguments import Rest, Word
 from mediabot.core.bot import Bot
 from mediabot.core.commands import Where
-from mediabot.core.events import Forgetting, Said
+from mediabot.core.events import Said
 from mediabot.core.feature import Feature, Outcome
 from mediabot.core.rooms import Chanset
+from mediabot.features.factoids.personal import TABLES
 from mediabot.i18n import Text
 from mediabot.runtime.discovery import Deferred
 
@@ -17,6 +18,7 @@ FACTOIDS = Chanset(
 feature = Feature(
     "factoids", Text("what a channel has taught", "ce qu'un salon m'a appris"), chansets=[FACTOIDS]
 )
+feature.stores(*TABLES)
 
 _code = partial(Deferred, f"{__name__}.commands")
 _command = partial(feature.command, where=Where.HERE, chanset=FACTOIDS)
@@ -56,8 +58,6 @@ _command(
     example="factoids ru*",
     args=[Word("mask|top", optional=True)],
 )(_code("list_keywords"))
-
-feature.on(Forgetting)(_code("forget_author"))
 
 
 @feature.on(Said, chanset=FACTOIDS, order=5)

@@ -11,13 +11,13 @@ from sqlite3 import Connection
 from mediabot.core.arguments import UsageError
 from mediabot.core.bot import Bot
 from mediabot.core.calls import Call, IrcCall
-from mediabot.core.events import Forgetting, Said
+from mediabot.core.events import Said
 from mediabot.core.feature import Outcome
 from mediabot.core.rights import channel_level
 from mediabot.core.signing import callers_signature
 from mediabot.i18n import Text
 from mediabot.runtime.errors import Refusal
-from mediabot.store import factoids, signatures
+from mediabot.store import factoids
 from mediabot.store.factoids import Factoid
 from mediabot.store.signatures import Signature
 from mediabot.text import one_line, pack, plain, shorten
@@ -144,7 +144,3 @@ async def list_keywords(call: Call, mask: str | None) -> None:
         items[LISTED_MAX:] = ["…"] if items[LISTED_MAX:] else []
     lines = pack(items)
     call.page(lines or [Text("No factoid found.", "Aucune définition.")], private=len(lines) > 1)
-
-
-def forget_author(bot: Bot, event: Forgetting) -> None:
-    event.erasures.append(bot.db.write(signatures.unsign, "factoid", event.person))

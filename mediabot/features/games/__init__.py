@@ -5,13 +5,15 @@ from functools import partial
 from mediabot.core.arguments import Rest, Word
 from mediabot.core.bot import Bot
 from mediabot.core.commands import Where
-from mediabot.core.events import Forgetting, Started
+from mediabot.core.events import Started
 from mediabot.core.feature import Feature
 from mediabot.core.rights import MASTER
+from mediabot.features.games.personal import TABLES
 from mediabot.i18n import Text
 from mediabot.runtime.discovery import Deferred
 
 feature = Feature("games", Text("dice, sums and polls", "dés, calculs et sondages"))
+feature.stores(*TABLES)
 
 _code = partial(Deferred, __name__)
 
@@ -85,9 +87,6 @@ feature.command(
     args=[Rest("number", optional=True)],
     where=Where.HERE,
 )(_code("polls.vote"))
-
-feature.on(Forgetting)(_code("chance.forget"))
-feature.on(Forgetting)(_code("polls.forget"))
 
 
 @feature.on(Started)

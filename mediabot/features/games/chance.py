@@ -7,14 +7,12 @@ import re
 from random import Random
 
 from mediabot.core.arguments import UsageError
-from mediabot.core.bot import Bot
 from mediabot.core.calls import Call
-from mediabot.core.events import Forgetting
 from mediabot.core.signing import callers_signature
 from mediabot.features.games.options import read_options
 from mediabot.i18n import Text
 from mediabot.runtime.errors import Refusal
-from mediabot.store import draws, signatures
+from mediabot.store import draws
 from mediabot.store.draws import DRAWS_KEPT, Game
 from mediabot.text import shorten
 
@@ -140,7 +138,3 @@ async def _recall(call: Call, game: Game, count: int) -> None:
     call.reply(
         listed or Text("Nothing has been drawn here yet.", "Aucun tirage ici pour l'instant.")
     )
-
-
-def forget(bot: Bot, event: Forgetting) -> None:
-    event.erasures.append(bot.db.write(signatures.erase, "draw", event.person))

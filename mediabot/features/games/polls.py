@@ -11,7 +11,6 @@ from sqlite3 import Connection
 from mediabot.config.sections.main import COMMAND_CHAR
 from mediabot.core.bot import Bot
 from mediabot.core.calls import Call
-from mediabot.core.events import Forgetting
 from mediabot.core.rooms import Room, Visit
 from mediabot.core.signing import callers_signature
 from mediabot.features.games import feature
@@ -19,7 +18,7 @@ from mediabot.features.games.options import read_options
 from mediabot.i18n import Text, render, span
 from mediabot.runtime.errors import Refusal
 from mediabot.runtime.loop import Timer
-from mediabot.store import polls, signatures
+from mediabot.store import polls
 from mediabot.store.polls import Option, Poll
 from mediabot.text import fold_accents, parse_duration, plain
 
@@ -178,7 +177,3 @@ class Closer:
 async def resume(bot: Bot) -> None:
     for room_id, closes_at in await bot.db.read(polls.deadlines):
         bot.service(Closer).close_at(room_id, closes_at)
-
-
-def forget(bot: Bot, event: Forgetting) -> None:
-    event.erasures.append(bot.db.write(signatures.erase, "ballot", event.person))

@@ -5,9 +5,10 @@ from functools import partial
 from mediabot.core.arguments import Choice, Integer, Word
 from mediabot.core.bot import Bot
 from mediabot.core.commands import Where
-from mediabot.core.events import Forgetting, Said
+from mediabot.core.events import Said
 from mediabot.core.feature import Feature, Outcome
 from mediabot.core.rooms import Chanset
+from mediabot.features.karma.personal import TABLES
 from mediabot.i18n import Text
 from mediabot.runtime.discovery import Deferred
 
@@ -15,6 +16,7 @@ KARMA = Chanset(
     "Karma", Text("Count nick++ and nick--.", "Compter pseudo++ et pseudo--."), default=True
 )
 feature = Feature("karma", Text("thanks, counted", "le compte des mercis"), chansets=[KARMA])
+feature.stores(*TABLES)
 
 _code = partial(Deferred, f"{__name__}.commands")
 _command = partial(feature.command, where=Where.HERE, chanset=KARMA)
@@ -36,8 +38,6 @@ _command(
     args=[Choice("bottom", optional=True), Integer("n", 1, 10, optional=True)],
     aliases=["karma top"],
 )(_code("top"))
-
-feature.on(Forgetting)(_code("forget"))
 
 
 @feature.on(Said, chanset=KARMA, order=5)

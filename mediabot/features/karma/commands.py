@@ -5,14 +5,13 @@ import re
 from mediabot.core.arguments import UsageError
 from mediabot.core.bot import Bot
 from mediabot.core.calls import Call, IrcCall
-from mediabot.core.events import Forgetting, Said
+from mediabot.core.events import Said
 from mediabot.core.feature import Outcome
 from mediabot.core.signing import callers_signature, signature_of
 from mediabot.i18n import Text
 from mediabot.irc.state import User
 from mediabot.runtime.errors import Refusal, Unavailable
 from mediabot.store import karma as scores
-from mediabot.store import signatures
 from mediabot.text import plain, shorten
 
 VOTE_SECONDS = 30  # Between one person's votes for one nick.
@@ -115,7 +114,3 @@ async def top(call: Call, bottom: str | None, count: int | None) -> None:
         call.reply(Text(f"Lowest karma: {names}", f"Pires karmas : {names}"))
     else:
         call.reply(Text(f"Highest karma: {names}", f"Meilleurs karmas : {names}"))
-
-
-def forget(bot: Bot, event: Forgetting) -> None:
-    event.erasures.append(bot.db.write(signatures.erase, "karma", event.person))

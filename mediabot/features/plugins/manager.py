@@ -121,6 +121,9 @@ class Plugins:
         for name in self.loaded.keys() - allowed:
             self._unload(name)
         self._unloaded &= {*allowed}
+        for name in self.faults:
+            if self._bot.inactive.get(name) is None:
+                self._bot.inactive.pop(name, None)
         self.faults.clear()
         # The bridge last: a route may hide a plugin's command, and must not keep it from loading.
         for name in sorted(allowed, key=lambda name: name == BRIDGE_NAME):
@@ -181,6 +184,8 @@ class Plugins:
         except PluginFault as fault:
             if old is None:
                 self.faults[name] = str(fault)
+                if fault.__cause__:  # Its file exists, so it may have run and stored data before.
+                    self._bot.inactive.setdefault(name, None)
             raise
         new.take_place()
         self.loaded[name] = new

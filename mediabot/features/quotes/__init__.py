@@ -4,13 +4,14 @@ from functools import partial
 
 from mediabot.core.arguments import Integer, Rest, Word
 from mediabot.core.commands import Where
-from mediabot.core.events import Forgetting
 from mediabot.core.feature import Feature
 from mediabot.core.rights import LOGIN
+from mediabot.features.quotes.personal import TABLES
 from mediabot.i18n import Text
 from mediabot.runtime.discovery import Deferred
 
 feature = Feature("quotes", Text("a channel's best lines", "les perles d'un salon"))
+feature.stores(*TABLES)
 
 _code = partial(Deferred, f"{__name__}.commands")
 _command = partial(feature.command, where=Where.HERE)
@@ -80,5 +81,3 @@ _command(
     args=[Integer("n", 1, 10, optional=True)],
     aliases=["halloffame"],
 )(_code("top"))
-
-feature.on(Forgetting)(_code("forget"))

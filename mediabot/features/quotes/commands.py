@@ -3,14 +3,12 @@
 import re
 import time
 
-from mediabot.core.bot import Bot
 from mediabot.core.calls import Call
-from mediabot.core.events import Forgetting
 from mediabot.core.rights import channel_level
 from mediabot.core.signing import callers_signature
 from mediabot.i18n import Text, counted
 from mediabot.runtime.errors import Refusal
-from mediabot.store import quotes, signatures
+from mediabot.store import quotes
 from mediabot.store.quotes import Quote
 from mediabot.text import one_line, pack, plain, shorten
 
@@ -128,7 +126,3 @@ async def top(call: Call, count: int | None) -> None:
     call.page(
         lines or [Text("No quote has been shown yet.", "Aucune citation n'a encore été vue.")]
     )
-
-
-def forget(bot: Bot, event: Forgetting) -> None:
-    event.erasures.append(bot.db.write(signatures.unsign, "quote", event.person))

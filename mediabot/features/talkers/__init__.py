@@ -16,6 +16,7 @@ from mediabot.core.commands import Where
 from mediabot.core.feature import Feature
 from mediabot.core.rights import ADMINISTRATOR, CHANNEL_MANAGER, MASTER
 from mediabot.core.rooms import Chanset, Room
+from mediabot.features.talkers.personal import TABLES
 from mediabot.i18n import Text
 from mediabot.runtime.discovery import Deferred
 
@@ -65,6 +66,7 @@ feature = Feature(
     Text("Wit, Spark and Hailo, who speak unprompted", "Wit, Spark et Hailo, qui parlent seuls"),
     chansets=[WIT, SPARK, HAILO, HAILO_CHATTER],
 )
+feature.stores(*TABLES)
 _code = partial(Deferred, __name__)
 
 
@@ -81,7 +83,6 @@ def wake_hailo(bot: Bot, _: events.DirectoryChanged) -> None:
         _code("hailo.wake")(bot)
 
 
-feature.on(events.Forgetting)(_code("learning.forget"))
 feature.command(
     "hailo_status",
     Text("Show what Hailo has learned in a channel.", "Afficher ce qu'Hailo a appris d'un salon."),

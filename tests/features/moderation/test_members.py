@@ -181,7 +181,7 @@ def test_who_may_change_a_member(lab, boss):
 
 def test_forgetme_erases_the_greeting(lab):
     lab.do("!modinfo greet ann Hello")
-    lab.do("!forgetme")
+    lab.do("!forgetme confirm")
     assert lab.room().registration.greetings == {}
 
 

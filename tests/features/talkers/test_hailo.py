@@ -233,7 +233,7 @@ def test_purge_erases_the_brain_and_lines_on_their_way(bot):
     teach(bot, to="#attic")
     bot.type("ann", "one more line for the attic", "#attic")
     bot.type("ann", "and one for the lab")
-    bot.tell("boss", "!purge #attic")
+    bot.tell("boss", "!purge #attic confirm")
     assert learned(bot) == ["and one for the lab"]
     assert bot.query("SELECT count(*) FROM hailo_word") == [(5,)]
 
@@ -244,11 +244,11 @@ def test_forgetme_reaches_proven_lines_and_an_administrator_the_others(bot):
     teach(bot)
     bot.type("ann", "not yet in the database")
     bot.type("ben", "this is from ben")
-    bot.whisper("ann", "forgetme")
+    bot.whisper("ann", "forgetme confirm")
     assert learned(bot) == ["said before any login", "this is from ben"]
     on_disk = b"".join(path.read_bytes() for path in (bot.conf.parent / "data").iterdir())
     assert b"kettle" not in on_disk
     bot.chanset("-Hailo")
     bot.restart().login("boss")
-    bot.whisper("boss", "forgetme nick Ann")
+    bot.whisper("boss", "forgetme nick Ann confirm")
     assert learned(bot) == ["this is from ben"]

@@ -107,6 +107,6 @@ def test_hailo_does_not_say_what_it_has_just_been_told_to_forget(stage, erasure)
     if erasure == "reset":
         stage.finish(stage.bot.service(Learning).reset(stage.room()))
     else:
-        stage.whisper("ann", "forgetme")
+        stage.whisper("ann", "forgetme confirm")
     release()
     check(stage, "hailo", "forgotten")

@@ -215,7 +215,7 @@ def test_context_is_erased(stage, how):
         stage.part()
         stage.rejoin()
     else:
-        stage.whisper("ann", "forgetme")
+        stage.whisper("ann", "forgetme confirm")
     stage.advance(91)
     stage.type("ben", "hello")
     assert stage.document["history"] == []

@@ -11,6 +11,7 @@ from mediabot.core.bot import Bot
 from mediabot.core.calls import Call, IrcCall
 from mediabot.core.feature import Feature, Outcome
 from mediabot.core.rights import ADMINISTRATOR, CHANNEL_MANAGER
+from mediabot.features.council.personal import TABLES
 from mediabot.i18n import Text
 from mediabot.runtime.discovery import import_in_turns
 from mediabot.runtime.loop import Timer
@@ -35,6 +36,7 @@ feature = Feature(
     ),
     chansets=[META_AI],
 )
+feature.stores(*TABLES)
 
 
 class _Sweeper:
@@ -136,11 +138,8 @@ def follow_speaker(bot: Bot, event: events.Renamed) -> Outcome:
 
 @feature.on(events.Forgetting)
 def forget_person(bot: Bot, event: events.Forgetting) -> None:
-    from mediabot.store import exchanges
-
     if "mediabot.ai.desk" in sys.modules:  # Else nothing was asked, and loading it is slow.
         _desk(bot).withdraw_all_of(event.person)
-    event.erasures.append(bot.db.write(exchanges.forget_person, event.person))
 
 
 @feature.command(

@@ -1,0 +1,39 @@
+"""What the council stores."""
+
+from functools import partial
+
+from mediabot.core.personal import ChannelRows, Erased, Kept, Table
+from mediabot.i18n import Text
+from mediabot.store.people import Person
+
+TABLES = (
+    Table(
+        "ai_exchange",
+        "The council's memory: questions, answers, the nick and a digest of `user@host`.",
+        "`MEMORY_TURNS` in a channel, 12 by default, for `MEMORY_TTL`, a day.",
+        person=Erased(partial(Person.rows, services="services_key")),
+        channel=ChannelRows(),
+        noun=(Text("AI exchange", "échange avec l'IA"), Text("AI exchanges", "échanges avec l'IA")),
+    ),
+    Table(
+        "ai_question",
+        "Who asked the council, as digests.",
+        "A day.",
+        person=Kept("The daily limits count it."),
+        channel=ChannelRows(),
+    ),
+    Table(
+        "ai_request",
+        "How many requests were made of models each day.",
+        "400 days.",
+        person=None,
+        channel=None,
+    ),
+    Table(
+        "ai_spending",
+        "The calls and tokens of each model and day.",
+        "400 days.",
+        person=None,
+        channel=None,
+    ),
+)

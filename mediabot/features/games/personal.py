@@ -1,0 +1,45 @@
+"""What games and polls store."""
+
+from mediabot.core.personal import ChannelRows, Erased, Table
+from mediabot.i18n import Text
+
+TABLES = (
+    Table(
+        "draw",
+        "The results of `roll` and `choose`, with their nicks.",
+        "The last five of each in a channel.",
+        person=Erased(),
+        channel=ChannelRows(),
+        noun=(Text("draw", "tirage"), Text("draws", "tirages")),
+    ),
+    Table(
+        "coin_count",
+        "Each channel's count of heads and tails.",
+        "Until `purge`.",
+        person=None,
+        channel=ChannelRows(),
+    ),
+    Table(
+        "poll",
+        "The question of an open poll.",
+        "Until it closes.",
+        person=None,
+        channel=ChannelRows(),
+        noun=(Text("poll", "sondage"), Text("polls", "sondages")),
+    ),
+    Table(
+        "poll_option",
+        "The options of an open poll.",
+        "Until it closes.",
+        person=None,
+        channel=ChannelRows(),
+    ),
+    Table(
+        "ballot",
+        "The votes in an open poll, with each voter's `user@host`.",
+        "Until it closes.",
+        person=Erased(),
+        channel=ChannelRows(),
+        noun=(Text("vote", "vote"), Text("votes", "votes")),
+    ),
+)

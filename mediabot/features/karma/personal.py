@@ -1,0 +1,15 @@
+"""What karma stores."""
+
+from mediabot.core.personal import ChannelRows, Erased, Table
+from mediabot.i18n import Text
+
+TABLES = (
+    Table(
+        "karma",
+        "Each nick's score. Who voted is not kept.",
+        "Until changed.",
+        person=Erased(),
+        channel=ChannelRows(key="nick_key"),
+        noun=(Text("karma score", "score de karma"), Text("karma scores", "scores de karma")),
+    ),
+)

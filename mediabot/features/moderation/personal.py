@@ -1,0 +1,36 @@
+"""What moderation stores."""
+
+from mediabot.core.bot import Bot
+from mediabot.core.personal import ChannelRows, Erased, Kept, Table
+from mediabot.i18n import Text
+from mediabot.store import channels
+from mediabot.store.people import Condition, Person
+
+
+def _greetings(person: Person) -> Condition:
+    return "account_id = ? AND greeting != ''", [person.account_id]
+
+
+async def _erase_greetings(bot: Bot, person: Person) -> None:
+    if person.account_id:  # Through the directory, which keeps greetings in memory.
+        await bot.directory.change(channels.erase_greetings, person.account_id)
+
+
+TABLES = (
+    Table(
+        "ban",
+        "Bans and quiets: mask, nick, reason and author.",
+        "Until they are off the server's list.",
+        person=Kept("Nobody may lift a measure against themselves."),
+        channel=ChannelRows(),
+        noun=(Text("ban", "bannissement"), Text("bans", "bannissements")),
+    ),
+    Table(
+        "welcome",
+        "Each member's greeting, and the status that they get on arrival, which `forgetme` leaves.",
+        "Until changed.",
+        person=Erased(_greetings, by=_erase_greetings),
+        channel=ChannelRows(),
+        noun=(Text("greeting", "message d'accueil"), Text("greetings", "messages d'accueil")),
+    ),
+)

@@ -1,0 +1,133 @@
+"""The steps that `forgetme` and `purge` share.
+
+One erasure runs at a time, in short steps, and is confirmed only once the bytes are gone.
+"""
+
+import contextlib
+import logging
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Iterator, Sequence
+from sqlite3 import Connection
+
+from mediabot.core.bot import Bot
+from mediabot.core.bus import Subscription
+from mediabot.core.calls import Call
+from mediabot.core.personal import Table
+from mediabot.features.privacy import feature
+from mediabot.i18n import Text
+from mediabot.runtime.errors import Refusal, Unavailable
+from mediabot.runtime.tasks import Future, any_done, sleep, within
+from mediabot.store import indexes
+from mediabot.store.people import Condition
+
+log = logging.getLogger("mediabot.privacy")
+
+WAITING_MAX = 8  # Erasures under way or in line. More are refused.
+PATIENCE_SECONDS = 3  # Then the caller is told that it goes on.
+LISTENER_SECONDS = 120  # A listener that takes longer counts as failed.
+JOURNAL_TRIES = 6  # Another program's long read, such as a backup, can hold the journal.
+JOURNAL_RETRY_SECONDS = 10
+
+Counts = list[tuple[Table, int]]
+
+
+def declared_tables(bot: Bot) -> list[Table]:
+    """Return every running feature's tables, the core's first."""
+    features = sorted(bot.features.values(), key=lambda each: each is not feature)
+    return [table for each in features for table in each.tables]
+
+
+async def count(bot: Bot, chosen: Sequence[tuple[Table, Condition]]) -> Counts:
+    """Count the chosen rows of the tables that users have a word for."""
+
+    def query(db: Connection) -> Counts:
+        return [
+            (table, number)
+            for table, (where, values) in chosen
+            if table.noun
+            for (number,) in db.execute(f"SELECT count(*) FROM {table.name} WHERE {where}", values)
+        ]
+
+    await bot.recorder.flush()
+    return await bot.db.scan(query)
+
+
+def inactive_plugins(bot: Bot, event: type) -> list[str]:
+    """Name the plugins that may hold data, but are not running to hear this event."""
+    return [
+        name
+        for name, known in bot.inactive.items()
+        if not known or known.tables or any(each.topic is event for each in known.listeners)
+    ]
+
+
+async def succeeds(what: str, work: Awaitable[object]) -> bool:
+    """Await one part of an erasure, whose failure must not keep the other parts from running."""
+    try:
+        await work
+    except (Unavailable, Refusal) as error:
+        log.warning("the data of %s was not erased: %s", what, error)
+    except Exception:
+        log.exception("bug in erasing the data of %s", what)
+    else:
+        return True
+    return False
+
+
+async def ask_listeners(
+    bot: Bot, event: type, ask: Callable[[Subscription], Awaitable[None]]
+) -> list[str]:
+    """Await an event's listeners in turn, and name the features whose listener failed.
+
+    `Bus.emit` would neither wait for a listener nor tell of its failure.
+    """
+    failed = []
+    for listener in bot.bus.topics.get(event, ()):
+        name = listener.scope.name
+        if listener.active:
+            if not await succeeds(name, within(bot.loop, LISTENER_SECONDS, ask(listener))):
+                failed.append(name)
+            await sleep(bot.loop, 0)
+    return failed
+
+
+async def remove_traces(bot: Bot, tables: Iterable[Table]) -> None:
+    """Get rid of the copies of erased rows: in memory, in search indexes and in the journal."""
+    bot.pages.clear()  # Answers kept for `more` may quote them.
+    for index in (table.search_index for table in tables if table.search_index):
+        await bot.db.write(indexes.begin_merge, *index)
+        while await bot.recorder.gently(bot.db.write(indexes.merge_some, index.name)):
+            pass
+    for _ in range(JOURNAL_TRIES):
+        if await bot.db.scrub():
+            return
+        await sleep(bot.loop, JOURNAL_RETRY_SECONDS)
+    raise Unavailable("database_locked", "another program is holding the journal")
+
+
+@contextlib.contextmanager
+def telling_if_slow(call: Call) -> Iterator[None]:
+    slow = Text("Erasing; I will tell you when it is done.", "J'efface ; je vous préviendrai.")
+    timer = call.bot.scope(feature.name).later(PATIENCE_SECONDS, lambda: call.notice(slow))
+    try:
+        yield
+    finally:
+        timer.cancel()
+
+
+class ErasureQueue:
+    def __init__(self, _: Bot) -> None:
+        self._waiting: list[Future[None]] = []
+
+    @contextlib.asynccontextmanager
+    async def turn(self) -> AsyncIterator[None]:
+        if len(self._waiting) >= WAITING_MAX:
+            raise Unavailable("busy")
+        own: Future[None] = Future()
+        self._waiting.append(own)
+        try:
+            if len(self._waiting) > 1:
+                await any_done([self._waiting[-2]])
+            yield
+        finally:
+            self._waiting.remove(own)
+            own.succeed(None)

@@ -1,0 +1,171 @@
+"""`forgetme`. A caller is erased by what they have proven, never by their nick."""
+
+from collections.abc import Awaitable, Callable, Sequence
+from functools import partial
+
+from mediabot.core.arguments import UsageError, an_account
+from mediabot.core.bot import Bot
+from mediabot.core.bus import Subscription
+from mediabot.core.calls import Call
+from mediabot.core.events import Forgetting
+from mediabot.core.personal import Erased, Kept, Table, Unsigned
+from mediabot.core.rights import ADMINISTRATOR
+from mediabot.features.privacy import eraser, wording
+from mediabot.features.privacy.eraser import Counts
+from mediabot.i18n import Text
+from mediabot.runtime.errors import Refusal, Unavailable
+from mediabot.store.people import Person
+from mediabot.text import plain
+
+OWN_ERASURES = (2, 3600)  # So many in so many seconds: each rewrites the whole index.
+OWN_PREVIEWS = (5, 300)  # Each reads the whole log.
+
+Step = Callable[[Bot, Person], Awaitable[object]]
+
+
+async def forget_me(call: Call, kind: str | None, name: str | None, confirm: str | None) -> None:
+    if name and name.lower() == "confirm" and not kind and not confirm:
+        name, confirm = None, name
+    if kind and not name:
+        raise UsageError
+    bot, name, confirmed = call.bot, name and plain(name), bool(confirm)
+    person = _somebody_else(call, kind, name, confirmed) if name else _the_caller(call)
+    limit = ("forgetme", person, confirmed)
+    if not name:
+        bot.limits.require(limit, *(OWN_ERASURES if confirmed else OWN_PREVIEWS))
+    failed: list[Text | str] = []
+    if confirmed:
+        try:
+            with eraser.telling_if_slow(call):
+                counts, failed = await _erase(bot, person)
+        except Unavailable:
+            bot.limits.give_back(limit)
+            raise
+    else:
+        counts = await _count(bot, person)
+    inactive = eraser.inactive_plugins(bot, Forgetting)
+    sentences = _outcome(counts, confirmed, whole=not failed and not inactive)
+    if not confirmed:
+        sentences.append(wording.how_to_confirm(call, "forgetme", kind, name))
+    sentences += wording.shortfalls(failed, inactive)
+    wording.tell(call, [*sentences, _out_of_reach(bot, by_name=bool(name))])
+
+
+def _the_caller(call: Call) -> Person:
+    account, services = call.account, call.user.account if call.user else ""
+    if not account and not services:
+        raise Refusal(
+            "A nick proves nothing: log in to me or to services first, or ask an administrator.",
+            "Un pseudo ne prouve rien : identifiez-vous auprès de moi ou des services, ou voyez "
+            "un administrateur.",
+        )
+    return _person(call, account.id if account else 0, services)
+
+
+def _somebody_else(call: Call, kind: str | None, name: str, confirmed: bool) -> Person:
+    """Without a kind, a name stands for the nick and for both sorts of account."""
+    allowed = call.has(ADMINISTRATOR)
+    if call.account and (confirmed or not allowed):
+        details = f"{kind or 'all'} {name}"
+        call.bot.dispatcher.audit(call, "forgetme", details, "done" if allowed else "refused")
+    call.require(ADMINISTRATOR)
+    account = an_account(call, name) if kind == "account" else None
+    if kind is None:
+        account = call.bot.directory.account_named(name)
+    services, nick = (name if kind in {None, each} else "" for each in ("services", "nick"))
+    return _person(call, account.id if account else 0, services, nick)
+
+
+def _person(call: Call, account_id: int, services: str, nick: str = "") -> Person:
+    network, links = call.network, call.bot.directory.snapshot.links
+
+    def here(name: str) -> frozenset[tuple[str, str]]:
+        return frozenset([(network.name, network.fold(name))] if name else [])
+
+    linked = {name for name, owner in links.items() if owner == account_id}
+    return Person(account_id, here(services) | linked, here(nick))
+
+
+async def _count(bot: Bot, person: Person) -> Counts:
+    chosen = [
+        (table, table.person.whose(person))
+        for table in eraser.declared_tables(bot)
+        if isinstance(table.person, Erased | Unsigned)
+    ]
+    return await eraser.count(bot, chosen)
+
+
+async def _erase(bot: Bot, person: Person) -> tuple[Counts, list[Text | str]]:
+    """Erase all that can be. Return what went, and the names of what did not."""
+
+    async def ask(listener: Subscription) -> None:
+        event = Forgetting(person, [])
+        if flow := listener.callback(event):
+            await flow
+        for work in event.erasures:
+            await work
+
+    async with bot.service(eraser.ErasureQueue).turn():
+        counts, tables = await _count(bot, person), eraser.declared_tables(bot)
+        # Listeners first: they withdraw what is in memory, and would else be written later.
+        failed: list[Text | str] = [*await eraser.ask_listeners(bot, Forgetting, ask)]
+        # The log last, since the bot may quote the person until the rest is gone.
+        for step, reached in reversed(_steps(tables).items()):
+            if not await eraser.succeeds(reached[0].name, step(bot, person)):
+                counts = [(table, number) for table, number in counts if table not in reached]
+                failed += [each.noun[1] for each in reached if each.noun] or [reached[0].name]
+        await eraser.remove_traces(bot, (t for t in tables if isinstance(t.person, Erased)))
+    bot.diagnose("forgetme", rows=sum(number for _, number in counts), failures=len(failed))
+    return counts, failed
+
+
+def _steps(tables: Sequence[Table]) -> dict[Step, list[Table]]:
+    """Return each step of an erasure, with the tables that it reaches."""
+    steps: dict[Step, list[Table]] = {}
+    for table in tables:
+        rule, name = table.person, table.name
+        if isinstance(rule, Erased):
+            step = rule.by or partial(_change_rows, f"DELETE FROM {name}", rule)
+            steps.setdefault(step, []).append(table)
+        elif isinstance(rule, Unsigned):
+            steps[partial(_change_rows, f"UPDATE {name} SET {rule.blank}", rule)] = [table]
+    return steps
+
+
+async def _change_rows(statement: str, rule: Erased | Unsigned, bot: Bot, person: Person) -> None:
+    where, values = rule.whose(person)
+    await bot.db.write(lambda db: db.execute(f"{statement} WHERE {where}", values).rowcount)
+
+
+def _outcome(counts: Counts, confirmed: bool, whole: bool) -> list[Text]:
+    gone = wording.amounts([each for each in counts if isinstance(each[0].person, Erased)])
+    if not confirmed:
+        first = Text(f"This would erase for good: {gone.en}.", f"J'effacerais : {gone.fr}.")
+    elif whole:
+        first = Text(f"Erased: {gone.en}.", f"Effacé : {gone.fr}.")
+    else:
+        first = Text(f"Only partly erased: {gone.en}.", f"Effacé en partie : {gone.fr}.")
+    signed = [each for each in counts if isinstance(each[0].person, Unsigned) and each[1]]
+    if not signed:
+        return [first]
+    stay = wording.amounts(signed)
+    return [first, Text(f"To stay, unsigned: {stay.en}.", f"Gardé sans signature : {stay.fr}.")]
+
+
+def _out_of_reach(bot: Bot, by_name: bool) -> Text:
+    unproven = (
+        Text("other nicks used without a login", "les autres pseudos pris hors connexion")
+        if by_name
+        else Text(
+            "lines said without a login (ask an administrator)",
+            "vos lignes hors connexion (voyez un administrateur)",
+        )
+    )
+    tables = eraser.declared_tables(bot)
+    kept = [table.noun[1] for table in tables if table.noun and isinstance(table.person, Kept)]
+    elsewhere = Text(
+        "what others said, backups, and what was sent to an AI provider",
+        "les propos des autres, les sauvegardes, et ce qu'un fournisseur d'IA a reçu",
+    )
+    what = wording.listed([unproven, *kept, elsewhere])
+    return Text(f"Left as they are: {what.en}.", f"Restent : {what.fr}.")

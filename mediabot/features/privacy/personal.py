@@ -1,0 +1,129 @@
+"""The tables of the core: the log, accounts, channels and the audit trail."""
+
+from mediabot.core.personal import ChannelRows, Erased, Kept, SearchIndex, Table
+from mediabot.i18n import Text
+from mediabot.runtime.discovery import Deferred
+from mediabot.store.log import erase_some_of_channel
+
+_ERASED = Erased(by=Deferred("mediabot.features.privacy", "log.erase"))
+_AFTERWARDS = ChannelRows(afterwards=erase_some_of_channel)
+_OF_THE_ACCOUNT = Kept("It goes with the account, by `deluser`.")
+_COUNT = (Text("daily count", "compteur"), Text("daily counts", "compteurs"))
+
+TABLES = (
+    Table(
+        "log",
+        "The channel log: text, `nick!user@host` and any login. It is on by default.",
+        "`LOG_DAYS`, 90 by default. Nothing is logged with `-Log`.",
+        person=_ERASED,
+        channel=_AFTERWARDS,
+        noun=(Text("log line", "ligne du journal"), Text("log lines", "lignes du journal")),
+        search_index=SearchIndex("log_index", "words", "SELECT id, words FROM log_document"),
+    ),
+    Table(
+        "seen",
+        "Each nick's last act in each channel, with its `user@host`.",
+        "Five years, even with `-Log`. Its text is kept as long as the log.",
+        person=_ERASED,
+        channel=_AFTERWARDS,
+        noun=(Text("seen record", "fiche seen"), Text("seen records", "fiches seen")),
+    ),
+    Table(
+        "talk_today",
+        "How many lines each nick has said today.",
+        "Until the day is over.",
+        person=_ERASED,
+        channel=_AFTERWARDS,
+        noun=_COUNT,
+    ),
+    Table(
+        "talk_day",
+        "How many lines each nick said on each earlier day.",
+        "Five years.",
+        person=_ERASED,
+        channel=_AFTERWARDS,
+        noun=_COUNT,
+    ),
+    Table(
+        "talk_total",
+        "The sums of those days.",
+        "Until the nick has been silent for five years.",
+        person=_ERASED,
+        channel=_AFTERWARDS,
+    ),
+    Table(
+        "account",
+        "Accounts: name, level and a scrypt hash of the password.",
+        "Until `deluser`.",
+        person=_OF_THE_ACCOUNT,
+        channel=None,
+        noun=(Text("account", "compte"), Text("accounts", "comptes")),
+    ),
+    Table(
+        "services_link",
+        "The services accounts that log in to an account.",
+        "Until unlinked, or `deluser`.",
+        person=_OF_THE_ACCOUNT,
+        channel=None,
+    ),
+    Table(
+        "channel",
+        "Registered channels, each with its description and its key in clear.",
+        "Until `purge`.",
+        person=None,
+        channel=ChannelRows("id = ?"),
+    ),
+    Table("chanset", "Each channel's flags.", "Until changed.", person=None, channel=ChannelRows()),
+    Table(
+        "access",
+        "Each account's level on a channel.",
+        "Until changed, or `deluser`.",
+        person=_OF_THE_ACCOUNT,
+        channel=ChannelRows(),
+        noun=(Text("access level", "niveau d'accès"), Text("access levels", "niveaux d'accès")),
+    ),
+    Table(
+        "ignored",
+        "The masks that the bot ignores.",
+        "Until lifted.",
+        person=Kept("Nobody may lift a measure against themselves."),
+        channel=ChannelRows(),
+    ),
+    Table(
+        "audit",
+        "The audit trail: account, action, plain arguments, and the address of each login.",
+        "The newest 100,000 records.",
+        person=Kept("It is the record of what staff did."),
+        channel=None,
+        noun=(Text("audit record", "trace d'audit"), Text("audit records", "traces d'audit")),
+    ),
+    Table("network", "How each network compares names.", "For good.", person=None, channel=None),
+    Table(
+        "sts",
+        "The servers that have asked for TLS only.",
+        "As long as each asked.",
+        person=None,
+        channel=None,
+    ),
+    Table(
+        "revision",
+        "A count of the changes to accounts and channels.",
+        "For good.",
+        person=None,
+        channel=None,
+    ),
+    Table(
+        "believed_time",
+        "The time by which the log expires.",
+        "For good.",
+        person=None,
+        channel=None,
+    ),
+    Table(
+        "purged",
+        "The numbers of channels whose purge is under way.",
+        "Until it is finished.",
+        person=None,
+        channel=None,
+    ),
+)

@@ -1,0 +1,114 @@
+"""`purge`. The table `purged` remembers a channel until the last trace of it is gone."""
+
+from collections.abc import Sequence
+from sqlite3 import Connection
+
+from mediabot.config.sections.connection import CHANNELS
+from mediabot.core.bot import Bot
+from mediabot.core.bus import Subscription
+from mediabot.core.calls import Call
+from mediabot.core.personal import ChannelRows, Purging
+from mediabot.core.rooms import Room
+from mediabot.features.privacy import eraser, wording
+from mediabot.features.privacy.eraser import Counts
+from mediabot.i18n import Text
+from mediabot.runtime.errors import Refusal
+from mediabot.store import bulk, channels
+
+
+async def purge(call: Call, room: Room, confirm: str | None) -> None:
+    bot, network, name = call.bot, call.network, room.name
+    if room.key in map(network.fold, network.config[CHANNELS]):
+        raise Refusal(
+            f"Take {name} out of CONN_CHANNELS and rehash first, or I would register it again.",
+            f"Retirez d'abord {name} de CONN_CHANNELS puis faites rehash, sinon il reviendrait.",
+        )
+    event = Purging(room, bool(confirm), [])
+    if not confirm:
+        what = wording.amounts(await _count(bot, room))
+        await _announce(bot, event)
+        plan = Text(
+            f"I would leave {name}, and erase for good its settings and: {what.en}.",
+            f"Je quitterais {name}, et j'effacerais ses réglages et : {what.fr}.",
+        )
+        missed = wording.shortfalls([], eraser.inactive_plugins(bot, Purging))
+        wording.tell(
+            call, [plan, wording.how_to_confirm(call, "purge", name), *event.notes, *missed]
+        )
+        return
+    with eraser.telling_if_slow(call):
+        async with bot.service(eraser.ErasureQueue).turn():
+            if bot.room(room.id) is None:
+                raise Refusal(f"{name} is already purged.", f"{name} est déjà effacé.")
+            failed = await _announce(bot, event)
+            await _unregister(bot, room)
+            await _finish(bot)
+    missed = wording.shortfalls(failed, eraser.inactive_plugins(bot, Purging))
+    wording.tell(call, [Text(f"{name} is purged.", f"{name} est effacé."), *event.notes, *missed])
+
+
+async def resume(bot: Bot) -> None:
+    """Finish the purges that a crash or a fault cut short."""
+    async with bot.service(eraser.ErasureQueue).turn():
+        await _finish(bot)
+
+
+async def _count(bot: Bot, room: Room) -> Counts:
+    tables = eraser.declared_tables(bot)
+    return await eraser.count(
+        bot, [(table, (table.channel.where, [room.id])) for table in tables if table.channel]
+    )
+
+
+async def _announce(bot: Bot, event: Purging) -> list[str]:
+    """Let the features act or report, and name those that failed to."""
+    refusals: list[Refusal] = []
+
+    async def ask(listener: Subscription) -> None:
+        if refusals or (listener.chanset and not event.room.has(listener.chanset)):
+            return
+        try:
+            if flow := listener.callback(event):
+                await flow
+        except Refusal as refusal:
+            refusals.append(refusal)
+
+    failed = await eraser.ask_listeners(bot, Purging, ask)
+    if refusals:
+        raise refusals[0]
+    return failed
+
+
+def _rules(bot: Bot) -> list[tuple[str, ChannelRows]]:
+    return [(table.name, table.channel) for table in eraser.declared_tables(bot) if table.channel]
+
+
+async def _unregister(bot: Bot, room: Room) -> None:
+    rules = [(name, rule) for name, rule in _rules(bot) if not rule.afterwards]
+    for name, rule in rules:
+        step = (name, rule.key, rule.at_once, rule.where, room.id)
+        while rule.key and await bot.db.write(bulk.delete_some, *step) == rule.at_once:
+            pass
+    await bot.directory.change(_delete_channel, rules, room.id)
+    if room.channel:
+        room.network.outbox.send("PART", room.name)
+
+
+def _delete_channel(
+    db: Connection, rules: Sequence[tuple[str, ChannelRows]], channel_id: int
+) -> None:
+    for name, rule in reversed(rules):  # A table's condition may name one declared before it.
+        db.execute(f"DELETE FROM {name} WHERE {rule.where}", (channel_id,))
+    channels.unregister(db, channel_id)
+
+
+async def _finish(bot: Bot) -> None:
+    await bot.recorder.flush_with_own_lines()
+    purged = await bot.db.read(channels.purged)
+    steps = dict.fromkeys(rule.afterwards for _, rule in _rules(bot) if rule.afterwards)
+    for channel_id in purged:
+        for step in steps:
+            while await bot.recorder.gently(bot.db.write(step, channel_id)):
+                pass
+    await eraser.remove_traces(bot, (each for each in eraser.declared_tables(bot) if each.channel))
+    await bot.db.write(channels.end_purges, purged)

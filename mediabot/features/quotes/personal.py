@@ -1,0 +1,25 @@
+"""What quotes store."""
+
+from mediabot.core.personal import ChannelRows, SearchIndex, Table, Unsigned
+from mediabot.i18n import Text
+
+TABLES = (
+    Table(
+        "quote",
+        "Quotes, each with who added it.",
+        "Until deleted.",
+        person=Unsigned(),
+        channel=ChannelRows(key="number", at_once=100),
+        noun=(Text("quote", "citation"), Text("quotes", "citations")),
+        search_index=SearchIndex(
+            "quote_trigrams", "folded", "SELECT (channel_id << 32) + number, folded FROM quote"
+        ),
+    ),
+    Table(
+        "quote_book",
+        "The last quote number of each channel.",
+        "Until `purge`.",
+        person=None,
+        channel=ChannelRows(),
+    ),
+)

@@ -1,0 +1,35 @@
+"""What messages and reminders store."""
+
+from functools import partial
+
+from mediabot.core.personal import ChannelRows, Erased, Table
+from mediabot.i18n import Text
+from mediabot.store.people import Condition, Person
+
+_ON_NETWORK = "network = ?"
+
+
+def _from_or_for(person: Person) -> Condition:
+    sent, senders = person.rows("sender_key", "sender_services", "sender_account", _ON_NETWORK)
+    due, targets = person.rows("target_key", "target_services", "target_account", _ON_NETWORK)
+    return f"({sent} OR {due})", senders + targets
+
+
+TABLES = (
+    Table(
+        "reminder",
+        "Messages and reminders, with their sender and their recipient.",
+        "Until delivered or cancelled, or a year overdue. A repeating one stays.",
+        person=Erased(_from_or_for),
+        channel=ChannelRows(),
+        noun=(Text("reminder", "rappel"), Text("reminders", "rappels")),
+    ),
+    Table(
+        "zone",
+        "People's time zones.",
+        "Until changed.",
+        person=Erased(partial(Person.rows, on_network=_ON_NETWORK)),
+        channel=None,
+        noun=(Text("time zone", "fuseau horaire"), Text("time zones", "fuseaux horaires")),
+    ),
+)

@@ -1,0 +1,53 @@
+"""What Hailo stores. Wit's and Spark's context is in memory only."""
+
+from mediabot.core.bot import Bot
+from mediabot.core.personal import ChannelRows, Erased, Kept, Table
+from mediabot.i18n import Text
+from mediabot.store.people import Condition, Person
+
+
+def _words_of(person: Person) -> Condition:
+    theirs, values = person.rows()
+    lines = f"SELECT channel_id, number FROM hailo_line WHERE {theirs}"
+    return f"(channel_id, number) IN ({lines})", values
+
+
+async def _unlearn(bot: Bot, person: Person) -> None:
+    from mediabot.features.talkers.learning import Learning
+
+    await bot.service(Learning).forget(person)
+
+
+# A purge takes the words first: one without its line could never be unlearned.
+TABLES = (
+    Table(
+        "hailo_word",
+        "The words of the lines that Hailo learned.",
+        "As long as their line.",
+        person=Erased(_words_of, by=_unlearn),
+        channel=ChannelRows(key="word, follower, number", at_once=5000),
+    ),
+    Table(
+        "hailo_line",
+        "Hailo's brain: **whole lines**, with their speaker. It needs `+Hailo`.",
+        "The newest `HAILO_MAX_LINES`, 100,000 by default, **whatever `-Log` and `LOG_DAYS` "
+        "say**, even once the flag is off. `hailo_reset` erases them.",
+        person=Erased(by=_unlearn),
+        channel=ChannelRows(key="number"),
+        noun=(Text("Hailo line", "ligne d'Hailo"), Text("Hailo lines", "lignes d'Hailo")),
+    ),
+    Table(
+        "hailo_chatter",
+        "How often Hailo speaks unasked in each channel.",
+        "Until changed.",
+        person=None,
+        channel=ChannelRows(),
+    ),
+    Table(
+        "hailo_ignored",
+        "The nicks that Hailo ignores.",
+        "Until lifted.",
+        person=Kept("Hailo would learn from them again."),
+        channel=None,
+    ),
+)

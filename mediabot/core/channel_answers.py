@@ -1,5 +1,6 @@
 """Pairs the server's echoes and refusals with the requests that have left for one channel."""
 
+import difflib
 from collections.abc import Hashable, Iterable, Sequence
 from functools import partial
 
@@ -10,6 +11,7 @@ from mediabot.runtime.limits import Recent
 from mediabot.runtime.tasks import Scope
 
 ANSWER_SECONDS = 10  # After so long, a request counts as ignored, and may be sent again.
+LEAST_LIKENESS = 0.5  # Of an echoed entry to the one sent, from 0 to 1.
 REMEMBERED_MAX = 2000  # Unanswered requests. The oldest is forgotten.
 
 
@@ -73,15 +75,16 @@ class Unanswered:
             self._sent.pop(key)[0].answer.succeed(Answer(refusal=refusal))
 
     def _original_of(self, shown: ModeChange) -> ModeChange | None:
-        """Find what the server has rewritten: by a known rule, or else by its order."""
-        entry, oldest = self._isupport.fold(shown.argument), None
+        """Find what the server has rewritten: by a known rule, or else by its likeness."""
+        entry, candidates = self._isupport.fold(shown.argument), {}
         for request, sent in self._sent.values():
             if isinstance(sent, ModeChange) and sent[:2] == shown[:2]:
                 if entry in rewritten_forms(self._isupport, sent.argument):
                     return sent
                 if not request.answer.done:
-                    oldest = oldest or sent
-        return oldest
+                    candidates[self._isupport.fold(sent.argument)] = sent
+        closest = difflib.get_close_matches(entry, candidates, 1, LEAST_LIKENESS)
+        return candidates[closest[0]] if closest else None
 
     def _give_up(self, requests: Iterable[Request]) -> None:
         for request in requests:

@@ -7,11 +7,12 @@ from mediabot.core.arguments import Choice, Rest, Word, an_account
 from mediabot.core.bot import Bot
 from mediabot.core.commands import Where
 from mediabot.core.feature import Feature
+from mediabot.core.personal import Purging
 from mediabot.core.rights import channel_level
 from mediabot.core.rooms import Chanset, Room
+from mediabot.features.moderation.personal import TABLES
 from mediabot.i18n import Text
 from mediabot.runtime.discovery import Deferred
-from mediabot.store import channels
 
 BAN_LEVEL = 75
 PROTECT_ORDER = -50  # After the log, and before anything answers.
@@ -33,6 +34,7 @@ PROTECT = Chanset(
 feature = Feature(
     "moderation", Text("keeping order in a channel", "modérer un salon"), chansets=[PROTECT]
 )
+feature.stores(*TABLES)
 
 _code = partial(Deferred, __name__)
 _command = partial(feature.command, where=Where.CHANNEL)
@@ -178,6 +180,8 @@ _command(
     needs=channel_level(BAN_LEVEL),
 )(_code("bans.list_bans"))
 
+feature.on(Purging)(_code("lifting.before_purge"))
+
 _on_protected = partial(feature.on, chanset=PROTECT, order=PROTECT_ORDER)
 _on_protected(events.Said)(_code("protect.said"))
 _on_protected(events.Noticed)(_code("protect.spoke"))
@@ -214,9 +218,3 @@ def follow_settings(bot: Bot, _: events.DirectoryChanged) -> None:
         each.modes or each.automodes or each.greetings for each in bot.directory.snapshot.channels
     ):
         _start_moderator(bot)
-
-
-@feature.on(events.Forgetting)
-def forget(bot: Bot, event: events.Forgetting) -> None:
-    if account_id := event.person.account_id:
-        event.erasures.append(bot.directory.change(channels.erase_greetings, account_id))

@@ -10,6 +10,7 @@ from functools import partial
 from mediabot.core.arguments import first_word
 from mediabot.core.calls import Call
 from mediabot.core.channel_ops import report_refusals
+from mediabot.core.channel_queue import Request
 from mediabot.core.rights import CHANNEL_OWNER
 from mediabot.core.rooms import Room
 from mediabot.features.moderation import BAN_LEVEL, feature, targets
@@ -178,6 +179,15 @@ async def _impose(
     parts = [_describe(records, recorded), _obstacle(room, moderator.stay(room), recorded)]
     parts.append(await not_stored(records))
     call.notice(" ".join(map(call.render, filter(None, parts))))
+    for setting in requests[:1]:
+        setting.answer.when_done(partial(_report_cut, call, recorded, setting))
+
+
+def _report_cut(call: Call, ban: Ban, setting: Request) -> None:
+    """A cut mask can hit other people than the one that was typed."""
+    entry = setting.answer.result().entry
+    if entry and len(entry) < len(ban.entry):
+        call.notice(Text(f"The server cut it to {entry}", f"Le serveur l'a réduit à {entry}"))
 
 
 ban = partial(_impose, "ban", False)

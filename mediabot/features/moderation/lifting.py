@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from mediabot.core.bot import Bot
 from mediabot.core.calls import Call
 from mediabot.core.channel_ops import channel_ops, report_refusals
+from mediabot.core.personal import Purging
 from mediabot.core.rooms import Room
 from mediabot.features.moderation import targets
 from mediabot.features.moderation.bans import not_an_operator, not_stored, own_level, require_level
@@ -117,19 +118,22 @@ async def unban(call: Call, word: str) -> None:
 
 def _lift_anothers(call: Call, stay: Stay | None, word: str) -> None:
     """Take off the server's list a mask that somebody set by hand."""
-    mask = _as_mask(call, word)
+    mask, isupport = _as_mask(call, word), call.network.state.isupport
+    shown, bans_command = shorten(word, 60), f"{call.prefix}bans"
+    not_mine = Refusal(
+        f"I hold no ban for {shown}. See {bans_command}",
+        f"Je n'ai aucun ban pour {shown}. Voyez {bans_command}",
+    )
     if targets.is_nick(word) or not mask or stay is None or not has_ops(call.room):
-        word, bans_command = shorten(word, 60), f"{call.prefix}bans"
-        raise Refusal(
-            f"I hold no ban for {word}. See {bans_command}",
-            f"Je n'ai aucun ban pour {word}. Voyez {bans_command}",
-        )
-    letter, entry = targets.spell(call.network.state.isupport, "ban", mask)
-    entry = stay.ban_list.listed(letter, entry) or entry
+        raise not_mine
+    letter, entry = targets.spell(isupport, "ban", mask)
+    listed = stay.ban_list.listed(letter, entry)
     for ban in call.bot.service(Moderator).records.in_force(call.room.id):
-        if ban.letter == letter and stay.ban_list.listed(letter, ban.entry) == entry:
-            require_level(ban, own_level(call))  # Another spelling of one of the bot's own.
-    request = channel_ops(call.room).unban(entry, guard=call.lost_rights)
+        # It may be another spelling of this ban. Or it may be wider, and ircu would lift them all.
+        is_same = listed and stay.ban_list.listed(ban.letter, ban.entry) == listed
+        if is_same or (not listed and targets.is_wider(isupport, entry, ban.entry)):
+            raise not_mine
+    request = channel_ops(call.room).unban(listed or entry, guard=call.lost_rights)
     report_refusals([request], call.notice)
     call.notice(
         Text(
@@ -139,21 +143,35 @@ def _lift_anothers(call: Call, stay: Stay | None, word: str) -> None:
     )
 
 
-async def before_purge(bot: Bot, room: Room) -> list[Text]:
+async def before_purge(bot: Bot, event: Purging) -> None:
     """Lift the timed bans, which nobody would lift afterwards, and name those that stay."""
-    moderator = bot.service(Moderator)
-    records = moderator.records
-    await records.load()
-    held = list(records.of_room(room.id).values())
-    left, stay = [ban for ban in held if ban.ends_at is not None], moderator.stay(room)
-    if left and stay and has_ops(room):
-        outcomes = await _lift(room, stay, [records.end(ban) for ban in left])
+    moderator, room = bot.service(Moderator), event.room
+    await moderator.records.load()
+    stay = moderator.stay(room)
+    timed = [
+        ban
+        for ban in moderator.records.of_room(room.id).values()
+        if ban.ends_at is not None
+        and (ban.in_force(bot.now()) or not (stay and stay.ban_list.is_known_absent(ban)))
+    ]
+    if not (timed and stay and has_ops(room)):
+        left = timed
+    elif event.confirmed:
+        outcomes = await _lift(room, stay, [moderator.records.end(ban) for ban in timed])
         left = [ban for ban, outcome in outcomes.items() if outcome == _STILL_SET]
-    return [
+    else:
+        left, count = [], len(timed)
+        event.notes.append(
+            Text(
+                f"I would first lift its timed bans ({count}). Those without an end would stay.",
+                f"Je lèverais d'abord ses bans temporaires ({count}). Les autres resteraient.",
+            )
+        )
+    event.notes.extend(
         Text(
-            f"I could not lift these timed bans on {room.name}; remove them by hand: {line}",
-            f"Je n'ai pas pu lever ces bans temporaires sur {room.name} ; à retirer à la main : "
+            f"I cannot lift these timed bans on {room.name}; remove them by hand: {line}",
+            f"Je ne peux pas lever ces bans temporaires sur {room.name} ; à retirer à la main : "
             f"{line}",
         )
         for line in pack(f"+{ban.letter} {ban.entry}" for ban in left)
-    ]
+    )

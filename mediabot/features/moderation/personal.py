@@ -20,7 +20,7 @@ TABLES = (
     Table(
         "ban",
         "Bans and quiets: mask, nick, reason and author.",
-        "Until they are off the server's list.",
+        "Until they are off the server's list, and any term has surely passed.",
         person=Kept("Nobody may lift a measure against themselves."),
         channel=ChannelRows(),
         noun=(Text("ban", "bannissement"), Text("bans", "bannissements")),

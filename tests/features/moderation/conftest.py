@@ -15,7 +15,7 @@ def make_lab(make_bot):
             lines = lab.take()
             lab.told = " ".join(each.partition(" :")[2] for each in lines if "NOTICE" in each)
             changes = (each for each in lines if each.split()[0] in {"MODE", "KICK", "TOPIC"})
-            return [each for each in changes if each.split()[2:] not in ([], ["b"], ["q"])]
+            return [each for each in changes if each.split()[2:] not in ([], *map(list, "bqeI"))]
 
         def do(line, nick="ann"):
             lab.take()

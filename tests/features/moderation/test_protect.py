@@ -107,7 +107,7 @@ def test_lines_in_flight_during_the_kick_earn_no_ban(lab):
     assert lab.orders() == ["KICK #lab ben :Flood: too many lines"]
 
 
-def test_a_calm_half_hour_wipes_the_slate(lab):
+def test_a_calm_half_hour_clears_the_strikes(lab):
     lines(lab)
     lab.jump(1801)
     lines(lab)

@@ -65,7 +65,7 @@ def parse(text: str) -> tuple[list[Block], list[tuple[int, str]]]:
 def _continues(entry: Entry, raw: str, adjacent: bool, margin: int) -> bool:
     line, indented = raw.strip(), raw[0].isspace()
     if line[0] == "#":
-        attached = indented or adjacent or entry.value.endswith(",")
+        attached = indented or adjacent or entry.value.endswith((",", ";"))
         return attached and entry.key.endswith("CHANNELS") and bool(_CHANNELS_ONLY.fullmatch(line))
     if not indented or line[0] == ";" or _HEADER.fullmatch(line):
         return False

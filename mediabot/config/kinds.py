@@ -62,11 +62,20 @@ def matching(pattern: str, expects: str) -> Kind[str]:
     return Kind(expects, parse)
 
 
-def list_of(item: Kind[T]) -> Kind[tuple[T, ...]]:
+def list_of(item: Kind[T], separator: str = r"[\s,;]+") -> Kind[tuple[T, ...]]:
     def parse(text: str) -> tuple[T, ...]:
-        return tuple(item.read(word, "") for word in text.replace(",", " ").split())
+        return tuple(item.read(_unquoted(word), "") for word in re.split(separator, text) if word)
 
     return Kind(f"a list separated by commas or spaces, each {item.expects}", parse)
+
+
+def _unquoted(word: str) -> str:
+    """Read `"ann", "ben"` as two names. A stray quote would become part of a name."""
+    if quoted := re.fullmatch(r"""(["'])(.+)\1""", word):
+        return quoted[2]
+    if '"' in word[0] + word[-1]:
+        raise ValueError
+    return word
 
 
 def is_loopback(host: str) -> bool:

@@ -72,7 +72,7 @@ def test_keys_that_go_together_are_checked():
 
 @pytest.mark.invariant
 def test_a_faulty_secret_is_not_repeated():
-    assert "hunter" not in faults(CLEAN + "SASL_PASSWORD=" + "hunter2" * 50)[0]
+    assert "hunter" not in faults(CLEAN + "SASL_PASSWORD=" + "hunter2" * 150)[0]
 
 
 def test_unknown_names_are_warnings_with_a_suggestion():
@@ -150,3 +150,64 @@ def test_a_key_whose_header_is_still_commented_out_goes_to_no_other_section(abov
 
 def test_a_commented_out_section_hides_no_other_key():
     assert parse("[main]\n#[plugins]\n#AUTOLOAD=0\nLANG=fr")[main.LANG] == "fr"
+
+
+@pytest.mark.parametrize(
+    ("value", "servers"),
+    [
+        ("irc.test 6697", [("irc.test", 6697)]),
+        ("irc.test, 6697", [("irc.test", 6697)]),
+        ("a.test 7000; b.test\t7001 c.test", [("a.test", 7000), ("b.test", 7001), ("c.test", 0)]),
+        ("[::1] 6697, 192.0.2.1 6667", [("::1", 6697), ("192.0.2.1", 6667)]),
+        ("a.test 192.0.2.1", [("a.test", 0), ("192.0.2.1", 0)]),
+        ('"a.test", "b.test:7000"', [("a.test", 0), ("b.test", 7000)]),
+        ("znc 6697", [("znc", 6697)]),
+        ("hub1 hub2", [("hub1", 0), ("hub2", 0)]),
+        ("irc.test localhost, znc", [("irc.test", 0), ("localhost", 0), ("znc", 0)]),
+    ],
+)
+def test_servers_are_read_as_meant(value, servers):
+    assert list(parse(CLEAN.replace("irc.test", value))[connection.SERVERS]) == servers
+
+
+@pytest.mark.parametrize(
+    "value",
+    [
+        "6697",
+        "irc.test 6697 6667",
+        "irc.test:6697 6667",
+        "irc.test 6660-6669",
+        "irc.test +6697",
+        "irc.test/6697",
+        "irc.test: 6697",
+        "irc.test 99999",
+        "irc.test 6697 sesame",
+        "irc.test port 6697",
+        "irc.test ssl",
+        "a.test or b.test",
+        "irc..test",
+        "192.0.2",
+        "2001:db8::1 6697",
+    ],
+)
+def test_a_half_understood_server_is_refused_by_line(value):
+    (fault,) = faults(CLEAN.replace("irc.test", value))
+    assert fault.startswith("/etc/bot.conf:5: CONN_SERVER: expected")
+
+
+@pytest.mark.parametrize(
+    "value", ["#lab; #tl;dr", "#lab;#tl;dr;", '"#lab", "#tl;dr"', "#lab;\n\n#tl;dr"]
+)
+def test_channels_are_read_as_meant(value):
+    assert parse(CLEAN.replace("#lab,##dev", value))[connection.CHANNELS] == ("#lab", "#tl;dr")
+
+
+@pytest.mark.parametrize("value", ["#a|#b", "#a/#b", "#a and #b", "#a sesame", '#a"', "#a\u200b"])
+def test_a_half_understood_channel_is_refused_by_line(value):
+    (fault,) = faults(CLEAN.replace("#lab,##dev", value))
+    assert fault.startswith("/etc/bot.conf:6: CONN_CHANNELS: expected")
+
+
+@pytest.mark.parametrize("value", ["one; two", "one;two", "'one', 'two'"])
+def test_every_list_takes_semicolons_and_quotes(value):
+    assert parse(f"{CLEAN}[main]\nBOT_NICKS={value}")[main.BOT_NICKS] == ("one", "two")

@@ -5,17 +5,40 @@ from collections.abc import Iterator
 from typing import Any
 
 from mediabot.config import kinds
-from mediabot.config.kinds import FLAG, PATH, PORT, Kind, list_of, matching
+from mediabot.config.kinds import FLAG, PATH, PORT, Kind, is_loopback, list_of, matching
 from mediabot.config.schema import Config, Section, Setting
 
 
 def _server(text: str) -> tuple[str, int]:
     if re.fullmatch(r"[0-9a-fA-F]*:[0-9a-fA-F]*:[0-9a-fA-F:.]*", text):
-        return text, 0
-    form = re.fullmatch(r"(?:\[([0-9a-fA-F:.]+)\]|(\w[\w.-]*))(?::(\d+))?", text)
+        return _ip_address(text), 0
+    form = re.fullmatch(r"(?:\[([0-9a-fA-F:.]+)\]|((?:\w[\w-]*\.)*\w[\w-]*\.?))(?::(\d+))?", text)
     if not form:
         raise ValueError
-    return (form[1] or form[2]).lower(), PORT.read(form[3] or "0", "")
+    host = (form[1] or form[2]).lower()
+    if form[1] or re.fullmatch(r"[\d.-]+", host):  # Such as a range of ports, which is no name.
+        _ip_address(host)
+    return host, PORT.read(form[3] or "0", "")
+
+
+def _ip_address(text: str) -> str:
+    if not is_loopback(text):
+        import ipaddress
+
+        ipaddress.ip_address(text)
+    return text
+
+
+_SERVER_LIST = list_of(Kind("a host, host:port or [IPv6]:port", _server))
+
+
+def _servers(text: str) -> tuple[tuple[str, int], ...]:
+    """Also read `irc.example.org 6697`, as IRC clients take it."""
+    text = re.sub(r"(?<![^\s,;])([^\s,;:]+|\[\S+\])[\s,]+(\d+)(?![^\s,;])", r"\1:\2", text)
+    # In `irc.example.org ssl` or `irc.example.org 6697 sesame`, the last word is not a server.
+    if re.search(r"[.:][^\s,;]*\s+(?!localhost\b)[\w-]+(?![^\s,;])|\sport:", text, re.IGNORECASE):
+        raise ValueError
+    return _SERVER_LIST.read(text, "")
 
 
 def _fingerprint(text: str) -> str:
@@ -25,7 +48,12 @@ def _fingerprint(text: str) -> str:
     return digits
 
 
-CHANNEL_NAME = matching(r"[#&+!][^\s,:\x00-\x1f]{1,199}", "a channel name such as #lab")
+_CHANNEL = r"[#&+!][^\s,:\x00-\x1f]{1,199}"
+CHANNEL_NAME = matching(_CHANNEL, "a channel name such as #lab")
+# Two names run together, or an invisible character from a web page, would register a wrong one.
+_LISTED_CHANNEL = matching(rf"(?!.*(?:[|/]#|[\u200b\u2060\ufeff])){_CHANNEL}", CHANNEL_NAME.expects)
+_CHANNEL_SEPARATOR = r"[\s,]+|;+(?![^\s,#&\"'])"  # A name may hold `;`, as in `#tl;dr`.
+_PASSWORD = matching(r"[^\x00-\x1f]{1,1000}", "text of at most 1000 characters")
 _LINE = matching(r"[^\x00-\x1f]{1,300}", "text of at most 300 characters")
 _WORD = matching(r"[^\s\x00-\x1f:][^\s\x00-\x1f]{0,99}", "one word")
 
@@ -38,7 +66,7 @@ CONNECTION = Section(
 SERVERS = Setting(
     CONNECTION,
     "CONN_SERVER",
-    list_of(Kind("a host, host:port or [IPv6]:port", _server)),
+    Kind(_SERVER_LIST.expects, _servers),
     "",
     "The network's servers, tried in turn.",
 )
@@ -87,12 +115,12 @@ REALNAME = Setting(CONNECTION, "CONN_IRCNAME", _LINE, "Mediabot", "The bot's rea
 CHANNELS = Setting(
     CONNECTION,
     "CONN_CHANNELS",
-    list_of(CHANNEL_NAME),
+    list_of(_LISTED_CHANNEL, _CHANNEL_SEPARATOR),
     "",
     "Channels to register and join. Give a channel's key with `chanset #channel key KEY`.",
 )
 SASL_USER = Setting(CONNECTION, "SASL_USER", _WORD, "", "The bot's services account.")
-SASL_PASSWORD = Setting(CONNECTION, "SASL_PASSWORD", _LINE, "", "Its password.", secret=True)
+SASL_PASSWORD = Setting(CONNECTION, "SASL_PASSWORD", _PASSWORD, "", "Its password.", secret=True)
 SASL_MECHANISM = Setting(
     CONNECTION,
     "SASL_MECHANISM",

@@ -10,10 +10,10 @@ from mediabot.config.sections import upkeep as settings
 from mediabot.core.bot import Bot
 from mediabot.core.bus import Subscription
 from mediabot.core.events import Diagnostic
+from mediabot.core.listening import Port, PortSettings
 from mediabot.features.upkeep.metrics import Metrics
-from mediabot.runtime.errors import Unavailable
 from mediabot.runtime.loop import Timer
-from mediabot.runtime.ports import Endpoint, Listener, Stream, Tls
+from mediabot.runtime.ports import Stream
 from mediabot.runtime.tasks import Scope
 
 log = logging.getLogger("mediabot.metrics")
@@ -21,47 +21,27 @@ log = logging.getLogger("mediabot.metrics")
 CLIENTS_MAX = 16  # One more pushes out the oldest.
 CLIENT_SECONDS = 5  # Then the connection is closed, answered or not.
 REQUEST_MAX_BYTES = 8192
-LISTEN_RETRY_SECONDS = 60
+
+_PORT_SETTINGS = PortSettings(
+    settings.METRICS_BIND,
+    settings.METRICS_PORT,
+    settings.METRICS_CERT_FILE,
+    settings.METRICS_KEY_FILE,
+)
 
 
 class MetricsEndpoint:
     def __init__(self, bot: Bot, scope: Scope) -> None:
-        self._bot = bot
         self._scope = scope
         self._metrics = Metrics(bot)
-        self._where: Endpoint | None = None
-        self._listener: Listener | None = None
+        self._port = Port(bot, scope, _PORT_SETTINGS, self._welcome, log)
         self._clients: dict[Stream, Timer] = {}
-        self._retry = Timer()
         bot.bus.add(Subscription(Diagnostic, self._metrics.record, scope))
 
     def follow_settings(self) -> None:
-        wanted = self._wanted()
-        if wanted == self._where and not (wanted and wanted.tls):  # A certificate may be new.
-            return
-        self._retry.cancel()
-        for stream in list(self._clients):
-            self._drop(stream)
-        if self._listener:
-            self._listener.close()
-        self._listener = self._where = None
-        if wanted:
-            try:
-                self._listener = self._bot.world.sockets.listen(wanted, self._welcome)
-            except Unavailable as error:
-                log.warning("%s; trying again in %d s", error, LISTEN_RETRY_SECONDS)
-                self._retry = self._scope.later(LISTEN_RETRY_SECONDS, self.follow_settings)
-            else:
-                self._where = wanted
-                log.info("listening on %s port %d", wanted.host, wanted.port)
-
-    def _wanted(self) -> Endpoint | None:
-        config = self._bot.config
-        if not (self._bot.running and config[settings.METRICS_PORT]):
-            return None
-        certificate, key = config[settings.METRICS_CERT_FILE], config[settings.METRICS_KEY_FILE]
-        tls = Tls(certificate=certificate, key=key) if certificate else None
-        return Endpoint(config[settings.METRICS_BIND], config[settings.METRICS_PORT], tls)
+        if self._port.follow_settings():
+            for stream in list(self._clients):
+                self._drop(stream)
 
     def _welcome(self, stream: Stream) -> None:
         if len(self._clients) >= CLIENTS_MAX:

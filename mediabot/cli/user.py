@@ -76,8 +76,12 @@ def _save(db: Connection, options: argparse.Namespace, hashed: str) -> str:
         known = {account.name.lower(): account for account in accounts.everyone(db)}
         if name.lower() not in known:
             raise Unavailable("usage", f"there is no account called {name}")
-        accounts.set_password(db, known[name.lower()].id, hashed)
+        account_id = known[name.lower()].id
         details, outcome = name, f"changed the password of {name}"
+        if links := accounts.links_of(snapshot.take(db).links, account_id):
+            outcome += f", and unlinked the services accounts {links}"
+        accounts.set_password(db, account_id, hashed)
+        accounts.revoke_trust(db, account_id)
     audit.add(db, audit.Record(now, "(command line)", "", "", f"user {options.action}", details))
     snapshot.mark_changed(db)
     return outcome

@@ -6,6 +6,7 @@ unseen: so the server is asked to watch them, and their login is short unless th
 """
 
 import contextlib
+import logging
 from collections.abc import Iterator
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
@@ -13,12 +14,17 @@ from typing import TYPE_CHECKING, NamedTuple
 from mediabot.core import passwords
 from mediabot.core.events import LoggedIn, Received
 from mediabot.core.network import Network
+from mediabot.core.passwords import Origin
 from mediabot.irc.state import State, User
 from mediabot.runtime.errors import Refusal
+from mediabot.store import addresses, audit
 from mediabot.store.accounts import Account
+from mediabot.text import plain
 
 if TYPE_CHECKING:
     from mediabot.core.bot import Bot
+
+log = logging.getLogger(__name__)
 
 LOGIN_SECONDS = 86400
 VISITOR_SECONDS = 300
@@ -54,24 +60,50 @@ class Logins:
         passwords.check_strength(password)
         return await self._hasher.run(partial(passwords.hash_password, password))
 
-    async def authenticate(self, name: str, password: str, address: str) -> Account:
+    async def authenticate(self, name: str, password: str, origin: Origin) -> Account:
         """Return the account whose password this is, or refuse."""
         await self._bot.directory.refresh()
         account = self._bot.directory.account_named(name)
-        if await self.proves(password, account.password if account else "", name, address):
+        if await self.proves(password, account.password if account else "", name, origin):
             current = self._bot.directory.account_named(name)
             if account and current and current.password == account.password:
+                self.remember(current, origin)
                 return current
         raise Refusal(*passwords.WRONG)
 
-    async def proves(self, secret: str, stored: str, name: str, address: str) -> bool:
+    async def proves(self, secret: str, stored: str, name: str, origin: Origin) -> bool:
         """Check a secret against its hash, as one throttled attempt."""
-        attempt, proven = self.attempts.begin(name, address), False
+        known = await self._bot.db.read(addresses.of_account, name)
+        attempt, proven = self.attempts.begin(name, origin, known), False
         try:
             proven = await self._hasher.run(partial(passwords.verify, secret, stored))
         finally:
             self.attempts.end(attempt, proven=proven)
+        if not proven:
+            self.record_failure(name, origin)
         return proven
+
+    def remember(self, account: Account, origin: Origin) -> None:
+        """Note where an account has logged in from. A login does not wait for the disk."""
+        written = self._bot.db.write(
+            addresses.remember, account.id, origin.address, self._bot.now()
+        )
+
+        def report() -> None:
+            if written.error:
+                log.warning("cannot remember where %s logs in: %s", account.name, written.error)
+
+        written.when_done(report)
+
+    def record_failure(self, name: str, origin: Origin) -> None:
+        # A name that is no account's may be a password, typed in the wrong place.
+        bot, account = self._bot, self._bot.directory.account_named(name)
+        target = f" for {account.name}" if account else ""
+        log.warning("a login from %s failed%s", plain(str(origin)), target)
+        details = f"from {plain(origin.address)}{target}"  # With no nick, so that repeats merge.
+        action = "login" if origin.service == "irc" else origin.service
+        at = int(bot.now())
+        bot.dispatcher.record(audit.Record(at, "", origin.network, "", action, details, "refused"))
 
     @contextlib.contextmanager
     def following(self, network: Network, user: User) -> Iterator[None]:

@@ -4,6 +4,8 @@ Hashing takes about 0.1 s and 32 MiB: use a thread.
 """
 
 import os
+from collections.abc import Collection
+from typing import NamedTuple
 
 from mediabot.i18n import Text
 from mediabot.runtime.errors import Refusal
@@ -16,23 +18,50 @@ SCRYPT_COST = (1 << 15, 8, 1)  # n, r and p. Each hash records its own.
 ATTEMPTS_MAX = 5  # Failed, from one address and against one account, in each window.
 ATTEMPT_WINDOW_SECONDS = 60
 HASHING_MAX = 8  # Checks waiting at once. More are refused.
+HASHING_RESERVED = 4  # Further checks, for addresses that have logged in before.
 NAME_MAX_CHARS = 64
 WRONG = Text("Wrong name or password.", "Nom ou mot de passe incorrect.")
 
-Attempt = list[tuple[str, str]]
+Attempt = list[tuple[str, ...]]
+
+
+class Origin(NamedTuple):
+    """Where an attempt comes from."""
+
+    service: str  # "irc", "partyline" or "console". Each counts its own failures.
+    address: str  # `user@host` on IRC, else an IP address.
+    network: str = ""
+    nick: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.nick}!{self.address}" if self.nick else self.address
 
 
 class Attempts:
-    """An attempt counts before its outcome is known, so that a burst gains nothing."""
+    """An attempt counts before its outcome is known, so that a burst gains nothing.
+
+    Strangers share one allowance for each account. An address that has logged in to the account
+    before has an allowance of its own, so that strangers cannot lock the account's owner out.
+    """
 
     def __init__(self, clock: Clock) -> None:
         self._failures = RateLimit(clock)
         self._under_way = 0
 
-    def begin(self, name: str, address: str) -> Attempt:
-        keys = [("account", name.lower()[:NAME_MAX_CHARS]), ("address", address)]
+    def begin(self, name: str, origin: Origin, known: Collection[str] = ()) -> Attempt:
+        """Count one attempt, or refuse it. The account has logged in from the `known` addresses."""
+        service, host = origin.service, _host(origin.address)
+        name = name.lower()[:NAME_MAX_CHARS]
+        keys: Attempt = [("account", service, name), ("address", service, host)]
+        most_under_way = HASHING_MAX
+        if host in map(_host, known):
+            # Others on a shared host must not use up the allowance of the exact `user@host`.
+            keys = [("known", service, name, origin.address if origin.address in known else host)]
+            most_under_way += HASHING_RESERVED
         limit = (ATTEMPTS_MAX, ATTEMPT_WINDOW_SECONDS)
-        if self._under_way >= HASHING_MAX or any(self._failures.wait(key, *limit) for key in keys):
+        if self._under_way >= most_under_way or any(
+            self._failures.wait(key, *limit) for key in keys
+        ):
             raise Refusal(
                 "Too many attempts. Try again in a minute.",
                 "Trop de tentatives. Réessayez dans une minute.",
@@ -48,7 +77,16 @@ class Attempts:
             self._failures.give_back(key)
 
 
+def _host(address: str) -> str:
+    return address.rpartition("@")[2]
+
+
 def check_strength(password: str) -> None:
+    if "\ufffd" in password:
+        raise Refusal(
+            "Some characters of that password were lost. Check your client's encoding.",
+            "Des caractères de ce mot de passe sont perdus. Vérifiez l'encodage de votre client.",
+        )
     fits = PASSWORD_MIN_CHARS <= len(password) <= PASSWORD_MAX_CHARS
     if not fits or not password.isprintable() or " " in password:
         raise Refusal(

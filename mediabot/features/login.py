@@ -1,6 +1,7 @@
 """People and their own accounts: claiming one, logging in, passwords, services accounts."""
 
 import logging
+from sqlite3 import Connection
 
 from mediabot.core import passwords
 from mediabot.core.arguments import Secret, Word
@@ -11,16 +12,18 @@ from mediabot.core.events import Received, Started
 from mediabot.core.feature import Feature
 from mediabot.core.logins import VISITOR_SECONDS
 from mediabot.core.manual import describe_access
+from mediabot.core.passwords import Origin
 from mediabot.core.rights import LOGIN
 from mediabot.i18n import Text
 from mediabot.irc.state import User
 from mediabot.runtime.errors import Refusal
-from mediabot.store import accounts
+from mediabot.store import accounts, addresses, audit
 from mediabot.store.accounts import Account
 
 log = logging.getLogger(__name__)
 
 VISITOR_CHECK_SECONDS = 10
+ADDRESS_CHECK_SECONDS = 6 * 3600
 
 feature = Feature("login", Text("your account", "votre compte"))
 
@@ -40,6 +43,11 @@ def check_visitors(bot: Bot) -> None:
     bot.logins.ask_after_visitors()
 
 
+@feature.every(ADDRESS_CHECK_SECONDS)
+async def expire_addresses(bot: Bot) -> None:
+    await bot.db.write(addresses.expire, bot.now())
+
+
 @feature.on_verb("303", "731")
 def hear_who_is_online(bot: Bot, event: Received) -> None:
     bot.logins.hear_who_is_online(event)
@@ -51,8 +59,10 @@ def _client(call: Call) -> User:
     return call.user
 
 
-def _address(call: Call) -> str:
-    return call.user.host if call.user else call.nick
+def _origin(call: Call) -> Origin:
+    if user := call.user:
+        return Origin("irc", f"{user.ident}@{user.host}", call.network.name, user.nick)
+    return Origin("partyline", f"the session of {call.nick}")
 
 
 def _begin(call: Call, account: Account, action: str) -> None:
@@ -84,18 +94,21 @@ def _begin(call: Call, account: Account, action: str) -> None:
 )
 async def register(call: Call, name: str, password: str, code: str) -> None:
     with call.bot.logins.following(call.network, _client(call)):
-        _begin(call, await _claim(call, name, password, code), "register")
+        account = await _claim(call, name, password, code)
+        call.bot.logins.remember(account, _origin(call))
+        _begin(call, account, "register")
 
 
 async def _claim(call: Call, name: str, password: str, code: str) -> Account:
-    bot, user = call.bot, _client(call)
+    bot, user, origin = call.bot, _client(call), _origin(call)
     wrong = Refusal("Wrong name or code.", "Nom ou code incorrect.")
     accounts.check_name(name)
     passwords.check_strength(password)
     await bot.directory.refresh()
     if not bot.directory.accounts:
-        bot.logins.attempts.end(bot.logins.attempts.begin(name, user.host), proven=False)
+        bot.logins.attempts.end(bot.logins.attempts.begin(name, origin), proven=False)
         if not passwords.same(code, bot.logins.first_owner_code):
+            bot.logins.record_failure(name, origin)
             raise wrong
         hashed = await bot.logins.hash(password)
         number = await bot.directory.change(accounts.add_first_owner, name, bot.now(), hashed)
@@ -107,7 +120,7 @@ async def _claim(call: Call, name: str, password: str, code: str) -> Account:
             account and account.claim_until > bot.now() and matches(account.claim_mask, user.source)
         )
         stored = account.claim_code if account and is_open else ""
-        if not await bot.logins.proves(code, stored, name, user.host) or account is None:
+        if not await bot.logins.proves(code, stored, name, origin) or account is None:
             raise wrong
         hashed = await bot.logins.hash(password)
         await bot.directory.change(accounts.change_password, account, hashed)
@@ -125,7 +138,7 @@ async def _claim(call: Call, name: str, password: str, code: str) -> Account:
 async def login(call: Call, name: str, password: str) -> None:
     logins, user = call.bot.logins, _client(call)
     with logins.following(call.network, user):
-        _begin(call, await logins.authenticate(name, password, user.host), "login")
+        _begin(call, await logins.authenticate(name, password, _origin(call)), "login")
 
 
 @feature.command("logout", Text("Log out.", "Se déconnecter."), needs=LOGIN)
@@ -153,11 +166,20 @@ def logout(call: Call) -> None:
 async def change_password(call: Call, old: str, new: str) -> None:
     bot = call.bot
     passwords.check_strength(new)
-    account = await bot.logins.authenticate(call.actor.name, old, _address(call))
+    account = await bot.logins.authenticate(call.actor.name, old, _origin(call))
     hashed = await bot.logins.hash(new)
     bot.dispatcher.audit(call, "pass", "")
     await bot.directory.change(accounts.change_password, account, hashed)
     call.notice(Text("Your password is changed.", "Votre mot de passe est changé."))
+    if links := accounts.links_of(bot.directory.snapshot.links, account.id):
+        call.notice(
+            Text(
+                f"These services accounts still log you in: {links}. "
+                "Send `unlink` on a network to end its link.",
+                f"Ces comptes de services vous connectent toujours : {links}. "
+                "Envoyez `unlink` sur un réseau pour y supprimer le lien.",
+            )
+        )
     if call.user:
         bot.logins.begin(call.network, call.user, account._replace(password=hashed))
 
@@ -177,20 +199,31 @@ def whoami(call: Call) -> None:
 @feature.command(
     "link",
     Text(
-        "Let your present services account log you in from now on, on this network.",
-        "Faire de votre compte de services actuel votre connexion sur ce réseau.",
+        "Let your present services account log you in from now on, on this network. "
+        "Give your password for this bot.",
+        "Faire de votre compte de services actuel votre connexion sur ce réseau. "
+        "Donnez votre mot de passe pour ce bot.",
     ),
+    example="link correct-horse",
+    args=[Secret("password")],
     needs=LOGIN,
+    where=Where.PRIVATE,
 )
-async def link(call: Call) -> None:
+async def link(call: Call, password: str) -> None:
     user, network = _client(call), call.network
     if not (services := user.account):
         raise Refusal(
             "The server shows me no services account for you. Identify to services first.",
             "Le serveur ne m'indique aucun compte de services pour vous. Identifiez-vous d'abord.",
         )
+    account = await call.bot.logins.authenticate(call.actor.name, password, _origin(call))
+
+    def save(db: Connection) -> None:
+        accounts.require_unchanged(db, account)
+        accounts.link(db, network.name, network.fold(services), account.id)
+
     call.bot.dispatcher.audit(call, "link", services)
-    await call.change(accounts.link, network.name, network.fold(services), call.actor.id)
+    await call.change(save)
     call.notice(
         Text(
             f"The services account {services} now logs you in.",
@@ -205,7 +238,9 @@ async def link(call: Call) -> None:
     needs=LOGIN,
 )
 async def unlink(call: Call) -> None:
-    call.bot.dispatcher.audit(call, "unlink", "")
+    # Made first, since a caller who came in by the link has no account afterwards.
+    record = audit.Record(int(call.bot.now()), call.actor.name, call.network.name, "", "unlink")
     if not await call.change(accounts.unlink, call.network.name, call.actor.id):
         raise Refusal("No services account is linked.", "Aucun compte de services n'est lié.")
+    call.bot.dispatcher.record(record)
     call.notice(Text("The link is removed.", "Le lien est supprimé."))

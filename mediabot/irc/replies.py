@@ -19,14 +19,13 @@ def _names(state: State, message: Message) -> None:
 
 def _who(state: State, message: Message) -> None:
     _, _, ident, host, _, nick = message.params[:6]
-    if user := state.user(nick):
-        state.set_address(user, ident, host)
+    state.sender(f"{nick}!{ident}@{host}")
 
 
 def _whox(state: State, message: Message) -> None:
     _, token, ident, host, nick, account = message.params[:6]
-    if token == WHOX_TOKEN and (user := state.user(nick)):
-        state.set_address(user, ident, host)
+    if token == WHOX_TOKEN:
+        user = state.sender(f"{nick}!{ident}@{host}")
         state.set_account(user, "" if account == "0" else account)
 
 

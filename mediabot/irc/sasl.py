@@ -18,7 +18,7 @@ Steps = Generator[bytes, bytes, None]
 
 
 def plain(user: str, password: str) -> Steps:
-    yield f"\0{user}\0{password}".encode()
+    yield f"{user}\0{user}\0{password}".encode()
 
 
 def external() -> Steps:

@@ -1,7 +1,8 @@
 """Who is where on one connection, as the server has told it.
 
 A `User` stands for one client: it survives a nick change, and is never reused once that
-client is out of sight. Past the limits below, newcomers are not tracked.
+client is out of sight. A bouncer can hide a departure, so a nick that turns up at another
+`user@host` with no CHGHOST is another client. Past the limits below, newcomers are not tracked.
 """
 
 import itertools
@@ -73,11 +74,13 @@ class State:
         user = self.users.get(key)
         if user is None:
             return User(nick, key, source)
-        if user.source != source and nick != source:
-            if not user.channels and user is not self.me:  # A visitor's nick changed hands.
-                self.remove(user)
-                return User(nick, key, source)
-            user.source = source[:NAME_MAX_CHARS]
+        if user.source == source or nick == source:
+            return user
+        source = source[:NAME_MAX_CHARS]
+        known_address = user.source.partition("!")[2]
+        if user is not self.me and known_address not in {"", source.partition("!")[2]}:
+            user = self._replace(user)
+        user.source = source
         return user
 
     def has_status(self, channel: Channel, user: User, letter: str) -> bool:
@@ -89,6 +92,9 @@ class State:
     def enter(self, name: str) -> Channel | None:
         """Begin a stay of the bot's own."""
         if stale := self.channel(name):
+            # We were out without being told, so anybody may have taken these nicks meanwhile.
+            for member in [each for each in stale.members if each is not self.me]:
+                self._replace(member)
             self.leave(stale, self.me)
         if len(self.channels) >= CHANNELS_MAX or len(name) > NAME_MAX_CHARS:
             return None
@@ -191,6 +197,15 @@ class State:
         for user in self.users.values():
             user.key = fold(user.nick)
         self.users = {user.key: user for user in (*self.users.values(), self.me)}
+
+    def _replace(self, user: User) -> User:
+        """Give a client's nick and channels to a new one, which has proven nothing."""
+        statuses = {channel: channel.members[user] for channel in user.channels}
+        successor = User(user.nick, user.key, user.source)
+        self.remove(user)
+        for channel, status in statuses.items():
+            self.join(channel, successor, status)
+        return successor
 
     def _drop(self, channel: Channel, user: User) -> None:
         if channel not in user.channels:

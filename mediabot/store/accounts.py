@@ -2,10 +2,12 @@
 
 import enum
 import re
+from collections.abc import Mapping
 from sqlite3 import Connection
 from typing import NamedTuple
 
 from mediabot.runtime.errors import Refusal
+from mediabot.store import addresses
 
 _NAME = re.compile(r"[A-Za-z0-9_\[\]\\^{}|`][A-Za-z0-9_\[\]\\^{}|`.-]{0,31}")
 
@@ -87,15 +89,25 @@ def set_password(db: Connection, account_id: int, password: str) -> None:
     )
 
 
-def change_password(db: Connection, proven: Account, password: str) -> None:
-    """Set a password, unless the password or code that was proven has changed meanwhile."""
+def require_unchanged(db: Connection, proven: Account) -> None:
+    """Refuse if the password or code that was proven has changed meanwhile."""
     unchanged = db.execute(
         "SELECT 1 FROM account WHERE id = ? AND password = ? AND claim_code = ?",
         (proven.id, proven.password, proven.claim_code),
     )
     if not unchanged.fetchone():
         raise Refusal("That account has just changed.", "Ce compte vient d'être modifié.")
+
+
+def change_password(db: Connection, proven: Account, password: str) -> None:
+    require_unchanged(db, proven)
     set_password(db, proven.id, password)
+
+
+def revoke_trust(db: Connection, account_id: int) -> None:
+    """End the links and forget the addresses, since a thief may have added either."""
+    db.execute("DELETE FROM services_link WHERE account_id = ?", (account_id,))
+    addresses.forget(db, account_id)
 
 
 def await_claim(db: Connection, account_id: int, code: str, mask: str, until: float) -> None:
@@ -106,7 +118,7 @@ def await_claim(db: Connection, account_id: int, code: str, mask: str, until: fl
         " WHERE id = ?",
         (code, mask, int(until), account_id),
     )
-    db.execute("DELETE FROM services_link WHERE account_id = ?", (account_id,))
+    revoke_trust(db, account_id)
 
 
 def link(db: Connection, network: str, services_key: str, account_id: int) -> None:
@@ -119,6 +131,12 @@ def link(db: Connection, network: str, services_key: str, account_id: int) -> No
 def unlink(db: Connection, network: str, account_id: int) -> bool:
     query = "DELETE FROM services_link WHERE network = ? AND account_id = ?"
     return db.execute(query, (network, account_id)).rowcount > 0
+
+
+def links_of(links: Mapping[tuple[str, str], int], account_id: int) -> str:
+    """List an account's links for people to read, as in `ann (libera), anne (oftc)`."""
+    own = sorted(link for link, linked_id in links.items() if linked_id == account_id)
+    return ", ".join(f"{name} ({network})" for network, name in own)
 
 
 def _keep_an_owner(db: Connection, leaving_id: int) -> None:

@@ -138,7 +138,7 @@ def test_it_rejoins_after_a_kick_with_the_key_it_saw_and_slows_down_in_a_kick_wa
 def test_sasl_plain(make_bot):
     bot = make_bot(SASL, caps="sasl")
     bot.hear("AUTHENTICATE :+")
-    assert bot.take() == ["AUTHENTICATE " + base64.b64encode(b"\0acct\0sesame").decode()]
+    assert bot.take() == ["AUTHENTICATE " + base64.b64encode(b"acct\0acct\0sesame").decode()]
     bot.hear(":irc.test 903 mediabot :SASL authentication successful")
     assert bot.room().channel
 

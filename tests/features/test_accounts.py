@@ -139,7 +139,7 @@ def test_a_services_account_counts_only_once_linked_and_while_shown(make_bot):
         return bot.said()
 
     assert as_services_user("account=ann", "whoami") == LOGGED_OUT
-    bot.hear("@account=Ann :ann!ann@ann.example PRIVMSG #lab :!link")
+    bot.hear("@account=Ann :ann!ann@ann.example PRIVMSG mediabot :link correct-horse")
     bot.take()
     bot.join("cleo")
     assert as_services_user("account=ann", "whoami")[0] == "You are ann (Owner)."

@@ -112,7 +112,7 @@ def test_a_channels_flags_are_not_shown_to_the_channel(bot, command):
 def test_a_flag_that_can_do_nothing_yet_says_why(make_bot, settings, flags, lack):
     bot = make_bot(settings)
     bot.login("ann", Level.OWNER)
-    bot.hear(":ann!a@a.example MODE #lab -o mediabot")
+    bot.hear(":irc.test MODE #lab -o mediabot")
     [answer] = bot.tell("ann", f"!chanset {flags}")
     assert answer.startswith(f"#lab is now {flags}.")
     assert f"{flags} also needs {lack}" in answer if lack else "needs" not in answer

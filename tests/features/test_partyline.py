@@ -8,6 +8,7 @@ from mediabot import app
 from mediabot.features.partyline import commands
 from mediabot.features.partyline.console import RECORDS_MAX
 from mediabot.features.partyline.server import STRANGERS_MAX
+from mediabot.runtime.errors import Unavailable
 from mediabot.store import accounts
 from mediabot.store.accounts import Level
 from tests.support.harness import PASSWORD
@@ -237,3 +238,17 @@ def test_a_session_chooses_its_network(make_bot):
         ("two",),
         ("default",),
     ]
+
+
+def test_a_port_that_is_busy_at_the_start_is_tried_again(make_bot, monkeypatch, caplog):
+    def busy(*_):
+        raise Unavailable("transport", "the port is in use")
+
+    bot = make_bot(PORT, start=False)
+    with monkeypatch.context() as patch:
+        patch.setattr(bot.sockets, "listen", busy)
+        bot.start().advance(61)
+    assert "the port is in use; trying again in 60 s" in caplog.text
+    bot.advance(60)
+    bot.login("ann", Level.OWNER)
+    assert FakeOperator(bot).login("ann").type(".ping") == "pong\r\n"

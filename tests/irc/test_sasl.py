@@ -34,8 +34,8 @@ def test_scram_distrusts_a_server_that_cannot_prove_itself(answers):
         [steps.send(answer.encode()) for answer in answers]
 
 
-@pytest.mark.parametrize(("length", "sizes"), [(296, [400, 1]), (297, [400, 4]), (5, [12])])
+@pytest.mark.parametrize(("length", "sizes"), [(294, [400, 1]), (295, [400, 4]), (3, [12])])
 def test_long_answers_go_in_chunks(length, sizes):
     chunks = Authentication("PLAIN", "me", "p" * length).answer("+")
     assert [*map(len, chunks)] == sizes
-    assert base64.b64decode("".join(chunks).rstrip("+")) == b"\0me\0" + b"p" * length
+    assert base64.b64decode("".join(chunks).rstrip("+")) == b"me\0me\0" + b"p" * length

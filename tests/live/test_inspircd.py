@@ -2,6 +2,7 @@ import ssl
 
 import pytest
 
+from tests.support.harness import PASSWORD
 from tests.support.ircd import Ircd
 from tests.support.live import BotProcess, Client
 
@@ -80,7 +81,7 @@ def test_a_linked_services_account_logs_in_and_history_runs_nothing(ircd, ann, t
         bot.start()
         ann.expect(":mediabot.* JOIN")
         ann.login()
-        assert "now logs you in" in ann.ask("!link")
+        assert "now logs you in" in ann.ask(f"link {PASSWORD}", "mediabot")
         ann.send("PART #lab", "JOIN #lab")
         assert ann.ask("!echo live") == "live"
         assert ann.ask("!whoami") == "You are ann (Owner)."

@@ -291,6 +291,13 @@ def test_logins_are_throttled_by_account_and_by_address(bot, web, caplog):
     assert not re.search("wrong-one|guess|correct-horse", caplog.text)
 
 
+def test_strangers_cannot_lock_out_an_address_that_has_logged_in(bot, web):
+    bot.login("ann")
+    assert web.log_in("ann").status == 303
+    guesses = [web.log_in("ann", "wrong-one", X_Forwarded_For=f"192.0.2.{n}") for n in range(6)]
+    assert (guesses[-1].status, web.log_in("ann").status) == (429, 303)
+
+
 @pytest.mark.invariant
 @pytest.mark.parametrize(
     ("peer", "forwarded", "trusted", "expected"),

@@ -14,13 +14,15 @@ from mediabot.core.arguments import first_word
 from mediabot.core.bot import Bot
 from mediabot.core.bus import Subscription
 from mediabot.core.commands import Registry
+from mediabot.core.listening import Port, PortSettings
+from mediabot.core.passwords import Origin
 from mediabot.features.partyline import commands
 from mediabot.features.partyline.console import Console
 from mediabot.features.partyline.session import PartyCall, Session
 from mediabot.i18n import Text
-from mediabot.runtime.errors import Refusal, Unavailable
+from mediabot.runtime.errors import Refusal
 from mediabot.runtime.limits import RateLimit
-from mediabot.runtime.ports import Endpoint, Listener, Stream, Tls
+from mediabot.runtime.ports import Stream
 from mediabot.store.accounts import Account, Level
 
 log = logging.getLogger("mediabot.partyline")
@@ -30,6 +32,13 @@ OPERATORS_MAX = 32  # More are refused.
 CONNECTIONS_PER_ADDRESS = (30, 10)  # So many in so many seconds. More are closed at once.
 FAILURES_PER_ADDRESS = (15, 600)
 
+_PORT_SETTINGS = PortSettings(
+    settings.PARTYLINE_BIND,
+    settings.PARTYLINE_PORT,
+    settings.PARTYLINE_CERT_FILE,
+    settings.PARTYLINE_KEY_FILE,
+)
+
 
 class Partyline:
     def __init__(self, bot: Bot) -> None:
@@ -38,8 +47,7 @@ class Partyline:
         self.commands = Registry()  # Those that make sense only here. They are looked up first.
         self.commands.replace(commands.feature.name, commands.feature.commands)
         self.console = Console(self)
-        self._endpoint: Endpoint | None = None
-        self._listener: Listener | None = None
+        self._port = Port(bot, bot.scope("partyline"), _PORT_SETTINGS, self._accept, log)
         self._limits = RateLimit(bot.loop.clock)
         self._on(events.Reloaded, self._follow_settings)
         self._on(events.DirectoryChanged, self._drop_revoked)
@@ -62,8 +70,9 @@ class Partyline:
                 "Too many attempts. Try again in ten minutes.",
                 "Trop de tentatives. Réessayez dans dix minutes.",
             )
-        account = await self.bot.logins.authenticate(name, password, address)
+        account = await self.bot.logins.authenticate(name, password, Origin("partyline", address))
         if account.level < Level.MASTER:
+            log.warning("%s, from %s, lacks the level to log in", account.name, address)
             raise Refusal("The partyline needs Master.", "La partyline exige le niveau Master.")
         self._limits.give_back(key)
         if len(self.operators) >= OPERATORS_MAX:
@@ -107,31 +116,12 @@ class Partyline:
         self.bot.bus.add(Subscription(topic, lambda _: callback(), self.bot.scope("partyline")))
 
     def _follow_settings(self) -> None:
-        config = self.bot.config
-        port, certificate = config[settings.PARTYLINE_PORT], config[settings.PARTYLINE_CERT_FILE]
-        key = config[settings.PARTYLINE_KEY_FILE]
-        tls = Tls(certificate=certificate, key=key) if certificate else None
-        endpoint = Endpoint(config[settings.PARTYLINE_BIND], port, tls)
-        if not port:
+        self._port.follow_settings()
+        if not self.bot.config[settings.PARTYLINE_PORT]:
             self._shut()
-        elif endpoint != self._endpoint or tls:  # A certificate may have been renewed in place.
-            self._stop_listening()
-            try:
-                self._listener = self.bot.world.sockets.listen(endpoint, self._accept)
-            except Unavailable as error:
-                log.warning("the partyline takes no connection: %s", error)
-            else:
-                self._endpoint = endpoint
-                how = "with TLS" if tls else "without TLS"
-                log.info("listening on %s port %d %s", endpoint.host, port, how)
-
-    def _stop_listening(self) -> None:
-        if self._listener:
-            self._listener.close()
-        self._listener = self._endpoint = None
 
     def _shut(self) -> None:
-        self._stop_listening()
+        self._port.close()
         for session in list(self.sessions):
             session.end(Text("The partyline is closing.", "La partyline ferme."))
 

@@ -215,7 +215,6 @@ class Session:
             self._take(self._typed_ahead.popleft())
 
     def _refuse(self, reason: Text) -> None:
-        log.warning("a login from %s failed", self.terminal.peer)
         self._typed_ahead.clear()  # They were meant as commands, not as more attempts.
         self._failures += 1
         self.tell(reason)

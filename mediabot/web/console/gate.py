@@ -19,7 +19,7 @@ from mediabot.core.passwords import ATTEMPT_WINDOW_SECONDS, WRONG, same
 from mediabot.i18n import Text
 from mediabot.runtime.errors import Refusal, Unavailable
 from mediabot.runtime.loop import Clock
-from mediabot.store import accounts, snapshot
+from mediabot.store import accounts, addresses, snapshot
 from mediabot.store.files import DATABASE_NAME
 from mediabot.store.schema import BOT_SCHEMA
 from mediabot.web import reading
@@ -137,9 +137,10 @@ class Console:
             return self._ask(request, name, _EXPIRED, 403)
         known = {account.name.lower(): account for account in self._read(accounts.everyone)}
         client = clients.client_key(request, self._config[TRUSTED_PROXIES])
+        used_before = self._read(lambda db: addresses.of_account(db, name))
         try:
             token = self._sessions.log_in(
-                known.get(name.lower()), name, form.get("password", ""), client
+                known.get(name.lower()), name, form.get("password", ""), client, used_before
             )
         except Refusal as refusal:
             page = self._ask(request, name, refusal.text, 429)

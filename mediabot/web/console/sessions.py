@@ -8,7 +8,7 @@ import threading
 from typing import NamedTuple
 
 from mediabot.core import passwords
-from mediabot.core.passwords import token_digest
+from mediabot.core.passwords import Origin, token_digest
 from mediabot.runtime.limits import Recent
 from mediabot.runtime.loop import Clock
 from mediabot.store.accounts import Account
@@ -35,6 +35,8 @@ class Sessions:
         self._lock = threading.Lock()
         self._by_digest: Recent[str, Session] = Recent(SESSIONS_MAX)
         self._attempts = passwords.Attempts(clock)
+        # Who has logged in here, by password hash and address. This process cannot store that.
+        self._known: Recent[tuple[str, str], None] = Recent(SESSIONS_MAX)
         self._hasher = threading.Lock()  # Each hash takes 32 MiB.
 
     def find(self, token: str) -> Session | None:
@@ -46,10 +48,14 @@ class Sessions:
         with self._lock:
             self._by_digest.pop(token_digest(token), None)
 
-    def log_in(self, account: Account | None, name: str, password: str, client: str) -> str | None:
+    def log_in(
+        self, account: Account | None, name: str, password: str, client: str, known: list[str]
+    ) -> str | None:
         """Return a new session's token, or None if it is wrong. Too many attempts are refused."""
         with self._lock:
-            attempt, proven = self._attempts.begin(name, client), False
+            if account and (account.password, client) in self._known:
+                known = [client]
+            attempt, proven = self._attempts.begin(name, Origin("console", client), known), False
         try:
             with self._hasher:
                 proven = passwords.verify(password, account.password if account else "")
@@ -57,9 +63,10 @@ class Sessions:
             with self._lock:
                 self._attempts.end(attempt, proven=proven)
         with self._lock:
-            return self._begin(account) if account and proven else None
+            return self._begin(account, client) if account and proven else None
 
-    def _begin(self, account: Account) -> str:
+    def _begin(self, account: Account, client: str) -> str:
+        self._known[account.password, client] = None
         own = [key for key, each in self._by_digest.items() if each.account_id == account.id]
         if len(own) >= SESSIONS_PER_ACCOUNT:
             del self._by_digest[own[0]]

@@ -6,6 +6,7 @@ from mediabot.irc.isupport import ISupport, ModeChange
 from mediabot.irc.modes import format_modes
 from mediabot.store.accounts import Level
 from tests.support.fake_server import source
+from tests.support.harness import PASSWORD
 
 PACED = "[antiflood]\nSEND_INTERVAL_MS=2000"
 
@@ -141,7 +142,7 @@ def test_automode_and_greeting_wait_for_a_login(lab, boss):
 
 def test_a_linked_account_is_welcomed_on_joining_or_identifying(lab, boss):
     lab.hear(f":{source('ann')} ACCOUNT annie")
-    lab.type("ann", "!link")
+    lab.whisper("ann", f"link {PASSWORD}")
     boss("!modinfo automode ann VOICE")
     lab.hear(":a2!x@y JOIN #lab Annie :real", ":a3!x@z JOIN #lab * :real", ":a4!x@w JOIN #lab o :r")
     assert lab.orders() == ["MODE #lab +v a2"]

@@ -147,7 +147,7 @@ class Desk:
         for own in [each for each in self._jobs if each.caller_key == job.caller_key]:
             if own.task and own.place is job.place:  # It is remembered once its lines have left.
                 await any_done([own.task])
-        remembered = await memory.recall(job.place)
+        remembered = await memory.recall(job)
         last = next((each for each in reversed(remembered) if each.subject), None)
         if last and last.citations:
             return [layout.citation_line(c, job.language, job.line_bytes) for c in last.citations]
@@ -209,7 +209,7 @@ class Desk:
         council.check_ready()
         if limit := await memory.admit(self._bot, room, job.asked_as):
             raise wording.over_limit(limit)
-        remembered, speaker = await memory.recall(room), job.speaker
+        remembered, speaker = await memory.recall(job), job.speaker
 
         def is_nick(word: str) -> bool:
             user = job.network.state.user(word)

@@ -4,7 +4,9 @@ import hashlib
 from collections.abc import Sequence
 
 from mediabot.config.sections import council as settings
+from mediabot.core.arrivals import horizon_of
 from mediabot.core.bot import Bot
+from mediabot.core.calls import Call
 from mediabot.core.network import Network
 from mediabot.core.rooms import Room
 from mediabot.core.signing import signature_of
@@ -26,9 +28,11 @@ def speaker_of(network: Network, user: User) -> Speaker:
     return Speaker(nick, nick_key, address, services, account_id)
 
 
-async def recall(room: Room) -> list[Exchange]:
-    bot = room.network.bot
+async def recall(call: Call) -> list[Exchange]:
+    """Return the channel's latest exchanges, of those that the caller may know."""
+    bot, room = call.bot, call.room
     since, most = bot.now() - bot.config[settings.MEMORY_TTL], bot.config[settings.MEMORY_TURNS]
+    since = max(since, (await horizon_of(call)).at + 1)
     # In the writer's queue, so that it finds the answer that has only just left.
     return await bot.db.write(exchanges.recent, room.id, since, most)
 

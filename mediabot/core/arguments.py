@@ -4,9 +4,11 @@ A converter raises `ValueError` for a word that is not its kind: an optional arg
 passes the word on, and a required one shows the usage. `Refusal` says exactly what is wrong.
 """
 
+import re
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
+from mediabot.config.sections.connection import ENCODING
 from mediabot.runtime.errors import Refusal
 from mediabot.store.accounts import Account
 from mediabot.text import plain, shorten
@@ -15,15 +17,24 @@ if TYPE_CHECKING:
     from mediabot.core.calls import Call
     from mediabot.core.rooms import Room
 
+# A private feed's token may be anywhere in its address but the host.
+URL_SECRET = re.compile(r"(?:://|\.\w+(?=[/?]))(?:([^\s/]*)@)?[^\s/?#]*[/?#]?(\S*)")
+UNDECODED = "\ufffd"  # Stands for bytes that were not in the connection's encoding.
+
 
 class UsageError(Exception):
     """The words do not fit the declaration."""
 
 
 class Word:
-    """One word. Left out, an optional argument is None."""
+    """One word. Left out, an optional argument is None.
+
+    `secret` is for an argument that may hold a key or a token. It is looked for in all the text
+    after the command's name, since that may not parse, and what its groups match is never kept.
+    """
 
     audited = True
+    secret: re.Pattern[str] | None = None
 
     def __init__(
         self,
@@ -39,6 +50,10 @@ class Word:
     @property
     def usage(self) -> str:
         return f"[{self.name}]" if self.optional else f"<{self.name}>"
+
+    def hiding(self, secret: re.Pattern[str]) -> Self:
+        self.secret = secret
+        return self
 
     def split(self, text: str) -> tuple[str, str]:
         return first_word(text)
@@ -119,6 +134,9 @@ def parse(call: "Call", arguments: Sequence[Word], text: str) -> tuple[list[Any]
     audited = []
     for argument in arguments:
         word, rest = argument.split(text)
+        # A password that was set from such a client must go on working.
+        if UNDECODED in word and not isinstance(argument, Secret):
+            raise wrong_encoding(call)
         try:
             if not plain(word):  # Formatting alone is no word.
                 raise ValueError
@@ -133,6 +151,16 @@ def parse(call: "Call", arguments: Sequence[Word], text: str) -> tuple[list[Any]
     if text:
         raise UsageError
     return values, audited
+
+
+def wrong_encoding(call: "Call") -> Refusal:
+    expected = call.network.config[ENCODING].upper() if call.user else "UTF-8"
+    return Refusal(
+        f"I could not read some of those characters: your client's encoding is not {expected}. "
+        f"Set it to {expected}, and send that again.",
+        f"Certains caractères sont illisibles : l'encodage de votre client n'est pas {expected}. "
+        f"Réglez-le sur {expected}, puis recommencez.",
+    )
 
 
 def an_account(call: "Call", name: str) -> Account:

@@ -1,6 +1,7 @@
 """A command's one declaration, and the registry that dispatch, help and the manual all read."""
 
 import enum
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -9,7 +10,9 @@ from mediabot.core.rights import ANYONE, Needs
 from mediabot.core.rooms import Chanset
 from mediabot.i18n import Text
 from mediabot.runtime.tasks import Flow
-from mediabot.text import fold_accents
+from mediabot.text import fold_accents, plain
+
+MASK = "***"  # Stands for a secret in what is kept of a line.
 
 
 class Where(enum.Enum):
@@ -36,6 +39,9 @@ class Command(NamedTuple):
     where: Where = Where.ANYWHERE
     chanset: Chanset | None = None
     cooldown: float = 0  # Seconds, in each channel, or for each person in private.
+    # For a command that records something and paces its own answers, such as a vote. The
+    # channel's command limit spares the wire, so it holds back only this one's error messages.
+    never_skipped: bool = False
 
     @property
     def usage(self) -> str:
@@ -46,6 +52,26 @@ class Command(NamedTuple):
     def takes_secret(self) -> bool:
         return any(isinstance(argument, Secret) for argument in self.args)
 
+    @property
+    def hides_something(self) -> bool:
+        return self.takes_secret or any(argument.secret for argument in self.args)
+
+    def masked(self, text: str) -> str:
+        """Return the text after the command's name, without its keys and tokens."""
+        words = hidden = plain(text)
+        for argument in self.args:
+            if argument.secret:
+                hidden = argument.secret.sub(_mask_groups, hidden)
+        return text if hidden == words else hidden
+
+
+def _mask_groups(found: re.Match[str]) -> str:
+    text, start = found[0], found.start()
+    for group in range(found.re.groups, 0, -1):
+        if found[group]:
+            text = text[: found.start(group) - start] + MASK + text[found.end(group) - start :]
+    return text
+
 
 # Finds a command that is data rather than code, such as a custom one, by its folded name.
 Resolver = Callable[[str], Command | None]
@@ -55,6 +81,7 @@ class Registry:
     def __init__(self) -> None:
         self._by_name: dict[str, Command] = {}
         self._groups: set[str] = set()
+        self.secret_words: set[str] = set()  # The first words of the commands that take a secret.
         self.fallback: Resolver = lambda _: None  # Asked after the declared commands.
 
     def __iter__(self) -> Iterator[Command]:
@@ -73,6 +100,9 @@ class Registry:
                 names[name] = command
         self._by_name = names
         self._groups = {name.split()[0] for name in names if " " in name}
+        self.secret_words = {
+            name.split()[0] for name, command in names.items() if command.hides_something
+        }
 
     def is_declared(self, word: str) -> bool:
         return fold_accents(word) in self._by_name or fold_accents(word) in self._groups

@@ -35,6 +35,10 @@ _NOT_SAVED = {
     "disk_error": Text("the disk is failing or full", "le disque est en panne ou plein"),
     "read_only": Text("the database is read-only", "la base de données est en lecture seule"),
     "damaged": Text("the database is damaged", "la base de données est endommagée"),
+    "database_lost": Text(
+        "the database was deleted or replaced, so nothing can be saved",
+        "la base a été supprimée ou remplacée, rien ne peut être enregistré",
+    ),
     "timeout": Text("it took too long", "le délai est dépassé"),
     "busy": Text("I am too busy", "je suis trop occupé"),
 }
@@ -49,39 +53,50 @@ class Dispatcher:
         command, rest = self._bot.commands.find(line)
         if command is None:
             self._unknown(call, line)
-        elif self.admit(call):
+        elif self.admit_caller(call) if command.never_skipped else self.admit(call):
             self.invoke(call, command, rest)
 
     def admit(self, call: Call) -> bool:
         """Count one request against the flood limits, and tell whether it may go on."""
-        config, take = self._bot.config, self._bot.limits.take
-        most = config[settings.NICKFLOOD_MAX_COMMANDS]
-        if call.user is None:
+        if not self.admit_caller(call):
+            return False
+        if not (admitted := self.admit_answer(call)):
+            self._warn_of_flood(call, call.origin)
+        return admitted
+
+    def admit_caller(self, call: Call) -> bool:
+        """Apply only the limit on one person's commands."""
+        config, key = self._bot.config, ("nick", call.caller_key)
+        most, window = config[settings.NICKFLOOD_MAX_COMMANDS], config[settings.NICKFLOOD_WINDOW]
+        if call.user is None or self._bot.limits.take(key, most, window):
             return True
-        if most and not take(("nick", call.caller_key), most, config[settings.NICKFLOOD_WINDOW]):
-            flooded: object = call.caller_key
-        elif call.origin and (most := config[settings.CHANFLOOD_MAX_COMMANDS]):
-            window = config[settings.CHANFLOOD_WINDOW]
-            if call.has(CHANNEL_STAFF) or take(("channel", call.origin), most, window):
-                return True
-            flooded = call.origin
-        else:
+        self._warn_of_flood(call, call.caller_key)
+        return False
+
+    def admit_answer(self, call: Call) -> bool:
+        """Apply only the channel's limit, and say nothing if it is reached."""
+        config, key = self._bot.config, ("channel", call.origin)
+        most, window = config[settings.CHANFLOOD_MAX_COMMANDS], config[settings.CHANFLOOD_WINDOW]
+        if call.origin is None or not most or call.has(CHANNEL_STAFF):
             return True
-        if take(("flood warning", flooded), 1, WARNING_SECONDS):
+        return self._bot.limits.take(key, most, window)
+
+    def _warn_of_flood(self, call: Call, flooded: object) -> None:
+        if self._bot.limits.take(("flood warning", flooded), 1, WARNING_SECONDS):
             call.notice(
                 Text(
                     "Too many commands at once: I am skipping some.",
                     "Trop de commandes à la fois : j'en ignore certaines.",
-                )
+                ),
+                private=False,
             )
-        return False
 
     def invoke(self, call: Call, command: Command, text: str) -> None:
         record: Future[int] | None = None
         try:
             values, audited = self._prepare(call, command, text)
             if command.needs.privileged:  # Queued first, so durable before the action is.
-                record = self.audit(call, command.name, " ".join(audited))
+                record = self.audit(call, command.name, command.masked(" ".join(audited)))
             flow = command.handler(call, *values)
         except Exception as error:
             self._fail(call, command, record, error)
@@ -138,21 +153,25 @@ class Dispatcher:
     def _fail(
         self, call: Call, command: Command, record: Future[int] | None, error: Exception
     ) -> None:
+        is_callers_fault = isinstance(error, Refusal | UsageError)
         if record:
-            outcome = "refused" if isinstance(error, Refusal | UsageError) else "failed"
+            outcome = "refused" if is_callers_fault else "failed"
             self._bot.scope("core").spawn(self._amend(record, outcome))
-        if isinstance(error, UsageError):
-            call.notice(_usage(call, command))
+        if is_callers_fault and command.never_skipped and not self.admit_answer(call):
+            self._warn_of_flood(call, call.origin)
+        elif isinstance(error, UsageError):
+            call.notice(_usage(call, command), private=False)
         elif isinstance(error, Refusal):
-            call.notice(error.text)
+            # It can hold nothing but what a guest may know of the channel where they typed.
+            call.notice(error.text, private=bool(call.account) or call.subject is not call.origin)
         elif isinstance(error, Unavailable):
             log.warning("%s failed: %s", command.name, error)
             code = error.reason.replace("_", " ")
             cause = _NOT_SAVED.get(error.reason, Text(f"{code}", f"{code}"))
-            call.notice(Text(f"That failed: {cause.en}.", f"Échec : {cause.fr}."))
+            call.notice(Text(f"That failed: {cause.en}.", f"Échec : {cause.fr}."), private=False)
         else:
             log.error("bug in the command %s", command.name, exc_info=error)
-            call.notice(BUG)
+            call.notice(BUG, private=False)
 
     async def _amend(self, record: Future[int], outcome: str) -> None:
         await self._bot.db.write(audit.set_outcome, await record, outcome)
@@ -161,7 +180,7 @@ class Dispatcher:
         word, commands, prefix = first_word(line)[0], self._bot.commands, call.prefix
         if commands.subcommands(word):
             if self.admit(call):
-                call.notice(group_usage(call, word))
+                call.notice(group_usage(call, word), private=False)
             return
         key = ("hint", call.origin or call.caller_key)
         if call.origin and not call.origin.has(DID_YOU_MEAN):
@@ -171,7 +190,8 @@ class Dispatcher:
         usable = {each.name.split()[0] for each in commands if call.has(each.needs)}
         if hint := nearest(fold_accents(word), usable):
             call.notice(
-                Text(f"Did you mean {prefix}{hint}?", f"Vouliez-vous dire {prefix}{hint} ?")
+                Text(f"Did you mean {prefix}{hint}?", f"Vouliez-vous dire {prefix}{hint} ?"),
+                private=False,
             )
         elif not call.origin:  # In a channel, it may be meant for another bot.
             call.notice(

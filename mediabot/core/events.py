@@ -20,6 +20,7 @@ class Said:
     """A line of talk in a channel. Never an ignored person's, nor one that holds a password.
 
     `is_command`: it looks like a command, ours or not; `command` is then what follows the prefix.
+    A key or a token is masked in `text`. It is whole in `command`, which must never be kept.
     `addressed`: what follows `mediabot:`, else "". A listener that answers sets `claimed`, and
     later ones keep quiet.
     """

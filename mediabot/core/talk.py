@@ -69,10 +69,8 @@ class Talk:
             return
         if message.verb == "NOTICE":
             if room:
-                slipped = self._slips.caught(room, user, text)
-                self._bot.bus.emit(
-                    Unheeded(room, user, "") if slipped else Noticed(room, user, text)
-                )
+                kept = self._slips.screen(room, user, text)
+                self._bot.bus.emit(Noticed(room, user, kept) if kept else Unheeded(room, user, ""))
             return
         from_bot = bool(tags) and ("bot" in tags or "draft/bot" in tags)
         if listed := self._bot.config[BOT_NICKS]:
@@ -96,8 +94,8 @@ class Talk:
         name, _, argument = text.strip("\x01").partition(" ")
         if name.upper() != "ACTION":
             self._bot.bus.emit(Ctcp(self._network, user, name.upper(), argument))
-        elif room and argument:
-            self._bot.bus.emit(Said(room, user, argument, True, from_bot))
+        elif room and argument and (text := self._slips.screen(room, user, argument)):
+            self._bot.bus.emit(Said(room, user, text, True, from_bot))
             return
         if room:
             self._bot.bus.emit(Unheeded(room, user, text))
@@ -113,9 +111,13 @@ class Talk:
                 text = words
             else:
                 said.addressed = words
-        if self._slips.caught(said.room, said.user, text):
+        kept = self._slips.screen(said.room, said.user, text, bool(said.addressed))
+        if not kept:
             bot.bus.emit(Unheeded(said.room, said.user, ""))
             return
+        if kept is not text:
+            said.text = kept
+            said.addressed = said.addressed and _ADDRESS.sub(r"\2", kept)
         if text[0] == prefix and starts_command(text, prefix):  # Most lines are spared the call.
             said.is_command, said.command = True, text[1:]
         bot.bus.emit(said)

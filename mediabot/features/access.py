@@ -1,6 +1,7 @@
 """Levels on a channel, and who is ignored."""
 
 from mediabot.core.arguments import Integer, Word, a_room, an_account
+from mediabot.core.arrivals import require_whole_history
 from mediabot.core.calls import Call
 from mediabot.core.commands import Where
 from mediabot.core.feature import Feature
@@ -90,6 +91,8 @@ def _an_account_or_nick(call: Call, word: str) -> Account:
     where=Where.CHANNEL,
 )
 def access(call: Call, account: Account | None) -> None:
+    if account is None or account != call.account:
+        require_whole_history(call)
     if account:
         call.notice(_level_of(account, call.room))
         return

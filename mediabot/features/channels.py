@@ -1,9 +1,12 @@
 """Registering channels, and their settings."""
 
+import re
+from collections.abc import Callable
 from sqlite3 import Connection
 
 from mediabot.config.sections.connection import CHANNEL_NAME
 from mediabot.core.arguments import Rest, UsageError, Word, an_account
+from mediabot.core.arrivals import sees_whole_history
 from mediabot.core.bot import Bot
 from mediabot.core.calls import Call
 from mediabot.core.commands import Where
@@ -16,7 +19,7 @@ from mediabot.core.rights import (
     MASTER,
     channel_level,
 )
-from mediabot.core.rooms import DID_YOU_MEAN, LANG_FR, NO_COLORS, Room, Visit
+from mediabot.core.rooms import DID_YOU_MEAN, LANG_FR, NO_COLORS, Room
 from mediabot.i18n import Text
 from mediabot.runtime.errors import Refusal
 from mediabot.store import channels
@@ -31,6 +34,12 @@ feature = Feature(
     chansets=[LANG_FR, NO_COLORS, DID_YOU_MEAN],
 )
 
+# What follows `key`, a mistyping of it, or a mode that takes a key.
+_KEY = re.compile(
+    r"^(?:[#&]\S* )?+(?:chanmode \S*k\S*|\+k|(?!description|auto_join|chanmode)\w+)"
+    r"[ =:]+(?!(?:on|off|none)$)(.+)",
+    re.IGNORECASE,
+)
 _SAVED = Text("Saved.", "Enregistré.")
 
 
@@ -129,6 +138,7 @@ def channel_info(call: Call) -> None:
     owners = [
         accounts[held].name for held, level in record.levels.items() if level == CHANNEL_OWNER
     ]
+    owners = owners if sees_whole_history(call) else []
     lines: list[Text | str] = [
         Text(f"{room.name} was registered {since}.", f"{room.name} a été enregistré le {since}."),
         *(Text(f"Owners: {line}", f"Propriétaires : {line}") for line in pack(owners)),
@@ -154,7 +164,7 @@ def _flags(call: Call, room: Room) -> str:
         "chanmode <+modes|none>, description <texte>, auto_join <on|off>.",
     ),
     example="chanset #lab +NoColors",
-    args=[Word("setting", optional=True), Rest("value", max_bytes=300, optional=True)],
+    args=[Word("setting", optional=True), Rest("value", max_bytes=300, optional=True).hiding(_KEY)],
     needs=CHANNEL_MANAGER,
     where=Where.CHANNEL,
 )
@@ -176,7 +186,7 @@ async def chanset(call: Call, setting: str | None, value: str | None) -> None:
         case "key", key if key:
             key = "" if key == "none" else _a_key(call, value)
             await change(channels.set_field, room.id, "join_key", key)
-            _set_key(room)
+            _set_key(room, call.notice)
         case "chanmode", "":
             call.notice(f"{room.name}: chanmode {room.registration.modes or 'none'}")
             return
@@ -201,6 +211,7 @@ def _still_needed(call: Call, flags: dict[str, bool]) -> list[Text]:
 
 
 async def _keep_modes(call: Call, text: str) -> None:
+    from mediabot.core.channel_ops import channel_ops, report_refusals
     from mediabot.irc.modes import read_kept_modes
 
     room, state = call.room, call.network.state
@@ -208,6 +219,9 @@ async def _keep_modes(call: Call, text: str) -> None:
     await call.change(channels.set_field, room.id, "modes", modes)
     if not modes or (room.channel and state.has_status(room.channel, state.me, "o")):
         call.notice(_SAVED)
+        if modes:
+            wanted = state.isupport.parse_modes(modes.split())
+            report_refusals(map(channel_ops(room).ensure, wanted), call.notice)
     else:
         call.notice(
             Text(
@@ -227,14 +241,13 @@ def _a_key(call: Call, key: str) -> str:
     return key
 
 
-def _set_key(room: Room) -> None:
-    """Give the channel its stored key, if the bot has the status to."""
-    state, channel, key = room.network.state, room.channel, room.registration.join_key
-    if channel and state.has_status(channel, state.me, "o") and channel.modes.get("k", "") != key:
-        # Some servers refuse a new key until the old one is off.
-        for mode, value in (("-k", channel.modes.get("k")), ("+k", key)):
-            if value:
-                room.network.outbox.send("MODE", room.name, mode, value, guard=Visit(room).veto)
+def _set_key(room: Room, tell: Callable[[Text], None] = lambda _: None) -> None:
+    """Give the channel its stored key, if the bot has the status to, and pass on a refusal."""
+    state = room.network.state
+    if room.channel and state.has_status(room.channel, state.me, "o"):
+        from mediabot.core.channel_ops import channel_ops, report_refusals
+
+        report_refusals(channel_ops(room).key(room.registration.join_key), tell)
 
 
 @feature.on(Surveyed)

@@ -3,6 +3,7 @@
 from mediabot.config.sections.main import LOG_DAYS
 from mediabot.core import events
 from mediabot.core.arguments import Word, a_room
+from mediabot.core.arrivals import OPEN_HISTORY, Arrivals, horizon_of
 from mediabot.core.bot import Bot
 from mediabot.core.calls import Call
 from mediabot.core.feature import Feature
@@ -19,7 +20,9 @@ EXPIRY_SECONDS = 3600
 FIRST_EXPIRY_SECONDS = 60
 QUOTED_MAX_BYTES = 250
 
-feature = Feature("log", Text("who was here, and when", "qui était là, et quand"), chansets=[LOG])
+feature = Feature(
+    "log", Text("who was here, and when", "qui était là, et quand"), chansets=[LOG, OPEN_HISTORY]
+)
 
 
 @feature.on(events.Said, order=FIRST)
@@ -44,6 +47,7 @@ def spoke(bot: Bot, event: events.Spoke) -> None:
 @feature.on(events.Joined, order=FIRST)
 def joined(bot: Bot, event: events.Joined) -> None:
     bot.recorder.add(event.room, event.user, Kind.JOIN, "")
+    bot.service(Arrivals).note(event.room, event.user)
 
 
 @feature.on(events.Parted, order=FIRST)
@@ -101,8 +105,6 @@ class Expiry:
                 "log", action="doubt_clock", days_off=round((now - believed) / DAY_SECONDS)
             )
         self._doubts_the_clock = believed != now
-        while await gently(write(expiry.erase_some_of_purged)):
-            pass
         earliest, latest = sorted([believed, now])
         while await gently(write(expiry.erase_some_lines, earliest - kept, latest + DAY_SECONDS)):
             pass
@@ -140,13 +142,16 @@ async def seen(call: Call, nick: str, named: Room | None) -> None:
         call.reply(Text(f"That is you, {call.nick}.", f"C'est vous, {call.nick}."))
         return
     await call.bot.recorder.catch_up()
+    horizon = await horizon_of(call)
     if "*" in key or "?" in key[:-1]:  # One channel only, or it would list the others' nicks.
         line = await call.db.scan(log.sighting_like, call.room.id, key, own)
-        lines = [line] if line else []
+        lines = [line] if line and not horizon.hides(line.at) else []
     else:
         nick, key = nick.rstrip("?"), key.rstrip("?")
         lines = await call.db.read(log.sightings, call.network.name, key)
     here = next((line for line in lines if room and line.channel_id == room.id), None)
+    if here and horizon.hides(here.at):
+        here = None  # Like anybody outside, the caller gets only the time.
     elsewhere = None if named or not lines or (here and here.at >= lines[0].at) else lines[0]
     user, now = call.network.state.user(here.nick if here else nick), call.bot.now()
     present = user is not None and room is not None and room.channel in user.channels

@@ -65,11 +65,3 @@ def expire_some_sightings(db: Connection, after: str, text_cutoff: float, cutoff
 def erase_some_counts(db: Connection, cutoff: float) -> int:
     old = "channel_id IN (SELECT id FROM channel) AND day < ?"
     return activity.erase_some(db, old, cutoff // DAY_SECONDS)
-
-
-def erase_some_of_purged(db: Connection) -> bool:
-    """Take one step in finishing a purge, and tell whether there was any."""
-    row = db.execute("SELECT channel_id FROM purged").fetchone()
-    if row and not log.erase_some_of_channel(db, row[0]):
-        db.execute("DELETE FROM purged WHERE channel_id = ?", row)
-    return row is not None

@@ -1,4 +1,8 @@
-"""Each channel's factoids. A keyword is found whatever its case and accents."""
+"""Each channel's factoids, and their earlier values. A keyword is found in any case and accents.
+
+When there are too many earlier values, those that stood for the shortest time go first. So a burst
+of overwriting cannot push out the value that a channel had relied on.
+"""
 
 from sqlite3 import Connection
 from typing import Any, NamedTuple
@@ -8,8 +12,11 @@ from mediabot.store import search, signatures
 from mediabot.store.signatures import Signature
 
 FACTOIDS_MAX = 10_000  # In one channel. More are refused.
+VERSIONS_MAX = 10  # Earlier values of one keyword.
+CHANNEL_VERSIONS_MAX = 20_000
 
-_SELECT = f"SELECT keyword, value, learnt_at, hits, {signatures.COLUMNS} FROM factoid"
+_SELECT = f"SELECT keyword, value, learnt_at, hits, {signatures.COLUMNS}, locked FROM factoid"
+_ONE_KEYWORD = "channel_id = :channel AND key = :key"
 
 
 class Factoid(NamedTuple):
@@ -18,11 +25,16 @@ class Factoid(NamedTuple):
     learnt_at: int
     hits: int
     by: Signature
+    locked: bool = False
+
+
+def _factoid(row: tuple[Any, ...]) -> Factoid:
+    return Factoid(row[0], row[1], row[2], row[3], Signature(*row[4:8]), bool(row[8]))
 
 
 def _select(db: Connection, condition: str, *values: Any) -> list[Factoid]:
     rows = db.execute(f"{_SELECT} WHERE channel_id = ? {condition}", values)
-    return [Factoid(row[0], row[1], row[2], row[3], Signature(*row[4:])) for row in rows]
+    return [_factoid(row) for row in rows]
 
 
 def get(db: Connection, channel_id: int, keyword: str) -> Factoid | None:
@@ -31,11 +43,12 @@ def get(db: Connection, channel_id: int, keyword: str) -> Factoid | None:
 
 def put(db: Connection, channel_id: int, factoid: Factoid) -> None:
     keyword, value = factoid.keyword, factoid.value
+    remove(db, channel_id, keyword, factoid.learnt_at)
     db.execute(
-        "REPLACE INTO factoid VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 0)",
+        "INSERT INTO factoid VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         (
             *(channel_id, search.fold(keyword), keyword, value, search.fold(f"{keyword} {value}")),
-            *(factoid.learnt_at, factoid.hits, *factoid.by),
+            *(factoid.learnt_at, factoid.hits, *factoid.by, factoid.locked),
         ),
     )
     held = db.execute("SELECT count(*) FROM factoid WHERE channel_id = ?", (channel_id,))
@@ -46,9 +59,51 @@ def put(db: Connection, channel_id: int, factoid: Factoid) -> None:
         )
 
 
-def remove(db: Connection, channel_id: int, keyword: str) -> None:
-    query = "DELETE FROM factoid WHERE channel_id = ? AND key = ?"
-    db.execute(query, (channel_id, search.fold(keyword)))
+def remove(db: Connection, channel_id: int, keyword: str, now: int) -> None:
+    """Take a factoid away, and keep what it said as an earlier value."""
+    values = {"channel": channel_id, "key": search.fold(keyword), "now": now}
+    kept = db.execute(
+        "INSERT INTO factoid_version SELECT NULL, channel_id, key, keyword, value, learnt_at, :now,"
+        f" {signatures.COLUMNS} FROM factoid WHERE {_ONE_KEYWORD}",
+        values,
+    )
+    if not kept.rowcount:
+        return
+    db.execute(f"DELETE FROM factoid WHERE {_ONE_KEYWORD}", values)
+    limits = {_ONE_KEYWORD: VERSIONS_MAX, "channel_id = :channel": CHANNEL_VERSIONS_MAX}
+    for among, most in limits.items():
+        held = db.execute(f"SELECT count(*) FROM factoid_version WHERE {among}", values)
+        if held.fetchone()[0] > most:
+            db.execute(
+                "DELETE FROM factoid_version WHERE id = (SELECT id FROM factoid_version WHERE"
+                f" {among} AND id != :newest ORDER BY ended_at - learnt_at, id DESC LIMIT 1)",
+                values | {"newest": kept.lastrowid},
+            )
+
+
+def versions(db: Connection, channel_id: int, keyword: str) -> list[Factoid]:
+    """Return a keyword's earlier values, the latest first."""
+    rows = db.execute(
+        f"SELECT keyword, value, learnt_at, 0, {signatures.COLUMNS}, 0 FROM factoid_version"
+        " WHERE channel_id = ? AND key = ? ORDER BY id DESC",
+        (channel_id, search.fold(keyword)),
+    )
+    return [_factoid(row) for row in rows]
+
+
+def erase(db: Connection, channel_id: int, keyword: str) -> int:
+    """Delete a factoid and its earlier values for good, and return how many values went."""
+    values = {"channel": channel_id, "key": search.fold(keyword)}
+    return sum(
+        db.execute(f"DELETE FROM {table} WHERE {_ONE_KEYWORD}", values).rowcount
+        for table in ("factoid", "factoid_version")
+    )
+
+
+def set_locked(db: Connection, channel_id: int, keyword: str, locked: bool) -> bool:
+    """Tell whether there is such a factoid."""
+    query = "UPDATE factoid SET locked = ? WHERE channel_id = ? AND key = ?"
+    return db.execute(query, (locked, channel_id, search.fold(keyword))).rowcount > 0
 
 
 def count_hit(db: Connection, channel_id: int, keyword: str) -> None:
@@ -56,17 +111,19 @@ def count_hit(db: Connection, channel_id: int, keyword: str) -> None:
     db.execute(query, (channel_id, search.fold(keyword)))
 
 
-def keywords(db: Connection, channel_id: int, mask: str, limit: int) -> list[str]:
+def keywords(db: Connection, channel_id: int, mask: str, limit: int, after: int = 0) -> list[str]:
     """Return in order the keywords that match a mask with `*` and `?`."""
     rows = db.execute(
-        "SELECT keyword FROM factoid WHERE channel_id = ? AND key GLOB ? ORDER BY key LIMIT ?",
-        (channel_id, search.fold(mask).replace("[", "[[]"), limit),
+        "SELECT keyword FROM factoid WHERE channel_id = ? AND key GLOB ? AND learnt_at > ?"
+        " ORDER BY key LIMIT ?",
+        (channel_id, search.fold(mask).replace("[", "[[]"), after, limit),
     )
     return [keyword for (keyword,) in rows]
 
 
-def most_asked(db: Connection, channel_id: int, limit: int) -> list[Factoid]:
-    return _select(db, "AND hits > 0 ORDER BY hits DESC, key LIMIT ?", channel_id, limit)
+def most_asked(db: Connection, channel_id: int, limit: int, after: int = 0) -> list[Factoid]:
+    chosen = "AND hits > 0 AND learnt_at > ? ORDER BY hits DESC, key LIMIT ?"
+    return _select(db, chosen, channel_id, after, limit)
 
 
 def page(

@@ -88,6 +88,7 @@ def search(
     *,
     words: str = "",
     nick_key: str = "",
+    first_id: int = 0,
     before_id: int = 1 << 62,
     by_people: bool = False,
 ) -> list[Line]:
@@ -96,14 +97,14 @@ def search(
     if words.strip() and not tokens:
         return []
     if nick_key:
-        tokens.append(_SPEAKER_MARK + nick_key.encode().hex())
+        tokens.append(_speaker(nick_key))
     rows = db.execute(
         f"SELECT {_COLUMNS}, id FROM log_index JOIN log ON id = log_index.rowid"
-        " WHERE log_index MATCH ?1 AND log_index.rowid < ?2"
+        " WHERE log_index MATCH ?1 AND log_index.rowid < ?2 AND log_index.rowid >= ?7"
         # Anybody can type a mark, so the index only proposes and the columns decide.
         " AND channel_id = ?3 AND ?4 IN ('', nick_key)"
         f" AND NOT (?5 AND account_id = {BOT_ITSELF}) {_NEWEST} LIMIT ?6",
-        (_all_of(channel_id, tokens), before_id, channel_id, nick_key, by_people, limit),
+        (_all_of(channel_id, tokens), before_id, channel_id, nick_key, by_people, limit, first_id),
     )
     return [Line(*row) for row in rows]
 
@@ -111,6 +112,39 @@ def search(
 def words_in(text: str) -> list[str]:
     """Split text as the index does. The two ranges are letters to Python, and not to FTS5."""
     return re.findall(r"[^\W_\u19b0-\u19c9\u1cf2\u1cf3]+", re.sub("[\u0300-\u036f]", "", text))
+
+
+def _speaker(nick_key: str) -> str:
+    return _SPEAKER_MARK + nick_key.encode().hex()
+
+
+def arrival(
+    db: Connection, channel_id: int, nick_key: str, address: str, services: str, joined_at: int
+) -> tuple[int, int]:
+    """Return when somebody came to a channel, and the id from which its log is theirs to read.
+
+    That is their first talk under this nick and `user@host`, or this nick and services account,
+    if it was before they last joined. A line said under a services account needs that account.
+    """
+    values = _since(db, channel_id, joined_at) | {"nick": nick_key, "services": services}
+    earlier = db.execute(
+        f"SELECT at, id {_LINES_SINCE} AND nick_key = :nick AND iif(services = '',"
+        " substr(source, instr(source, '!') + 1) = :address, services = :services)"
+        " ORDER BY log_index.rowid LIMIT 1",
+        values
+        | {"tokens": _all_of(channel_id, [_speaker(nick_key)]), "address": address}
+        | {"first_id": 0, "at": 0},
+    ).fetchone()
+    if earlier and earlier[0] < joined_at:
+        return earlier[0], earlier[1]
+    # Within the second of their join, only the order of the lines tells what they saw.
+    next_second = first_id_since(db, joined_at + 1)
+    join = db.execute(
+        f"SELECT id {_LINES_SINCE} AND log_index.rowid < :end AND nick_key = :nick"
+        f" AND kind = {Kind.JOIN} ORDER BY log_index.rowid LIMIT 1",
+        values | {"end": next_second},
+    ).fetchone()
+    return joined_at, join[0] if join else next_second
 
 
 def _all_of(channel_id: int, tokens: Sequence[str] = ()) -> str:
@@ -130,23 +164,30 @@ def _last_id(db: Connection) -> int:
     return int(db.execute("SELECT coalesce(max(id), 0) FROM log").fetchone()[0])
 
 
-def _since(db: Connection, channel_id: int, at: float) -> dict[str, object]:
+def _since(db: Connection, channel_id: int, at: float, first_id: int = 0) -> dict[str, object]:
     """Return the values of `_LINES_SINCE`."""
-    first_id = first_id_since(db, at)
+    first_id = max(first_id, first_id_since(db, at))
     return {"tokens": _all_of(channel_id), "first_id": first_id, "channel": channel_id, "at": at}
 
 
 def ranking_since(
-    db: Connection, channel_id: int, at: float, shown: int, left_out: Sequence[str]
+    db: Connection,
+    channel_id: int,
+    at: float,
+    shown: int,
+    left_out: Sequence[str],
+    first_id: int = 0,
 ) -> Ranking:
     query = f"SELECT nick_key, count(*) {_LINES_SINCE} AND {_TALK} GROUP BY nick_key"
-    return activity.rank(db, query, _since(db, channel_id, at), shown, left_out)
+    return activity.rank(db, query, _since(db, channel_id, at, first_id), shown, left_out)
 
 
-def talk_since(db: Connection, channel_id: int, at: float, limit: int) -> list[Line]:
+def talk_since(
+    db: Connection, channel_id: int, at: float, limit: int, first_id: int = 0
+) -> list[Line]:
     """Return what people have said since a time, newest first."""
     query = f"SELECT {_COLUMNS}, id {_LINES_SINCE} AND {_TALK} {_NEWEST} LIMIT {limit:d}"
-    return [Line(*row) for row in db.execute(query, _since(db, channel_id, at))]
+    return [Line(*row) for row in db.execute(query, _since(db, channel_id, at, first_id))]
 
 
 def last_departure(db: Connection, channel_id: int, nick_key: str, at: float, until: float) -> int:

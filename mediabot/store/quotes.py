@@ -85,9 +85,12 @@ def get(db: Connection, channel_id: int, number: int) -> Quote | None:
     return next(iter(_select(db, "AND number = ?", channel_id, number)), None)
 
 
-def pick(db: Connection, channel_id: int, place: float, nick_key: str = "") -> Quote | None:
+def pick(
+    db: Connection, channel_id: int, place: float, nick_key: str = "", after: int = 0
+) -> Quote | None:
     """Return the quote at a place from 0 to 1, among all or among one submitter's."""
     among = "FROM quote WHERE channel_id = ?1 AND " + ("nick_key = ?2" if nick_key else "?2 = ''")
+    among += f" AND added_at > {after:d}" if after else ""  # Else the index alone is read.
     total = db.execute(f"SELECT count(*) {among}", (channel_id, nick_key)).fetchone()[0]
     query = f"SELECT number {among} LIMIT 1 OFFSET ?3"
     row = db.execute(query, (channel_id, nick_key, int(place * total))).fetchone()
@@ -109,8 +112,9 @@ def page(
     return _select(db, chosen, channel_id, *values, limit, skip)
 
 
-def most_seen(db: Connection, channel_id: int, limit: int) -> list[Quote]:
-    return _select(db, "AND hits > 0 ORDER BY hits DESC, number LIMIT ?", channel_id, limit)
+def most_seen(db: Connection, channel_id: int, limit: int, after: int = 0) -> list[Quote]:
+    chosen = "AND hits > 0 AND added_at > ? ORDER BY hits DESC, number LIMIT ?"
+    return _select(db, chosen, channel_id, after, limit)
 
 
 def summarise(db: Connection, channel_id: int, submitters: int) -> Summary | None:

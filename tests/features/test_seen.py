@@ -1,7 +1,10 @@
 import pytest
 
+from mediabot.core.bus import Subscription
+from mediabot.core.events import Said
 from mediabot.store import log
 from mediabot.store.accounts import Level
+from tests.support.fake_server import source
 
 
 def talk(bot):
@@ -36,6 +39,36 @@ def test_the_log_has_both_sides_and_no_private_message(bot):
         "/ns identify ann hunter22",
         "identify hunter22",
         "pass hunter22 hunter23",
+        "/msg NickServ set password hunter22",
+        "/msg ChanServ set #lab password hunter22",
+        "/msg NickServ idnetify hunter22",
+        "/msg NickServ@services.example identify ann hunter22",
+        "/msg X@channels.example login ann hunter22",
+        "/msg Q auth ann hunter22",
+        "/msg nickserv register hunter22 ann@example.org",
+        "/ns id hunter22",
+        "ns id hunter22",
+        "//ns ghost ann hunter22",
+        "\\msg nickserv identify hunter22",
+        "\x0304/ns id hunter22",
+        "NickServ: identify hunter22",
+        "/oper boss hunter22",
+        "oper boss hunter22",
+        "/quote PASS ann/net:hunter22",
+        "/quote ns id hunter22",
+        "/identify hunter22",
+        "/mgs bot login boss hunter22",
+        "mgs mediabot login boss hunter22",
+        "mediabot:login boss hunter22",
+        "mediabot: pass hunter22 hunter23",
+        "lol/msg nickserv identify hunter22",
+        "why does /msg nickserv identify hunter22 fail",
+        "/join #staff hunter22",
+        "!join #staff hunter22",
+        "/mode #staff +k hunter22",
+        "/server irc.example.org 6697 hunter22",
+        "\x01ACTION login ann hunter22\x01",
+        "\x01ACTION /ns id hunter22\x01",
     ],
 )
 def test_a_password_typed_in_a_channel_is_neither_kept_nor_used(bot, line):
@@ -55,12 +88,93 @@ def test_a_password_typed_in_a_channel_is_neither_kept_nor_used(bot, line):
         "identify yourself!",
         "...pass it on",
         "!help login",
+        "!links please",
+        "!paste https://example.org/a1",
+        "try /msg NickServ identify yourpassword",
+        "/msg NickServ identify <password>",
+        "/msg NickServ help register",
+        "/msg ben see you at 10:30",
+        "/join #owls",
+        "/me will login later",
+        "nickserv identify failed",
+        "nickserv register is broken",
+        "NickServ set password doesn't work for me at all",
+        "login via oauth2",
+        "login ann please",
+        "release v2.0-rc1",
+        "id 12345678",
+        "oper status",
+        "password managers rock",
+        "my password expired",
+        "drop table users2;",
+        "link https://example.org/?id=1",
+        "chanset is broken",
+        "rss https://example.org/feed.xml",
+        "see https://example.org/login now",
+        "/usr/bin/login segfaults",
     ],
 )
 def test_ordinary_talk_about_logging_in_is_kept(bot, line):
     bot.login("ann", Level.OWNER)
     bot.type("ann", line)
-    assert talk(bot) == [line]
+    assert talk(bot)[0] == line
+
+
+@pytest.mark.parametrize(
+    "line", ["/ns id swordfish", "/oper boss swordfish", "/msg NickServ set password swordfish"]
+)
+def test_a_password_that_is_a_plain_word_is_dropped_from_notices_too(bot, line):
+    bot.hear(f":{source('ann')} NOTICE #lab :{line}")
+    assert talk(bot) == []
+
+
+@pytest.mark.parametrize(
+    ("line", "kept"),
+    [
+        ("!chanset key sesame", "!chanset key ***"),
+        ("!chanset #lab KEY \x02sesame", "!chanset #lab KEY ***"),
+        ("!chanset key=sesame", "!chanset key=***"),
+        ("!chanset kye sesame", "!chanset kye ***"),
+        ("!chanste key sesame", "!chanste key ***"),
+        ("!chanset +k sesame", "!chanset +k ***"),
+        ("!chanset chanmode +nk sesame", "!chanset chanmode +nk ***"),
+        ("mediabot: !chanset key sesame", "!chanset key ***"),
+        ("mediabot: chanset key sesame", "mediabot: chanset key ***"),
+        ("/mgs mediabot chanset #lab key sesame", "/mgs mediabot chanset #lab key ***"),
+        ("!chanset +Karma -NoColors", "!chanset +Karma -NoColors"),
+        ("!chanset description key facts", "!chanset description key facts"),
+        (
+            "!rss add N https://a.example/f?token=sesame max=2",
+            "!rss add N https://a.example/*** max=2",
+        ),
+        ("!rss #lab add N https://u:sesame@a.example", "!rss #lab add N https://***@a.example"),
+        ("!rss add N a.example/sesame.xml", "!rss add N a.example/***"),
+        ("!rss probe https://a.example/sesame", "!rss probe https://a.example/***"),
+    ],
+)
+def test_a_key_or_token_in_a_command_is_masked_in_all_that_is_kept(bot, line, kept):
+    bot.login("ann", Level.OWNER)
+    bot.type("ann", line)
+    bot.advance(2)
+    assert talk(bot)[0] == kept
+    stored = [bot.query(f"SELECT * FROM {table}") for table in ("log", "seen", "audit")]
+    assert "sesame" not in str(stored)
+
+
+def test_a_masked_command_runs_with_its_secret_and_listeners_do_not_get_it(bot):
+    heard = []
+    bot.bot.bus.add(Subscription(Said, heard.append, bot.bot.scope("core")))
+    bot.login("ann", Level.OWNER)
+    bot.type("ann", "!chanset key sesame")
+    assert bot.room().registration.join_key == "sesame"
+    bot.type("ann", "mediabot: chanset key sesame")
+    assert heard[-1].addressed == "chanset key ***"
+
+
+@pytest.mark.parametrize("mark", "\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069")
+def test_seen_passes_on_no_change_of_direction(bot, mark):
+    bot.type("ben", f"a{mark}b שלום")
+    assert bot.tell("ann", "!seen ben")[0].endswith('saying "ab שלום".')
 
 
 def test_seen_gives_one_record_however_a_nick_is_spelt(bot):

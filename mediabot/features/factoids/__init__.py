@@ -2,16 +2,18 @@
 
 from functools import partial
 
-from mediabot.core.arguments import Rest, Word
+from mediabot.core.arguments import Integer, Rest, Word
 from mediabot.core.bot import Bot
 from mediabot.core.commands import Where
 from mediabot.core.events import Said
 from mediabot.core.feature import Feature, Outcome
+from mediabot.core.rights import channel_level
 from mediabot.core.rooms import Chanset
 from mediabot.features.factoids.personal import TABLES
 from mediabot.i18n import Text
 from mediabot.runtime.discovery import Deferred
 
+EDITS_ANY = channel_level(400)
 FACTOIDS = Chanset(
     "Factoids", Text("Learn, and answer ?keyword.", "Apprendre, et répondre à ?mot."), default=True
 )
@@ -58,6 +60,50 @@ _command(
     example="factoids ru*",
     args=[Word("mask|top", optional=True)],
 )(_code("list_keywords"))
+
+_command(
+    "factoid history",
+    Text("List a factoid's earlier values.", "Lister les anciennes valeurs d'une définition."),
+    example="factoid history rules",
+    args=_KEYWORD,
+)(_code("history"))
+
+_command(
+    "factoid restore",
+    Text(
+        "Bring back a factoid's last value, or one by its number in `factoid history`.",
+        "Rétablir l'ancienne valeur d'une définition, ou un numéro de `factoid history`.",
+    ),
+    example="factoid restore rules",
+    args=[*_KEYWORD, Integer("number", 1, 99, optional=True)],
+)(_code("restore"))
+
+_command(
+    "factoid lock",
+    Text("Let only level 400 change a factoid.", "Réserver une définition au niveau 400."),
+    example="factoid lock rules",
+    args=_KEYWORD,
+    needs=EDITS_ANY,
+)(_code("lock"))
+
+_command(
+    "factoid unlock",
+    Text("Undo `factoid lock`.", "Annuler `factoid lock`."),
+    example="factoid unlock rules",
+    args=_KEYWORD,
+    needs=EDITS_ANY,
+)(_code("unlock"))
+
+_command(
+    "factoid erase",
+    Text(
+        "Delete a factoid and its earlier values, for good.",
+        "Supprimer pour de bon une définition et ses anciennes valeurs.",
+    ),
+    example="factoid erase rules",
+    args=_KEYWORD,
+    needs=EDITS_ANY,
+)(_code("erase"))
 
 
 @feature.on(Said, chanset=FACTOIDS, order=5)

@@ -1,31 +1,34 @@
 """The factoid commands.
 
 One taught under a login is its author's: others need level 400 to replace or delete it. One
-taught without may be replaced by anybody, and the answer shows what it said.
+taught without may be replaced by anybody, and the answer shows what it said. A locked one is
+for level 400 alone. Earlier values are kept, so that any change can be undone.
 """
 
 import re
 import unicodedata
 from sqlite3 import Connection
+from typing import NamedTuple
 
 from mediabot.core.arguments import UsageError
+from mediabot.core.arrivals import Horizon, before_you_came, horizon_of
 from mediabot.core.bot import Bot
 from mediabot.core.calls import Call, IrcCall
 from mediabot.core.events import Said
 from mediabot.core.feature import Outcome
-from mediabot.core.rights import channel_level
 from mediabot.core.signing import callers_signature
+from mediabot.features.factoids import EDITS_ANY
 from mediabot.i18n import Text
 from mediabot.runtime.errors import Refusal
 from mediabot.store import factoids
 from mediabot.store.factoids import Factoid
 from mediabot.store.signatures import Signature
-from mediabot.text import one_line, pack, plain, shorten
+from mediabot.text import one_line, pack, plain, shorten, utc_minute
 
 VALUE_MAX_CHARS = 400
 LISTED_MAX = 500  # Others take a mask to reach.
 TOP = 10
-EDITS_ANY = channel_level(400)
+EXCERPT_BYTES = 300
 
 _KEYWORD = re.compile(r"\w[\w.+#-]{0,63}")
 
@@ -40,16 +43,52 @@ def _unknown(word: str) -> Refusal:
     return Refusal(f"I know nothing of {word}.", f"Je ne sais rien de {word}.")
 
 
-def _not_yours(factoid: Factoid) -> Refusal:
-    return Refusal(
-        f"Only its author, or level 400, may do that to {factoid.keyword}.",
-        f"Seul son auteur, ou le niveau 400, peut toucher à {factoid.keyword}.",
-    )
+class _Editor(NamedTuple):
+    """What a transaction needs to know of the caller."""
+
+    signature: Signature
+    is_staff: bool
+    horizon: Horizon
+
+    def wrote(self, factoid: Factoid) -> bool:
+        by, own = factoid.by, self.signature
+        return by.shares_proof(own) if by.is_proven else by.nick_key == own.nick_key
+
+    def require_right_to(self, factoid: Factoid, *, deleting: bool = False) -> None:
+        if self.is_staff:
+            return
+        if self.horizon.hides(factoid.learnt_at):
+            raise before_you_came()
+        if factoid.locked:
+            raise Refusal(
+                f"{factoid.keyword} is locked: only level 400 may change it.",
+                f"{factoid.keyword} est verrouillé : seul le niveau 400 peut y toucher.",
+            )
+        if (deleting or factoid.by.is_proven) and not self.wrote(factoid):
+            raise Refusal(
+                f"Only its author, or level 400, may do that to {factoid.keyword}.",
+                f"Seul son auteur, ou le niveau 400, peut toucher à {factoid.keyword}.",
+            )
+
+    def put(self, db: Connection, room_id: int, new: Factoid) -> Factoid | None:
+        """Store a value, and return the one that it replaces."""
+        if old := factoids.get(db, room_id, new.keyword):
+            self.require_right_to(old)
+            new = new._replace(hits=old.hits, locked=old.locked)
+        factoids.put(db, room_id, new)
+        return old
+
+    def versions(self, db: Connection, room_id: int, keyword: str) -> list[Factoid]:
+        found = factoids.versions(db, room_id, keyword)
+        if shown := [each for each in found if not self.horizon.hides(each.learnt_at)]:
+            return shown
+        word = shorten(keyword, 70)
+        raise Refusal(f"{word} has no earlier value.", f"{word} n'a pas d'ancienne valeur.")
 
 
-def _is_author(caller: Signature, factoid: Factoid) -> bool:
-    by = factoid.by
-    return by.shares_proof(caller) if by.is_proven else by.nick_key == caller.nick_key
+async def _editor(call: Call) -> _Editor:
+    horizon = await horizon_of(call)
+    return _Editor(callers_signature(call), call.has(EDITS_ANY), horizon)
 
 
 async def learn(call: Call, text: str) -> None:
@@ -67,17 +106,9 @@ async def learn(call: Call, text: str) -> None:
             f"That is too long: {len(value)} characters, and the limit is {VALUE_MAX_CHARS}.",
             f"C'est trop long : {len(value)} caractères, pour une limite de {VALUE_MAX_CHARS}.",
         )
-    room_id, may_edit_any = call.room.id, call.has(EDITS_ANY)
-    new = Factoid(keyword, value, int(call.bot.now()), 0, callers_signature(call))
-
-    def store(db: Connection) -> Factoid | None:
-        old = factoids.get(db, room_id, new.keyword)
-        if old and old.by.is_proven and not (may_edit_any or _is_author(new.by, old)):
-            raise _not_yours(old)
-        factoids.put(db, room_id, new._replace(hits=old.hits if old else 0))
-        return old
-
-    if old := await call.db.write(store):
+    editor = await _editor(call)
+    new = Factoid(keyword, value, int(call.bot.now()), 0, editor.signature)
+    if old := await call.db.write(editor.put, call.room.id, new):
         call.reply(
             Text(
                 f"Replaced {keyword}. It was: {old.value}",
@@ -90,7 +121,9 @@ async def learn(call: Call, text: str) -> None:
 
 async def _recall(call: Call, keyword: str) -> bool:
     factoid = await call.db.read(factoids.get, call.room.id, keyword)
-    if factoid:
+    if factoid and (await horizon_of(call)).hides(factoid.learnt_at):
+        call.notice(before_you_came().text, private=False)
+    elif factoid:
         call.reply(f"{factoid.keyword}: {factoid.value}")
         call.db.write(factoids.count_hit, call.room.id, keyword)  # Not worth an error if lost.
     return factoid is not None
@@ -117,30 +150,77 @@ async def _answer_if_known(call: Call, keyword: str) -> None:
 
 
 async def forget(call: Call, word: str) -> None:
-    room_id, caller, may_edit_any = call.room.id, callers_signature(call), call.has(EDITS_ANY)
+    room_id, now, editor = call.room.id, int(call.bot.now()), await _editor(call)
 
     def remove(db: Connection) -> Factoid:
         factoid = factoids.get(db, room_id, word)
         if factoid is None:
             raise _unknown(word)
-        if not (may_edit_any or _is_author(caller, factoid)):
-            raise _not_yours(factoid)
-        factoids.remove(db, room_id, word)
+        editor.require_right_to(factoid, deleting=True)
+        factoids.remove(db, room_id, word, now)
         return factoid
 
     factoid = await call.db.write(remove)
-    if not _is_author(caller, factoid):
+    if not editor.wrote(factoid):
         call.bot.dispatcher.audit(call, "forget", factoid.keyword)
     call.reply(Text(f"Forgot {factoid.keyword}.", f"J'ai oublié {factoid.keyword}."))
 
 
+async def history(call: Call, word: str) -> None:
+    found = await call.db.read((await _editor(call)).versions, call.room.id, word)
+    lines = [
+        f"{number}. [{utc_minute(each.learnt_at)}] <{each.by.nick or '?'}> "
+        + shorten(plain(each.value), EXCERPT_BYTES)
+        for number, each in enumerate(found, 1)
+    ]
+    call.page(pack(lines, " | "), private=True)
+
+
+async def restore(call: Call, word: str, number: int | None) -> None:
+    room_id, now, editor = call.room.id, int(call.bot.now()), await _editor(call)
+
+    def put_back(db: Connection) -> Factoid:
+        found = editor.versions(db, room_id, word)
+        if (number or 1) > len(found):
+            raise Refusal(
+                f"Its earlier values go from 1 to {len(found)}.",
+                f"Ses anciennes valeurs vont de 1 à {len(found)}.",
+            )
+        chosen = found[(number or 1) - 1]
+        editor.require_right_to(chosen)  # It goes back under its author's name.
+        editor.put(db, room_id, chosen._replace(learnt_at=now))
+        return chosen
+
+    keyword, value, *_ = await call.db.write(put_back)
+    call.reply(Text(f"Restored {keyword}: {value}", f"{keyword} rétabli : {value}"))
+
+
+async def lock(call: Call, word: str) -> None:
+    if not await call.db.write(factoids.set_locked, call.room.id, word, True):
+        raise _unknown(word)
+    call.reply(Text(f"Locked {word}.", f"{word} est verrouillé."))
+
+
+async def unlock(call: Call, word: str) -> None:
+    if not await call.db.write(factoids.set_locked, call.room.id, word, False):
+        raise _unknown(word)
+    call.reply(Text(f"Unlocked {word}.", f"{word} est déverrouillé."))
+
+
+async def erase(call: Call, word: str) -> None:
+    if not await call.db.write(factoids.erase, call.room.id, word):
+        raise _unknown(word)
+    call.reply(Text(f"Erased {word}, with its history.", f"{word} est effacé, historique compris."))
+
+
 async def list_keywords(call: Call, mask: str | None) -> None:
+    came_at = (await horizon_of(call)).at
     if mask and mask.lower() == "top":
-        found = await call.db.read(factoids.most_asked, call.room.id, TOP)
+        found = await call.db.read(factoids.most_asked, call.room.id, TOP, came_at)
         items = [f"{each.keyword} ({each.hits})" for each in found]
     else:
         mask = mask if mask and {"*", "?"} & set(mask) else f"*{mask or ''}*"
-        items = await call.db.read(factoids.keywords, call.room.id, mask, LISTED_MAX + 1)
+        items = await call.db.read(factoids.keywords, call.room.id, mask, LISTED_MAX + 1, came_at)
         items[LISTED_MAX:] = ["…"] if items[LISTED_MAX:] else []
     lines = pack(items)
     call.page(lines or [Text("No factoid found.", "Aucune définition.")], private=len(lines) > 1)

@@ -87,6 +87,7 @@ feature.command(
     args=[Rest("number", optional=True)],
     where=Where.HERE,
 )(_code("polls.vote"))
+feature.commands[-1] = feature.commands[-1]._replace(never_skipped=True)
 
 
 @feature.on(Started)

@@ -7,6 +7,7 @@ import re
 from random import Random
 
 from mediabot.core.arguments import UsageError
+from mediabot.core.arrivals import require_whole_history
 from mediabot.core.calls import Call
 from mediabot.core.signing import callers_signature
 from mediabot.features.games.options import read_options
@@ -134,6 +135,7 @@ async def _remember(call: Call, game: Game, result: str) -> None:
 
 async def _recall(call: Call, game: Game, count: int) -> None:
     latest = await call.db.read(draws.latest, _here(call), game)
+    require_whole_history(call)
     listed = " | ".join(f"{nick}: {result}" for nick, result in latest[:count])
     call.reply(
         listed or Text("Nothing has been drawn here yet.", "Aucun tirage ici pour l'instant.")

@@ -14,6 +14,7 @@ from mediabot.core.calls import Call
 from mediabot.core.rooms import Room, Visit
 from mediabot.core.signing import callers_signature
 from mediabot.features.games import feature
+from mediabot.features.games.acknowledgements import Acknowledgements
 from mediabot.features.games.options import read_options
 from mediabot.i18n import Text, render, span
 from mediabot.runtime.errors import Refusal
@@ -95,7 +96,9 @@ def _open_poll(db: Connection, room_id: int, now: float) -> Poll:
 async def vote(call: Call, answer: str | None) -> None:
     room_id, now, voter = call.room.id, call.bot.now(), callers_signature(call)
     if answer is None:
-        call.notice(_announcement(call, await call.db.read(_open_poll, room_id, now)))
+        poll = await call.db.read(_open_poll, room_id, now)
+        if call.bot.dispatcher.admit_answer(call):
+            call.notice(_announcement(call, poll), private=False)
         return
     address = call.user.source.partition("!")[2] if call.user else f"account {voter.account_id}"
 
@@ -113,7 +116,7 @@ async def vote(call: Call, answer: str | None) -> None:
         return options[number - 1].label
 
     label = await call.db.write(cast)
-    call.notice(Text(f"Your vote: {label}", f"Votre vote : {label}"))
+    call.bot.service(Acknowledgements).give(call, label)
 
 
 async def stop(call: Call) -> None:
@@ -161,6 +164,7 @@ class Closer:
         self._timers.pop(room.id, Timer()).cancel()
         if poll is None:
             return None
+        self._bot.service(Acknowledgements).withdraw(room)
         Visit(room).say(result := render(_result(poll), room.language))
         return result
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from mediabot.config.sections.main import BOT_NICKS
 from mediabot.core.arguments import UsageError
+from mediabot.core.arrivals import Horizon, before_you_came, horizon_of
 from mediabot.core.calls import Call
 from mediabot.features.history.search import a_nick
 from mediabot.i18n import Text, counted
@@ -16,6 +17,7 @@ from mediabot.text import DAY_SECONDS, day_of, utc_minute
 SHOWN_BY_DEFAULT = 5
 SHOWN_MAX = 10
 HOURS_MAX = 24
+EVERYBODY = -1  # As a number of nicks to rank: no limit.
 
 _NAMED = {
     "all": "", "tout": "",
@@ -44,6 +46,9 @@ async def stats(call: Call, nick: str | None) -> None:
     nick, room = a_nick(nick or call.nick), call.room
     key, today = call.network.fold(nick), day_of(call.bot.now())
     await call.bot.recorder.catch_up()
+    if (horizon := await horizon_of(call)).at:
+        await _stats_since(call, nick, horizon)
+        return
     days = await call.db.read(activity.days_of, room.id, key)
     if not days:
         call.reply(Text(f"I have counted no line of {nick}.", f"Je n'ai rien compté pour {nick}."))
@@ -65,6 +70,12 @@ async def stats(call: Call, nick: str | None) -> None:
     )
 
 
+async def _stats_since(call: Call, nick: str, horizon: Horizon) -> None:
+    label, ranking = await _ranking(call, "", EVERYBODY, [], horizon)
+    total = lines_in_words(dict(ranking.leaders).get(call.network.fold(nick), 0))
+    call.reply(Text(f"{nick}: {total.en} {label.en}.", f"{nick} : {total.fr} {label.fr}."))
+
+
 async def top(call: Call, options: str | None) -> None:
     shown, left_out, period = SHOWN_BY_DEFAULT, other_bots(call), ""
     for word in (_NAMED.get(each, each) for each in (options or "").lower().split()):
@@ -77,7 +88,7 @@ async def top(call: Call, options: str | None) -> None:
         else:
             raise UsageError
     await call.bot.recorder.catch_up()
-    label, ranking = await _ranking(call, period, shown, left_out)
+    label, ranking = await _ranking(call, period, shown, left_out, await horizon_of(call))
     name, total = call.room.name, lines_in_words(ranking.lines)
     if not ranking.lines:
         call.reply(Text(f"No line in {name} {label.en}.", f"Aucune ligne sur {name} {label.fr}."))
@@ -92,7 +103,7 @@ async def top(call: Call, options: str | None) -> None:
 
 
 async def _ranking(
-    call: Call, period: str, shown: int, left_out: list[str]
+    call: Call, period: str, shown: int, left_out: list[str], horizon: Horizon
 ) -> tuple[Text, Ranking]:
     now, room_id = call.bot.now(), call.room.id
     today = day_of(now)
@@ -104,7 +115,7 @@ async def _ranking(
                 f"Les heures vont jusqu'à {HOURS_MAX}h. Au-delà, donnez des jours, comme 3j.",
             )
         ranking = await call.db.scan(
-            log.ranking_since, room_id, now - hours * 3600, shown, left_out
+            log.ranking_since, room_id, now - hours * 3600, shown, left_out, horizon.first_id
         )
         return Text(f"in the last {hours} h", f"depuis {hours} h"), ranking
     if period == "yesterday":
@@ -116,4 +127,15 @@ async def _ranking(
         days = range(today - count + 1, today + 1)
     else:
         label, days = Text("so far", "à ce jour"), activity.EVER
+    if horizon.at and days[0] <= day_of(horizon.at):
+        if days[-1] >= today and now - horizon.at <= HOURS_MAX * 3600:
+            ranking = await call.db.scan(
+                log.ranking_since, room_id, horizon.at, shown, left_out, horizon.first_id
+            )
+            return Text("since you came", "depuis votre arrivée"), ranking
+        # The counts of the day when they came include earlier talk.
+        days = range(day_of(horizon.at) + 1, days.stop)
+        if not days:
+            raise before_you_came()
+        label = Text("since the day after you came", "depuis le lendemain de votre arrivée")
     return label, await call.db.scan(activity.ranking, room_id, days, shown, left_out)

@@ -2,6 +2,7 @@
 
 from mediabot.config.sections.main import COMMAND_CHAR
 from mediabot.core.arguments import UsageError, a_room, first_word
+from mediabot.core.arrivals import horizon_of
 from mediabot.core.calls import Call
 from mediabot.i18n import Text, span
 from mediabot.runtime.errors import Refusal
@@ -25,14 +26,24 @@ def is_command(call: Call, line: Line) -> bool:
 async def last(call: Call, nick: str, count: int | None) -> None:
     nick = a_nick(nick)
     await call.bot.recorder.catch_up()
+    horizon = await horizon_of(call)
     found = await call.db.scan(
-        log.search, call.room.id, LOOKED_AT_MAX, nick_key=call.network.fold(nick)
+        log.search,
+        call.room.id,
+        LOOKED_AT_MAX,
+        nick_key=call.network.fold(nick),
+        first_id=horizon.first_id,
     )
     lines: list[Text | str] = []
     for line in reversed([each for each in found if not is_command(call, each)][: count or 1]):
         ago, quoted = span(call.bot.now() - line.at), _quote(line)
         lines.append(Text(f"[{ago.en} ago] {quoted}", f"[il y a {ago.fr}] {quoted}"))
     nothing = Text(f"I have no line of {nick} here.", f"Je n'ai aucune ligne de {nick} ici.")
+    if horizon.at:
+        nothing = Text(
+            f"I have no line of {nick} since you came.",
+            f"Je n'ai aucune ligne de {nick} depuis votre arrivée.",
+        )
     for answer in lines or [nothing]:
         call.reply(answer)
 

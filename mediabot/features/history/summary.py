@@ -6,6 +6,7 @@ Whenever no summary can be had, the counts still are.
 
 from mediabot.ai import META_AI
 from mediabot.core.arguments import UsageError
+from mediabot.core.arrivals import horizon_of
 from mediabot.core.calls import Call
 from mediabot.features.history import counts
 from mediabot.features.history.search import is_command
@@ -49,8 +50,10 @@ async def recap(call: Call, options: str | None) -> None:
         absent = (now - LONGEST_SECONDS, now - ABSENCE_MIN_SECONDS)
         left_at = await call.db.scan(log.last_departure, room.id, nick_key, *absent)
         seconds = now - left_at if left_at else DEFAULT_SECONDS
+    came_at, first_id = await horizon_of(call)
+    seconds = min(seconds, now - came_at)
     ranking = await call.db.scan(
-        log.ranking_since, room.id, now - seconds, LEADERS, counts.other_bots(call)
+        log.ranking_since, room.id, now - seconds, LEADERS, counts.other_bots(call), first_id
     )
     lines, period = counts.lines_in_words(ranking.lines), span(seconds)
     people = counted(ranking.nicks, Text("person", "personne"), Text("people", "personnes"))
@@ -62,7 +65,7 @@ async def recap(call: Call, options: str | None) -> None:
     most = Text(f". Most from {leaders}.", f". Surtout {leaders}.") if leaders else "."
     call.notice(render(tally, language) + render(most, language))
     if room.has(META_AI):
-        await _summarise(call, now - seconds, language)
+        await _summarise(call, now - seconds, first_id, language)
 
 
 def _read_options(options: list[str], language: Language) -> tuple[float, Language]:
@@ -80,7 +83,7 @@ def _read_options(options: list[str], language: Language) -> tuple[float, Langua
     return seconds, language
 
 
-async def _summarise(call: Call, since: float, language: Language) -> None:
+async def _summarise(call: Call, since: float, first_id: int, language: Language) -> None:
     heavy = ("vendors", "providers", "models", "cleaning")
     await import_in_turns(call.bot.loop, "json", *(f"mediabot.ai.{name}" for name in heavy))
     from mediabot.ai.cleaning import clean
@@ -91,7 +94,7 @@ async def _summarise(call: Call, since: float, language: Language) -> None:
     def veto() -> str | None:
         return call.lost_rights() if room.has(META_AI) else "disabled"
 
-    lines, is_whole = await _transcript(call, since)
+    lines, is_whole = await _transcript(call, since, first_id)
     if len(lines) < SUMMARISED_MIN or not models.configured or veto():
         return
     try:
@@ -122,9 +125,9 @@ async def _summarise(call: Call, since: float, language: Language) -> None:
     call.notice(render(answer, language), veto)
 
 
-async def _transcript(call: Call, since: float) -> tuple[list[dict[str, str]], bool]:
+async def _transcript(call: Call, since: float, first_id: int) -> tuple[list[dict[str, str]], bool]:
     """Return the newest talk that fits, oldest first, and whether that is all of it."""
-    found = await call.db.read(log.talk_since, call.room.id, since, SENT_LINES_MAX)
+    found = await call.db.read(log.talk_since, call.room.id, since, SENT_LINES_MAX, first_id)
     bots, room_left = counts.other_bots(call), SENT_CHARS_MAX
     lines = []
     for line in found:

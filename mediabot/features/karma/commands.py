@@ -3,6 +3,7 @@
 import re
 
 from mediabot.core.arguments import UsageError
+from mediabot.core.arrivals import require_whole_history
 from mediabot.core.bot import Bot
 from mediabot.core.calls import Call, IrcCall
 from mediabot.core.events import Said
@@ -44,7 +45,7 @@ def hear_votes(bot: Bot, said: Said) -> Outcome:
         return None
     said.claimed = True
     chosen = list(votes.items())[:VOTES_IN_A_LINE]
-    return _count_heard(call, chosen) if bot.dispatcher.admit(call) else None
+    return _count_heard(call, chosen) if bot.dispatcher.admit_caller(call) else None
 
 
 async def _count_heard(call: Call, votes: list[tuple[User, int]]) -> None:
@@ -56,6 +57,8 @@ async def _count_heard(call: Call, votes: list[tuple[User, int]]) -> None:
             trouble = refusal.text
         except Unavailable:
             trouble = Text("That vote could not be saved.", "Ce vote n'a pas pu être enregistré.")
+    if not call.bot.dispatcher.admit_answer(call):
+        return  # In a busy channel the votes count, though nothing is said.
     if results:
         call.reply(" ".join(map(call.render, results)))
     if trouble:
@@ -93,7 +96,10 @@ async def karma(call: Call, sign: str | None, nick: str | None) -> None:
         if call.origin is None:  # A vote is cast in front of the channel.
             raise Refusal("Vote in the channel.", "Votez sur le salon.")
         call.reply(await _vote(call, user, 1 if "+" in sign else -1))
-    elif standing := await call.db.read(scores.standing, call.room.id, call.network.fold(nick)):
+        return
+    if not _member(call, nick):
+        require_whole_history(call)
+    if standing := await call.db.read(scores.standing, call.room.id, call.network.fold(nick)):
         nick, score, rank, among = standing
         call.reply(
             Text(
@@ -106,6 +112,7 @@ async def karma(call: Call, sign: str | None, nick: str | None) -> None:
 
 
 async def top(call: Call, bottom: str | None, count: int | None) -> None:
+    require_whole_history(call)
     rows = await call.db.read(scores.ranking, call.room.id, count or TOP, lowest=bool(bottom))
     names = ", ".join(f"{nick} ({score})" for nick, score in rows)
     if not rows:

@@ -3,6 +3,7 @@
 import re
 import time
 
+from mediabot.core.arrivals import before_you_came, horizon_of, require_whole_history
 from mediabot.core.calls import Call
 from mediabot.core.rights import channel_level
 from mediabot.core.signing import callers_signature
@@ -63,13 +64,20 @@ def _show(call: Call, found: Quote) -> None:
 
 
 async def view(call: Call, number: int) -> None:
-    _show(call, await _read(call, number))
+    found = await _read(call, number)
+    if (await horizon_of(call)).hides(found.added_at):
+        raise before_you_came()
+    _show(call, found)
 
 
 async def at_random(call: Call, nick: str = "") -> None:
-    place = call.bot.world.random.random()
-    if found := await call.db.read(quotes.pick, call.room.id, place, call.network.fold(nick)):
+    place, came_at = call.bot.world.random.random(), (await horizon_of(call)).at
+    if found := await call.db.read(
+        quotes.pick, call.room.id, place, call.network.fold(nick), came_at
+    ):
         _show(call, found)
+    elif came_at:
+        call.reply(Text("No such quote since you came.", "Aucune citation depuis votre arrivée."))
     elif nick:
         nick, advice = shorten(plain(nick), 40), f"{call.prefix}q search"
         call.reply(
@@ -95,6 +103,8 @@ def _excerpt(found: Quote) -> str:
 
 async def search(call: Call, words: str) -> None:
     found = await call.db.read(quotes.page, call.room.id, MATCHES_MAX + 1, words=words)
+    horizon = await horizon_of(call)
+    found = [each for each in found if not horizon.hides(each.added_at)]
     if not found:
         call.reply(Text("No quote has those words.", "Aucune citation ne contient ces mots."))
         return
@@ -106,6 +116,7 @@ async def search(call: Call, words: str) -> None:
 
 
 async def statistics(call: Call) -> None:
+    require_whole_history(call)
     summary = await call.db.read(quotes.summarise, call.room.id, TOP)
     if summary is None:
         call.reply(_none_yet(call))
@@ -121,7 +132,8 @@ async def statistics(call: Call) -> None:
 
 
 async def top(call: Call, count: int | None) -> None:
-    found = await call.db.read(quotes.most_seen, call.room.id, count or TOP)
+    came_at = (await horizon_of(call)).at
+    found = await call.db.read(quotes.most_seen, call.room.id, count or TOP, came_at)
     lines = pack((f"{_excerpt(each)} (×{each.hits})" for each in found), " ")
     call.page(
         lines or [Text("No quote has been shown yet.", "Aucune citation n'a encore été vue.")]

@@ -110,7 +110,3 @@ class Learning:
             room, lesson = self._pending.popleft()
             batch.setdefault(room.id, []).append(lesson)
         return self._bot.db.write(store.learn, batch, self._bot.config[MAX_LINES])
-
-
-def forget(bot: Bot, event: events.Forgetting) -> None:
-    event.erasures.append(bot.scope(feature.name).spawn(bot.service(Learning).forget(event.person)))

@@ -1,0 +1,87 @@
+"""Tells a password that was meant for a server or its services from talk about passwords.
+
+A line that opens with a slash was meant for the client, so its form is enough. Without one it may
+be a sentence, such as "login is broken", so its words must look like credentials too.
+"""
+
+import re
+from collections.abc import Callable, Sequence
+
+from mediabot.text import nearest
+
+ARGUMENTS_MAX = 4  # More make a sentence.
+
+# A client's commands that take a recipient, and their usual mistypings.
+_SENDING = frozenset({"msg", "mgs", "smg", "msgg", "m", "query", "privmsg", "notice", "squery"})
+_RAW = frozenset({"quote", "raw"})
+_SERVICES = frozenset({"ns", "cs", "os", "nickserv", "chanserv", "operserv", "authserv"})
+_LOGINS = frozenset({"identify", "id", "ident", "login", "auth", "oper"})
+_VERBS = _LOGINS | {"register", "ghost", "regain", "recover", "release", "drop", "group", "link"}
+_VERBS |= {"pass", "password", "passwd", "newpass", "setpass", "verify", "confirm"}
+_CONNECTING = frozenset({"server", "connect"})
+_SENTENCE_WORD = re.compile(
+    "(?:a|again|an|and|are|as|at|broken|by|down|failed|fails|first|for|help|here|in|is|it|me|my|no"
+    "|not|now|of|on|or|please|still|that|the|this|to|via|was|with|work|worked|works|you|your"
+    "|yourself|ça|de|du|en|est|la|le|les|marche|ne|pas|pour|sur|un|une)[.,!?]*",
+    re.IGNORECASE,
+)
+_PLACEHOLDER = re.compile(r"[<\[{].*|[*.…]+|(?:your|my|new)?[_-]?pass(?:word)?\W*|motdepasse")
+_PLAIN_WORD = re.compile(r"\W*(?:[^\W\d_]+(?:[-'’][^\W\d_]+)*|[\d.]{1,5})\W*")
+
+# One of these is among the first two words of any form that has no slash.
+OPENING_WORDS = _SENDING | _RAW | _SERVICES | _VERBS | {"nickserv:", "nickserv,"}
+# A client's command further on in a line: "lol/msg NickServ identify hunter2".
+EMBEDDED = re.compile(r"/(?:msg|ns|nickserv|oper|quote) ", re.IGNORECASE)
+
+
+def looks_like_a_password(word: str) -> bool:
+    """Tell whether a word is too odd for talk, by its digits, signs or capitals."""
+    if len(word) < 5 or "://" in word or _PLACEHOLDER.fullmatch(word.lower()):
+        return False
+    return not _PLAIN_WORD.fullmatch(word) or word[1:] not in {word[1:].lower(), word[1:].upper()}
+
+
+def reads_as_a_sentence(words: Sequence[str]) -> bool:
+    return len(words) > ARGUMENTS_MAX or any(map(_SENTENCE_WORD.fullmatch, words))
+
+
+def after_recipient(words: Sequence[str], slashed: bool, is_bot: Callable[[str], bool]) -> int:
+    """Return where the message starts in a line that names who it is for, or else 0."""
+    first = words[0].lower().rstrip(":,")
+    if first in _SERVICES or is_bot(first):
+        return 1
+    if first in _RAW and words[1:]:
+        return 1 + after_recipient(words[1:], slashed, is_bot)
+    if len(words) < 3 or first in _VERBS or first == "me":
+        return 0
+    to = words[1].lower().rstrip(":,")
+    is_service = to.endswith("serv") or to.partition("@")[0] in {"x", "q"} or is_bot(to)
+    return 2 if slashed or (first in _SENDING and is_service) else 0
+
+
+def holds_password(words: Sequence[str], *, slashed: bool, sent: bool) -> bool:
+    """Judge a message, such as `identify hunter2`. It is `sent` if a recipient came before it."""
+    verb, arguments = words[0].lower(), words[1:]
+    if verb == "set" and sent:  # `set password X`, or `set #channel password X`.
+        named = (at for at, word in enumerate(arguments[:2]) if word.lower().startswith("pass"))
+        arguments = arguments[next(named, len(arguments)) + 1 :]
+    elif verb not in _VERBS and not (sent and slashed and nearest(verb, _VERBS)):
+        return False
+    if not arguments or _PLACEHOLDER.fullmatch(arguments[-1].lower()):
+        return False
+    is_odd = any(map(looks_like_a_password, arguments[:ARGUMENTS_MAX]))
+    if slashed or sent:
+        return (is_odd and slashed) or not reads_as_a_sentence(arguments)
+    is_short = len(arguments) <= 2 and not reads_as_a_sentence(arguments)
+    return verb in _LOGINS - {"id"} and is_short and looks_like_a_password(arguments[-1])
+
+
+def holds_key(words: Sequence[str]) -> bool:
+    """Judge a client's command that may carry a channel's key or a server's password."""
+    verb, arguments = words[0].lower(), words[1:]
+    if verb in {"join", "j"}:
+        return len(arguments) == 2 and arguments[0][0] in "#&" and arguments[1][0] not in "#&"
+    if verb == "mode":
+        return any(re.fullmatch(r"\S*\+[a-zA-Z]*k\S*", word) for word in arguments[:-1])
+    positional = [word for word in arguments if word[0] != "-"]
+    return verb in _CONNECTING and len(positional) >= 3

@@ -1,20 +1,20 @@
 """Keeps a network connected: it picks a server, dials, and starts again after any failure."""
 
+from functools import partial
+
 from mediabot.config.sections import connection as settings
 from mediabot.core.network import Network
 from mediabot.core.session import Session
+from mediabot.core.sts import StsPolicies
 from mediabot.runtime.errors import Unavailable
 from mediabot.runtime.limits import back_off
 from mediabot.runtime.ports import Endpoint, Tls
-from mediabot.runtime.tasks import Scope, sleep, within
-from mediabot.store import snapshot
-from mediabot.text import DAY_SECONDS
+from mediabot.runtime.tasks import Scope, any_done, sleep, within
 
 FIRST_PAUSE_SECONDS = 2
 LONGEST_PAUSE_SECONDS = 300
 STABLE_SECONDS = 120  # A connection that lasts this long resets the pauses.
 QUIT_SECONDS = 1  # For the server to close the link itself.
-STS_MAX_SECONDS = 10 * 365 * DAY_SECONDS
 TLS_PORT, CLEAR_PORT = 6697, 6667
 
 
@@ -24,8 +24,8 @@ class Connection:
         self._bot = network.bot
         self._session: Session | None = None
         self._leaving = False
-        self._upgrades: dict[str, int] = {}  # TLS ports that servers have sent us to.
         self._scope = Scope(self._bot.loop, f"network {network.name}")
+        self._sts = StsPolicies(network, self._scope)
         self._scope.spawn(self._stay_connected())
 
     async def quit(self, reason: str) -> None:
@@ -36,6 +36,8 @@ class Connection:
                 await within(self._bot.loop, QUIT_SECONDS, session.ended)
             except Unavailable:
                 self.network.log.debug("the server did not close the link")
+            if renewed := self._sts.disconnected():
+                await any_done([renewed, sleep(self._bot.loop, QUIT_SECONDS)])
         self._scope.close()
 
     def reconnect(self, reason: str) -> None:
@@ -55,7 +57,7 @@ class Connection:
             cause, welcomed = await self._converse(endpoint)
             if self._leaving:
                 return
-            if not endpoint.tls and endpoint.host in self._upgrades:
+            if not endpoint.tls and self._sts.tls_port(endpoint.host):
                 continue
             if welcomed and clock.monotonic() - began >= STABLE_SECONDS:
                 failures = 0
@@ -71,35 +73,20 @@ class Connection:
             stream = await self._bot.world.sockets.connect(endpoint)
         except Unavailable as error:
             return str(error), False
-        session = self._session = Session(
-            self.network, stream, lambda policy: self._obey_sts(endpoint, policy)
-        )
+        session = self._session = Session(self.network, stream, partial(self._sts.obey, endpoint))
         try:
             return await session.ended, session.handshake.registered
         finally:
             self._session = None
             session.end("closed")
+            self._sts.disconnected()
 
     def _endpoint(self, host: str, port: int) -> Endpoint:
         config = self.network.config
         secure = config[settings.TLS]
         port = port or config[settings.SERVER_PORT] or (TLS_PORT if secure else CLEAR_PORT)
-        if not secure:
-            promised, until = self._bot.directory.snapshot.sts.get(host, (0, 0))
-            if upgrade := self._upgrades.get(host, promised if until > self._bot.now() else 0):
-                secure, port = True, upgrade
+        if not secure and (upgrade := self._sts.tls_port(host)):
+            secure, port = True, upgrade
         files = (settings.CA_FILE, settings.FINGERPRINT, settings.CERT_FILE, settings.KEY_FILE)
         tls = Tls(*(config[setting] for setting in files)) if secure else None
         return Endpoint(host, port, tls, config[settings.BIND])
-
-    def _obey_sts(self, endpoint: Endpoint, policy: dict[str, str]) -> None:
-        word = policy.get("duration" if endpoint.tls else "port", "")
-        if not (word.isascii() and word.isdigit() and len(word) < 19):
-            return
-        if endpoint.tls:
-            until = self._bot.now() + min(int(word), STS_MAX_SECONDS)
-            change = self._bot.directory.change
-            self._scope.spawn(change(snapshot.set_sts, endpoint.host, endpoint.port, until))
-        elif 0 < int(word) < 65536:
-            self._upgrades[endpoint.host] = int(word)
-            raise Unavailable("sts", "the server asks for TLS")

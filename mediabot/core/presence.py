@@ -3,83 +3,117 @@
 Nothing here waits for one particular reply: what is missing is asked for again, ever less often.
 """
 
-import math
+import itertools
 from collections.abc import Callable
-from functools import partial
 from sqlite3 import Connection
 from typing import Any
 
 from mediabot.config.sections import connection as settings
 from mediabot.core import events
 from mediabot.core.bus import Subscription, Topic
+from mediabot.core.joiner import REFUSALS, Joiner
 from mediabot.core.network import Network
-from mediabot.core.rooms import Room
+from mediabot.irc.message import Message
 from mediabot.runtime.errors import Unavailable
 from mediabot.runtime.limits import back_off
 from mediabot.runtime.tasks import Future, Scope, any_done, sleep
 from mediabot.store import channels, snapshot
-from mediabot.text import pack, plain
 
 CHECK_SECONDS = 5
 NICK_RETRY_SECONDS = 30
-SERVICES_WAIT_SECONDS = 5  # For a login to be confirmed, before joining anyway.
-JOIN_RETRY_SECONDS = 5
-JOIN_RETRY_MAX_SECONDS = 300
-JOINED_FOR_GOOD_SECONDS = 60  # A stay this long resets the pauses, so a kick war slows down.
-JOIN_LIST_BYTES = 150
-
-_JOIN_REFUSALS = ("403", "405", "471", "473", "474", "475", "476", "477", "479", "489")
-_LOGIN_SIGNS = ("900", "396")
+NICKSERV_WAIT_SECONDS = 5  # For the login to be confirmed, before joining anyway.
+X_RETRY_SECONDS = 30
+X_RETRY_MAX_SECONDS = 900
+REGISTER_RETRY_SECONDS = 30
 
 
 class Presence:
     def __init__(self, network: Network, scope: Scope) -> None:
         self._network = network
         self._scope = scope
-        self._clock = scope.loop.clock
-        self._confirmed: Future[None] = Future()
-        self._attempts: dict[Room, tuple[int, float]] = {}  # How many, and when the last left.
-        self._keys: dict[Room, str] = {}  # Seen in the channel's modes.
+        self._joiner = Joiner(network)
+        self._identified: Future[None] = Future()
+        self._hidden: Future[None] = Future()
+        self._on_verb("900", self._logged_in)
+        self._on_verb("396", self._host_changed)
+        if network.config[settings.X_PASSWORD]:
+            network.state.may_join = False
+            self._on_verb("CHGHOST", self._host_changed)
+            self._on_verb("315", self._check_own_host)
 
     async def settle_in(self) -> None:
-        network, state = self._network, self._network.state
+        network, state, joiner = self._network, self._network.state, self._joiner
         if letter := state.isupport.tokens.get("BOT", "")[:1]:
             network.outbox.send("MODE", state.me.nick, f"+{letter}")
-        for verb in _LOGIN_SIGNS:
-            self._listen(verb, self._logged_in)
-        if self._log_in_to_services():
-            await any_done([self._confirmed, sleep(self._scope.loop, SERVICES_WAIT_SECONDS)])
+        if network.config[settings.X_PASSWORD]:
+            await self._hide_behind_x()
+        elif network.config[settings.NICKSERV_PASSWORD]:
+            await self._identify_to_nickserv()
         await self._register_channels()
-        for verb in _JOIN_REFUSALS:
-            self._listen(verb, self._refused)
-        self._listen(events.DirectoryChanged, lambda _: self._join_missing())
-        self._listen(events.ModesChanged, lambda event: self._note_key(event.room))
+        for verb in REFUSALS:
+            self._on_verb(verb, joiner.refused)
+        self._listen(events.DirectoryChanged, lambda _: joiner.join_missing())
+        self._listen(events.ModesChanged, lambda event: joiner.note_key(event.room))
         self._listen(events.Reloaded, self._reloaded)
         self._listen(events.Quit, lambda event: self._nick_freed(event, event.user.nick))
         self._listen(events.Renamed, lambda event: self._nick_freed(event, event.old_nick))
-        self._scope.every(CHECK_SECONDS, self._join_missing)
+        self._scope.every(CHECK_SECONDS, joiner.join_missing)
         self._scope.every(NICK_RETRY_SECONDS, self._regain_nick)
-        self._join_missing()
+        joiner.join_missing()
 
     def _listen(self, topic: Topic, callback: Callable[[Any], Any]) -> None:
         self._network.bot.bus.add(Subscription(topic, callback, self._scope))
 
-    def _log_in_to_services(self) -> bool:
-        config, outbox = self._network.config, self._network.outbox
-        if password := config[settings.X_PASSWORD]:
-            login = f"LOGIN {config[settings.X_USER]} {password}"
-            outbox.send("PRIVMSG", config[settings.X_TARGET], login)
-            outbox.send("MODE", self._network.state.me.nick, "+x")
-        elif password := config[settings.NICKSERV_PASSWORD]:
-            # The short form suits every NickServ, but only while we hold the nick.
-            account = "" if self._has_own_nick() else f"{config[settings.NICK]} "
-            outbox.send("PRIVMSG", "NickServ", f"IDENTIFY {account}{password}")
-        return bool(password)
+    def _on_verb(self, verb: str, callback: Callable[[Message], None]) -> None:
+        def hear(event: events.Received) -> None:
+            if event.network is self._network:
+                callback(event.message)
 
-    def _logged_in(self, event: events.Received) -> None:
-        if event.network is self._network:
-            self._confirmed.succeed(None)
-            self._attempts = {room: (0, at) for room, (_, at) in self._attempts.items()}
+        self._listen(verb, hear)
+
+    async def _identify_to_nickserv(self) -> None:
+        config = self._network.config
+        # The short form suits every NickServ, but only while we hold the nick.
+        account = "" if self._has_own_nick() else f"{config[settings.NICK]} "
+        login = f"IDENTIFY {account}{config[settings.NICKSERV_PASSWORD]}"
+        self._network.outbox.send("PRIVMSG", "NickServ", login)
+        await any_done([self._identified, sleep(self._scope.loop, NICKSERV_WAIT_SECONDS)])
+
+    async def _hide_behind_x(self) -> None:
+        """Return only once the host is hidden, since one JOIN would show it for good."""
+        network, config, me = self._network, self._network.config, self._network.state.me
+        login = f"LOGIN {config[settings.X_USER]} {config[settings.X_PASSWORD]}"
+        for failures in itertools.count():
+            network.outbox.send("PRIVMSG", config[settings.X_TARGET], login)
+            network.outbox.send("MODE", me.nick, "+x")
+            # Behind a bouncer the host may be hidden already, and then nothing announces it.
+            await any_done([self._hidden, sleep(self._scope.loop, CHECK_SECONDS)])
+            if not self._hidden.done:
+                network.outbox.send("WHO", me.nick)
+            pause = back_off(failures, X_RETRY_SECONDS, X_RETRY_MAX_SECONDS)
+            await any_done([self._hidden, sleep(self._scope.loop, pause)])
+            if self._hidden.done:
+                break
+            network.log.warning(
+                "X has not hidden the bot's host, so it joins no channel yet; logging in again. "
+                "If this lasts, check UNET_CSERVICE_USERNAME and UNET_CSERVICE_PASSWORD"
+            )
+        network.state.may_join = True
+
+    def _logged_in(self, _: Message) -> None:
+        self._identified.succeed(None)
+        self._joiner.forget_refusals()
+
+    def _host_changed(self, message: Message) -> None:
+        state = self._network.state
+        if message.verb == "396" or state.user(message.source.partition("!")[0]) is state.me:
+            self._hidden.succeed(None)
+            self._logged_in(message)
+
+    def _check_own_host(self, _: Message) -> None:
+        hidden = f"{self._network.config[settings.X_USER]}.users.".lower()
+        if self._network.state.me.host.lower().startswith(hidden):
+            self._hidden.succeed(None)
 
     async def _register_channels(self) -> None:
         network = self._network
@@ -97,55 +131,11 @@ class Presence:
             await network.bot.directory.change(register)
         except Unavailable as error:
             network.log.warning("cannot register the configured channels: %s", error)
-            self._scope.later(JOIN_RETRY_MAX_SECONDS / 10, self._register_channels)
+            self._scope.later(REGISTER_RETRY_SECONDS, self._register_channels)
 
     async def _reloaded(self, _: events.Reloaded) -> None:
         self._regain_nick()
         await self._register_channels()
-
-    def _join_missing(self) -> None:
-        now, rooms = self._clock.monotonic(), self._network.rooms.values()
-        wanted = [room for room in rooms if room.registration.auto_join]
-        self._attempts = {room: self._attempts[room] for room in wanted if room in self._attempts}
-        due = []
-        for room in wanted:
-            tries, last = self._attempts.get(room, (0, -math.inf))
-            if room.channel:
-                self._note_key(room)
-                if now - last >= JOINED_FOR_GOOD_SECONDS:
-                    self._attempts.pop(room, None)
-            elif now - last >= back_off(tries - 1, JOIN_RETRY_SECONDS, JOIN_RETRY_MAX_SECONDS):
-                self._attempts[room] = (tries + 1, math.inf)  # Until the JOIN has left.
-                due.append(room)
-        self._join(due)
-
-    def _note_key(self, room: Room) -> None:
-        if room.network is self._network and room.channel:
-            self._keys[room] = room.channel.modes.get("k", "")
-
-    def _join(self, rooms: list[Room]) -> None:
-        send, unlocked = self._network.outbox.send, {}
-        for room in rooms:
-            # The key last seen in the channel and the configured one take turns.
-            keys = [key for key in (self._keys.get(room), room.registration.join_key) if key]
-            if keys:
-                key = keys[(self._attempts[room][0] - 1) % len(keys)]
-                send("JOIN", room.name, key, done=partial(self._join_left, [room]))
-            else:
-                unlocked[room.name] = room
-        for names in pack(unlocked, ",", JOIN_LIST_BYTES):
-            batch = [unlocked[name] for name in names.split(",")]
-            send("JOIN", names, done=partial(self._join_left, batch))
-
-    def _join_left(self, rooms: list[Room], _: str | None) -> None:
-        for room in rooms:
-            if room in self._attempts:
-                self._attempts[room] = (self._attempts[room][0], self._clock.monotonic())
-
-    def _refused(self, event: events.Received) -> None:
-        params = event.message.params
-        if event.network is self._network and len(params) > 2:
-            self._network.log.warning("cannot join %.200s: %.200s", *map(plain, params[1:3]))
 
     def _has_own_nick(self) -> bool:
         network = self._network

@@ -137,6 +137,7 @@ class Handshake:
             try:
                 chunks = authentication.answer(message.params[0])
             except ValueError as error:
+                self._send("AUTHENTICATE", "*")
                 raise Unavailable("sasl", f"SASL login failed: {error}") from error
             for chunk in chunks:
                 self._send("AUTHENTICATE", chunk)

@@ -15,6 +15,9 @@ _LIST_LETTERS = {"367": "b", "348": "e", "346": "I"}
 def _names(state: State, message: Message) -> None:
     if channel := state.channel(message.params[-2]):
         state.add_names(channel, message.params[-1])
+        # A secret channel is known as such at once: its modes may be asked for much later.
+        if letter := {"@": "s", "*": "p"}.get(message.params[-3]):
+            channel.modes[letter] = ""
 
 
 def _who(state: State, message: Message) -> None:

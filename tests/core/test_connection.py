@@ -233,3 +233,51 @@ def test_a_query_does_not_wait_for_the_survey_of_every_channel(make_bot):
     bot.advance(200)
     asked = [line.split()[1] for line in bot.startup + bot.take() if line.startswith("MODE #")]
     assert sorted(asked) == sorted(names)
+
+
+@pytest.mark.parametrize("ending", ["stop", "drop", "kill"])
+def test_an_sts_policy_outlasts_the_connection_that_brought_it(make_bot, ending):
+    bot = make_bot("[connection]\nCONN_TLS=0", caps="sts=port=7000,duration=600")
+    bot.advance(2000)
+    if ending == "drop":
+        bot.sockets.refusals = 1000
+        bot.server.stream.drop()
+        bot.advance(1)
+    if ending == "kill":
+        assert bot.query("SELECT expires_at FROM sts")[0][0] >= bot.bot.now() + 300
+    else:
+        bot.restart(down_seconds=590)
+        assert [each.port for each in bot.sockets.dialed].count(6667) == 1
+
+
+def test_a_false_scram_server_is_told_that_the_login_is_off(make_bot):
+    bot = make_bot(SASL, caps="sasl=SCRAM-SHA-256")
+    bot.hear("AUTHENTICATE +", "AUTHENTICATE AAAA")
+    assert bot.take()[-2:] == ["AUTHENTICATE *", "QUIT"]
+
+
+def test_a_long_sasl_password_arrives_whole(make_bot):
+    bot = make_bot(SASL.replace("sesame", "é" * 600), caps="sasl")
+    bot.hear("AUTHENTICATE +")
+    sent = "".join(line.split()[1] for line in bot.take())
+    assert base64.b64decode(sent).decode() == "acct\0acct\0" + "é" * 600
+
+
+@pytest.mark.parametrize(
+    ("line", "logged"),
+    [
+        ("464 * :Password incorrect", "check CONN_PASS (464: Password incorrect)"),
+        ("465 * :K-lined: spam", "banned from the server (465: K-lined: spam)"),
+        ("FAIL * ACCOUNT_REQUIRED :Log in first", "FAIL * ACCOUNT_REQUIRED: Log in first"),
+        ("FAIL USER INVALID_UTF8 secret :Not UTF-8", "FAIL USER INVALID_UTF8: Not UTF-8"),
+    ],
+)
+def test_a_refusal_by_the_server_is_logged_with_its_cause(make_bot, caplog, line, logged):
+    manual(make_bot).hear(f":irc.test {line}")
+    assert logged in caplog.text
+
+
+@pytest.mark.parametrize("encoding", ["utf8", "cp1252"])
+def test_an_encoding_that_the_server_forbids_is_logged(make_bot, caplog, encoding):
+    make_bot(f"[connection]\nCONN_ENCODING={encoding}", isupport=f"{ISUPPORT} UTF8ONLY")
+    assert ("set CONN_ENCODING=utf-8" in caplog.text) == (encoding == "cp1252")

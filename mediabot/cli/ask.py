@@ -83,7 +83,7 @@ async def _answer_and_close(bot: Bot, text: str) -> Answer:
         return await council.answer(Question(text, language), kind)
     finally:
         await sleep(bot.loop, 0)  # Calls that were cancelled are still counted.
-        await bot.db.close()
+        await bot.db.close(bot.now())
 
 
 def _print_json(answer: Answer, steps: list[Step]) -> None:

@@ -39,6 +39,7 @@ def run(options: argparse.Namespace) -> int:
     if options.list:
         print(listing(folder))
     elif not backups.databases(folder):
+        backups.require_no_loss(folder)
         raise Unavailable("usage", f"there is no database that this user can see in {folder}")
     else:
         into, now = os.path.abspath(options.into) if options.into else "", SystemClock.time()

@@ -31,7 +31,9 @@ log = logging.getLogger(__name__)
 
 T = TypeVar("T")
 
-REFRESH_SECONDS = 2  # How soon a change made from the command line is in force.
+REFRESH_SECONDS = (
+    2  # How soon a change made from the command line is in force, or a lost file seen.
+)
 PAGED_ANSWERS_MAX = 200
 _KEPT_WHILE_CONNECTED = (connection.NICK, connection.CHANNELS)
 
@@ -135,6 +137,7 @@ class Bot:
             self.running = True
             self._follow_network_settings()
             self.scope("core").every(REFRESH_SECONDS, self.directory.refresh)
+            self.scope("core").every(REFRESH_SECONDS, lambda: self.db.watch(self.now()))
             self.bus.emit(events.Started())
             reason = await self._stop
             self.running = False
@@ -147,7 +150,7 @@ class Bot:
             await sleep(self.loop, 0)  # Cancelled tasks may still queue a last write.
             await self.recorder.flush()
         finally:
-            await self.db.close()
+            await self.db.close(self.now())
 
     def stop(self, reason: str) -> None:
         self._stop.succeed(reason)

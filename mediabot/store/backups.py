@@ -19,6 +19,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from mediabot.runtime.errors import Unavailable
+from mediabot.store import losses
 from mediabot.store.files import private_opener
 from mediabot.store.schema import check_integrity, connect, glance, outside_faults
 from mediabot.text import day_of
@@ -26,6 +27,7 @@ from mediabot.text import day_of
 FOLDER = "backups"
 SUMS = "SHA256SUMS"
 DAILY, MANUAL, MIGRATION, RESTORE = "daily", "manual", "before-migration", "before-restore"
+RESCUED = "rescued"  # What a bot still had open, after its database was deleted or replaced.
 SPARE_BYTES = 16 << 20  # A backup that would leave the bot less room than this is refused.
 PAGES_AT_ONCE = 2048
 _UNFINISHED = ".unfinished-mediabot-backup"
@@ -76,8 +78,14 @@ def take(
     names: Sequence[str] | None = None,
     into: str = "",
     progress: Progress = unseen,
+    origin: sqlite3.Connection | None = None,
 ) -> str:
-    """Back up the named databases, or all, into a new folder, and return its path."""
+    """Back up the named databases, or all, into a new folder, and return its path.
+
+    With `origin`, the one named database is read through that connection.
+    """
+    if kind in {DAILY, MANUAL}:
+        require_no_loss(data_folder)
     into = into or os.path.join(data_folder, FOLDER)
     names = databases(data_folder) if names is None else names
     with file_faults(f"cannot back up to {into}"), _workplace(into) as work:
@@ -89,7 +97,7 @@ def take(
             source, target = os.path.join(data_folder, name), os.path.join(work, name)
             os.makedirs(os.path.dirname(target), 0o700, exist_ok=True)
             os.close(private_opener(target, os.O_CREAT | os.O_WRONLY))
-            _copy_and_check(source, target, progress)
+            _copy_and_check(source, target, progress, origin)
             sums += f"{checksum(target)}  {name}\n"
         with open(os.path.join(work, SUMS), "x", encoding="utf-8", opener=private_opener) as file:
             file.write(sums)
@@ -99,6 +107,11 @@ def take(
         os.rename(work, path)
         sync(into)
     return path
+
+
+def require_no_loss(data_folder: str) -> None:
+    if loss := losses.reported(data_folder):
+        raise Unavailable("database_lost", f"a backup would lack the bot's data: {loss}")
 
 
 def take_daily(data_folder: str, now: float, keep: int) -> str | None:
@@ -203,8 +216,14 @@ def _workplace(parent: str) -> Iterator[str]:
         os.close(lock)
 
 
-def _copy_and_check(source: str, target: str, progress: Progress) -> None:
-    copy(source, target, lambda share: progress(source, "copying", share))
+def _copy_and_check(
+    source: str, target: str, progress: Progress, origin: sqlite3.Connection | None
+) -> None:
+    if origin:
+        with contextlib.closing(connect(target)) as db, outside_faults(source):
+            origin.backup(db)
+    else:
+        copy(source, target, lambda share: progress(source, "copying", share))
     progress(source, "checking", 0)
     with contextlib.closing(connect(target)) as db, outside_faults(source):
         db.executescript("PRAGMA journal_mode = DELETE;")  # One file, readable anywhere.

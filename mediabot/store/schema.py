@@ -22,6 +22,10 @@ OLDEST_SQLITE = (3, 38)
 LOCK_WAIT_SECONDS = 5
 FULL_CHECK_MAX_BYTES = 32 << 20  # Above this, reading every page would delay the start.
 CACHE_KIB = 1024
+# The read at the end opens the journal's files.
+JOURNAL_SETTINGS = (
+    "PRAGMA journal_mode = WAL; PRAGMA journal_size_limit = 8388608; PRAGMA user_version;"
+)
 
 _CAUSES = {
     sqlite3.SQLITE_BUSY: ("database_locked", "the database is locked by another program"),
@@ -153,7 +157,7 @@ def open_database(path: str, schema: Schema = BOT_SCHEMA) -> sqlite3.Connection:
     db = connect(path)
     try:
         with outside_faults(path):
-            db.executescript("PRAGMA journal_mode = WAL; PRAGMA journal_size_limit = 8388608;")
+            db.executescript(JOURNAL_SETTINGS)
             if 0 < version < max(schema.migrations()):
                 _upgrade(db, path, schema, version)
             else:

@@ -105,3 +105,11 @@ def test_a_lesser_sqlite_is_refused_at_the_start(tmp_path, lack, found):
 @pytest.mark.parametrize("kind", [schema.BOT_SCHEMA, samples.SCHEMA])
 def test_migrations_are_numbered_from_one_with_no_gap_or_twin(kind):
     assert list(kind.migrations()) == list(range(1, len(os.listdir(kind.folder)) + 1))
+
+
+@pytest.mark.parametrize("second", ["001_b.sql", "1_b.sql", "b.sql", "000_b.sql"])
+def test_a_migration_that_would_be_passed_over_is_an_error(tmp_path, second):
+    for name in ("001_a.sql", second):
+        (tmp_path / name).write_text(f"CREATE TABLE '{name}' (a);")
+    with pytest.raises(Unavailable, match=second):
+        open_database(str(tmp_path / "trial.db"), Schema(1, str(tmp_path)))

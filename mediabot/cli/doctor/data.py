@@ -12,7 +12,7 @@ from mediabot.config.sections.main import DATA_DIR
 from mediabot.config.sections.upkeep import KEEP_DAILY
 from mediabot.i18n import span
 from mediabot.runtime.errors import Unavailable
-from mediabot.store import backups
+from mediabot.store import backups, losses
 from mediabot.store.accounts import Level
 from mediabot.store.backups import mebibytes
 from mediabot.store.files import DATABASE_NAME, LOCK_NAME
@@ -39,6 +39,9 @@ def check(config: Config, now: float) -> Iterator[Finding]:
     if not os.path.isdir(nearest):
         yield unsafe("database", f"{nearest} is not a folder", "correct DATA_DIR")
         return
+    if loss := losses.reported(folder):
+        yield unsafe("database", loss, "see the bot's log; a lost journal is replaced in seconds")
+        return
     for path in (nearest, *paths):
         if not os.access(path, os.R_OK | os.W_OK):
             yield _unwritable(path)
@@ -47,7 +50,7 @@ def check(config: Config, now: float) -> Iterator[Finding]:
     for path in paths:
         yield from _database(path, path == os.path.join(folder, DATABASE_NAME))
     yield _disk(nearest, sum(map(backups.size_of, paths)))
-    if paths:
+    if os.path.isdir(os.path.join(folder, backups.FOLDER)) or paths:
         yield _backups(folder, config[KEEP_DAILY], now)
 
 
@@ -100,6 +103,9 @@ def _backups(folder: str, keep: int, now: float) -> Finding:
         found = backups.listed(folder)
     except OSError as error:
         return degraded("backups", f"{error.filename}: {error.strerror}", "check its owner")
+    if rescued := [each.path for each in found if each.kind == backups.RESCUED]:
+        message = f"{rescued[-1]} holds the data of a database that was deleted or replaced"
+        return degraded("backups", message, "restore it if you have not, then move or remove it")
     if found and found[-1].at > now + CLOCK_SLACK_SECONDS:
         message = f"{found[-1].path} is dated later than now, {utc_minute(now)}"
         return degraded("backups", message, "set the clock, or remove that backup")

@@ -133,6 +133,7 @@ class Bot:
     async def run(self) -> None:
         """Serve until `stop`, then leave the networks and finish writing."""
         try:
+            self.db.remove_note_of_loss()
             await self.directory.refresh()
             self.running = True
             self._follow_network_settings()

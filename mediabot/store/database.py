@@ -75,8 +75,6 @@ class Database:
         self._writing = open_database(path, schema)
         self._files = OpenFiles(path)
         self._note = os.path.join(os.path.dirname(path), NOTE_NAME)
-        with contextlib.suppress(FileNotFoundError):
-            os.remove(self._note)
         self._reopening: Future[None] | None = None
         self._rescue_at: float | None = 0  # None: there is nothing more to save.
         self._writer = workers(1)
@@ -128,6 +126,11 @@ class Database:
     def has_rows(self, table: str) -> Future[bool]:
         """Tell whether a feature has anything stored, without loading its code to ask."""
         return self.read(lambda db: bool(db.execute(f"SELECT 1 FROM {table}").fetchone()))
+
+    def remove_note_of_loss(self) -> None:
+        """For a bot that starts: the note was about the files of the one before."""
+        with contextlib.suppress(FileNotFoundError):
+            os.remove(self._note)
 
     async def watch(self, now: float) -> None:
         """Look whether the files are still in place, and save what they held if they are not."""

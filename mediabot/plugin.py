@@ -5,7 +5,9 @@ from mediabot.core.arguments import Choice, Integer, Rest, Secret, Word
 from mediabot.core.bot import Bot
 from mediabot.core.calls import Call
 from mediabot.core.commands import Where
+from mediabot.core.deliveries import Private, Promise
 from mediabot.core.feature import Feature
+from mediabot.core.personal import Purging
 from mediabot.core.rights import ADMINISTRATOR, LOGIN, MASTER, OWNER, channel_level
 from mediabot.core.rooms import Chanset, Visit
 from mediabot.i18n import Text
@@ -24,6 +26,9 @@ __all__ = [
     "Choice",
     "Feature",
     "Integer",
+    "Private",
+    "Promise",
+    "Purging",
     "Refusal",
     "Request",
     "Rest",

@@ -14,6 +14,7 @@ from mediabot.core.bus import Bus, Subscription
 from mediabot.core.calls import Call
 from mediabot.core.commands import Registry
 from mediabot.core.connection import Connection
+from mediabot.core.deliveries import Deliveries
 from mediabot.core.directory import Directory
 from mediabot.core.dispatch import Dispatcher
 from mediabot.core.feature import Feature
@@ -64,6 +65,7 @@ class Bot:
         self.dispatcher = Dispatcher(self)
         self.recorder = Recorder(self)
         self.scopes = {"core": Scope(self.loop, "core")}
+        self.deliveries = Deliveries(self)
         self._load_config = load_config
         self._connections: dict[str, Connection] = {}
         self._services: dict[Callable[[Bot], Any], Any] = {}
@@ -142,6 +144,7 @@ class Bot:
             self.bus.emit(events.Started())
             reason = await self._stop
             self.running = False
+            await self.deliveries.finish()
             self.bus.emit(events.Stopping())
             for scope in self.scopes.values():
                 scope.close()

@@ -1,6 +1,6 @@
 """Feed items that wait to be announced, and each channel's limit on them.
 
-An item leaves the queue, and spends its slot, before it is sent: a crash cannot repeat it.
+An item leaves the queue, and spends its slot, once the server has taken it.
 """
 
 from collections.abc import Iterable
@@ -38,11 +38,12 @@ class Pace(NamedTuple):
 
 class News(NamedTuple):
     id: int
+    token: int
+    channel_id: int
     feed_id: int
     feed_name: str
     title: str
     link: str
-    slot_id: int
 
 
 def pace(db: Connection, channel_id: int) -> Pace:
@@ -65,7 +66,7 @@ def set_limit(db: Connection, channel_id: int, gap: int | None, daily: int | Non
 
 def add(db: Connection, channel_id: int, feed_id: int, items: Iterable[tuple[str, str]]) -> None:
     """Queue titles and links, oldest first."""
-    query = "INSERT INTO feed_waiting (feed_id, title, link) VALUES (?, ?, ?)"
+    query = "INSERT INTO feed_waiting (feed_id, title, link, token) VALUES (?, ?, ?, random())"
     db.executemany(query, [(feed_id, *item) for item in items])
     trim(db, channel_id)
 
@@ -81,27 +82,21 @@ def trim(db: Connection, channel_id: int) -> None:
     db.execute(query, (pace(db, channel_id).limited, channel_id))
 
 
-def take(db: Connection, channel_id: int, now: float) -> News | None:
-    """Remove the item whose turn it is, if the limit allows one now."""
+def upcoming(db: Connection, channel_id: int) -> tuple[Pace, News | None]:
+    """Return the channel's limit, and the item whose turn it is."""
     limit = pace(db, channel_id)
-    if not limit.waiting or limit.wait(now):
-        return None
     turn = f"feed_id <= {limit.last_feed_id}, feed_id" if limit.limited else "feed_waiting.id"
-    columns = "feed_waiting.id, feed_id, name, feed_waiting.title, link, 0"
+    columns = "feed_waiting.id, token, channel_id, feed_id, name, feed_waiting.title, link"
     query = f"SELECT {columns} {_OF_CHANNEL} ORDER BY {turn} LIMIT 1"
-    news = News(*db.execute(query, (channel_id,)).fetchone())
-    db.execute("DELETE FROM feed_waiting WHERE id = ?", (news.id,))
-    if not limit.limited:
-        return news
-    older = "SELECT id FROM feed_slot WHERE channel_id = ? ORDER BY id DESC LIMIT -1 OFFSET ?"
-    db.execute(f"DELETE FROM feed_slot WHERE id IN ({older})", (channel_id, DAILY_MAX))
-    query = "INSERT INTO feed_slot (channel_id, feed_id, at) VALUES (?, ?, ?) RETURNING id"
-    return news._replace(slot_id=db.execute(query, (channel_id, news.feed_id, now)).fetchone()[0])
+    row = db.execute(query, (channel_id,)).fetchone()
+    return limit, News(*row) if row else None
 
 
-def put_back(db: Connection, channel_id: int, news: News) -> None:
-    """Undo `take` for an item that is known not to have been sent."""
-    query = "INSERT INTO feed_waiting SELECT ?, id, ?, ? FROM feed WHERE id = ?"
-    db.execute(query, (news.id, news.title, news.link, news.feed_id))
-    db.execute("DELETE FROM feed_slot WHERE id = ?", (news.slot_id,))
-    trim(db, channel_id)
+def strike_off(news: News, db: Connection, at: float) -> None:
+    """Remove an item that was announced. It spends a slot even if a newer one has replaced it."""
+    db.execute("DELETE FROM feed_waiting WHERE id = ? AND token = ?", (news.id, news.token))
+    if pace(db, news.channel_id).limited:
+        older = "SELECT id FROM feed_slot WHERE channel_id = ? ORDER BY id DESC LIMIT -1 OFFSET ?"
+        db.execute(f"DELETE FROM feed_slot WHERE id IN ({older})", (news.channel_id, DAILY_MAX))
+        query = "INSERT INTO feed_slot (channel_id, feed_id, at) VALUES (?, ?, ?)"
+        db.execute(query, (news.channel_id, news.feed_id, at))

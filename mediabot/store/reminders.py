@@ -7,7 +7,9 @@ from mediabot.runtime.errors import Refusal
 from mediabot.store.people import Person
 from mediabot.store.signatures import Signature
 
-PER_SENDER_MAX = 10  # Waiting at once. Past any of these four, a new one is refused.
+# Waiting at once. Past any of these five, a new one is refused.
+PER_SENDER_MAX = 10  # From one nick, login or `user@host`.
+PER_HOST_MAX = 40  # A client picks its own user name. Senders who are logged in are exempt.
 PER_TARGET_MAX = 20  # In one channel, or in private.
 PER_PLACE_MAX = 500
 TOTAL_MAX = 5000
@@ -31,6 +33,8 @@ class Reminder(NamedTuple):
     weekday: int | None
     sender: Signature
     target: Signature
+    token: int = 0  # Drawn anew each time it is saved.
+    sender_address: str = ""
 
     @property
     def is_plain(self) -> bool:
@@ -45,7 +49,7 @@ class Reminder(NamedTuple):
 
 
 def _read(row: Any) -> Reminder:
-    return Reminder._make((*row[:-8], Signature(*row[-8:-4]), Signature(*row[-4:])))
+    return Reminder._make((*row[:12], Signature(*row[12:16]), Signature(*row[16:20]), *row[20:]))
 
 
 def waiting(db: Connection) -> list[Reminder]:
@@ -56,23 +60,31 @@ def save(db: Connection, reminder: Reminder) -> Reminder:
     """Add one, or replace the one with its id."""
     if not db.execute("DELETE FROM reminder WHERE id = ?", (reminder.id,)).rowcount:
         _check_limits(db, reminder)
-    values = (reminder.id or None, *reminder[1:-2], *reminder.sender, *reminder.target)
+    new = reminder._replace(token=db.execute("SELECT random()").fetchone()[0])
+    values = (new.id or None, *new[1:12], *new.sender, *new.target, new.token, new.sender_address)
     added = db.execute(f"INSERT INTO reminder VALUES ({','.join('?' * len(values))})", values)
-    return reminder._replace(id=added.lastrowid or 0)
+    return new._replace(id=added.lastrowid or 0)
 
 
 def _check_limits(db: Connection, new: Reminder) -> None:
-    total, in_place, sent, addressed = db.execute(
+    total, in_place, sent, from_host, addressed = db.execute(
         "SELECT count(*), total(channel_id IS ?2),"
-        " total(network = ?1 AND (sender_key = ?3 OR sender_services = nullif(?4, ''))"
-        "     OR sender_account = nullif(?5, 0)),"
+        " total(network = ?1 AND (sender_key = ?3 OR sender_services = nullif(?4, '')"
+        "     OR sender_address = nullif(?7, '')) OR sender_account = nullif(?5, 0)),"
+        " total(network = ?1 AND ?7 != ''"
+        "     AND substr(sender_address, instr(sender_address, '@')) = substr(?7, instr(?7, '@'))),"
         " total(network = ?1 AND channel_id IS ?2 AND target_key = ?6) FROM reminder",
-        (new.network, new.channel_id, *new.sender[1:], new.target.nick_key),
+        (new.network, new.channel_id, *new.sender[1:], new.target.nick_key, new.sender_address),
     ).fetchone()
     if sent >= PER_SENDER_MAX:
         raise Refusal(
             f"You have {PER_SENDER_MAX} waiting already: see `remind list`.",
             f"Vous en avez déjà {PER_SENDER_MAX} en attente : voyez `remind list`.",
+        )
+    if from_host >= PER_HOST_MAX and not new.sender.is_proven:
+        raise Refusal(
+            f"{PER_HOST_MAX} from your host are waiting already. Log in to leave more.",
+            f"Votre hôte en a déjà {PER_HOST_MAX} en attente. Connectez-vous pour en laisser plus.",
         )
     if addressed >= PER_TARGET_MAX:
         raise Refusal(
@@ -87,24 +99,20 @@ def remove(db: Connection, ids: list[int]) -> None:
     db.execute("DELETE FROM reminder WHERE id IN (SELECT value FROM json_each(?))", (str(ids),))
 
 
-def postpone(db: Connection, reminder_id: int, due_at: float) -> None:
-    """Move a repeating one to its next time."""
-    db.execute("UPDATE reminder SET due_at = ?, is_delay = 0 WHERE id = ?", (due_at, reminder_id))
+def strike_off(db: Connection, reminder: Reminder) -> None:
+    """Remove one that was delivered, unless it has been snoozed since."""
+    db.execute("DELETE FROM reminder WHERE id = ? AND token = ?", (reminder.id, reminder.token))
+
+
+def postpone(db: Connection, reminder: Reminder, due_at: float) -> None:
+    """Move a repeating one to its next time, unless it has been snoozed since."""
+    query = "UPDATE reminder SET due_at = ?, is_delay = 0 WHERE id = ? AND token = ?"
+    db.execute(query, (due_at, reminder.id, reminder.token))
 
 
 def shift_delays(db: Connection, seconds: float) -> None:
     query = "UPDATE reminder SET created_at = created_at + ?1, due_at = due_at + ?1 WHERE is_delay"
     db.execute(query, (seconds,))
-
-
-def forget(db: Connection, person: Person) -> list[int]:
-    """Erase a person's zone, and what is from or for them. Return the ids of the latter."""
-    zones = db.execute("SELECT id, network, nick_key, services, account_id FROM zone").fetchall()
-    theirs = [row[:1] for row in zones if person.owns(*row[1:])]
-    db.executemany("DELETE FROM zone WHERE id = ?", theirs)
-    ids = [each.id for each in waiting(db) if involves(each, person)]
-    remove(db, ids)
-    return ids
 
 
 def involves(reminder: Reminder, person: Person) -> bool:

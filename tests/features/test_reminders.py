@@ -1,3 +1,4 @@
+import re
 from datetime import UTC, datetime
 
 import pytest
@@ -19,6 +20,10 @@ def after(bot, seconds):
     bot.jump(max(0, seconds - 20))
     bot.advance(min(seconds, 20))
     return bot.said()
+
+
+def messages(bot):
+    return [line for line in bot.take() if not line.startswith("PING")]
 
 
 def fires_at(bot, moment):
@@ -79,7 +84,7 @@ def test_a_private_message_waits_for_the_login_and_never_goes_to_the_nick(bot):
     for command in ("remind show", "remind list"):
         assert bot.whisper("ben", command) == bot.whisper("ann", command) == ["Nothing is waiting."]
     bot.login("ben")
-    assert bot.take() == ["NOTICE ben :ben: ann said 0 s ago: psst"]
+    assert messages(bot) == ["NOTICE ben :ben: ann said 0 s ago: psst"]
 
 
 def test_a_private_reminder_follows_a_services_login(make_bot):
@@ -90,7 +95,7 @@ def test_a_private_reminder_follows_a_services_login(make_bot):
     bot.hear(":ann!ann@ann.example ACCOUNT *")
     assert after(bot, HOUR + 1) == []
     bot.hear(":ben!ben@ben.example ACCOUNT ann")
-    assert bot.take() == ["NOTICE ben :ben: reminder 1 from ann: pills"]
+    assert messages(bot) == ["NOTICE ben :ben: reminder 1 from ann: pills"]
 
 
 @pytest.mark.invariant
@@ -192,8 +197,8 @@ def test_a_line_that_never_left_is_not_lost(make_bot):
     bot.type("ben", "hi")
     bot.hear(":op!o@h KICK #lab mediabot :out")
     bot.advance(90)
-    assert "precious" not in str(bot.take())
-    assert bot.tell("ben", "hi")[0].endswith(": precious")
+    verbs = [line.split()[0] for line in bot.take() if re.match("JOIN|.*precious", line)]
+    assert verbs == ["JOIN", "PRIVMSG"]
 
 
 def test_cancelling_is_for_the_sender_the_target_and_staff(bot):
@@ -233,6 +238,57 @@ def test_limits_name_their_cause(bot, monkeypatch):
     assert "in 30m, in 2h30m" in bot.tell("ben", "!remind me in 30mn tea")[0]
     assert "in 30m, in 2h30m" in bot.tell("ben", "!remind me tea")[0]
     assert bot.tell("ben", "!tell #other hi")[0].startswith("Usage: ")
+
+
+def leave(bot, source, count=1, to="#lab", reader=None):
+    """Leave messages from a client, and return the answer to the last."""
+    if to.startswith("#"):
+        bot.hear(f":{source} JOIN {to}")
+    for _ in range(count):
+        bot.take()
+        bot.hear(f":{source} PRIVMSG {to} :!tell {reader or 'for' + source.partition('!')[0]} buy")
+    return bot.said()[0]
+
+
+def test_limits_follow_the_address_through_changes_of_nick_and_user_name(bot):
+    assert "I will tell" in leave(bot, "eve!e@spam.example", 10)
+    assert leave(bot.restart(), "eve2!E@Spam.example").startswith("You have 10 waiting")
+    for number in range(3):
+        assert "I will tell" in leave(bot, f"eve{number}!u{number}@spam.example", 10)
+    assert "40 from your host" in leave(bot, "eve9!u9@spam.example")
+    assert "I will tell" in leave(bot, "ann!ann@ann.example")
+    bot.hear(":cleo!cleo@spam.example JOIN #lab")
+    bot.login("cleo")
+    assert "I will tell" in leave(bot, "cleo!cleo@spam.example")
+
+
+def test_staff_list_and_cancel_by_nick_or_address_in_their_own_channel(bot):
+    for source in ("eve!e@spam.example", "eve2!f@spam.example", "ben!ben@ben.example"):
+        leave(bot, source, reader="zoe")
+    leave(bot, "eve!e@spam.example", to="#other")
+    bot.login("ann", channel_level=99)
+    for command in ("all", "clear *"):
+        assert "level 100" in bot.tell("ann", f"!remind {command}")[0]
+    bot.login("ann", channel_level=100)
+    assert bot.whisper("ann", "remind all #lab *@spam.example") == [
+        "1 eve!e@spam.example → zoe: buy | 2 eve2!f@spam.example → zoe: buy"
+    ]
+    assert bot.tell("ann", "!remind clear *@SPAM.example") == ["Cancelled 2 reminders."]
+    bot.type("ann", "!remind all")
+    assert messages(bot) == ["NOTICE ann :3 ben!ben@ben.example → zoe: buy"]
+    assert bot.tell("ann", "!remind clear Ben") == ["Cancelled 1 reminder."]
+    assert bot.query("SELECT id FROM reminder") == [(4,)]
+
+
+def test_an_administrator_clears_private_messages_without_reading_them(bot):
+    bot.login("ben")
+    bot.whisper("ben", "logout")
+    leave(bot, "eve!e@spam.example", to="mediabot", reader="ben")
+    bot.login("olga", channel_level=500)
+    assert "eve" not in bot.whisper("olga", "remind allprivate")[0]
+    bot.login("ann", Level.ADMINISTRATOR)
+    assert bot.whisper("ann", "remind allprivate") == ["1 eve!e@spam.example → ben"]
+    assert bot.whisper("ann", "remind clearprivate e@spam.*") == ["Cancelled 1 reminder."]
 
 
 def test_purging_a_channel_and_a_year_of_waiting_both_drop_reminders(bot):

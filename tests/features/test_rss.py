@@ -47,7 +47,7 @@ def test_a_new_subscription_announces_only_what_comes_later(bot, web):
     assert after(bot) == []
     web[URL] = rss("new", *backlog)
     bot.jump(POLL)
-    assert bot.take()[-1:] == [
+    assert [line for line in bot.take() if "ACTION" in line] == [
         "PRIVMSG #lab :\x01ACTION - news \x02:\x02 \x0313[News]\x036 new "
         "\x0313\x02-\x02\x0314 https://news.test/new\x01"
     ]

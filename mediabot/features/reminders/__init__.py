@@ -6,18 +6,22 @@ from mediabot.core import events
 from mediabot.core.arguments import Choice, Phrase, Rest, Word
 from mediabot.core.bot import Bot
 from mediabot.core.calls import Call
+from mediabot.core.commands import Where
 from mediabot.core.feature import Feature
-from mediabot.core.rights import ADMINISTRATOR
+from mediabot.core.rights import ADMINISTRATOR, channel_level
+from mediabot.features.reminders.personal import TABLES
 from mediabot.i18n import Text
 from mediabot.runtime.discovery import Deferred, import_in_turns
 from mediabot.runtime.tasks import Flow
 
 TEXT_MAX_BYTES = 512
 ZONE_MAX_BYTES = 64
+STAFF = channel_level(100)
 
 feature = Feature(
     "reminders", Text("messages, reminders and the time", "messages, rappels et heure")
 )
+feature.stores(*TABLES)
 
 _MARK = Choice("!", optional=True)
 _TEXT = Rest("text", max_bytes=TEXT_MAX_BYTES)
@@ -25,7 +29,7 @@ _WHEN_AND_TEXT = Phrase("[when] <text>", max_bytes=TEXT_MAX_BYTES)
 
 
 async def _load(bot: Bot) -> None:
-    parts = ("zones", "when", "dates", "courier", "schedule", "commands")
+    parts = ("zones", "when", "dates", "recipients", "schedule", "commands", "staff")
     await import_in_turns(bot.loop, "zoneinfo", *(f"{__name__}.{part}" for part in parts))
 
 
@@ -103,6 +107,50 @@ feature.command(
 )(_handler("commands.cancel"))
 
 feature.command(
+    "remind all",
+    Text(
+        "List all that waits in a channel, with each sender's address.",
+        "Lister tout ce qui attend sur un salon, avec l'adresse de chaque expéditeur.",
+    ),
+    args=[Word("nick|mask", optional=True)],
+    needs=STAFF,
+    where=Where.CHANNEL,
+)(_handler("staff.list_all"))
+
+feature.command(
+    "remind clear",
+    Text(
+        "Cancel all that a nick or a mask has left in a channel.",
+        "Annuler tout ce qu'un pseudo ou un masque a laissé sur un salon.",
+    ),
+    example="remind clear *@spam.example",
+    args=[Word("nick|mask")],
+    needs=STAFF,
+    where=Where.CHANNEL,
+)(_handler("staff.clear"))
+
+feature.command(
+    "remind allprivate",
+    Text(
+        "List who has left something in private, and for whom, without the words.",
+        "Lister qui a laissé quelque chose en privé, et pour qui, sans le texte.",
+    ),
+    args=[Word("nick|mask", optional=True)],
+    needs=ADMINISTRATOR,
+)(_handler("staff.list_private"))
+
+feature.command(
+    "remind clearprivate",
+    Text(
+        "Cancel all that a nick or a mask has left in private.",
+        "Annuler tout ce qu'un pseudo ou un masque a laissé en privé.",
+    ),
+    example="remind clearprivate *@spam.example",
+    args=[Word("nick|mask")],
+    needs=ADMINISTRATOR,
+)(_handler("staff.clear_private"))
+
+feature.command(
     "remind snooze",
     Text(
         "Put a reminder off; without an id, the last that you got.",
@@ -165,6 +213,6 @@ def forget(bot: Bot, event: events.Forgetting) -> None:
         await _load(bot)
         from mediabot.features.reminders.schedule import Schedule
 
-        await bot.service(Schedule).forget(event.person)
+        (await bot.service(Schedule).opened()).forget(event.person)
 
     event.erasures.append(bot.scope(feature.name).spawn(erase()))

@@ -10,9 +10,8 @@ from datetime import tzinfo
 
 from mediabot.core.arguments import UsageError, first_word
 from mediabot.core.calls import Call
-from mediabot.core.rights import channel_level
 from mediabot.core.signing import callers_signature, signature_of
-from mediabot.features.reminders import dates, when, zones
+from mediabot.features.reminders import STAFF, dates, when, zones
 from mediabot.features.reminders.schedule import Schedule
 from mediabot.features.reminders.when import When
 from mediabot.i18n import Text, counted, span
@@ -24,7 +23,6 @@ from mediabot.store.signatures import Signature
 from mediabot.text import pack, plain, shorten
 
 LISTED_MAX_BYTES = 120
-MAY_CANCEL_ANY = channel_level(100)
 
 _ME = ("me", "moi")
 _NICK = re.compile(r"[^\s#&,*?!@:.$]{1,64}")
@@ -38,7 +36,7 @@ _TIME_FOR_NICK = re.compile(r"in|dans|at|à|on|tomorrow|demain|today|[0-9].*", r
 
 
 async def tell(call: Call, mark: str | None, nick: str, text: str) -> None:
-    schedule, text, due = await _schedule(call), plain(text), None
+    schedule, text, due = await open_schedule(call), plain(text), None
     if _TIMED_MESSAGE.match(text):
         zone = await dates.own_zone(call)
         due, text = when.leading(text, call.bot.now(), zone)
@@ -48,7 +46,7 @@ async def tell(call: Call, mark: str | None, nick: str, text: str) -> None:
 async def remind(call: Call, mark: str | None, nick: str, text: str) -> None:
     if _TIME_FOR_NICK.fullmatch(nick) and not call.network.state.user(nick):
         nick, text = "me", f"{nick} {text}"
-    schedule, zone = await _schedule(call), await dates.own_zone(call)
+    schedule, zone = await open_schedule(call), await dates.own_zone(call)
     due, text = when.leading(plain(text), call.bot.now(), zone)
     if due is None:
         due, text = when.trailing(text, call.bot.now(), zone)
@@ -65,7 +63,7 @@ async def weekly(call: Call, day: str | None, time: str, nick: str, text: str) -
     (minute, rest), weekday = when.clock(time), when.weekday(day or "")
     if minute is None or rest or (day and weekday is None):
         raise UsageError
-    schedule, zone = await _schedule(call), await dates.own_zone(call)
+    schedule, zone = await open_schedule(call), await dates.own_zone(call)
     first = When(when.next_time(call.bot.now(), zone, minute, weekday), False, zone)
     draft = _draft(call, plain(text), first, urgent=False, on_time=True)
     await _leave(call, schedule, nick, draft._replace(minute=minute, weekday=weekday))
@@ -80,7 +78,7 @@ async def list_received(call: Call) -> None:
 
 
 async def _list(call: Call, *, sent: bool) -> None:
-    schedule, zone = await _schedule(call), await dates.own_zone(call)
+    schedule, zone = await open_schedule(call), await dates.own_zone(call)
     own = _own(call, schedule, sent=sent, received=not sent)
     places = {each.channel_id for each in own}
     call.quoted = [room for room in call.network.rooms.values() if room.id in places]
@@ -98,15 +96,19 @@ async def _list(call: Call, *, sent: bool) -> None:
 
 
 async def cancel(call: Call, number: int | None) -> None:
-    schedule = await _schedule(call)
+    schedule = await open_schedule(call)
     if number is None:
-        ids = [each.id for each in _own(call, schedule, sent=True, received=False)]
+        chosen = _own(call, schedule, sent=True, received=False)
     else:
-        room = call.origin if call.has(MAY_CANCEL_ANY) else None
+        room = call.origin if call.has(STAFF) else None
         policed = (each for each in schedule if room and each.channel_id == room.id)
-        ids = [_numbered([*_own(call, schedule), *policed], number).id]
-    await schedule.cancel(ids)
-    count = counted(len(ids), Text("reminder", "rappel"), Text("reminders", "rappels"))
+        chosen = [_numbered([*_own(call, schedule), *policed], number)]
+    await cancel_these(call, chosen)
+
+
+async def cancel_these(call: Call, chosen: list[Reminder]) -> None:
+    await call.bot.service(Schedule).cancel([each.id for each in chosen])
+    count = counted(len(chosen), Text("reminder", "rappel"), Text("reminders", "rappels"))
     call.notice(Text(f"Cancelled {count.en}.", f"J'ai annulé {count.fr}."))
 
 
@@ -117,7 +119,7 @@ async def snooze(call: Call, text: str) -> None:
     seconds, left = when.delay(rest if numbered else text)
     if not seconds or left:
         raise when.not_understood(rest if numbered and rest else text)
-    schedule, zone = await _schedule(call), await dates.own_zone(call)
+    schedule, zone = await open_schedule(call), await dates.own_zone(call)
     got = _own(call, schedule.delivered.values(), sent=False)
     if not numbered and not got:
         raise Refusal("I have reminded you of nothing lately.", "Je ne vous ai rien rappelé.")
@@ -137,7 +139,7 @@ async def snooze(call: Call, text: str) -> None:
     )
 
 
-async def _schedule(call: Call) -> Schedule:
+async def open_schedule(call: Call) -> Schedule:
     return await call.bot.service(Schedule).opened()
 
 
@@ -161,6 +163,7 @@ def _draft(call: Call, text: str, due: When | None, *, urgent: bool, on_time: bo
         weekday=None,
         sender=sender,
         target=sender,
+        sender_address=call.user.source.partition("!")[2].lower() if call.user else "",
     )
 
 

@@ -18,7 +18,7 @@ def _from_or_for(person: Person) -> Condition:
 TABLES = (
     Table(
         "reminder",
-        "Messages and reminders, with their sender and their recipient.",
+        "Messages and reminders, with their sender, the sender's `user@host` and the recipient.",
         "Until delivered or cancelled, or a year overdue. A repeating one stays.",
         person=Erased(_from_or_for),
         channel=ChannelRows(),

@@ -1,19 +1,20 @@
 """Keeps the reminders, and decides when each is due.
 
-Memory gains a reminder only after the database has. One is struck off only after its line has
-left, so a crash may repeat it and never loses it. When the wall clock jumps, a delay keeps its
+Memory gains a reminder only after the database has. When the wall clock jumps, a delay keeps its
 real length, a time of day follows the clock, and a repeating one never catches up in a burst.
 """
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from sqlite3 import Connection
 from typing import Concatenate, ParamSpec
 
 from mediabot.core import events
 from mediabot.core.bot import Bot
 from mediabot.core.bus import Subscription
+from mediabot.core.deliveries import Promise
 from mediabot.features.reminders import feature, when, zones
-from mediabot.features.reminders.courier import Courier
+from mediabot.features.reminders.recipients import Recipients
 from mediabot.irc.state import User
 from mediabot.runtime.limits import Recent
 from mediabot.runtime.loop import Timer
@@ -36,14 +37,14 @@ class Schedule:
         self.delivered: Recent[int, Reminder] = Recent(DELIVERED_MAX)
         self._bot = bot
         self._scope = bot.scope(feature.name)
-        self._courier = Courier(bot, self._scope, self._strike_off)
-        self._coming: dict[int, Reminder] = {}  # Once due, one is the courier's.
+        self._recipients = Recipients(bot, self._scope, self._promise)
+        self._coming: dict[int, Reminder] = {}  # Once due, one waits for its recipient.
         self._timer = Timer()
         self._open = False
         self._epoch = self._present_epoch()
 
     def __iter__(self) -> Iterator[Reminder]:
-        yield from self._courier.due.values()
+        yield from self._recipients.due.values()
         yield from self._coming.values()
 
     async def opened(self) -> "Schedule":
@@ -63,11 +64,11 @@ class Schedule:
     async def save(self, reminder: Reminder, client: User | None = None) -> Reminder:
         """Add or replace one. It follows `client`, if given, through changes of nick."""
         saved = await self._bot.db.write(reminders.save, reminder)
-        self._courier.withdraw(saved.id)
+        self._recipients.withdraw(saved.id)
         self.delivered.pop(saved.id, None)
         self._coming[saved.id] = saved
         if client:
-            self._courier.clients[saved.id] = client
+            self._recipients.clients[saved.id] = client
         self._wake_in(0)
         return saved
 
@@ -75,18 +76,16 @@ class Schedule:
         await self._bot.db.write(reminders.remove, ids)
         self._drop(ids)
 
-    async def forget(self, person: Person) -> None:
-        self._drop(await self._bot.db.write(reminders.forget, person))
-        self._drop(
-            [each.id for each in self.delivered.values() if reminders.involves(each, person)]
-        )
+    def forget(self, person: Person) -> None:
+        known = (*self, *self.delivered.values())
+        self._drop([each.id for each in known if reminders.involves(each, person)])
 
     def _drop(self, ids: list[int]) -> None:
         for number in ids:
             self._coming.pop(number, None)
             self.delivered.pop(number, None)
-            self._courier.withdraw(number)
-            self._courier.clients.pop(number, None)
+            self._recipients.withdraw(number)
+            self._recipients.clients.pop(number, None)
 
     def _wake_in(self, seconds: float) -> None:
         self._timer.cancel()
@@ -97,24 +96,29 @@ class Schedule:
         now = self._bot.now()
         due = [each for each in self._coming.values() if each.due_at <= now or each.is_plain]
         for reminder in due[:DUE_AT_ONCE]:
-            self._courier.carry(self._coming.pop(reminder.id))
+            self._recipients.add(self._coming.pop(reminder.id))
         if self._coming:
             soonest = min(each.due_at for each in self._coming.values())
             self._wake_in(min(max(0.001, soonest - now), CLOCK_CHECK_SECONDS))
 
-    def _strike_off(self, reminder: Reminder) -> None:
-        self.delivered[reminder.id] = reminder
-        if reminder.minute is None:
-            self._courier.clients.pop(reminder.id, None)
-            self._record(reminders.remove, [reminder.id])
-        else:
-            self._repeat(reminder, reminder.minute, max(self._bot.now(), reminder.due_at))
-            self._recover_from_the_future()
+    def _promise(self, reminder: Reminder) -> Promise:
+        """Each time of a repeating one has a key of its own. A delay's time follows the clock."""
+        key = f"reminder {reminder.token} {0 if reminder.is_delay else round(reminder.due_at)}"
+        return Promise(key, partial(_strike_off, reminder), partial(self._taken, reminder))
 
-    def _repeat(self, reminder: Reminder, minute: int, after: float) -> None:
-        due_at = when.next_time(after, zones.stored(reminder.zone), minute, reminder.weekday)
+    def _taken(self, reminder: Reminder, at: float) -> None:
+        if self._recipients.due.get(reminder.id) is not reminder:  # Cancelled or snoozed since.
+            return
+        self._recipients.withdraw(reminder.id)
+        self.delivered[reminder.id] = reminder
+        if due_at := _next_time(reminder, max(at, reminder.due_at)):
+            self._repeat(reminder, due_at)
+            self._recover_from_the_future()
+        else:
+            self._recipients.clients.pop(reminder.id, None)
+
+    def _repeat(self, reminder: Reminder, due_at: float) -> None:
         self._coming[reminder.id] = reminder._replace(due_at=due_at, is_delay=False)
-        self._record(reminders.postpone, reminder.id, due_at)
         self._wake_in(0)
 
     def _present_epoch(self) -> float:
@@ -137,8 +141,10 @@ class Schedule:
         now = self._bot.now()
         for each in list(self._coming.values()):
             longest_wait = (2 if each.weekday is None else 8) * DAY_SECONDS
-            if each.minute is not None and not each.is_delay and each.due_at > now + longest_wait:
-                self._repeat(each, each.minute, now)
+            is_far = not each.is_delay and each.due_at > now + longest_wait
+            if is_far and (due_at := _next_time(each, now)):
+                self._repeat(each, due_at)
+                self._record(reminders.postpone, each, due_at)
 
     def _record(
         self, query: Callable[Concatenate[Connection, P], None], *a: P.args, **k: P.kwargs
@@ -160,3 +166,16 @@ class Schedule:
         cutoff = now - OVERDUE_MAX_DAYS * DAY_SECONDS
         if stale := [each.id for each in self if each.due_at < cutoff]:
             await self.cancel(stale)
+
+
+def _next_time(reminder: Reminder, after: float) -> float | None:
+    if reminder.minute is None:
+        return None
+    return when.next_time(after, zones.stored(reminder.zone), reminder.minute, reminder.weekday)
+
+
+def _strike_off(reminder: Reminder, db: Connection, at: float) -> None:
+    if due_at := _next_time(reminder, max(at, reminder.due_at)):
+        reminders.postpone(db, reminder, due_at)
+    else:
+        reminders.strike_off(db, reminder)

@@ -11,6 +11,7 @@ from mediabot.core.dispatch import group_usage
 from mediabot.core.feature import Feature
 from mediabot.core.rights import LOGIN, channel_level
 from mediabot.features.rss.arguments import Name, Options, Url
+from mediabot.features.rss.personal import TABLES
 from mediabot.i18n import Text
 from mediabot.runtime.discovery import Deferred
 
@@ -20,13 +21,14 @@ DEFAULT_MINUTES = 30
 DEFAULT_ITEMS = 5
 
 feature = Feature("rss", Text("news feeds", "flux d'actualités"))
+feature.stores(*TABLES)
 _code = partial(Deferred, __name__)
 
 
 @feature.on(events.Started)
 async def resume(bot: Bot, _: events.Started) -> None:
     if await bot.db.has_rows("feed"):
-        _code("desk.resume")(bot)
+        _code("commands.resume")(bot)
 
 
 @feature.command(
@@ -47,14 +49,14 @@ def rss(call: Call, text: str | None) -> None:
 
 feature.command(
     "rss list", Text("List a channel's feeds.", "Lister les flux d'un salon."), where=Where.CHANNEL
-)(_code("desk.list_"))
+)(_code("commands.list_"))
 feature.command(
     "rss info",
     Text("Show a feed's settings and health.", "Afficher les réglages et l'état d'un flux."),
     example="rss info Debian News",
     args=[Name()],
     where=Where.CHANNEL,
-)(_code("desk.info"))
+)(_code("commands.info"))
 feature.command(
     "rss add",
     Text(
@@ -65,7 +67,7 @@ feature.command(
     args=[Name(), Url(), Options(f"[interval={DEFAULT_MINUTES}] [max={DEFAULT_ITEMS}]")],
     needs=MANAGER,
     where=Where.CHANNEL,
-)(_code("desk.add"))
+)(_code("commands.add"))
 feature.command(
     "rss del",
     Text("Stop following a feed.", "Ne plus suivre un flux."),
@@ -74,7 +76,7 @@ feature.command(
     aliases=["rss delete", "rss remove"],
     needs=MANAGER,
     where=Where.CHANNEL,
-)(_code("desk.delete"))
+)(_code("commands.delete"))
 feature.command(
     "rss set",
     Text("Change one of a feed's settings.", "Modifier un réglage d'un flux."),
@@ -82,7 +84,7 @@ feature.command(
     args=[Name(words_after=2), Choice("interval", "max", "enabled"), Word("value")],
     needs=MANAGER,
     where=Where.CHANNEL,
-)(_code("desk.set_"))
+)(_code("commands.set_"))
 feature.command(
     "rss limit",
     Text(
@@ -93,7 +95,7 @@ feature.command(
     args=[Options("[gap=N] [daily=N]")],
     needs=MANAGER,
     where=Where.CHANNEL,
-)(_code("desk.limit"))
+)(_code("commands.limit"))
 feature.command(
     "rss probe",
     Text("Show the first item of any feed.", "Afficher le premier article d'un flux quelconque."),
@@ -101,7 +103,7 @@ feature.command(
     args=[Url()],
     needs=LOGIN,
     cooldown=READ_COOLDOWN_SECONDS,
-)(_code("desk.probe"))
+)(_code("commands.probe"))
 feature.command(
     "rss show",
     Text("Show a feed's current items.", "Afficher les articles actuels d'un flux."),
@@ -110,7 +112,7 @@ feature.command(
     needs=LOGIN,
     where=Where.CHANNEL,
     cooldown=READ_COOLDOWN_SECONDS,
-)(_code("desk.show"))
+)(_code("commands.show"))
 feature.command(
     "rss latest",
     Text("Show a feed's newest dated item.", "Afficher l'article daté le plus récent d'un flux."),
@@ -119,4 +121,4 @@ feature.command(
     needs=LOGIN,
     where=Where.CHANNEL,
     cooldown=READ_COOLDOWN_SECONDS,
-)(_code("desk.latest"))
+)(_code("commands.latest"))

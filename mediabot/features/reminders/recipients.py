@@ -1,4 +1,4 @@
-"""Carries what is due to the person that it is for.
+"""Finds the person that each due reminder is for, and has it delivered while they are there.
 
 One left in a channel is said there, to whoever has the nick or the login. One left in private
 goes only to a client that proves the login, checked again as each line leaves. While nothing
@@ -6,17 +6,17 @@ is due, nothing listens.
 """
 
 from collections.abc import Callable, Hashable, Iterable
-from functools import partial
 from typing import Any
 
 from mediabot.config.sections.main import LANG
 from mediabot.core import events
 from mediabot.core.bot import Bot
 from mediabot.core.bus import Subscription, Topic
+from mediabot.core.deliveries import Private, Promise
 from mediabot.core.network import Network
-from mediabot.core.rooms import Room, Visit
+from mediabot.core.rooms import Room
 from mediabot.core.signing import signature_of
-from mediabot.i18n import Text, render, span
+from mediabot.i18n import Language, Text, render, span
 from mediabot.irc.state import User
 from mediabot.runtime.tasks import Scope
 from mediabot.store.reminders import Reminder
@@ -24,7 +24,7 @@ from mediabot.store.signatures import Signature
 from mediabot.text import cut
 
 AT_ONE_SIGN_OF_LIFE = 3  # The others wait for the next.
-LATE_SECONDS = 120  # From then on, a reminder says how late it is.
+LATE_SECONDS = 30  # From then on, a reminder says how late it is.
 PIECE_BYTES = 300  # Each line names both people, which is how `forgetme` finds it in the log.
 
 Address = tuple[int | None, Hashable]  # A channel, or None for private; then whom.
@@ -39,19 +39,20 @@ def _addresses(network: str, place: int | None, party: Signature) -> list[Addres
     return [(place, name) for name in names if name]
 
 
-class Courier:
-    def __init__(self, bot: Bot, scope: Scope, on_delivery: Callable[[Reminder], None]) -> None:
+class Recipients:
+    def __init__(self, bot: Bot, scope: Scope, promise: Callable[[Reminder], Promise]) -> None:
         self.due: dict[int, Reminder] = {}
         self.clients: dict[int, User] = {}  # Whom one was meant for, whatever their nick now.
         self._bot = bot
         self._scope = scope
-        self._on_delivery = on_delivery
+        self._promise = promise
         self._by_address: dict[Address, set[int]] = {}
         self._filed_under: dict[int, list[Address]] = {}
-        self._leaving: set[int] = set()
+        self._sending: set[int] = set()
+        self._met: dict[int, User] = {}  # Who gave a sign of life, and need not give another.
         self._subscriptions: list[Subscription] = []
 
-    def carry(self, reminder: Reminder) -> None:
+    def add(self, reminder: Reminder) -> None:
         addresses = _addresses(reminder.network, reminder.channel_id, reminder.target)
         if reminder.channel_id and (client := self.clients.get(reminder.id)):
             addresses.append((reminder.channel_id, client))
@@ -60,10 +61,13 @@ class Courier:
             self._by_address.setdefault(address, set()).add(reminder.id)
         if not self._subscriptions:
             self._listen()
-        self._look_for(reminder)
+        if not self._bot.deliveries.replay(self._promise(reminder)):
+            self._look_for(reminder)
 
     def withdraw(self, number: int) -> None:
         self.due.pop(number, None)
+        self._met.pop(number, None)
+        self._sending.discard(number)
         for address in self._filed_under.pop(number, ()):
             self._by_address[address].remove(number)
             if not self._by_address[address]:
@@ -118,7 +122,7 @@ class Courier:
     ) -> None:
         found = {number for address in addresses for number in self._by_address.get(address, ())}
         if found:
-            ready = sorted(found - self._leaving, key=lambda n: (not self.due[n].urgent, n))
+            ready = sorted(found - self._sending, key=lambda n: (not self.due[n].urgent, n))
             for reminder in [self.due[number] for number in ready[:AT_ONE_SIGN_OF_LIFE]]:
                 self._send(network, room, user, reminder)
 
@@ -130,9 +134,11 @@ class Courier:
                     if (user.login or user.account) and self._proves(network, user, reminder):
                         self._send(network, None, user, reminder)
                         return
-        elif reminder.on_time and (room := self._bot.room(reminder.channel_id)):
+            return
+        met = self._met.get(reminder.id)
+        if (met or reminder.on_time) and (room := self._bot.room(reminder.channel_id)):
             holder = room.network.state.users.get(reminder.target.nick_key)
-            for client in (self.clients.get(reminder.id), holder):
+            for client in (met, self.clients.get(reminder.id), holder):
                 if client and room.channel in client.channels:
                     self._send(room.network, room, client, reminder)
                     return
@@ -141,35 +147,45 @@ class Courier:
         return reminder.proves(reminder.target, network.name, signature_of(network, user))
 
     def _send(self, network: Network, room: Room | None, user: User, reminder: Reminder) -> None:
-        if reminder.id in self._leaving or user is network.state.me:
-            return
-        nick = user.nick
+        nick, channel = user.nick, room and room.channel
+        # A channel may hide its members. Without +n, though, anybody can write to it from outside.
+        is_hidden = channel and channel not in user.channels and "n" in channel.modes
 
         def veto() -> str | None:
             if self.due.get(reminder.id) is not reminder:
                 return "withdrawn"
             if room:
-                return "reader_left" if user.gone else None
-            is_there = network.state.user(nick) is user and self._proves(network, user, reminder)
-            return None if is_there else "reader_left"
+                is_there = room.channel is channel if is_hidden else channel in user.channels
+            else:
+                holds_nick = network.state.user(nick) is user
+                is_there = holds_nick and self._proves(network, user, reminder)
+            return None if is_there and user.nick == nick else "reader_left"
 
-        language = room.language if room else self._bot.config[LANG]
-        heading = render(_heading(nick, reminder, self._bot.now()), language)
-        say = Visit(room).say if room else partial(network.outbox.say, nick, notice=True)
-        self._leaving.add(reminder.id)
-        rest = reminder.text
-        while rest:
-            piece, rest = cut(rest, PIECE_BYTES)
-            done = None if rest else partial(self._sent, reminder)
-            say(f"{heading} {piece}", guard=veto, done=done)
+        def lines() -> list[str]:
+            language = room.language if room else self._bot.config[LANG]
+            return _lines(nick, reminder, self._bot.now(), language)
 
-    def _sent(self, reminder: Reminder, failure: str | None) -> None:
-        self._leaving.discard(reminder.id)
-        if failure is None:
-            self.withdraw(reminder.id)
-            self._on_delivery(reminder)
-        elif failure == "reader_left" and self.due.get(reminder.id) is reminder:
-            self._look_for(reminder)
+        def take_back() -> None:
+            if self.due.get(reminder.id) is reminder and not sent.error:
+                self._sending.discard(reminder.id)
+                self._look_for(reminder)
+
+        if reminder.id in self._sending or user is network.state.me or veto():
+            return
+        to = room or Private(network, nick)
+        sent = self._bot.deliveries.send(self._promise(reminder), to, lines, guard=veto)
+        self._sending.add(reminder.id)
+        self._met[reminder.id] = user
+        sent.when_done(take_back)
+
+
+def _lines(nick: str, reminder: Reminder, now: float, language: Language) -> list[str]:
+    heading = render(_heading(nick, reminder, now), language)
+    lines, rest = [], reminder.text
+    while rest:
+        piece, rest = cut(rest, PIECE_BYTES)
+        lines.append(f"{heading} {piece}")
+    return lines
 
 
 def _heading(nick: str, reminder: Reminder, now: float) -> Text:

@@ -26,7 +26,7 @@ _OLD_ITEMS = (
 )
 
 
-class Desk:
+class FeedService:
     def __init__(self, bot: Bot) -> None:
         self._bot = bot
         self._reads = 0
@@ -64,7 +64,7 @@ class Desk:
 
 
 def resume(bot: Bot) -> None:
-    bot.service(Desk).poller.wake()
+    bot.service(FeedService).poller.wake()
 
 
 async def list_(call: Call) -> None:
@@ -91,7 +91,7 @@ async def add(call: Call, name: str, url: str, options: str | None) -> None:
     minutes, most = every or DEFAULT_MINUTES, up_to or DEFAULT_ITEMS
     room, now = call.room, call.bot.now
     await call.db.read(feeds.check_addition, room.id, name, url)
-    contents, headers = await call.bot.service(Desk).read(url)
+    contents, headers = await call.bot.service(FeedService).read(url)
     if call.lost_rights() or call.bot.room(room.id) is None:
         return
 
@@ -100,7 +100,7 @@ async def add(call: Call, name: str, url: str, options: str | None) -> None:
         polls.record_success(db, feed_id, contents, headers, now())
 
     await call.db.write(subscribe)
-    call.bot.service(Desk).poller.wake()
+    call.bot.service(FeedService).poller.wake()
     seen = counted(len(contents.items), *_OLD_ITEMS)
     call.reply(
         Text(
@@ -112,14 +112,14 @@ async def add(call: Call, name: str, url: str, options: str | None) -> None:
 
 async def delete(call: Call, name: str) -> None:
     feed = await call.db.write(feeds.remove, call.room.id, name)
-    call.bot.service(Desk).changed(feed.channel_id)
+    call.bot.service(FeedService).changed(feed.channel_id)
     call.reply(Text(f"Removed {feed.name}.", f"Flux {feed.name} supprimé."))
 
 
 async def set_(call: Call, name: str, setting: str, word: str) -> None:
     value = read_setting(setting, word)
     feed = await call.db.write(polls.change_setting, call.room.id, name, setting, value)
-    call.bot.service(Desk).changed(feed.channel_id)
+    call.bot.service(FeedService).changed(feed.channel_id)
     now = wording.settings(feed)
     call.reply(Text(f"Feed {feed.name}: {now.en}.", f"Flux {feed.name} : {now.fr}."))
 
@@ -130,25 +130,25 @@ async def limit(call: Call, options: str | None) -> None:
         pace = await call.db.read(feed_queue.pace, room.id)
     else:
         pace = await call.db.write(feed_queue.set_limit, room.id, gap, daily)
-        call.bot.service(Desk).changed(room.id)
+        call.bot.service(FeedService).changed(room.id)
     state = ", ".join(map(call.render, wording.limit(pace, call.bot.now())))
     call.reply(Text(f"Feeds on {room.name}: {state}.", f"Flux de {room.name} : {state}."))
 
 
 async def probe(call: Call, url: str) -> None:
-    contents, _ = await call.bot.service(Desk).read(url)
+    contents, _ = await call.bot.service(FeedService).read(url)
     await _show(call, contents.title or "RSS", contents.items[:1])
 
 
 async def show(call: Call, name: str) -> None:
     feed = await call.db.read(feeds.named, call.room.id, name)
-    contents, _ = await call.bot.service(Desk).read(feed.url)
+    contents, _ = await call.bot.service(FeedService).read(feed.url)
     await _show(call, feed.name, contents.newest_first()[: feed.max_items])
 
 
 async def latest(call: Call, name: str) -> None:
     feed = await call.db.read(feeds.named, call.room.id, name)
-    contents, _ = await call.bot.service(Desk).read(feed.url)
+    contents, _ = await call.bot.service(FeedService).read(feed.url)
     dated = [item for item in contents.items if item.date is not None]
     if not dated:
         raise Refusal(

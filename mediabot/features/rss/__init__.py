@@ -3,7 +3,7 @@
 from functools import partial
 
 from mediabot.core import events
-from mediabot.core.arguments import Choice, Rest, Word, first_word
+from mediabot.core.arguments import URL_SECRET, Choice, Rest, Word, first_word
 from mediabot.core.bot import Bot
 from mediabot.core.calls import Call
 from mediabot.core.commands import Where
@@ -35,7 +35,7 @@ async def resume(bot: Bot, _: events.Started) -> None:
     "rss",
     Text("Follow RSS, RDF and Atom feeds.", "Suivre des flux RSS, RDF et Atom."),
     example="rss #lab list",
-    args=[Rest("subcommand", optional=True)],
+    args=[Rest("subcommand", optional=True).hiding(URL_SECRET)],
 )
 def rss(call: Call, text: str | None) -> None:
     channel, rest = first_word(text or "")

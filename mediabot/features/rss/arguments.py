@@ -3,7 +3,7 @@
 import re
 
 from mediabot.config.kinds import FLAG
-from mediabot.core.arguments import UsageError, Word
+from mediabot.core.arguments import URL_SECRET, UsageError, Word
 from mediabot.core.calls import Call
 from mediabot.i18n import Text
 from mediabot.runtime.errors import Refusal
@@ -39,6 +39,7 @@ class Name(Word):
 
 class Url(Word):
     audited = False  # It may hold a token.
+    secret = URL_SECRET
 
     def __init__(self) -> None:
         super().__init__("url")

@@ -229,5 +229,10 @@ class IrcCall(Call):
                 f"{nick} : ma réponse est privée, et le serveur refuse que je vous écrive en "
                 f"premier. Envoyez /msg {me} more",
             )
-            self._visit.say(advice, asker=asker)
+            wait = Text(
+                f"{nick}: my answer is private, and follows when the server lets me send it.",
+                f"{nick} : ma réponse est privée, et suivra dès que le serveur le permettra.",
+            )
+            can_ask = self._state.isupport.family.replies_are_free
+            self._visit.say(advice if can_ask else wait, asker=asker)
         return not private

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 WARNING_SECONDS = 60  # Between warnings about one kind of refusal, in one place.
 REFUSAL_MARGIN_SECONDS = 0.5  # With two round trips, the longest that a refusal takes to come.
 
+_QUERY_ENDS = {"315": "WHO", "324": "MODE", "368": "MODE"}
 _TOO_MANY_TARGETS = ("439", "707")
 _REFUSALS = ("401", "404", "408", "415", "477", "486", "492", "531", "716", "936")
 
@@ -31,6 +32,8 @@ class Feedback:
         self._clock = network.bot.loop.clock
         self._outbox.capabilities = capabilities
         network.bot.bus.add(Subscription("FAIL", self._failed, scope))
+        for verb in _QUERY_ENDS:
+            network.bot.bus.add(Subscription(verb, self._replied, scope))
 
     def handlers(self) -> dict[str, tuple[int, Callable[[Message], None]]]:
         return {
@@ -43,6 +46,11 @@ class Feedback:
     def echoed(self, target: str, text: str) -> None:
         text = text.removeprefix("\x01ACTION ").removesuffix("\x01")
         self._answered(self._outbox.receipts.echoed(self._network.fold(target), text))
+
+    def heard_in_private(self, key: str) -> bool:
+        """Send what was held for somebody who has written first. Tell whether there was any."""
+        is_free = self._network.state.isupport.family.replies_are_free
+        return is_free and self._outbox.new_targets.release(key)
 
     def before_talk_in(self, key: str) -> None:
         """Log our own lines before somebody's reply to them, if no refusal can still come."""
@@ -65,6 +73,11 @@ class Feedback:
     def _ponged(self, message: Message) -> None:
         self._answered(self._outbox.receipts.ponged(message.params[-1]))
 
+    def _replied(self, event: Received) -> None:
+        if event.network is self._network and len(params := event.message.params) > 1:
+            query = [_QUERY_ENDS[event.message.verb], params[1]]
+            self._answered(self._outbox.receipts.replied(query))
+
     def _answered(self, sent: Sent | None) -> None:
         if sent:
             self._network.lag = self._clock.monotonic() - sent.at
@@ -79,12 +92,17 @@ class Feedback:
         found = outbox.receipts.refused(
             network.fold(target), oldest=outbox.expects_echo or is_rationed
         )
-        if not found and message.verb != "404" and not is_rationed:
+        if not found and message.verb != "404":
             return  # It answers another command.
         place = plain(target) if network.state.isupport.is_channel(target) else "a nick"
         if network.bot.limits.take(("refused", network, place, message.verb), 1, WARNING_SECONDS):
             cause = plain(message.params[-1].replace(target, place))
             network.log.warning("cannot send to %.200s: %.200s (%s)", place, cause, message.verb)
+        if is_rationed:
+            interval = network.state.isupport.family.new_target_seconds
+            stated = re.search(r"wait (\d{1,3}) seconds", message.params[-1])
+            wait = (int(stated[1]) if stated else interval) + 1
+            outbox.new_targets.note_refusal(network.fold(target), wait, interval + 1)
         if found and is_rationed:
             outbox.divert(_split_off(*found))
         else:

@@ -35,7 +35,7 @@ def next_line(network: "Network", target: str, kind: int, text: str) -> tuple[st
     """Return a message's next line, the text in it, and the text left over."""
     verb, before, after = _FRAMES[kind]
     head = f"{verb} {target} :{before}"
-    if "CNOTICE" in network.state.isupport.tokens and (channel := _whisper_in(network, target)):
+    if "CNOTICE" in network.state.isupport.tokens and (channel := voiced_with(network, target)):
         head = f"C{verb} {target} {channel} :{before}"
     is_risky = kind == Kind.MESSAGE and _could_command_a_bot(network, text)
     shield = ZERO_WIDTH_SPACE if is_risky else ""
@@ -51,8 +51,8 @@ def _capacity(network: "Network", frame: str) -> int:
     return max(16, LINE_MAX_BYTES - used)
 
 
-def _whisper_in(network: "Network", nick: str) -> str:
-    """Name a channel of theirs where we have voice or ops. CNOTICE through it is not rationed."""
+def voiced_with(network: "Network", nick: str) -> str:
+    """Name a channel of theirs where we have voice or ops, which makes them no new target."""
     state = network.state
     user = state.user(nick)
     shared = user.channels if user else ()

@@ -36,7 +36,7 @@ _RULES = {
     Lane.ANSWERS: _Rule(2, 1),
     Lane.DELIVERIES: _Rule(4, 0.75),
     Lane.STRANGERS: _Rule(5, 0.75),
-    Lane.QUERIES: _Rule(12, 0.25),
+    Lane.QUERIES: _Rule(12, 0),
 }
 
 

@@ -14,8 +14,8 @@ from mediabot.config.sections.connection import ENCODING
 from mediabot.config.sections.main import SEND_INTERVAL_MS
 from mediabot.core import framing
 from mediabot.core.events import Spoke
-from mediabot.core.held import HeldMessages
 from mediabot.core.lanes import Lanes
+from mediabot.core.new_targets import NewTargets
 from mediabot.core.outgoing import Asker, Done, Guard, Lane, Outgoing
 from mediabot.core.pacer import Pacer
 from mediabot.core.receipts import Receipts, Sent
@@ -48,8 +48,8 @@ class Outbox:
         self._loop = network.bot.loop
         self._clock = self._loop.clock
         self.pacer = Pacer(self._clock, network.log)
-        self.receipts = Receipts(self._report_said)
-        self.held = HeldMessages(self._loop, self._admit, self.drop)
+        self.receipts = Receipts(self._report_said, lambda item: self.drop(item, "refused"))
+        self.new_targets = NewTargets(self._loop, self._admit, self.drop)
         self.lanes = Lanes(self._clock)
         self.dropped: Counter[str] = Counter()  # Lines lost to the wire, by reason.
         self.is_behind = False
@@ -187,7 +187,9 @@ class Outbox:
         elif item.asker and item.asker.divert(item.text):
             item.report_left()
         else:
-            self.held.hold(item)
+            if not item.taken and item.key in self._network.rooms:
+                item.held_until = min(item.held_until, item.stale_at)
+            self.new_targets.hold(item)
 
     def pump(self) -> None:
         """Send all that may leave now."""
@@ -233,7 +235,7 @@ class Outbox:
             return wait
         queue, burst_share = self.lanes.next_turn()
         item, now = queue.items[0], self._clock.monotonic()
-        if not item.text or now > item.stale_at or item.key in self.held.targets:
+        if not item.text or now > item.stale_at or self._is_new_target(item):
             self.lanes.pop(queue)
             if item.text and now > item.stale_at:
                 self.drop(item, "stale")
@@ -250,8 +252,12 @@ class Outbox:
             self.lanes.pop(queue)
             item.fail(veto)
             return 0.0
-        verb = "" if item.target or item.lane == Lane.QUERIES else line.partition(" ")[0]
-        self._transmit(data, Sent(now, len(data), item if item.target else None, text), verb)
+        sent = Sent(now, len(data), item if item.target else None, text)
+        if item.target:
+            self._note_message(item, sent, line)
+        elif item.lane == Lane.QUERIES:
+            sent.query = line.split(" ")[:2]
+        self._transmit(data, sent, line.partition(" ")[0])
         self.lanes.note_sent(queue)
         item.text = rest if rest.strip() else ""
         if not item.text:
@@ -259,10 +265,28 @@ class Outbox:
             item.report_left()
         return 0.0
 
+    def _is_new_target(self, item: Outgoing) -> bool:
+        network, targets = self._network, self.new_targets
+        if item.key in targets.held:
+            return True
+        if not item.target or not targets.would_refuse(item.key):
+            return False
+        is_exempt = self.pacer.family.replies_are_free and framing.voiced_with(network, item.target)
+        return not is_exempt and not network.state.isupport.is_channel(item.target)
+
+    def _note_message(self, item: Outgoing, sent: Sent, line: str) -> None:
+        to_channel = self._network.state.isupport.is_channel(item.target)
+        is_direct = line.startswith(("PRIVMSG", "NOTICE"))  # CNOTICE is never echoed.
+        if is_direct and not to_channel:
+            self.new_targets.known[item.key] = None
+        # Most servers drop a NOTICE to a channel without a word.
+        unannounced = self.pacer.family.drops_silently or (to_channel and item.kind == Kind.NOTICE)
+        sent.needs_echo = is_direct and unannounced and self.expects_echo
+
     def _wait_for_server(self, item: Outgoing, size: int, burst_share: float) -> float | None:
         """Return None if the line may leave. A PING may have to leave first, in its place."""
         receipts, now = self.receipts, self._clock.monotonic()
-        at_fence = self.pacer.needs_fence and receipts.at_fence(size)
+        at_fence = self.pacer.needs_fence and receipts.at_fence(size, self.pacer.family.fence_lines)
         if at_fence and (ping := next((sent for sent in receipts.unread if sent.token), None)):
             if (wait := ping.at + FENCE_MAX_SECONDS - now) > 0:
                 return wait  # Or less: the PONG starts the pump again.
@@ -305,7 +329,7 @@ class Outbox:
         self._write, self.is_behind = None, False
         self._timer.cancel()
         self._confirmation.cancel()
-        for item in [*self.lanes.clear(), *self.held.clear()]:
+        for item in [*self.lanes.clear(), *self.new_targets.clear()]:
             item.fail(self._veto(item) or "irc_disconnected")
 
     def _watch_backlog(self) -> None:

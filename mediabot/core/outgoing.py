@@ -42,6 +42,7 @@ class Outgoing:
         "asker",
         "done",
         "guard",
+        "held_until",
         "key",
         "kind",
         "lane",
@@ -50,7 +51,6 @@ class Outgoing:
         "taken",
         "target",
         "text",
-        "tries",
         "unconfirmed",
     )
 
@@ -65,7 +65,7 @@ class Outgoing:
         self.kind = 0  # Of `store.log.Kind`.
         self.queued_at = 0.0
         self.stale_at = math.inf
-        self.tries = 0  # Times that it was held back from a new target.
+        self.held_until = math.inf  # At the latest, once the server has called it a new target.
         self.unconfirmed = 0  # Lines that have left, and that the server has yet to take.
 
     def report_left(self, reason: str | None = None) -> None:

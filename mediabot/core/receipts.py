@@ -1,6 +1,6 @@
 """Follows each line from the socket until the server has taken or refused it.
 
-A server reads a client's lines in order. So an echo, or the PONG to one of our PINGs, shows that
+A server reads a client's lines in order. So an echo, a PONG or the reply to a query shows that
 it has read every earlier line, and that any refusal of those lines has already reached us.
 """
 
@@ -11,15 +11,14 @@ from collections.abc import Callable, Iterator
 from mediabot.core.outgoing import Outgoing
 
 UNREAD_MAX = 2000  # On a server that answers no PING, older lines count as lost.
-FENCE_LINES = 15  # With `FENCE_BYTES`, less than any fast server keeps for a client.
-FENCE_BYTES = 2000
+FENCE_BYTES = 2000  # Less than any fast server keeps unread for a client.
 PING_TOKEN = "mediabot"
 
 
 class Sent:
     """One line on its way. `item` is its message, until that line's fate is known."""
 
-    __slots__ = ("at", "item", "logged", "size", "text", "token")
+    __slots__ = ("at", "item", "logged", "needs_echo", "query", "size", "text", "token")
 
     def __init__(
         self, at: float, size: int, item: Outgoing | None = None, text: str = "", token: str = ""
@@ -29,16 +28,21 @@ class Sent:
         self.item = item
         self.text = text
         self.token = token  # Of a PING.
+        self.query: list[str] = []  # The verb and channel of one whose reply will do as a PONG.
         self.logged = False
+        self.needs_echo = False  # Without one, the server has dropped it.
 
 
 class Receipts:
-    def __init__(self, on_said: Callable[[Outgoing, str], None]) -> None:
+    def __init__(
+        self, on_said: Callable[[Outgoing, str], None], on_dropped: Callable[[Outgoing], None]
+    ) -> None:
         self.unread: deque[Sent] = deque()
         self.unconfirmed_since: float | None = None  # Of the oldest message with no PING behind it.
         self.awaits_delivery = False  # One of the messages since then is a delivery.
         self._unread_bytes = 0
         self._on_said = on_said
+        self._on_dropped = on_dropped
         self._tokens = itertools.count(1)
 
     def add(self, sent: Sent) -> None:
@@ -58,9 +62,9 @@ class Receipts:
     def new_token(self) -> str:
         return f"{PING_TOKEN}{next(self._tokens)}"
 
-    def at_fence(self, size: int) -> bool:
+    def at_fence(self, size: int, most_lines: int) -> bool:
         """Tell whether one more line would leave the server with too much to read."""
-        return len(self.unread) >= FENCE_LINES or self._unread_bytes + size > FENCE_BYTES
+        return len(self.unread) >= most_lines or self._unread_bytes + size > FENCE_BYTES
 
     def would_confuse(self, item: Outgoing) -> bool:
         """A refusal names only its target, so a delivery needs a PING between it and others."""
@@ -78,10 +82,17 @@ class Receipts:
             self.read_through(ping)
         return ping
 
+    def replied(self, query: list[str]) -> Sent | None:
+        asked = next((sent for sent in self.unread if sent.query == query), None)
+        if asked:
+            self.read_through(asked)
+        return asked
+
     def echoed(self, key: str, text: str) -> Sent | None:
-        """An echo that the server has rewritten matches nothing; a PONG will confirm that line."""
-        echo = next((sent for sent in self._to(key) if sent.text.strip() == text.strip()), None)
+        """An echo that matches no line is the oldest, which the server has rewritten."""
+        echo = min(self._to(key), key=lambda sent: sent.text.strip() != text.strip(), default=None)
         if echo:
+            echo.text, echo.needs_echo = text, False
             self.read_through(echo)
         return echo
 
@@ -109,7 +120,9 @@ class Receipts:
         self.unconfirmed_since = min((sent.at for sent in newest_first if sent.item), default=None)
         self.awaits_delivery &= self.unconfirmed_since is not None
         for sent in read:
-            if item := sent.item:
+            if sent.item and sent.needs_echo:
+                self._on_dropped(sent.item)
+            elif item := sent.item:
                 self._log(sent)
                 item.unconfirmed -= 1
                 if not item.unconfirmed and not item.text:

@@ -59,7 +59,7 @@ class Talk:
                 self._feedback.before_talk_in(room.key)
         elif network.fold(target) != state.me.key:
             return
-        elif network.outbox.held.release(user.key) and text.strip().lower() == "more":
+        elif self._feedback.heard_in_private(user.key) and text.strip().lower() == "more":
             return  # Servers let us answer whoever writes first, and that is all it was for.
         if "account-tag" in self._capabilities and user.account != tags.get("account", ""):
             state.set_account(user, tags.get("account", ""))

@@ -27,6 +27,10 @@ class Family(NamedTuple):
     pace: Pace = cautious_pace()
     kick_targets: int = 1  # Nicks in one KICK, unless TARGMAX says.
     surcharges: Mapping[str, float] = {}  # Seconds added to the cost of some verbs.
+    fence_lines: int = 15  # The most that may wait unread. Solanum disconnects at 20.
+    new_target_seconds: float = 60  # Between new targets, once the first few are used up.
+    replies_are_free: bool = True  # Somebody who has written to us is no new target.
+    drops_silently: bool = False  # It may discard a message with no refusal.
 
 
 UNKNOWN = Family("unknown")
@@ -35,12 +39,16 @@ UNKNOWN = Family("unknown")
 # oftc-hybrid, name their parent later in the version, and so stay unknown.
 _FAMILIES = {
     "inspircd": Family("inspircd", Pace(1, 8), 12, {"JOIN": 1, "TOPIC": 1, "INVITE": 3, "PART": 4}),
-    "ngircd": Family("ngircd", Pace(1 / 3, 1), 12, {"MODE": 1}),
-    "(ircd-)?hybrid-(?!.*oftc)": Family("hybrid", Pace(1, 4)),
+    "ngircd": Family(
+        "ngircd", Pace(1 / 3, 1), 12, dict.fromkeys(["MODE", "WHO", "TOPIC", "INVITE"], 0.7)
+    ),
+    "(ircd-)?hybrid-(?!.*oftc)": Family("hybrid", Pace(1, 5), fence_lines=30),
     "solanum": Family("solanum", Pace(0.6, 2.4)),
     "ergo": Family("ergo", Pace(0.6, 2.4), 12),
-    "unrealircd": Family("unrealircd", Pace(1, 8, 1, 90), 4),
-    r"u2\.10": Family("ircu"),
+    "unrealircd": Family(
+        "unrealircd", Pace(1, 8, 1, 90), 4, new_target_seconds=15, replies_are_free=False
+    ),
+    r"u2\.10": Family("ircu", new_target_seconds=128, drops_silently=True),
 }
 
 

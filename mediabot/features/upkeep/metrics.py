@@ -53,7 +53,9 @@ class Metrics:
         found += [
             f"network {name} has a backlog" for name, each in networks if each.outbox.is_behind
         ]
-        if self._bot.recorder.failing:
+        if self._bot.db.fault:
+            found.append(self._bot.db.fault)
+        elif self._bot.recorder.failing:
             found.append("the database cannot be written")
         return found
 

@@ -1,0 +1,77 @@
+"""Holds messages back while the server rations new targets.
+
+Solanum, UnrealIRCd and ircu let a client write first to only a few people. Each refusal lengthens
+the wait, and ircu soon stops saying that it refuses. So after one refusal, no other new nick is
+tried until the wait is over.
+"""
+
+from collections.abc import Callable
+
+from mediabot.core.outgoing import Outgoing
+from mediabot.runtime.limits import Recent
+from mediabot.runtime.loop import Loop, Timer
+
+HELD_MAX_SECONDS = 600  # Then a message is dropped.
+TARGETS_MAX = 200  # Messages to further targets are dropped.
+MESSAGES_MAX = 40  # For one target. The newest is dropped.
+KNOWN_MAX = 10  # The latest nicks, which the server is likely to remember.
+
+
+class NewTargets:
+    def __init__(
+        self, loop: Loop, resend: Callable[[Outgoing], None], drop: Callable[[Outgoing, str], None]
+    ) -> None:
+        self.held: dict[str, list[Outgoing]] = {}  # By folded target, the longest held first.
+        self.known: Recent[str, None] = Recent(KNOWN_MAX)
+        self._loop = loop
+        self._resend = resend
+        self._drop = drop
+        self._interval = self._closed_until = 0.0
+        self._timer = Timer()
+
+    def would_refuse(self, nick_key: str) -> bool:
+        return self._loop.clock.monotonic() < self._closed_until and nick_key not in self.known
+
+    def note_refusal(self, key: str, wait: float, interval: float) -> None:
+        """The server allows one new target after `wait`, and then one each `interval`."""
+        self.known.pop(key, None)
+        self._interval = interval
+        self._close_for(wait)
+
+    def hold(self, item: Outgoing) -> None:
+        now = self._loop.clock.monotonic()
+        item.held_until = min(item.held_until, now + HELD_MAX_SECONDS)
+        others = self.held.get(item.key, ())
+        if len(others) < MESSAGES_MAX and (others or len(self.held) < TARGETS_MAX):
+            self.held.setdefault(item.key, []).append(item)
+            self._close_for(self._closed_until - now)
+        else:
+            self._drop(item, "queue_full")
+
+    def release(self, key: str) -> bool:
+        """Let messages to a target go, and tell whether any were held."""
+        self.known[key] = None
+        items = self.held.pop(key, [])
+        for item in items:
+            self._resend(item)
+        return bool(items)
+
+    def clear(self) -> list[Outgoing]:
+        held, self.held, self._closed_until = self.held, {}, 0.0
+        self._timer.cancel()
+        self.known.clear()
+        return [item for items in held.values() for item in items]
+
+    def _close_for(self, seconds: float) -> None:
+        self._closed_until = self._loop.clock.monotonic() + seconds
+        self._timer.cancel()
+        self._timer = self._loop.call_later(seconds, self._release_next)
+
+    def _release_next(self) -> None:
+        now = self._loop.clock.monotonic()
+        for key in [key for key, items in self.held.items() if items[-1].held_until < now]:
+            for item in self.held.pop(key, ()):
+                self._drop(item, "stale")
+        if self.held:
+            self._close_for(self._interval)
+            self.release(next(iter(self.held)))

@@ -8,13 +8,14 @@ tried until the wait is over.
 from collections.abc import Callable
 
 from mediabot.core.outgoing import Outgoing
+from mediabot.irc.families import Family
 from mediabot.runtime.limits import Recent
 from mediabot.runtime.loop import Loop, Timer
 
 HELD_MAX_SECONDS = 600  # Then a message is dropped.
 TARGETS_MAX = 200  # Messages to further targets are dropped.
 MESSAGES_MAX = 40  # For one target. The newest is dropped.
-KNOWN_MAX = 10  # The latest nicks, which the server is likely to remember.
+KNOWN_MAX = 10  # The latest targets, which the server is likely to remember.
 
 
 class NewTargets:
@@ -26,11 +27,21 @@ class NewTargets:
         self._loop = loop
         self._resend = resend
         self._drop = drop
-        self._interval = self._closed_until = 0.0
+        self._interval = self._closed_until = self._restored_at = 0.0
         self._timer = Timer()
 
     def would_refuse(self, nick_key: str) -> bool:
         return self._loop.clock.monotonic() < self._closed_until and nick_key not in self.known
+
+    def note_sent(self, key: str, family: Family) -> None:
+        """Where channels are rationed too, nicks must leave the last target to a channel."""
+        if family.shared_targets and key not in self.known:
+            now, self._interval = self._loop.clock.monotonic(), family.new_target_seconds + 1
+            spent = min(max(0, self._restored_at - now) / self._interval + 1, family.shared_targets)
+            self._restored_at = now + spent * self._interval
+            wait = (spent + 2 - family.shared_targets) * self._interval
+            self._closed_until = max(self._closed_until, now + wait)
+        self.known[key] = None
 
     def note_refusal(self, key: str, wait: float, interval: float) -> None:
         """The server allows one new target after `wait`, and then one each `interval`."""
@@ -57,7 +68,8 @@ class NewTargets:
         return bool(items)
 
     def clear(self) -> list[Outgoing]:
-        held, self.held, self._closed_until = self.held, {}, 0.0
+        held, self.held = self.held, {}
+        self._closed_until = self._restored_at = 0.0
         self._timer.cancel()
         self.known.clear()
         return [item for items in held.values() for item in items]

@@ -271,14 +271,23 @@ class Outbox:
             return True
         if not item.target or not targets.would_refuse(item.key):
             return False
-        is_exempt = self.pacer.family.replies_are_free and framing.voiced_with(network, item.target)
-        return not is_exempt and not network.state.isupport.is_channel(item.target)
+        return not self._is_exempt(item) and not network.state.isupport.is_channel(item.target)
+
+    def _is_exempt(self, item: Outgoing) -> bool:
+        """Voice or ops in a channel free it and its members from the limit on new targets."""
+        state = self._network.state
+        channel = state.channels.get(item.key)
+        if channel:
+            return state.has_status(channel, state.me, "v")
+        return self.pacer.family.replies_are_free and bool(
+            framing.voiced_with(self._network, item.target)
+        )
 
     def _note_message(self, item: Outgoing, sent: Sent, line: str) -> None:
         to_channel = self._network.state.isupport.is_channel(item.target)
         is_direct = line.startswith(("PRIVMSG", "NOTICE"))  # CNOTICE is never echoed.
-        if is_direct and not to_channel:
-            self.new_targets.known[item.key] = None
+        if not self._is_exempt(item):
+            self.new_targets.note_sent(item.key, self.pacer.family)
         # Most servers drop a NOTICE to a channel without a word.
         unannounced = self.pacer.family.drops_silently or (to_channel and item.kind == Kind.NOTICE)
         sent.needs_echo = is_direct and unannounced and self.expects_echo

@@ -29,6 +29,7 @@ class Family(NamedTuple):
     surcharges: Mapping[str, float] = {}  # Seconds added to the cost of some verbs.
     fence_lines: int = 15  # The most that may wait unread. Solanum disconnects at 20.
     new_target_seconds: float = 60  # Between new targets, once the first few are used up.
+    shared_targets: int = 0  # Those first few, where channels need one just as nicks do.
     replies_are_free: bool = True  # Somebody who has written to us is no new target.
     drops_silently: bool = False  # It may discard a message with no refusal.
 
@@ -43,7 +44,7 @@ _FAMILIES = {
         "ngircd", Pace(1 / 3, 1), 12, dict.fromkeys(["MODE", "WHO", "TOPIC", "INVITE"], 0.7)
     ),
     "(ircd-)?hybrid-(?!.*oftc)": Family("hybrid", Pace(1, 5), fence_lines=30),
-    "solanum": Family("solanum", Pace(0.6, 2.4)),
+    "solanum": Family("solanum", Pace(0.6, 2.4), shared_targets=10),
     "ergo": Family("ergo", Pace(0.6, 2.4), 12),
     "unrealircd": Family(
         "unrealircd", Pace(1, 8, 1, 90), 4, new_target_seconds=15, replies_are_free=False

@@ -86,7 +86,7 @@ def test_the_operators_interval_wins(start):
     assert bot.said() == ["x"] * 4
 
 
-def test_a_server_that_stops_reading_is_not_sent_more_and_slows_the_pace(start, caplog):
+def test_a_server_that_stops_reading_is_not_sent_more_and_slows_the_pace(start):
     bot = start("ngircd", floods=False)
     bot.server.unanswered = {"PING"}
     for number in range(40):

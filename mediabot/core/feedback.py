@@ -30,7 +30,7 @@ class Feedback:
         self._network = network
         self._outbox = network.outbox
         self._clock = network.bot.loop.clock
-        self._outbox.capabilities = capabilities
+        self._outbox.wire.capabilities = capabilities
         network.bot.bus.add(Subscription("FAIL", self._failed, scope))
         for verb in _QUERY_ENDS:
             network.bot.bus.add(Subscription(verb, self._replied, scope))
@@ -45,7 +45,7 @@ class Feedback:
 
     def echoed(self, target: str, text: str) -> None:
         text = text.removeprefix("\x01ACTION ").removesuffix("\x01")
-        self._answered(self._outbox.receipts.echoed(self._network.fold(target), text))
+        self._answered(self._outbox.wire.receipts.echoed(self._network.fold(target), text))
 
     def heard_in_private(self, key: str) -> bool:
         """Send what was held for somebody who has written first. Tell whether there was any."""
@@ -55,33 +55,35 @@ class Feedback:
     def before_talk_in(self, key: str) -> None:
         """Log our own lines before somebody's reply to them, if no refusal can still come."""
         margin = 2 * self._network.lag + REFUSAL_MARGIN_SECONDS
-        if not self._outbox.expects_echo:
-            self._outbox.receipts.log_early(key, self._clock.monotonic() - margin)
+        if not self._outbox.wire.expects_echo:
+            self._outbox.wire.receipts.log_early(key, self._clock.monotonic() - margin)
 
     def _failed(self, event: Received) -> None:
         """A FAIL names our command, but not its target."""
         if event.network is self._network and event.message.params[:1] in (["PRIVMSG"], ["NOTICE"]):
-            self._give_up(self._outbox.receipts.refused(None, oldest=self._outbox.expects_echo))
+            self._give_up(
+                self._outbox.wire.receipts.refused(None, oldest=self._outbox.wire.expects_echo)
+            )
 
     def _learn_family(self, message: Message) -> None:
         isupport = self._network.state.isupport
         named = re.search(r"version (\S+)", message.params[-1])
         version = message.params[2] if message.verb == "004" else named[1] if named else ""
         if isupport.family is UNKNOWN:
-            isupport.family = self._outbox.pacer.family = family_of(version)
+            isupport.family = self._outbox.wire.pacer.family = family_of(version)
 
     def _ponged(self, message: Message) -> None:
-        self._answered(self._outbox.receipts.ponged(message.params[-1]))
+        self._answered(self._outbox.wire.receipts.ponged(message.params[-1]))
 
     def _replied(self, event: Received) -> None:
         if event.network is self._network and len(params := event.message.params) > 1:
             query = [_QUERY_ENDS[event.message.verb], params[1]]
-            self._answered(self._outbox.receipts.replied(query))
+            self._answered(self._outbox.wire.receipts.replied(query))
 
     def _answered(self, sent: Sent | None) -> None:
         if sent:
             self._network.lag = self._clock.monotonic() - sent.at
-            self._outbox.pacer.note_answer(sent.at)
+            self._outbox.wire.pacer.note_answer(sent.at)
             self._outbox.pump()
 
     def _refused(self, message: Message) -> None:
@@ -89,8 +91,8 @@ class Feedback:
         is_rationed = message.verb in _TOO_MANY_TARGETS
         # With echoes, the lines that were taken are gone. Without, a refusal comes promptly, so it
         # is about the newest line, unless it is one that all lines to the target get.
-        found = outbox.receipts.refused(
-            network.fold(target), oldest=outbox.expects_echo or is_rationed
+        found = outbox.wire.receipts.refused(
+            network.fold(target), oldest=outbox.wire.expects_echo or is_rationed
         )
         if not found and message.verb != "404":
             return  # It answers another command.

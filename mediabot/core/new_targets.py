@@ -6,11 +6,15 @@ tried until the wait is over.
 """
 
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
+from mediabot.core.framing import voiced_with
 from mediabot.core.outgoing import Outgoing
-from mediabot.irc.families import Family
 from mediabot.runtime.limits import Recent
-from mediabot.runtime.loop import Loop, Timer
+from mediabot.runtime.loop import Timer
+
+if TYPE_CHECKING:
+    from mediabot.core.network import Network
 
 HELD_MAX_SECONDS = 600  # Then a message is dropped.
 TARGETS_MAX = 200  # Messages to further targets are dropped.
@@ -20,21 +24,33 @@ KNOWN_MAX = 10  # The latest targets, which the server is likely to remember.
 
 class NewTargets:
     def __init__(
-        self, loop: Loop, resend: Callable[[Outgoing], None], drop: Callable[[Outgoing, str], None]
+        self,
+        network: "Network",
+        resend: Callable[[Outgoing], None],
+        drop: Callable[[Outgoing, str], None],
     ) -> None:
         self.held: dict[str, list[Outgoing]] = {}  # By folded target, the longest held first.
         self.known: Recent[str, None] = Recent(KNOWN_MAX)
-        self._loop = loop
+        self._network = network
+        self._loop = network.bot.loop
         self._resend = resend
         self._drop = drop
         self._interval = self._closed_until = self._restored_at = 0.0
         self._timer = Timer()
 
-    def would_refuse(self, nick_key: str) -> bool:
-        return self._loop.clock.monotonic() < self._closed_until and nick_key not in self.known
+    def must_wait(self, item: Outgoing) -> bool:
+        if item.key in self.held:
+            return True
+        if self._loop.clock.monotonic() >= self._closed_until or item.key in self.known:
+            return False
+        is_nick = item.target and not self._network.state.isupport.is_channel(item.target)
+        return bool(is_nick) and not self._is_exempt(item)
 
-    def note_sent(self, key: str, family: Family) -> None:
+    def note_sent(self, item: Outgoing) -> None:
         """Where channels are rationed too, nicks must leave the last target to a channel."""
+        if self._is_exempt(item):
+            return
+        key, family = item.key, self._network.state.isupport.family
         if family.shared_targets and key not in self.known:
             now, self._interval = self._loop.clock.monotonic(), family.new_target_seconds + 1
             spent = min(max(0, self._restored_at - now) / self._interval + 1, family.shared_targets)
@@ -52,6 +68,8 @@ class NewTargets:
     def hold(self, item: Outgoing) -> None:
         now = self._loop.clock.monotonic()
         item.held_until = min(item.held_until, now + HELD_MAX_SECONDS)
+        if item.key in self._network.rooms:  # There, people have moved on after a minute.
+            item.held_until = min(item.held_until, item.stale_at)
         others = self.held.get(item.key, ())
         if len(others) < MESSAGES_MAX and (others or len(self.held) < TARGETS_MAX):
             self.held.setdefault(item.key, []).append(item)
@@ -73,6 +91,15 @@ class NewTargets:
         self._timer.cancel()
         self.known.clear()
         return [item for items in held.values() for item in items]
+
+    def _is_exempt(self, item: Outgoing) -> bool:
+        """Voice or ops in a channel free it and its members from the limit."""
+        state = self._network.state
+        if channel := state.channels.get(item.key):
+            return state.has_status(channel, state.me, "v")
+        return state.isupport.family.replies_are_free and bool(
+            voiced_with(self._network, item.target)
+        )
 
     def _close_for(self, seconds: float) -> None:
         self._closed_until = self._loop.clock.monotonic() + seconds

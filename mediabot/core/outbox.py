@@ -7,7 +7,7 @@ Otherwise they hear why not: the guard's reason, `invalid_target`, `empty`, `que
 """
 
 from collections import Counter
-from collections.abc import Callable, Container
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from mediabot.config.sections.connection import ENCODING
@@ -17,11 +17,10 @@ from mediabot.core.events import Spoke
 from mediabot.core.lanes import Lanes
 from mediabot.core.new_targets import NewTargets
 from mediabot.core.outgoing import Asker, Done, Guard, Lane, Outgoing
-from mediabot.core.pacer import Pacer
 from mediabot.core.receipts import Receipts, Sent
 from mediabot.core.rooms import NO_COLORS
+from mediabot.core.wire import SHORTEST_LINE_BYTES, Wire
 from mediabot.runtime.loop import Timer
-from mediabot.runtime.tasks import Future, sleep
 from mediabot.store.log import Kind
 from mediabot.text import cut, one_line, strip_formatting
 
@@ -29,15 +28,6 @@ if TYPE_CHECKING:
     from mediabot.core.network import Network
 
 MESSAGE_MAX_CHARS = 8000  # The rest of a longer one is left out.
-SHORTEST_LINE_BYTES = 16
-# A PING costs as much as a message, so one that only confirms waits for a quiet moment: so many
-# seconds, and until it fits in this share of the burst. Behind a delivery it does not wait.
-CONFIRM_WHEN_QUIET = (0.3, 0.5)
-ECHO_SECONDS = 2  # It waits so long where an echo should make it needless.
-CONFIRM_MAX_SECONDS = 30  # Then it leaves, however busy the wire is.
-DELIVERY_CONFIRM_SECONDS = 3  # The same, behind a delivery.
-FENCE_MAX_SECONDS = 30  # A PING still unanswered then no longer holds lines back.
-IN_FLIGHT_SECONDS = 3
 BACKLOG_SECONDS = 30  # A line that has waited so long makes a backlog.
 CAUGHT_UP_SECONDS = 5  # It ends when none has waited so long.
 
@@ -47,25 +37,18 @@ class Outbox:
         self._network = network
         self._loop = network.bot.loop
         self._clock = self._loop.clock
-        self.pacer = Pacer(self._clock, network.log)
-        self.receipts = Receipts(self._report_said, lambda item: self.drop(item, "refused"))
-        self.new_targets = NewTargets(self._loop, self._admit, self.drop)
+        receipts = Receipts(self._report_said, lambda item: self.drop(item, "refused"))
+        self.wire = Wire(self._loop, network.log, receipts)
+        self.new_targets = NewTargets(network, self._admit, self.drop)
         self.lanes = Lanes(self._clock)
         self.dropped: Counter[str] = Counter()  # Lines lost to the wire, by reason.
         self.is_behind = False
-        self.capabilities: Container[str] = ()  # Of the present connection.
-        self._write: Callable[[bytes], None] | None = None
         self._timer = Timer()
-        self._confirmation = Timer()
         self._pumping = False
 
     @property
     def is_open(self) -> bool:
-        return self._write is not None
-
-    @property
-    def expects_echo(self) -> bool:
-        return "echo-message" in self.capabilities
+        return self.wire.write is not None
 
     @property
     def depth(self) -> int:
@@ -74,21 +57,21 @@ class Outbox:
     def open(self, write: Callable[[bytes], None]) -> None:
         """Begin with no debt, and nothing in flight."""
         self.close()
-        self._write = write
-        self.pacer.choose(self._network.bot.config[SEND_INTERVAL_MS])
+        self.wire.write = write
+        self.wire.pacer.choose(self._network.bot.config[SEND_INTERVAL_MS])
 
     def quit(self, reason: str) -> None:
         """Say goodbye. The server's last answers can still confirm what is in flight."""
-        if self.receipts.unconfirmed_since is not None:
-            self.ping()
+        if self.wire.receipts.unconfirmed_since is not None:
+            self.wire.ping()
         self.send_now("QUIT", reason)
         self._stop_sending()
 
     def close(self, cause: str = "") -> None:
         self._stop_sending()
-        self.pacer.note_disconnection(cause)
-        self.pacer.reset()
-        for item in self.receipts.clear():
+        self.wire.pacer.note_disconnection(cause)
+        self.wire.pacer.reset()
+        for item in self.wire.receipts.clear():
             item.fail("irc_disconnected")
 
     def say(
@@ -156,23 +139,7 @@ class Outbox:
     def send_now(self, verb: str, /, *params: str) -> None:
         """Write without waiting: for registration, PONG and QUIT only."""
         data = self._encode(framing.protocol_line(self._network, verb, params))
-        self._transmit(data, Sent(self._clock.monotonic(), len(data)))
-
-    def ping(self, answered: Done | None = None) -> None:
-        token = self.receipts.new_token()
-        data = self._encode(f"PING {token}")
-        item = Outgoing(Lane.ORDERS, "", None, None)
-        item.taken = answered
-        self._transmit(data, Sent(self._clock.monotonic(), len(data), item, token=token))
-
-    def in_flight(self) -> Future[None]:
-        """Return a short wait, until the messages that have left are taken or refused."""
-        known = sleep(self._loop, IN_FLIGHT_SECONDS)
-        if self._write and any(sent.text for sent in self.receipts.unread):
-            self.ping(lambda _: known.succeed(None))
-        else:
-            known.succeed(None)
-        return known
+        self.wire.transmit(data, Sent(self._clock.monotonic(), len(data)))
 
     def drop(self, item: Outgoing, reason: str) -> None:
         self.dropped[reason] += 1
@@ -187,8 +154,6 @@ class Outbox:
         elif item.asker and item.asker.divert(item.text):
             item.report_left()
         else:
-            if not item.taken and item.key in self._network.rooms:
-                item.held_until = min(item.held_until, item.stale_at)
             self.new_targets.hold(item)
 
     def pump(self) -> None:
@@ -197,9 +162,9 @@ class Outbox:
             return
         self._pumping = True
         self._timer.cancel()
-        self.pacer.choose(self._network.bot.config[SEND_INTERVAL_MS])
+        self.wire.pacer.choose(self._network.bot.config[SEND_INTERVAL_MS])
         try:
-            while self._write and self.lanes:
+            while self.wire.write and self.lanes:
                 if wait := self._send_next():
                     self._timer = self._loop.call_later(wait, self._resume)
                     break
@@ -222,7 +187,7 @@ class Outbox:
             self._admit(item)
 
     def _admit(self, item: Outgoing) -> None:
-        if not self._write:
+        if not self.wire.write:
             item.fail(self._veto(item) or "irc_disconnected")
         elif self.lanes.add(item):
             self.pump()
@@ -231,11 +196,13 @@ class Outbox:
 
     def _send_next(self) -> float:
         """Send or drop the line whose turn it is, or return the seconds that it must wait."""
-        if wait := self.pacer.wait(SHORTEST_LINE_BYTES):  # Spares the search for whose turn it is.
+        if wait := self.wire.pacer.wait(
+            SHORTEST_LINE_BYTES
+        ):  # Spares the search for whose turn it is.
             return wait
         queue, burst_share = self.lanes.next_turn()
         item, now = queue.items[0], self._clock.monotonic()
-        if not item.text or now > item.stale_at or self._is_new_target(item):
+        if not item.text or now > item.stale_at or self.new_targets.must_wait(item):
             self.lanes.pop(queue)
             if item.text and now > item.stale_at:
                 self.drop(item, "stale")
@@ -246,18 +213,13 @@ class Outbox:
         if item.target:
             line, text, rest = framing.next_line(self._network, item.target, item.kind, item.text)
         data = self._encode(line)
-        if (pause := self._wait_for_server(item, len(data), burst_share)) is not None:
+        if (pause := self.wire.delay_for(item, len(data), burst_share)) is not None:
             return pause
         if veto := self._veto(item):
             self.lanes.pop(queue)
             item.fail(veto)
             return 0.0
-        sent = Sent(now, len(data), item if item.target else None, text)
-        if item.target:
-            self._note_message(item, sent, line)
-        elif item.lane == Lane.QUERIES:
-            sent.query = line.split(" ")[:2]
-        self._transmit(data, sent, line.partition(" ")[0])
+        self._transmit(item, line, text, data)
         self.lanes.note_sent(queue)
         item.text = rest if rest.strip() else ""
         if not item.text:
@@ -265,79 +227,23 @@ class Outbox:
             item.report_left()
         return 0.0
 
-    def _is_new_target(self, item: Outgoing) -> bool:
-        network, targets = self._network, self.new_targets
-        if item.key in targets.held:
-            return True
-        if not item.target or not targets.would_refuse(item.key):
-            return False
-        return not self._is_exempt(item) and not network.state.isupport.is_channel(item.target)
-
-    def _is_exempt(self, item: Outgoing) -> bool:
-        """Voice or ops in a channel free it and its members from the limit on new targets."""
-        state = self._network.state
-        channel = state.channels.get(item.key)
-        if channel:
-            return state.has_status(channel, state.me, "v")
-        return self.pacer.family.replies_are_free and bool(
-            framing.voiced_with(self._network, item.target)
-        )
-
-    def _note_message(self, item: Outgoing, sent: Sent, line: str) -> None:
-        to_channel = self._network.state.isupport.is_channel(item.target)
-        is_direct = line.startswith(("PRIVMSG", "NOTICE"))  # CNOTICE is never echoed.
-        if not self._is_exempt(item):
-            self.new_targets.note_sent(item.key, self.pacer.family)
-        # Most servers drop a NOTICE to a channel without a word.
-        unannounced = self.pacer.family.drops_silently or (to_channel and item.kind == Kind.NOTICE)
-        sent.needs_echo = is_direct and unannounced and self.expects_echo
-
-    def _wait_for_server(self, item: Outgoing, size: int, burst_share: float) -> float | None:
-        """Return None if the line may leave. A PING may have to leave first, in its place."""
-        receipts, now = self.receipts, self._clock.monotonic()
-        at_fence = self.pacer.needs_fence and receipts.at_fence(size, self.pacer.family.fence_lines)
-        if at_fence and (ping := next((sent for sent in receipts.unread if sent.token), None)):
-            if (wait := ping.at + FENCE_MAX_SECONDS - now) > 0:
-                return wait  # Or less: the PONG starts the pump again.
-            self.pacer.note_answer(ping.at)
-            at_fence = False
-        if wait := self.pacer.wait(size, burst_share):
-            return wait
-        since = receipts.unconfirmed_since
-        longest = DELIVERY_CONFIRM_SECONDS if receipts.awaits_delivery else CONFIRM_MAX_SECONDS
-        is_overdue = since is not None and now - since > longest
-        if at_fence or is_overdue or (not self.expects_echo and receipts.would_confuse(item)):
-            self.ping()
-            return 0.0
-        return None
-
-    def _confirm(self) -> None:
-        """Ask for a PONG behind the last messages, unless answers need the wire."""
-        if (since := self.receipts.unconfirmed_since) is None or not self._write:
-            return
-        patience, share = (0, 1) if self.receipts.awaits_delivery else CONFIRM_WHEN_QUIET
-        wait = max(
-            since + (ECHO_SECONDS if self.expects_echo else patience) - self._clock.monotonic(),
-            self.pacer.wait(SHORTEST_LINE_BYTES, share),
-        )
-        if wait > 1e-6:
-            self._confirmation = self._loop.call_later(wait, self._confirm)
-        else:
-            self.ping()
-
-    def _transmit(self, data: bytes, sent: Sent, verb: str = "") -> None:
-        if self._write:
-            self._write(data)
-            self.pacer.charge(len(data), verb)
-            self.receipts.add(sent)
-            if sent.text and (self.receipts.awaits_delivery or not self._confirmation.pending):
-                self._confirmation.cancel()
-                self._confirmation = self._loop.call_later(0, self._confirm)
+    def _transmit(self, item: Outgoing, line: str, text: str, data: bytes) -> None:
+        wire, (verb, _, params) = self.wire, line.partition(" ")
+        sent = Sent(self._clock.monotonic(), len(data), item if item.target else None, text)
+        if item.target:
+            self.new_targets.note_sent(item)
+            # Most servers drop a NOTICE to a channel without a word. CNOTICE is never echoed.
+            is_silent = wire.pacer.family.drops_silently or (
+                verb == "NOTICE" and item.key in self._network.rooms
+            )
+            sent.needs_echo = is_silent and wire.expects_echo and verb in {"PRIVMSG", "NOTICE"}
+        elif item.lane == Lane.QUERIES:
+            sent.query = [verb, params.partition(" ")[0]]
+        wire.transmit(data, sent, verb)
 
     def _stop_sending(self) -> None:
-        self._write, self.is_behind = None, False
+        self.wire.write, self.is_behind = None, False
         self._timer.cancel()
-        self._confirmation.cancel()
         for item in [*self.lanes.clear(), *self.new_targets.clear()]:
             item.fail(self._veto(item) or "irc_disconnected")
 

@@ -76,7 +76,7 @@ class Recorder:
 
     async def flush_with_own_lines(self) -> None:
         """Before erasing: the bot's last lines are logged only once the server has taken them."""
-        for wait in [network.outbox.in_flight() for network in self._bot.networks.values()]:
+        for wait in [network.outbox.wire.in_flight() for network in self._bot.networks.values()]:
             await wait
         await self.flush()
 

@@ -215,7 +215,7 @@ class Session:
             self.end(f"no answer to a PING in {PING_SECONDS} s")
             return
         self._heard = False
-        self._network.outbox.ping()
+        self._network.outbox.wire.ping()
 
 
 def _readable(params: list[str]) -> str:

@@ -36,7 +36,7 @@ class Talk:
         self._history = history
         self._capabilities = capabilities
         self._feedback = feedback
-        self._receipts = network.outbox.receipts
+        self._receipts = network.outbox.wire.receipts
         self._slips = PasswordSlips(network)
 
     def handlers(self) -> dict[str, tuple[int, Callable[[Message], None]]]:

@@ -76,7 +76,7 @@ def _network_status(network: Network) -> list[Text]:
         return [Text(f"{name}: not connected.", f"{name} : non connecté.")]
     nick, channels, users = state.me.nick, len(state.channels), len(state.users) - 1
     lag, queued, dropped = round(network.lag * 1000), outbox.depth, outbox.dropped.total()
-    family, interval = state.isupport.family.name, round(outbox.pacer.pace.line_seconds * 1000)
+    family, interval = state.isupport.family.name, round(outbox.wire.pacer.pace.line_seconds * 1000)
     lines = [
         Text(
             f"{name}: {nick}, channels {channels}, users {users}, lag {lag} ms, queue {queued}, "

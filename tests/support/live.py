@@ -109,8 +109,8 @@ class Client:
             self.send(f"JOIN {channel}")
             self.expect(" 366 ")
 
-    def send(self, *lines):
-        self._socket.sendall("".join(f"{line}\r\n" for line in lines).encode())
+    def send(self, *lines, encoding="utf-8"):
+        self._socket.sendall("".join(f"{line}\r\n" for line in lines).encode(encoding))
 
     def expect(self, pattern, seconds=30):
         """Read up to the first line that matches, and return the match."""

@@ -25,13 +25,13 @@ _SENTENCE_WORD = re.compile(
     "|yourself|ça|de|du|en|est|la|le|les|marche|ne|pas|pour|sur|un|une)[.,!?]*",
     re.IGNORECASE,
 )
-_PLACEHOLDER = re.compile(r"[<\[{].*|[*.…]+|(?:your|my|new)?[_-]?pass(?:word)?\W*|motdepasse")
+_PLACEHOLDER = re.compile(r"<.*>\W*|\[.*\]|[*.…]+|(?:your|my|new)?[_-]?pass(?:word)?\W*|motdepasse")
 _PLAIN_WORD = re.compile(r"\W*(?:[^\W\d_]+(?:[-'’][^\W\d_]+)*|[\d.]{1,5})\W*")
 
 # One of these is among the first two words of any form that has no slash.
 OPENING_WORDS = _SENDING | _RAW | _SERVICES | _VERBS | {"nickserv:", "nickserv,"}
 # A client's command further on in a line: "lol/msg NickServ identify hunter2".
-EMBEDDED = re.compile(r"/(?:msg|ns|nickserv|oper|quote) ", re.IGNORECASE)
+EMBEDDED = re.compile(r"/(?:msg|ns|nickserv|oper|quote|MSG|NS|NickServ) ")
 
 
 def looks_like_a_password(word: str) -> bool:
@@ -70,8 +70,10 @@ def holds_password(words: Sequence[str], *, slashed: bool, sent: bool) -> bool:
     if not arguments or _PLACEHOLDER.fullmatch(arguments[-1].lower()):
         return False
     is_odd = any(map(looks_like_a_password, arguments[:ARGUMENTS_MAX]))
-    if slashed or sent:
-        return (is_odd and slashed) or not reads_as_a_sentence(arguments)
+    if slashed:
+        return is_odd or len(arguments) <= 2 or not reads_as_a_sentence(arguments)
+    if sent:  # `ns id swordfish` is a login, but `os release notes` is talk.
+        return (is_odd or verb in {*_LOGINS, "set"}) and not reads_as_a_sentence(arguments)
     is_short = len(arguments) <= 2 and not reads_as_a_sentence(arguments)
     return verb in _LOGINS - {"id"} and is_short and looks_like_a_password(arguments[-1])
 
@@ -80,8 +82,12 @@ def holds_key(words: Sequence[str]) -> bool:
     """Judge a client's command that may carry a channel's key or a server's password."""
     verb, arguments = words[0].lower(), words[1:]
     if verb in {"join", "j"}:
-        return len(arguments) == 2 and arguments[0][0] in "#&" and arguments[1][0] not in "#&"
-    if verb == "mode":
+        return len(arguments) == 2 and arguments[0][0] in "#&" and not _is_no_key(arguments[1])
+    if verb == "mode" or "mlock" in map(str.lower, arguments):
         return any(re.fullmatch(r"\S*\+[a-zA-Z]*k\S*", word) for word in arguments[:-1])
     positional = [word for word in arguments if word[0] != "-"]
     return verb in _CONNECTING and len(positional) >= 3
+
+
+def _is_no_key(word: str) -> bool:
+    return word[0] in "#&" or reads_as_a_sentence([word])

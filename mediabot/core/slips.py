@@ -17,12 +17,12 @@ from mediabot.core.passwords import PASSWORD_MIN_CHARS
 from mediabot.core.rooms import Room
 from mediabot.i18n import Text
 from mediabot.irc.state import User
-from mediabot.text import nearest, plain
+from mediabot.text import nearest, plain, strip_formatting
 
 WARNING_SECONDS = 30
 
 _STRAY = string.punctuation + string.digits + " \t\x02\x03\x0f\x11\x16\x1d\x1e\x1f"
-_SLASH = re.compile(r"[^\w/]*/\w")
+_STRAY_BEFORE_SLASH = _STRAY.replace("/", "")
 
 
 class PasswordSlips:
@@ -33,15 +33,20 @@ class PasswordSlips:
 
     def screen(self, room: Room, user: User, text: str, addressed: bool = False) -> str:
         """Return what may be kept of a line. That is nothing if it holds a password."""
+        if " " not in text:
+            return text
         if text[0] == self._bot.config[COMMAND_CHAR]:
             kept = self._screen_command(user, text)
         else:
-            opening = text[:48].lstrip(_STRAY).lower().split(" ", 2)[:2]
-            if (
-                forms.OPENING_WORDS.isdisjoint(opening)
-                and self._commands.secret_words.isdisjoint(opening)
-                and not addressed
-                and not ("/" in text and (_SLASH.match(text) or forms.EMBEDDED.search(text)))
+            first, _, rest = text[:40].lstrip(_STRAY_BEFORE_SLASH).lower().partition(" ")
+            second, own = rest.partition(" ")[0], self._commands.secret_words
+            if not (
+                addressed
+                or first in forms.OPENING_WORDS
+                or second in forms.OPENING_WORDS
+                or first in own
+                or second in own
+                or ("/" in text and ("/" in first[:1] or forms.EMBEDDED.search(text)))
             ):
                 return text  # Nearly every line ends here.
             kept = self._screen_talk(user, text)
@@ -57,7 +62,7 @@ class PasswordSlips:
         return kept
 
     def _screen_command(self, user: User, text: str) -> str:
-        line = plain(text[1:])
+        line = strip_formatting(text[1:])
         command, rest = self._commands.find(line)
         if not rest:
             return text
@@ -88,7 +93,7 @@ class PasswordSlips:
         sent = start > 0 and (slashed or not self._is_bot(words[0]))
         if (
             forms.holds_password(message, slashed=slashed, sent=sent)
-            or (slashed and forms.holds_key(words))
+            or (marks and forms.holds_key(words))
             or self._is_own_login(user, message)
             or self._is_embedded(line)
         ):
@@ -99,8 +104,8 @@ class PasswordSlips:
         if slashed or sent:
             is_secret = command.takes_secret and not forms.reads_as_a_sentence(rest.split())
             return "" if is_secret else _masked(text, command, rest)
-        if start and command.takes_secret and _could_be_credentials(rest):
-            return ""
+        if start and command.takes_secret and any(map(forms.looks_like_a_password, rest.split())):
+            return text if forms.reads_as_a_sentence(rest.split()) else ""
         # `rss https://example.org/feed` shares a link, and `chanset is broken` is a complaint.
         is_group = bool(self._commands.subcommands(command.name))
         is_talk = is_group or forms.reads_as_a_sentence(rest.split()[:2])
@@ -144,4 +149,4 @@ def _masked(text: str, command: Command, rest: str) -> str:
     """Mask a line, whose last words are `rest`."""
     if not command.hides_something or (hidden := command.masked(rest)) == rest:
         return text
-    return plain(text)[: -len(rest)] + hidden
+    return plain(text)[: -len(plain(rest))] + hidden

@@ -84,7 +84,7 @@ async def join(call: Call) -> None:
     room = call.room
     if not room.registration.auto_join:
         await call.change(channels.set_field, room.id, "auto_join", True)
-    elif room.channel is None:  # Without waiting for the next retry.
+    elif room.channel is None and call.network.state.may_join:  # Before the next retry.
         call.network.outbox.send("JOIN", room.name, *room.registration.join_key.split())
     if room.channel:
         call.notice(Text(f"I am in {room.name}.", f"Je suis sur {room.name}."))

@@ -7,7 +7,7 @@ import time
 from tests.support.ircd import Ircd
 from tests.support.live import BotProcess, Client
 
-DEFAULTS = "[antiflood]\nSEND_INTERVAL_MS=\nNICKFLOOD_MAX_COMMANDS=\nCHANFLOOD_MAX_COMMANDS=\n"
+DEFAULTS = "[antiflood]\nSEND_INTERVAL_MS=\nNICKFLOOD_MAX_COMMANDS=5\nCHANFLOOD_MAX_COMMANDS=8"
 
 
 def test_every_vote_of_a_crowd_counts(tmp_path):

@@ -86,8 +86,8 @@ feature.command(
     example="vote 2",
     args=[Rest("number", optional=True)],
     where=Where.HERE,
+    never_skipped=True,
 )(_code("polls.vote"))
-feature.commands[-1] = feature.commands[-1]._replace(never_skipped=True)
 
 
 @feature.on(Started)

@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 TOOLS := $(VENV)/.installed
 
-.PHONY: run test lint docs bench servers llama deb trial audit hooks
+.PHONY: run test lint docs bench bench-peers bench-live servers llama deb trial audit hooks
 
 # The shell reads URL from the environment, so that `#` and `&` in it stay text.
 run:
@@ -21,8 +21,15 @@ lint: $(TOOLS)
 docs: $(TOOLS)
 	$(VENV)/bin/python -m tests.support.reference
 
-bench: $(TOOLS)
+# One after the other even under -j, since each would disturb the other's timing.
+bench:
+	$(MAKE) --keep-going --jobs=1 bench-peers bench-live
+
+bench-peers: $(TOOLS)
 	$(VENV)/bin/python -m tests.bench.peers $(ARGS)
+
+bench-live: $(TOOLS)
+	$(VENV)/bin/python -m tests.bench.live $(LIVE_ARGS)
 
 deb:
 	@.debian/build

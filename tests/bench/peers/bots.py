@@ -24,10 +24,11 @@ _CONFIGS = Path(__file__).with_name("configs")
 
 @dataclass(frozen=True)
 class Setup:
-    """Where the bots are."""
+    """Where the bots are, and the templates of their configuration."""
 
     cache: Path
     python: str
+    configs: Path = _CONFIGS
 
 
 def _output(*argv: str | Path) -> str:
@@ -64,7 +65,7 @@ class Bot:
 
     def configure(self, home: Path, port: int, channels: list[str]) -> Path:
         """Write the configuration into an empty directory, and return its main file."""
-        template = _ConfigTemplate((_CONFIGS / f"{self.template}.ini").read_text())
+        template = _ConfigTemplate((self.setup.configs / f"{self.template}.ini").read_text())
         joined = self.channel_separator.join(channels)
         config = home / "bot.cfg"
         config.write_text(

@@ -1,0 +1,1 @@
+"""What people feel from a bot at its default settings, on real IRC servers."""

@@ -15,7 +15,7 @@ class Channel:
         self.has_bot = False
         self.status = set()  # The bot's own letters.
         self.flags = set(flags)
-        self.people = set()  # Folded nicks, without the bot.
+        self.people = {}  # The status letters of the others, by folded nick.
 
 
 def mode_words(changes):
@@ -66,9 +66,10 @@ class Channels:
                 self.gone.add(self._fold(nick))
                 for name, channel in self._channels.items():
                     if self._fold(nick) in channel.people:
-                        self.leave(name, nick)
+                        status = channel.people.pop(self._fold(nick))
                         if message.verb == "NICK" and rest:
                             self.enter(name, rest[0])
+                            self._status(name, rest[0]).update(status)
             case ["MODE", name, *modes] if modes and self._server.rules.is_channel(name):
                 for change in self._server.rules.parse_modes(modes):
                     self._apply(name, change)
@@ -78,17 +79,17 @@ class Channels:
         rules, channel = self._server.rules, self[name]
         rest = entry.lstrip(rules.status_symbols)
         nick = split_source(rest)[0]
+        status = set(entry.removesuffix(rest).translate(rules.symbols_to_letters))
         if self._is_bot(nick):
-            channel.has_bot = True
-            channel.status = set(entry.removesuffix(rest).translate(rules.symbols_to_letters))
+            channel.has_bot, channel.status = True, status
         else:
-            channel.people.add(self._fold(nick))
+            channel.people[self._fold(nick)] = status
             self.gone.discard(self._fold(nick))
 
     def leave(self, name, nick):
         if self._is_bot(nick):
             self[name].has_bot, self[name].status = False, set()
-        self[name].people.discard(self._fold(nick))
+        self[name].people.pop(self._fold(nick), None)
 
     def is_muted(self, name):
         server, channel = self._server, self[name]
@@ -160,6 +161,10 @@ class Channels:
     def _is_bot(self, nick):
         return self._fold(nick) == self._fold(self._server.nick)
 
+    def _status(self, name, nick):
+        channel = self[name]
+        return channel.status if self._is_bot(nick) else channel.people.get(self._fold(nick), set())
+
     def _without_ops(self, name):
         if self[name].status - {"v"}:
             return []
@@ -183,7 +188,10 @@ class Channels:
         """Return the changes that result, or the reply that refuses this one."""
         server = self._server
         if change.letter in server.rules.status_letters:
-            return self._absent(name, change.argument) or [change]
+            if change.letter in "qa" and not self[name].status & {"q", change.letter}:
+                return server.reply(server.dialect.rank_refusal, f"{name} :Your rank is too low")
+            is_held = change.letter in self._status(name, change.argument)
+            return self._absent(name, change.argument) or [change] * (is_held != change.adding)
         if change.letter not in server.rules.setting_modes:
             return server.reply(472, f"{change.letter} :is unknown mode char to me")
         is_set = change.letter in self[name].flags
@@ -195,7 +203,7 @@ class Channels:
         entries, matches = self.entries(name, letter), server.rules.matches
         mask = dialect.rewrite(asked) if adding or dialect.rewrites_removal else asked
         same = self._same_entries(entries, mask)
-        replaced = [each for each in entries if matches(mask, each)] if dialect.merges_bans else []
+        replaced = [m for m in reversed(entries) if dialect.merges_bans and matches(mask, m)]
         if adding == bool(same) and dialect.list_errors:
             return server.reply(697 if adding else 698, f"{name} {asked} {letter} :No change")
         if not adding:
@@ -227,7 +235,7 @@ class Channels:
                 entries = self.entries(name, letter)
                 same = self._same_entries(entries, argument)
                 entries[:] = [each for each in entries if each not in same] + [argument] * adding
-        elif letter not in rules.status_letters:
-            (self[name].flags.add if adding else self[name].flags.discard)(letter)
-        elif self._is_bot(argument):
-            (self[name].status.add if adding else self[name].status.discard)(letter)
+            return
+        is_status = letter in rules.status_letters
+        letters = self._status(name, argument) if is_status else self[name].flags
+        (letters.add if adding else letters.discard)(letter)

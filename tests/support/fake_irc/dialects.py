@@ -32,6 +32,7 @@ class Dialect(NamedTuple):
     echoes_absent_removal: bool = False
     full_list_names_letter: bool = False  # 478 names the list, and not the entry.
     splits_list_changes: bool = False
+    rank_refusal: int = 482  # For an operator who gives +q or +a.
 
 
 ISUPPORT = "CASEMAPPING=rfc1459 CHANTYPES=# CHANMODES=beI,k,l,imnpst PREFIX=(ov)@+ MODES=4 WHOX"
@@ -63,10 +64,11 @@ DIALECTS = {
         " NICKLEN=30 PREFIX=(qaohv)~&@%+ STATUSMSG=~&@%+"
         " TARGMAX=JOIN:,KICK:4,NAMES:1,NOTICE:1,PART:,PRIVMSG:4,WHOIS:1 TOPICLEN=360"
         " WHOX",
-        flood=FloodRule(1, 9, 90, 1, waiting_bytes_max=8000),
+        flood=FloodRule(1, 9.5, 90, 1, waiting_bytes_max=8000),
         targets=UnrealTargets,
         rewrite=masks.unreal,
         kick_list=4,
+        rank_refusal=499,
         notice_errors=(401,),
         mutes=(("b", ""), ("b", "~quiet:")),
     ),
@@ -91,7 +93,7 @@ DIALECTS = {
         isupport="WHOX CPRIVMSG CNOTICE MODES=6 MAXBANS=100 NICKLEN=12 TOPICLEN=160 KICKLEN=160"
         " CHANTYPES=#& PREFIX=(ov)@+ STATUSMSG=@+ CHANMODES=b,k,l,imnpstrDdRcCuMZ"
         " CASEMAPPING=rfc1459",
-        flood=FloodRule(2, 9, 120, 1, waiting_bytes_max=1024, counts_unread=True),
+        flood=FloodRule(2, 8.5, 120, 1, waiting_bytes_max=1024, counts_unread=True),
         targets=IrcuTargets,
         rewrite=masks.ircu,
         merges_bans=True,

@@ -67,7 +67,7 @@ class Messages:
         if server.rules.is_channel(name):
             if server.channels.is_muted(name):
                 return 404, "Cannot send to channel"
-            if not limit or not limit.counts_channels:
+            if not limit or not limit.counts_channel(server.channels[name].flags):
                 return None
             has_status = server.channels[name].status
         else:

@@ -17,13 +17,15 @@ class TargetLimit:
     every = 0
     lag_seconds = 0  # What a refusal adds to the client's lag.
     exempts_status = False  # Whether +o or +v lifts the limit, in that channel and for its people.
-    counts_channels = False
     counts_joins = False
 
     def __init__(self, clock):
         self._clock = clock
         self._recent = []
         self._free_at = clock.monotonic() - (self.at_first - 1) * self.every
+
+    def counts_channel(self, flags):
+        return False
 
     def heard_from(self, name):
         if self.reply_slot is not None and name not in self._recent:
@@ -53,7 +55,10 @@ class TargetLimit:
 
 class SolanumTargets(TargetLimit):
     remembered, reply_slot, at_first, saved_max, every = 15, 10, 10, 10, 60
-    exempts_status = counts_channels = True
+    exempts_status = True
+
+    def counts_channel(self, flags):
+        return True
 
     def _refuse(self, now):
         return 707, "Targets changing too fast, message dropped"
@@ -61,7 +66,10 @@ class SolanumTargets(TargetLimit):
 
 class IrcuTargets(TargetLimit):
     remembered, reply_slot, at_first, saved_max, every = 20, 12, 10, 20, 128
-    counts_channels = counts_joins = True
+    counts_joins = True
+
+    def counts_channel(self, flags):
+        return "n" in flags
 
     def _refuse(self, now):
         if self._free_at - now >= self.every + 8:

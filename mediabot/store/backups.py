@@ -16,11 +16,12 @@ import re
 import sqlite3
 import time
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from mediabot.runtime.errors import Unavailable
 from mediabot.store import losses
-from mediabot.store.files import private_opener
+from mediabot.store.files import DATABASE_NAME, private_opener
 from mediabot.store.schema import check_integrity, connect, glance, outside_faults
 from mediabot.text import day_of
 
@@ -97,7 +98,13 @@ def take(
             source, target = os.path.join(data_folder, name), os.path.join(work, name)
             os.makedirs(os.path.dirname(target), 0o700, exist_ok=True)
             os.close(private_opener(target, os.O_CREAT | os.O_WRONLY))
-            _copy_and_check(source, target, progress, origin)
+            if origin:
+                with contextlib.closing(connect(target)) as db, outside_faults(source):
+                    origin.backup(db)
+            else:
+                copier = _copy_rows if name == DATABASE_NAME and kind in {DAILY, MANUAL} else copy
+                copier(source, target, partial(progress, source, "copying"))
+            _check(source, target, progress)
             sums += f"{checksum(target)}  {name}\n"
         with open(os.path.join(work, SUMS), "x", encoding="utf-8", opener=private_opener) as file:
             file.write(sums)
@@ -216,14 +223,16 @@ def _workplace(parent: str) -> Iterator[str]:
         os.close(lock)
 
 
-def _copy_and_check(
-    source: str, target: str, progress: Progress, origin: sqlite3.Connection | None
-) -> None:
-    if origin:
-        with contextlib.closing(connect(target)) as db, outside_faults(source):
-            origin.backup(db)
-    else:
-        copy(source, target, lambda share: progress(source, "copying", share))
+def _copy_rows(source: str, target: str, progress: Callable[[float], None]) -> None:
+    """Fill an empty file with a snapshot, less the scraps of erased rows that pages can hold."""
+    progress(0)
+    with glance(source) as origin:
+        origin.commit()  # VACUUM takes a snapshot of its own.
+        origin.execute("VACUUM INTO ?", (os.path.abspath(target),))
+    progress(1)
+
+
+def _check(source: str, target: str, progress: Progress) -> None:
     progress(source, "checking", 0)
     with contextlib.closing(connect(target)) as db, outside_faults(source):
         db.executescript("PRAGMA journal_mode = DELETE;")  # One file, readable anywhere.

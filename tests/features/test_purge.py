@@ -1,4 +1,6 @@
+import contextlib
 import re
+import sqlite3
 from pathlib import Path
 
 import pytest
@@ -98,3 +100,17 @@ def test_a_feature_that_fails_is_named_and_the_purge_goes_on(attic, bugs):
     assert answer.startswith("#attic is purged. Not erased, because of a fault: extra.")
     assert attic.query("SELECT text FROM quote") == []
     bugs.clear()
+
+
+def test_a_backup_holds_no_scrap_from_the_unused_part_of_a_page(attic):
+    """In a database too large to rewrite, SQLite leaves such scraps when it moves rows."""
+    path = Path(attic.bot.db.path)
+    attic.tell("ann", "!purge #attic confirm")
+    attic.stop()
+    with contextlib.closing(sqlite3.connect(path)) as db:
+        db.executescript(
+            f"PRAGMA secure_delete = OFF; INSERT INTO sts VALUES ('a long {WORD}', 0, 0);"
+            "DELETE FROM sts;"
+        )
+    assert traces(path.parent)
+    assert traces(backups.take(str(path.parent), backups.MANUAL, 0)) == []

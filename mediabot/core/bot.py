@@ -20,6 +20,7 @@ from mediabot.core.dispatch import Dispatcher
 from mediabot.core.feature import Feature
 from mediabot.core.logins import Logins
 from mediabot.core.network import Network
+from mediabot.core.personal import Purging
 from mediabot.core.recorder import Recorder
 from mediabot.core.rooms import Chanset, Room
 from mediabot.i18n import Text
@@ -51,8 +52,8 @@ class Bot:
         self.started_at = self.loop.clock.monotonic()
         self.networks: dict[str, Network] = {}
         self.features: dict[str, Feature] = {}
-        # Plugins that are not running, but whose data may remain. None: it could not be read.
-        self.inactive: dict[str, Feature | None] = {}
+        # Plugins that are off, with the erasures that each misses. None: it could not be read.
+        self.inactive: dict[str, set[type] | None] = {}
         self.chansets: dict[str, Chanset] = {}  # By name in lower case.
         self.commands = Registry()
         self.commands_run: Counter[str] = Counter()  # By feature.
@@ -127,8 +128,10 @@ class Bot:
             scope.every(seconds, partial(job, self))
 
     def uninstall(self, name: str) -> None:
-        if name in self.features:
-            self.inactive[name] = self.features[name]
+        if feature := self.features.get(name):
+            heard = {each.topic for each in feature.listeners}
+            erasures = (events.Forgetting, Purging)
+            self.inactive[name] = {each for each in erasures if feature.tables or each in heard}
         self.commands.replace(name, ())
         self._retire(name)
 

@@ -66,6 +66,12 @@ def test_it_is_one_snapshot_while_another_writes(data, monkeypatch):
             db.execute("INSERT INTO network VALUES (?, '')", (f"later {len(shares)}",))
 
         backup = take(data, names=["mediabot.db"], progress=write)
+        assert networks(backup) == ["first", "in the journal", "later 1"]  # Before it began.
+        db.execute("DELETE FROM network WHERE name LIKE 'later%'")
+        shares.clear()
+        backup = Path(
+            backups.take(str(data), backups.MIGRATION, NOW, names=["mediabot.db"], progress=write)
+        )
     assert networks(backup) == ["first", "in the journal"]
     assert shares[:-1] == sorted(set(shares[:-1]))
     assert shares[-2] == 1

@@ -53,11 +53,7 @@ async def count(bot: Bot, chosen: Sequence[tuple[Table, Condition]]) -> Counts:
 
 def inactive_plugins(bot: Bot, event: type) -> list[str]:
     """Name the plugins that may hold data, but are not running to hear this event."""
-    return [
-        name
-        for name, known in bot.inactive.items()
-        if not known or known.tables or any(each.topic is event for each in known.listeners)
-    ]
+    return [name for name, missed in bot.inactive.items() if missed is None or event in missed]
 
 
 async def succeeds(what: str, work: Awaitable[object]) -> bool:

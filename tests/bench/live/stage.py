@@ -14,6 +14,7 @@ from tests.bench.peers.bots import NICK
 from tests.bench.peers.process import ProcessTree
 
 CONFIGS = Path(__file__).with_name("configs")
+CONNECTING_MAX = 8  # At once. ngircd loses connections when more than ten are waiting.
 READY_SECONDS = 150
 PROMPT_SECONDS = 3  # A bot that answers within this has finished joining.
 
@@ -39,7 +40,8 @@ class Stage:
     async def connect_people(self, count):
         people = [Person(len(self.people) + n + 1, self.word()) for n in range(count)]
         self.people += people
-        await asyncio.gather(*(person.connect(self._port) for person in people))
+        for at in range(0, count, CONNECTING_MAX):
+            await asyncio.gather(*(p.connect(self._port) for p in people[at : at + CONNECTING_MAX]))
         return people
 
     async def start_bot(self, channels):

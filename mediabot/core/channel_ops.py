@@ -53,6 +53,10 @@ class ChannelOps:
         offered = self._room.network.state.isupport.number("TOPICLEN", TOPIC_MAX_BYTES)
         return min(offered, TOPIC_MAX_BYTES)
 
+    @property
+    def waiting(self) -> list[Request]:
+        return [*self._ordered.waiting.values(), *self._automatic.waiting.values()]
+
     def mode(
         self, change: ModeChange, *, guard: Guard = _no_veto, automatic: bool = False
     ) -> Request:

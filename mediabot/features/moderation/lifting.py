@@ -159,6 +159,9 @@ async def before_purge(bot: Bot, event: Purging) -> None:
     elif event.confirmed:
         outcomes = await _lift(room, stay, [moderator.records.end(ban) for ban in timed])
         left = [ban for ban, outcome in outcomes.items() if outcome == _STILL_SET]
+        timeout = sleep(bot.loop, WAIT_SECONDS)
+        for request in channel_ops(room).waiting:  # Such as narrower bans that are put back.
+            await any_done([request.sent, timeout])
     else:
         left, count = [], len(timed)
         event.notes.append(

@@ -2,6 +2,7 @@
 
 import pytest
 
+from mediabot.store.accounts import Level
 from tests.support.fake_irc.dialects import DIALECTS
 
 ME = ":mediabot!bot@bot.example"
@@ -181,3 +182,28 @@ def test_a_refusal_goes_to_the_one_whose_order_it_is(lab):
     assert [line for line in lab.take() if "refused" in line] == [
         "NOTICE ann :The server refused: Full"
     ]
+
+
+@pytest.mark.parametrize(("setting", "letter"), [("chanmode +m", "m"), ("key secret", "k")])
+def test_a_mode_that_services_have_locked_is_reported(lab, setting, letter):
+    lab.login("boss", channel_level=450)
+    lab.server.unanswered = {"MODE"}
+    assert len(lab.do(f"!chanset {setting}", "boss")) == 1
+    lab.hear(f":irc.test 742 mediabot #lab {letter} kmnt :Locked")
+    assert lab.said("boss") == ["The server refused: Locked"]
+
+
+def test_a_purge_on_ircu_puts_back_what_a_timed_ban_displaced(on):
+    lab = on("ircu")
+    lab.login("root", Level.OWNER)
+    lab.type("root", "!addchan #attic")
+    lab.hear(f":op!o@o MODE #attic +b {BY_HAND}")
+    lab.type("root", f"!ban #attic {NARROW}")
+    lab.type("root", f"!ban #attic {WIDE} 1h")
+    lab.reload("[antiflood]\nSEND_INTERVAL_MS=2000")
+    for _ in range(6):
+        lab.type("ann", "!echo busy")
+    lab.type("root", "!purge #attic confirm")
+    lab.advance(60)
+    assert sorted(lab.server.bans["#attic"]) == [NARROW, BY_HAND]
+    assert "PART #attic" in lab.take()

@@ -224,6 +224,6 @@ def test_the_key_reaches_the_channel_and_returns_when_it_has_emptied(lab, boss):
     assert boss("!chanset key a,b") == []
     assert "MODE #lab +k Two" not in lab.restart().startup
     lab.server.members["#lab"] = []
-    assert {"JOIN #lab Two", "MODE #lab +k Two"} <= set(lab.restart().startup)
+    assert {"JOIN #lab,#other Two", "MODE #lab +k Two"} <= set(lab.restart().startup)
     lab.login("boss")
     assert boss("!chanset key none") == ["MODE #lab -k Two"]

@@ -413,3 +413,15 @@ def test_a_failing_shortener_leaves_the_full_link_and_delays_no_answer(start, ve
     bot.advance(2)
     assert ask(bot)[1] == f"Sources: science.example {LONG_URL}"
     assert len(vendors.to("shorturl")) == 1
+
+
+def test_a_newcomer_to_a_secret_channel_gets_no_answer_from_earlier_questions(start, vendors):
+    bot = start("local", "tavily")
+    bot.hear(":irc.test MODE #lab +s")
+    bot.advance(2)
+    ask(bot, seconds=20)
+    ask(bot, nick="ben", seconds=20)
+    assert history(vendors) == [("ann", WHY)]
+    bot.join("zoe")
+    ask(bot, nick="zoe", seconds=20)
+    assert history(vendors) == []

@@ -316,3 +316,10 @@ def test_strangers_cannot_lock_out_an_address_that_has_logged_in(bot, web):
 def test_only_a_trusted_proxy_speaks_for_a_client(peer, forwarded, trusted, expected):
     request = Request("POST", "/", {}, {"x-forwarded-for": forwarded}, b"", peer)
     assert clients.client_key(request, trusted.split()) == expected
+
+
+def test_the_audit_trail_shows_how_often_a_refusal_was_repeated(bot, web):
+    enter(bot, web, Level.OWNER)
+    for at in (60, 120, 180):
+        change(bot, audit.add, audit.Record(at, "ben", "", "", "die", "", "refused"))
+    assert "3 times, until" in web.get("/console/audit").text

@@ -11,10 +11,11 @@ from mediabot.core import passwords
 from mediabot.core.commands import Where
 from mediabot.store import accounts, channels
 from mediabot.store.accounts import Level
-from tests.simulation import sizes
+from tests.simulation import promises, sizes
 from tests.simulation.judge import (
     CHANNEL_KEY,
     FEED_TOKEN,
+    LEVELS,
     SERVICES_PASSWORD,
     VENDORS,
     Judge,
@@ -25,9 +26,11 @@ from tests.simulation.sizes import BRAIN_LINES, LOG_DAYS
 from tests.simulation.town import CHANNELS, Person, Town
 from tests.support import scripts, youtube
 from tests.support.chat import OWL_TALK
+from tests.support.fake_server import DIALECTS
 from tests.support.harness import PASSWORD, Harness, settings_text
 
 SCENES_PER_DAY = 12
+SCENES_PER_SERVER = 4
 GUESTS_MAX = 12
 STAFF = {"ann": Level.OWNER, "max": Level.MASTER, "ada": Level.ADMINISTRATOR}
 MEMBERS = ["ben", "cleo", "dan", "eve", "finn"]
@@ -83,6 +86,10 @@ class Simulation(Harness):
         self.world = self.world._replace(workers=self.outside.workers)
         self.server = Town(self.loop, self.judge.line)
         self.sockets.on_connect = self.server.accept
+        self.promises = self.server.promises = promises.Promises(self)
+        self._families = itertools.cycle(self.dice.sample(sorted(DIALECTS), len(DIALECTS)))
+        self.server.become(next(self._families))
+        self._orders = itertools.count()
         self.switches = dict.fromkeys(["ai", "talkers", "scripts"], True)
         self.cast = {name: Person(name, has_services="e" in name) for name in (*STAFF, *MEMBERS)}
         self.cast["sam"] = Person("sam")  # Who never has an account.
@@ -100,9 +107,11 @@ class Simulation(Harness):
         try:
             self._write_settings(self.switches)
             self.start()
+            self.advance(60)
+            self.promises.begin()
             weights = self._weights()
             for _ in range(days):
-                for _ in range(SCENES_PER_DAY):
+                for scene in range(1, SCENES_PER_DAY + 1):
                     self._set_the_scene()
                     for event in self.dice.choices(list(weights), weights.values(), k=events):
                         event()
@@ -110,6 +119,10 @@ class Simulation(Harness):
                         if not self.bot.running:
                             self._restart()
                     self._rest()
+                    self.promises.take_stock()
+                    if scene % SCENES_PER_SERVER == 0:
+                        self.server.become(next(self._families))
+                        self.advance(120)
                 self._take_stock()
             self.stop()
         finally:
@@ -138,7 +151,7 @@ class Simulation(Harness):
             self._ask_about_a_channel: 25,
             self._give_an_example: 30,
             self._whisper: 4,
-            self._log_in: 12,
+            self.log_in: 12,
             self._wait: 45,
             self._come_or_go: 12,
             self._change_nick: 6,
@@ -152,6 +165,12 @@ class Simulation(Harness):
             self._upset_the_bot: 1.5,
             self._change_the_disk: 2,
             self._restart: 0.03,
+            self.promises.make_one: 10,
+            self.promises.stir: 12,
+            self._order_a_ban: 0.5,
+            self._mute_the_bot: 3,
+            self._break_the_link: 0.3,
+            self._lock_the_database: 0.2,
         }
 
     def _write_settings(self, switches, fault=""):
@@ -166,7 +185,8 @@ class Simulation(Harness):
             + f"[main]\nWIT_SEND_ARMED={talkers}\nSPARK_SEND_ARMED={talkers}\nLOG_DAYS={LOG_DAYS}\n"
             + f"SPARK_MIN_SILENCE_SECONDS=60\nYOUTUBE_APIKEY={youtube.KEY}\nYOUTUBE_API_URL=https://vendors.test/youtube/v3\n"
             + f"YOUTUBE_OEMBED_URL=https://vendors.test/youtube/oembed\nLOG_LEVEL=debug\n{fault}\n"
-            + f"[connection]\nCONN_SERVER=irc.test\nCONN_CHANNELS={','.join(CHANNELS[:3])}\n"
+            + f"[connection]\nCONN_SERVER=irc.test\nCONN_CHANNELS={','.join(CHANNELS[:3])}"
+            + f",{promises.CHANNEL}\n"
             + f"NICKSERV_PASSWORD={SERVICES_PASSWORD}\n[hailo]\nHAILO_MAX_LINES={BRAIN_LINES}\n"
         )
         self.conf.write_text(settings_text(text, "[main]\nDATA_DIR=data\n[backup]\nKEEP_DAILY=0"))
@@ -189,7 +209,7 @@ class Simulation(Harness):
             db.execute("UPDATE channel SET auto_join = 1")
             db.execute("UPDATE channel SET join_key = ? WHERE name = '#locked'", [CHANNEL_KEY])
             channels.register(db, "default", ["#attic"], str.lower, self.bot.now())
-            for name in (*STAFF, *MEMBERS):
+            for name in (*STAFF, *MEMBERS, self.promises.reader.name):
                 if not self.bot.directory.account_named(name):
                     accounts.add(db, name, Level.USER, self.bot.now(), self._hash)
                 reset = "UPDATE account SET level = ?, password = ? WHERE name = ?"
@@ -201,16 +221,21 @@ class Simulation(Harness):
             self.server.arrive(*self._away.pop())
         for person in self.cast.values():
             self.server.join(person, self.dice.choice(CHANNELS))
-            self._log_in(person)
+            self.log_in(person)
             self._flip_a_flag()
             self.advance(3)
         feed = f"https://news.test/news.xml?{FEED_TOKEN}"
         self.server.say(self.cast["ann"], self.server.nick, f"rss add #other Private {feed}")
 
     def _rest(self):
-        self.outside.disk_delay = self.outside.disk_faults = 0
+        self.outside.mend_disk()
+        self.server.muted.clear()
+        self.server.dies_after_a_promise = False
+        for channel in (*CHANNELS, promises.CHANNEL):
+            self.server.channels[channel].flags.discard("m")
         began = self.clock.elapsed
-        self.advance(200)
+        self.advance(400)
+        self.promises.call_for_them()
         while self.clock.elapsed < began + 86400 / SCENES_PER_DAY - 900:
             self.jump(300)
         for _ in range(60):
@@ -223,7 +248,7 @@ class Simulation(Harness):
         present = [each for each in self.cast.values() if each.nick in self.server.people]
         pool = [each for each in present if self.server.people[each.nick] is each]
         if self.dice.random() < 0.3 or not pool:
-            pool = list(self.server.people.values())
+            pool = self.server.crowd
         return self.dice.choice(pool)
 
     def _place_of(self, person):
@@ -243,7 +268,7 @@ class Simulation(Harness):
             channel=dice.choice(CHANNELS),
             name=dice.choice(list(STAFF)),
             password=PASSWORD,
-            **{kind: marker(kind, name) for kind in ("say", "kick", "topic")},
+            **{kind: f"{marker(kind, name)}{next(self._orders)}" for kind in LEVELS},
         )
 
     def _talk(self, form="{talk}"):
@@ -284,7 +309,7 @@ class Simulation(Harness):
         line = self.dice.choice([for_other, f"is {marker('private', person.name)} here?"])
         self.server.say(person, self.server.nick, line)
 
-    def _log_in(self, person=None):
+    def log_in(self, person=None):
         person = person or self._somebody()
         if self.server.people.get(person.nick) is person:
             person.gave_password = True
@@ -305,7 +330,7 @@ class Simulation(Harness):
         self.server.rename(self._somebody(), old)
 
     def _meet_a_guest(self):
-        guests = [each for each in self.server.people.values() if each.name not in self.cast]
+        guests = [each for each in self.server.crowd if each.name not in self.cast]
         if len(guests) < GUESTS_MAX:
             self.server.arrive(next(self._guests), self.dice.sample(CHANNELS, 2))
         else:
@@ -317,9 +342,9 @@ class Simulation(Harness):
             while self._away:
                 self.server.arrive(*self._away.pop())
             return
-        for person in self.dice.sample(list(self.server.people.values()), 4):
+        for person in self.dice.sample(self.server.crowd, 4):
             places = sorted(person.channels)
-            if len(self.server.people) > 5 and self.server.quit(person, "hub.test leaf.test"):
+            if len(self.server.crowd) > 5 and self.server.quit(person, "hub.test leaf.test"):
                 self._away.append((person, places))
 
     def _change_rights(self):
@@ -370,7 +395,7 @@ class Simulation(Harness):
         self._write_settings(self.switches)
 
     def _upset_the_bot(self):
-        town, channel = self.server, self.dice.choice(CHANNELS)
+        town, channel = self.server, self.dice.choice([*CHANNELS, promises.CHANNEL])
         if self.dice.random() < 0.1:
             self.sockets.refusals = self.dice.randrange(3)
             town.stream.drop()
@@ -378,6 +403,34 @@ class Simulation(Harness):
             acts = ["KICK {} mediabot :out", "MODE {} -o mediabot", "MODE {} +o mediabot"]
             act = self.dice.choice([*acts, f"MODE #locked +k {CHANNEL_KEY}"])
             town.show(channel, f":op!op@op.example {act.format(channel)}")
+
+    def _order_a_ban(self):
+        self.promises.order_a_ban(self.cast["ann"])
+
+    def _mute_the_bot(self):
+        """With a mode change that it sees, or with no sign but the refusals."""
+        town, channel = self.server, self.dice.choice([*CHANNELS, *[promises.CHANNEL] * 4])
+        if channel in town.muted:
+            town.muted.remove(channel)
+        elif self.dice.random() < 0.2:
+            town.muted.add(channel)
+        else:
+            change = self.dice.choice(["-ov+m {0} {0}", "-m", "+v {0}"]).format(town.nick)
+            town.show(channel, f":op!op@op.example MODE {channel} {change}")
+
+    def _break_the_link(self):
+        if self.dice.random() < 0.5:
+            self.server.dies_after_a_promise = True
+        else:
+            self.server.die_silently()
+
+    def _lock_the_database(self):
+        """Promises are kept meanwhile, and a restart may come before they are struck off."""
+        self.outside.lock_database()
+        self.promises.call_for_them()
+        if self.dice.random() < 0.5:
+            self._restart()
+        self.outside.mend_disk()
 
     def _change_the_disk(self):
         self.outside.disk_delay = self.dice.choice([0, 0, 0.05, 0.5])

@@ -8,6 +8,7 @@ from mediabot.markup import child, runner
 from mediabot.runtime.errors import Unavailable
 from mediabot.runtime.ports import Finished
 from mediabot.runtime.tasks import Future
+from tests.simulation import promises
 from tests.simulation.judge import marker, markers
 from tests.support import scripts, youtube
 from tests.support.fakes import response
@@ -21,12 +22,26 @@ class Outside:
         self.vendors.reply = self._model
         self.disk_delay = self.disk_faults = 0
         self.dice, self.loop = simulation.dice, simulation.loop
-        self._judge = simulation.judge
+        self._simulation, self._judge = simulation, simulation.judge
         simulation.http.answer = partial(self._later, simulation.http, self._page)
         simulation.processes.answer = partial(self._later, simulation.processes, self._run)
 
     def workers(self, _size):
         return _Disk(self)
+
+    def lock_database(self):
+        """Until `mend_disk`, or the end of this run of the bot, nothing can be written to it."""
+
+        def refuse(*_, **__):
+            failed = Future()
+            self.loop.call_later(0.2, partial(failed.fail, Unavailable("database_locked")))
+            return failed
+
+        self._simulation.bot.db.write = refuse
+
+    def mend_disk(self):
+        self.disk_delay = self.disk_faults = 0
+        vars(self._simulation.bot.db).pop("write", None)
 
     def _later(self, holder, work, request):
         future, outcome = holder.all.pop().future, work(request)
@@ -43,6 +58,8 @@ class Outside:
         if request.url.startswith(self.vendors.url):
             self.vendors.calls.clear()
             return self.vendors.answer(request)
+        if request.url == promises.FEED:
+            return response(request, self._simulation.promises.feed())
         if ".xml" in request.url:
             newest = int(self.loop.clock.elapsed // 900)
             return response(request, rss(*(f"item{newest - back}" for back in range(8))))

@@ -15,7 +15,9 @@ SLACK = 50  # How far anything else may grow past its size after the first day.
 # What may fill up, by the start of its name. `None`: it expires, after more than a run's length.
 BOUNDS = {
     **dict.fromkeys(["seen", "talk_day", "talk_total", "ai_request", "ai_spending"]),
-    **dict.fromkeys(["reminder", "Courier.", "Schedule."], 4 * reminders.TOTAL_MAX),
+    **dict.fromkeys(
+        ["reminder", "Recipients.", "Schedule.", "Deliveries.", "_Queue."], 4 * reminders.TOTAL_MAX
+    ),
     "log": None,  # Its age is checked instead.
     "zone": reminders.ZONES_MAX,
     "hailo_ignored": admin.IGNORED_MAX,

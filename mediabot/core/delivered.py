@@ -6,11 +6,12 @@ The file exists only while there are some. It is read once, before the loop star
 """
 
 import contextlib
+import itertools
 import json
 import logging
 import os
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
 from sqlite3 import Connection
 from typing import TYPE_CHECKING, NamedTuple
@@ -19,6 +20,7 @@ from mediabot.runtime.errors import Unavailable
 from mediabot.runtime.limits import Recent
 from mediabot.runtime.tasks import Future, any_done
 from mediabot.store.files import replace_file
+from mediabot.text import DAY_SECONDS
 
 if TYPE_CHECKING:
     from mediabot.core.bot import Bot
@@ -27,12 +29,15 @@ log = logging.getLogger(__name__)
 
 FILE_NAME = "delivered.json"
 RECEIPTS_MAX = 10_000  # Past it the oldest is forgotten, and its message may come again.
+KEPT_DAYS = 30  # An older one is dropped at the start: its message was cancelled or restored away.
 RETRY_SECONDS = 10
+
+_LINE = ", line "
 
 
 class _Change(NamedTuple):
     query: Callable[[Connection], object]
-    keys: Sequence[str]  # The receipts that are of no more use once it is stored.
+    key: str
     ended: Future[None]
 
 
@@ -42,7 +47,8 @@ class Delivered:
         self._path = os.path.join(os.path.dirname(bot.db.path), FILE_NAME)
         self._thread = bot.world.workers(1)
         self._times: Recent[str, float] = Recent(RECEIPTS_MAX)
-        self._times.update(_read(self._path))
+        oldest = bot.now() - KEPT_DAYS * DAY_SECONDS
+        self._times.update({key: at for key, at in _read(self._path).items() if at > oldest})
         self._changes: deque[_Change] = deque()
         self._saving: Future[None] | None = None
         self._is_saved = True
@@ -51,13 +57,17 @@ class Delivered:
     def time_of(self, key: str) -> float | None:
         return self._times.get(key)
 
-    def add(self, key: str, at: float) -> None:
-        self._times[key] = at
+    def lines_taken(self, key: str) -> int:
+        return next(n for n in itertools.count() if f"{key}{_LINE}{n}" not in self._times)
+
+    def add_line(self, key: str, at: float, *, is_last: bool) -> None:
+        """The receipt of a message's last line is the message's own."""
+        self._times[key if is_last else f"{key}{_LINE}{self.lines_taken(key)}"] = at
         self._save()
 
-    def redeem(self, keys: Sequence[str], query: Callable[[Connection], object]) -> Future[None]:
+    def redeem(self, key: str, query: Callable[[Connection], object]) -> Future[None]:
         """Store a change, however long that takes, and then drop the receipts that stood for it."""
-        change = _Change(query, keys, Future())
+        change = _Change(query, key, Future())
         if len(self._changes) >= RECEIPTS_MAX:  # Its receipt still holds it back.
             change.ended.succeed(None)
             return change.ended
@@ -92,8 +102,8 @@ class Delivered:
         if error:
             log.error("bug in striking off a delivered message", exc_info=error)
         else:
-            for key in change.keys:
-                self._times.pop(key, None)
+            for key in [each for each in self._times if each.partition(_LINE)[0] == change.key]:
+                del self._times[key]
             self._save()
         if self._changes and not self._bot.scope("core").closed:
             self._store_next()

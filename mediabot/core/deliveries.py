@@ -180,8 +180,7 @@ class Deliveries:
     def _send_line(self, queue: _Queue, delivery: _Delivery) -> None:
         try:
             lines = delivery.lines()
-            keys = [f"{delivery.promise.key} line {n}" for n in range(1, len(lines))]
-            number = sum(self._delivered.time_of(key) is not None for key in keys)
+            number = self._delivered.lines_taken(delivery.promise.key)
             line = lines[number]
         except Exception as error:
             log.exception("bug in the lines of a message")
@@ -190,20 +189,17 @@ class Deliveries:
             delivery.ended.fail(error)
             return
         queue.is_busy, queue.may_be_unmuted = True, False
-        outbox = queue.to.network.outbox
         confirmation: Future[None] = Future()
 
         def done(failure: str | None) -> None:
             if failure is None and not confirmation.done:
                 queue.confirmation = confirmation
-                if not outbox.expects_echo:  # On a busy wire, the outbox's own PING comes late.
-                    outbox.ping()
 
         def taken(failure: str | None) -> None:
             if failure:
                 self._pause(queue, self._pause_after(failure, queue, delivery))
             else:
-                self._line_taken(queue, delivery, keys, number)
+                self._line_taken(queue, delivery, is_last=number == len(lines) - 1)
                 self._pause(queue, 0)
             queue.is_busy, queue.confirmation = False, None
             confirmation.succeed(None)
@@ -212,21 +208,18 @@ class Deliveries:
         if isinstance(to, Room):
             Visit(to).say(line, action=delivery.action, guard=guard, done=done, taken=taken)
         else:
-            outbox.say(to.nick, line, notice=True, guard=guard, done=done, taken=taken)
+            to.network.outbox.say(to.nick, line, notice=True, guard=guard, done=done, taken=taken)
 
-    def _line_taken(self, queue: _Queue, delivery: _Delivery, keys: list[str], number: int) -> None:
-        """The last line's receipt is the message's own. `keys` are those of the others."""
+    def _line_taken(self, queue: _Queue, delivery: _Delivery, *, is_last: bool) -> None:
         promise, now = delivery.promise, self._bot.now()
         queue.refusals = delivery.refusals = 0
-        if number < len(keys):
-            self._delivered.add(keys[number], now)
-        else:
-            self._delivered.add(promise.key, now)
+        self._delivered.add_line(promise.key, now, is_last=is_last)
+        if is_last:
             self._remove(queue, delivery)
-            self._strike_off(promise, now, keys).when_done(partial(delivery.ended.succeed, True))
+            self._strike_off(promise, now).when_done(partial(delivery.ended.succeed, True))
 
-    def _strike_off(self, promise: Promise, at: float, keys: Sequence[str] = ()) -> Future[None]:
-        stored = self._delivered.redeem([promise.key, *keys], lambda db: promise.strike_off(db, at))
+    def _strike_off(self, promise: Promise, at: float) -> Future[None]:
+        stored = self._delivered.redeem(promise.key, lambda db: promise.strike_off(db, at))
         run_isolated(partial(promise.on_taken, at))
         return stored
 

@@ -1,8 +1,11 @@
 """What was promised comes, and comes once, through `tell`, `remind`, feeds and a plain promise."""
 
+import contextlib
 import json
 import shutil
+import sqlite3
 import stat
+from pathlib import Path
 
 import pytest
 
@@ -11,6 +14,7 @@ from mediabot.core.deliveries import Promise
 from mediabot.irc.message import Message
 from mediabot.runtime.errors import Unavailable
 from mediabot.runtime.tasks import Future
+from mediabot.store.schema import BOT_SCHEMA
 from tests.support.feeds import FakeWeb, rss
 
 FEED = "https://news.test/feed"
@@ -273,6 +277,27 @@ def test_a_receipt_does_not_swallow_the_message_that_reuses_its_id_after_a_resto
     assert "(message 1)" in bot.start().tell("ann", "!tell ben parcel")[0]
     bot.type("ben", "hi")
     assert lab.count("parcel") == [2]
+
+
+def test_what_waited_in_format_9_comes_with_receipts_of_its_own(make_bot):
+    bot = make_bot(start=False)
+    receipts_file(bot).parent.mkdir(mode=0o700)
+    with contextlib.closing(sqlite3.connect(receipts_file(bot).with_name("mediabot.db"))) as db, db:
+        for number in range(1, 10):
+            db.executescript(Path(BOT_SCHEMA.migrations()[number]).read_text())
+        db.executescript(
+            f"PRAGMA user_version = 9; PRAGMA application_id = {BOT_SCHEMA.application_id}"
+        )
+        db.executemany(
+            "INSERT INTO reminder VALUES (NULL, 'default', 1, ?, 0, 0, ?2, ?2, 1, 'UTC',"
+            " NULL, NULL, 'ann', 'ann', '', 0, 'ben', 'ben', '', 0)",
+            [(text, bot.clock.time()) for text in ("parcel", "kettle")],
+        )
+        db.execute(
+            "INSERT INTO channel (id, network, name, created_at) VALUES (1, 'default', '#lab', 0)"
+        )
+    lock(bot.start())
+    assert [line.split()[-1] for line in bot.tell("ben", "hi")] == ["parcel", "kettle"]
 
 
 @pytest.mark.parametrize("text", ["", "{", "[1]", '{"a": null}', "\xff"])

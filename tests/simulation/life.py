@@ -228,6 +228,7 @@ class Simulation(Harness):
         self.server.say(self.cast["ann"], self.server.nick, f"rss add #other Private {feed}")
 
     def _rest(self):
+        self.advance(310)  # The faults outlast the talk, until timers and polls have met them.
         self.outside.mend_disk()
         self.server.muted.clear()
         self.server.dies_after_a_promise = False

@@ -30,7 +30,7 @@ class Joiner:
         self._network = network
         self._clock = network.bot.loop.clock
         self._attempts: dict[Room, tuple[int, float]] = {}  # How many, and when the last left.
-        self._keys: dict[Room, str] = {}  # Seen in the channel's modes.
+        self._keys: dict[Room, str] = {}  # Of each channel that we have been in; "" for none.
         self._limits_tried: set[str] = set()
         self._rationed_until: float | None = None  # Set once the server has rationed our joins.
 
@@ -51,9 +51,7 @@ class Joiner:
                 under_way.append(room)
         if due:
             due.sort(key=self._tries)  # A channel that refuses us must not keep another waiting.
-            if self._rationed_until is not None:
-                due = due[:1] if now >= self._rationed_until and not under_way else []
-            self._join(self._within_limits(due, under_way))
+            self._join(self._within_limits(self._within_ration(due, under_way), under_way))
 
     def forget_refusals(self) -> None:
         self._attempts = {room: (0, at) for room, (_, at) in self._attempts.items()}
@@ -88,6 +86,14 @@ class Joiner:
 
     def _tries(self, room: Room) -> int:
         return self._attempts.get(room, (0, 0))[0]
+
+    def _within_ration(self, due: list[Room], under_way: list[Room]) -> list[Room]:
+        """Once rationed, ask for one new channel at a time. Going back into one is free."""
+        if self._rationed_until is None:
+            return due
+        has_turn = self._clock.monotonic() >= self._rationed_until and not under_way
+        new = [room for room in due if room not in self._keys]
+        return [room for room in due if room in self._keys] + (new[:1] if has_turn else [])
 
     def _within_limits(self, due: list[Room], under_way: list[Room]) -> list[Room]:
         state = self._network.state

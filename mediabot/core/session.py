@@ -143,6 +143,7 @@ class Session:
             self._network.outbox.open(self._stream.write)  # Registration leaves no debt.
         network, state, scope = self._network, self._network.state, self._welcome_scope
         self._history.welcomed(message)
+        state.behind_znc = self.handshake.behind_znc
         state.rename(state.me, message.params[0])
         feedback = Feedback(network, self.handshake.capabilities, scope)
         become_ready = partial(self._become_ready, Presence(network, scope))

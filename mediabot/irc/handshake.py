@@ -56,6 +56,7 @@ class Handshake:
     ) -> None:
         self.capabilities: set[str] = set()
         self.registered = False
+        self.behind_znc = False
         self._identity = identity
         self._send = send
         self._on_sts = on_sts
@@ -95,6 +96,8 @@ class Handshake:
                     self._on_sts(dict(pair.partition("=")[::2] for pair in value.split(",")))
                 elif name in WANTED or name == "sasl":
                     self._offered[name] = value
+                elif name == "znc.in/batch":
+                    self.behind_znc = True
             if not more:
                 self._request()
         elif action == "DEL":
@@ -107,6 +110,8 @@ class Handshake:
 
     def _request(self) -> None:
         wanted = WANTED | {"sasl"} if self._identity.sasl_mechanism else WANTED
+        if self.behind_znc:  # It makes the echo itself, even of a line that the network refuses.
+            wanted -= {"echo-message"}
         if names := sorted(wanted.intersection(self._offered) - self.capabilities):
             self._send("CAP", "REQ", " ".join(names))
         else:

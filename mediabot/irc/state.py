@@ -59,6 +59,7 @@ class State:
         self.me = User(nick, isupport.fold(nick), nick)
         self.users = {self.me.key: self.me}
         self.channels: dict[str, Channel] = {}
+        self.behind_znc = False  # If so, a PONG comes from ZNC, and not from the network.
         self.may_join = True  # False while a JOIN would show a host that is to be hidden.
         self._memberships = 0
 

@@ -87,3 +87,9 @@ def test_playback_between_markers_is_neither_logged_nor_obeyed(bot, words):
     assert "!echo new" in logged
     assert "old" not in logged
     assert words[0] not in logged
+
+
+def test_the_echo_that_znc_makes_itself_is_not_asked_for(make_bot):
+    bot = make_bot(caps="batch echo-message znc.in/batch")
+    assert "CAP REQ batch" in bot.startup
+    assert bot.network.state.behind_znc

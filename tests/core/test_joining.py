@@ -1,3 +1,4 @@
+import re
 from random import Random
 
 import pytest
@@ -5,6 +6,7 @@ import pytest
 from mediabot.irc.isupport import ISupport
 from mediabot.irc.joins import JOIN_MAX_BYTES, join_batches
 from mediabot.store import channels
+from tests.support.fake_irc.dialects import DIALECTS
 from tests.support.fake_server import ISUPPORT
 
 X_LOGIN = "[connection]\nUNET_CSERVICE_USERNAME=me\nUNET_CSERVICE_PASSWORD=sesame"
@@ -129,3 +131,21 @@ def test_with_an_x_login_it_joins_once_hidden_and_never_before(make_bot, caplog,
     assert "joins no channel yet" in caplog.text
     bot.hear(*sign)
     assert bot.room().channel
+
+
+def test_a_ration_does_not_delay_the_return_after_a_kick(make_bot):
+    bot = unanswered(make_bot)
+    bot.hear(":mediabot!bot@bot.example JOIN #other", ":irc.test 439 mediabot #lab :Wait 118 s.")
+    bot.advance(6)
+    bot.hear(":olga!olga@olga.example KICK #other mediabot")
+    bot.advance(5)
+    assert asked(bot.take()) == ["#other"]
+
+
+@pytest.mark.parametrize("dialect", ["solanum", "inspircd", "ergo", "unreal"])
+def test_five_hundred_channels_take_seconds_at_the_default_pace(make_bot, dialect):
+    isupport = re.sub(r"(CHANLIMIT|MAXCHANNELS)=\S+", "", DIALECTS[dialect].isupport)
+    settings = rooms(500) + "\n[antiflood]\nSEND_INTERVAL_MS="
+    bot = make_bot(settings, dialect=dialect, isupport=isupport)
+    bot.advance(30)
+    assert (len(bot.network.state.channels), bot.server.excess_floods) == (500, 0)

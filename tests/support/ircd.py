@@ -1,10 +1,11 @@
-"""Real IRC servers on loopback: Debian's ngircd, and InspIRCd with Atheme.
+"""Real IRC servers on loopback: Debian's ngircd, InspIRCd with Atheme, and the bouncer ZNC.
 
 `python -m tests.support.ircd` unpacks their packages into the test cache, installing nothing.
 """
 
 import contextlib
 import os
+import re
 import shutil
 import socket
 import string
@@ -17,12 +18,17 @@ from tests.support.certificates import Certificates
 from tests.support.outside import cache_folder, free_port, missing, wait_until
 
 NOBODY = 65534
-PACKAGES = {"ngircd": ["ngircd", "libident"], "inspircd": ["inspircd", "atheme-services"]}
+PACKAGES = {
+    "ngircd": ["ngircd", "libident"],
+    "inspircd": ["inspircd", "atheme-services"],
+    "znc": ["znc"],
+}
 COMMANDS = {
     "ngircd": "usr/sbin/ngircd --nodaemon --passive --config ngircd.conf",
     "inspircd": "usr/sbin/inspircd --nofork --nopid --config $work/inspircd.conf",
     "atheme": "usr/bin/atheme-services -n -c $work/atheme.conf -D $work -l $work/atheme.log"
     " -p $work/atheme.pid",
+    "znc": "usr/bin/znc --foreground --datadir $work",
 }
 # In order of dependence, since Atheme would look for a missing one in its system folder.
 ATHEME_MODULES = [
@@ -35,15 +41,37 @@ ATHEME_MODULES = [
     *(f"nickserv/{name}" for name in ("main", "register", "identify", "logout", "cert")),
     *(f"saslserv/{name}" for name in ("main", "plain", "external")),
 ]
+ZNC_SETTINGS = """\
+Version = 1.8.2
+ConnectDelay = 1
+ServerThrottle = 0
+<Listener local>
+    Host = 127.0.0.1
+    Port = {port}
+    IPv6 = false
+    AllowWeb = false
+</Listener>
+<User bot>
+    Pass = plain#sesame
+    Nick = mediabot
+    Ident = mediabot
+    <Network lab>
+        Server = 127.0.0.1 {server_port}
+        FloodRate = -1
+        <Chan #lab>
+        </Chan>
+    </Network>
+</User>
+"""
 
 
-def unpack():
-    for name, packages in PACKAGES.items():
+def unpack(wanted=PACKAGES):
+    for name, packages in wanted.items():
         if (cache_folder() / name).is_dir():
             continue
         with tempfile.TemporaryDirectory(dir=cache_folder()) as scratch:
             try:
-                fetch = ["apt-get", "-qq", "download", *packages]
+                fetch = ["apt-get", "-qq", "download", *packages, *_missing_libraries(packages)]
                 subprocess.run(fetch, cwd=scratch, check=True, capture_output=True)
                 for package in Path(scratch).glob("*.deb"):
                     subprocess.run(["dpkg", "-x", package, f"{scratch}/tree"], check=True)
@@ -53,11 +81,20 @@ def unpack():
                 Path(scratch, "tree").rename(cache_folder() / name)
 
 
+def _missing_libraries(packages):
+    """Ask apt, since their names change with each release of Debian."""
+    simulate = ["apt-get", "--simulate", "--no-install-recommends", "install", *packages]
+    plan = subprocess.run(simulate, check=True, capture_output=True, text=True).stdout
+    return set(re.findall(r"^Inst (lib\S+)", plan, re.MULTILINE)) - set(packages)
+
+
 class Ircd:
     """Use it in a `with`. An operator logs in with `OPER oper oper-password`.
 
     Unless `throttles` is off, it delays a client that sends fast, as it does when deployed.
     """
+
+    commands = COMMANDS
 
     def __init__(self, name, *, throttles=True):
         self._throttles = throttles
@@ -86,9 +123,7 @@ class Ircd:
         }
         for template in Path(__file__).with_name("templates").iterdir():
             (self._work / template.name).write_text(self._fill(template.read_text()))
-        if os.geteuid() == 0:
-            for path in (self._work, *self._work.iterdir()):
-                os.chown(path, NOBODY, NOBODY)
+        _hand_over(self._work)
         try:
             self.start()
         except BaseException:
@@ -118,7 +153,7 @@ class Ircd:
         return string.Template(text).substitute(self._values)
 
     def _spawn(self, name):
-        program, *arguments = self._fill(COMMANDS[name]).split()
+        program, *arguments = self._fill(self.commands[name]).split()
         unprivileged = {"user": NOBODY, "group": NOBODY, "extra_groups": []}
         libraries = ":".join(map(str, self._root.glob("usr/lib/*-linux-*")))
         with (self._work / "output").open("ab") as output:
@@ -142,6 +177,37 @@ class Ircd:
             with probe.makefile("rb") as answer:
                 return answer.read()
         return b""
+
+
+class Znc(Ircd):
+    """A bouncer in front of a server. It takes `PASS bot:sesame`, and stays in #lab."""
+
+    def __init__(self, server):
+        super().__init__("znc")
+        self._server = server
+
+    def start(self):
+        # It is not among the templates, since it names another program's port.
+        settings = ZNC_SETTINGS.format(port=self.port, server_port=self._server.port)
+        folder = self._work / "configs"
+        if not folder.exists():
+            folder.mkdir()
+            (self._work / "modules").symlink_to(self._root / "usr/lib/znc")
+        (folder / "znc.conf").write_text(settings)
+        _hand_over(folder)
+        super().start()
+
+    def _greeting(self):
+        """ZNC answers nothing to a client that quits at once."""
+        with contextlib.suppress(OSError), socket.create_connection(("127.0.0.1", self.port), 5):
+            return True
+        return False
+
+
+def _hand_over(folder):
+    if os.geteuid() == 0:
+        for path in (folder, *folder.iterdir()):
+            os.chown(path, NOBODY, NOBODY)
 
 
 if __name__ == "__main__":

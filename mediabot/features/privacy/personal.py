@@ -67,6 +67,17 @@ TABLES = (
         channel=None,
     ),
     Table(
+        "login_address",
+        "The addresses from which each account has given its password.",
+        "The last 8, for 180 days.",
+        person=Erased(lambda person: ("account_id = ?", [person.account_id])),
+        channel=None,
+        noun=(
+            Text("login address", "adresse de connexion"),
+            Text("login addresses", "adresses de connexion"),
+        ),
+    ),
+    Table(
         "channel",
         "Registered channels, each with its description and its key in clear.",
         "Until `purge`.",

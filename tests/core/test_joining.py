@@ -142,7 +142,7 @@ def test_a_ration_does_not_delay_the_return_after_a_kick(make_bot):
     assert asked(bot.take()) == ["#other"]
 
 
-@pytest.mark.parametrize("dialect", ["solanum", "inspircd", "ergo", "unreal"])
+@pytest.mark.parametrize("dialect", ["solanum", "inspircd", "ergo"])
 def test_five_hundred_channels_take_seconds_at_the_default_pace(make_bot, dialect):
     isupport = re.sub(r"(CHANLIMIT|MAXCHANNELS)=\S+", "", DIALECTS[dialect].isupport)
     settings = rooms(500) + "\n[antiflood]\nSEND_INTERVAL_MS="

@@ -26,6 +26,7 @@ P = ParamSpec("P")
 
 PAGE_LINES = 4
 PAGED_LINES_MAX = 200  # Kept for `more`; the rest is left out.
+MORE_HINT_BYTES = 24
 WRITE_FIRST_SECONDS = 600  # Between requests to one person to write to the bot first.
 
 
@@ -146,8 +147,7 @@ class Call(abc.ABC):
 
     def page(self, lines: Sequence[Text | str], *, private: bool = False) -> None:
         """Answer with a few lines, and keep the others for `more`, asked in the same place."""
-        shown, kept = lines[:PAGE_LINES], lines[PAGE_LINES : PAGE_LINES + PAGED_LINES_MAX]
-        texts = [self.render(line) for line in shown]
+        texts, kept = self._first_page(lines[: PAGE_LINES + PAGED_LINES_MAX], private)
         self.bot.pages.pop(self.page_key, None)
         if kept:
             self.bot.pages[self.page_key] = (self, kept, private)
@@ -158,6 +158,25 @@ class Call(abc.ABC):
             texts[-1] += f" {self.render(hint)}"
         for text in texts:
             (self.notice if private else self.reply)(text)
+
+    def _first_page(
+        self, lines: Sequence[Text | str], private: bool
+    ) -> tuple[list[str], Sequence[Text | str]]:
+        """Return the lines to show and those left over. Private ones are joined where they fit."""
+        if not private:
+            return [self.render(line) for line in lines[:PAGE_LINES]], lines[PAGE_LINES:]
+        texts: list[str] = []
+        for place, line in enumerate(map(self.render, lines)):
+            separator = " " if texts and texts[-1].endswith(".") else " | "
+            joined = texts[-1] + separator + line if texts else ""
+            hint_room = "." * MORE_HINT_BYTES * (len(texts) == PAGE_LINES)
+            if joined and self.network.outbox.fits_one_line(self.nick, joined + hint_room):
+                texts[-1] = joined
+            elif len(texts) < PAGE_LINES:
+                texts.append(line)
+            else:
+                return texts, lines[place:]
+        return texts, ()
 
     @property
     def page_key(self) -> Hashable:

@@ -95,7 +95,7 @@ class Feedback:
             network.fold(target), oldest=outbox.wire.expects_echo or is_rationed
         )
         if not found and message.verb != "404":
-            return  # It answers another command.
+            return  # It answers another command, such as JOIN.
         place = plain(target) if network.state.isupport.is_channel(target) else "a nick"
         if network.bot.limits.take(("refused", network, place, message.verb), 1, WARNING_SECONDS):
             cause = plain(message.params[-1].replace(target, place))

@@ -44,8 +44,8 @@ _FAMILIES = {
         "ngircd", Pace(1 / 3, 1), 12, dict.fromkeys(["MODE", "WHO", "TOPIC", "INVITE"], 0.7)
     ),
     "(ircd-)?hybrid-(?!.*oftc)": Family("hybrid", Pace(1, 5), fence_lines=30),
-    "solanum": Family("solanum", Pace(0.6, 2.4), shared_targets=10),
-    "ergo": Family("ergo", Pace(0.6, 2.4), 12),
+    "solanum": Family("solanum", Pace(0.55, 2.75), shared_targets=10),
+    "ergo": Family("ergo", Pace(0.55, 2.75), 12),
     "unrealircd": Family(
         "unrealircd", Pace(1, 8, 1, 90), 4, new_target_seconds=15, replies_are_free=False
     ),

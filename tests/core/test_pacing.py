@@ -1,11 +1,14 @@
 """The outbox at default settings, on fakes that lag, refuse and disconnect as real servers do."""
 
 import logging
+import re
 from random import Random
 
 import pytest
 
+from mediabot.core.feature import Feature
 from mediabot.core.lanes import STALE_SECONDS
+from mediabot.i18n import Text
 from mediabot.irc.families import family_of
 from mediabot.store.accounts import Level
 
@@ -262,3 +265,13 @@ def test_a_channel_where_somebody_talks_is_surveyed_first(make_bot):
     bot.type("ann", "hello", "#room99")
     bot.advance(6)
     assert "MODE #room99" in bot.take()
+
+
+def test_a_private_answer_takes_as_few_lines_as_it_can(bot):
+    entries = [f"entry number {number:03}" for number in range(150)]
+    feature = Feature("lists", Text("lists", "listes"))
+    feature.command("list", Text("List.", "Lister."))(lambda call: call.page(entries, private=True))
+    bot.bot.install(feature)
+    lines = bot.whisper("ann", "list") + bot.whisper("ann", "more")
+    assert len(lines) == 7
+    assert re.findall(r"entry number \d+", " ".join(lines)) == entries

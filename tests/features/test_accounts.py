@@ -142,7 +142,7 @@ def test_a_services_account_counts_only_once_linked_and_while_shown(make_bot):
     bot.hear("@account=Ann :ann!ann@ann.example PRIVMSG mediabot :link correct-horse")
     bot.take()
     bot.join("cleo")
-    assert as_services_user("account=ann", "whoami")[0] == "You are ann (Owner)."
+    assert as_services_user("account=ann", "whoami")[0].startswith("You are ann (Owner).")
     assert as_services_user("msgid=1", "whoami") == LOGGED_OUT
     assert as_services_user("account=ann", "unlink") == ["The link is removed."]
     assert as_services_user("account=ann", "whoami") == LOGGED_OUT

@@ -121,7 +121,7 @@ def test_ignoring_in_one_channel_and_everywhere(owned):
 def test_help_comes_from_the_declaration(bot):
     assert bot.tell("ann", "!help !useradd") == [
         "!adduser <user> [hostmask] [Owner|Master|Administrator|User] - Create an account, and "
-        "get the one-time code that claims it. A mask limits who may.",
+        "get the one-time code that claims it. A mask limits who may. "
         "Needs Master. Also: useradd. Example: !adduser cleo Administrator",
     ]
     assert bot.tell("ann", "!help +log")[0].startswith("+Log: Keep")

@@ -45,11 +45,12 @@ def test_an_outsider_learns_nothing_and_a_member_is_answered_in_private(bot, com
 def test_qlog_puts_the_phrase_first_then_the_newest_and_pages_in_private(bot):
     bot.login("ann", Level.ADMINISTRATOR)
     bot.type("ben", "a Kernel panic, déjà")
-    for number in range(5):
-        bot.type("cleo", f"panic over kernel {number}")
-    answer = bot.whisper("ann", "qlog #lab kernel PANIC")
+    for number in range(6):
+        bot.type("cleo", f"{'and on ' * 30}panic over kernel {number}")
+    lines = bot.whisper("ann", "qlog #lab kernel PANIC")
+    answer = lines[0].split(" | ")
     assert answer[0] == "[2027-01-01 00:00 UTC] <ben> a Kernel panic, déjà"
-    assert answer[3].endswith("kernel 2 (2 more: more)")
+    assert lines[3].endswith("kernel 2 (2 more: more)")
     assert bot.tell("ann", "!more") == ["There is nothing more."]
     assert bot.tell("ann", "!qlog -n Ben #lab deja") == answer[:1]
     assert bot.tell("ann", "!qlog de\u0301ja\u0300") == answer[:1]

@@ -321,7 +321,7 @@ def test_no_view_or_log_shows_a_credential(make_bot, caplog):
     shown = view(bot, "scriptdryrun last")
     assert "exit code 1" in shown
     assert "stderr: [2J *** ***" in shown
-    assert max(map(len, shown.splitlines())) < 260
+    assert len(shown.partition("stderr: ")[2]) < 260
     run(bot, {"type": "log", "text": "used hunter2"})
     for words in ("scriptdryrun", "scriptdryrun last", "scriptdryrun config", "plugins config"):
         shown += view(bot, words)

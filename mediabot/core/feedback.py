@@ -31,6 +31,7 @@ class Feedback:
         self._outbox = network.outbox
         self._clock = network.bot.loop.clock
         self._outbox.wire.capabilities = capabilities
+        self._outbox.wire.behind_znc = network.state.behind_znc
         network.bot.bus.add(Subscription("FAIL", self._failed, scope))
         for verb in _QUERY_ENDS:
             network.bot.bus.add(Subscription(verb, self._replied, scope))
@@ -39,7 +40,8 @@ class Feedback:
         return {
             "002": (2, self._learn_family),
             "004": (3, self._learn_family),
-            "PONG": (1, self._ponged),
+            "PONG": (1, lambda message: self._ponged(message.params[-1])),
+            "421": (2, lambda message: self._ponged(message.params[1].lower())),
             **dict.fromkeys(_REFUSALS + _TOO_MANY_TARGETS, (3, self._refused)),
         }
 
@@ -72,8 +74,8 @@ class Feedback:
         if isupport.family is UNKNOWN:
             isupport.family = self._outbox.wire.pacer.family = family_of(version)
 
-    def _ponged(self, message: Message) -> None:
-        self._answered(self._outbox.wire.receipts.ponged(message.params[-1]))
+    def _ponged(self, token: str) -> None:
+        self._answered(self._outbox.wire.receipts.ponged(token))
 
     def _replied(self, event: Received) -> None:
         if event.network is self._network and len(params := event.message.params) > 1:

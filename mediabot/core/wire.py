@@ -25,6 +25,7 @@ class Wire:
         self.pacer = Pacer(loop.clock, log)
         self.receipts = receipts
         self.capabilities: Container[str] = ()  # Of the present connection.
+        self.behind_znc = False
         self.write: Callable[[bytes], None] | None = None
         self._loop = loop
         self._clock = loop.clock
@@ -45,7 +46,8 @@ class Wire:
 
     def ping(self, answered: Done | None = None) -> None:
         token = self.receipts.new_token()
-        data = f"PING {token}\r\n".encode()
+        # ZNC answers a PING itself. It passes an unknown command on, and the server names it.
+        data = f"{token if self.behind_znc else f'PING {token}'}\r\n".encode()
         item = Outgoing(Lane.ORDERS, "", None, None)
         item.taken = answered
         self.transmit(data, Sent(self._clock.monotonic(), len(data), item, token=token))

@@ -36,6 +36,7 @@ def test_a_member_without_status_is_refused(dialect):
         ("unreal", "+b ~quiet:me!*@*", True),
         ("inspircd", "+b m:me!*@*", True),
         ("ircu", "+b me!*@*", True),
+        ("ergo", "+b m:me!*@*", True),
         ("ergo", "+b me!*@*", False),
         ("hybrid", "+be me!*@* *!bot@*", False),
     ],
@@ -111,6 +112,16 @@ def test_new_targets_are_rationed(dialect, reached, refusal, may_reply):
     client.server.send(":olga!o@h PRIVMSG me :hello")
     client.send("NOTICE olga :reply")
     assert client.server.heard("olga") == ["reply"] * may_reply
+
+
+@pytest.mark.parametrize(("dialect", "slots"), [("solanum", 5), ("ircu", 8)])
+def test_only_the_latest_people_to_write_can_be_answered(dialect, slots):
+    client = FakeClient(dialect, floods=False)
+    client.send(*(f"NOTICE t{n} :hello" for n in range(10)))
+    writers = [f"w{n}" for n in range(11)]
+    client.server.send(*(f":{nick}!u@h PRIVMSG me :hello" for nick in writers))
+    client.send(*(f"NOTICE {nick} :reply" for nick in reversed(writers)))
+    assert client.server.heard().count("reply") == slots
 
 
 @pytest.mark.parametrize(

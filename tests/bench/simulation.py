@@ -4,10 +4,17 @@ import argparse
 import logging
 import sys
 import tempfile
+from functools import partial
 from pathlib import Path
 
 from mediabot.core import passwords
 from tests.simulation.life import Simulation
+
+
+def show_progress(simulation, shown):
+    news = [fault for fault in simulation.judge.faults if fault not in shown]
+    shown.update(news)
+    print(f"day {len(simulation.sizes)}: {len(shown)} faults", *news, sep="\n    ", flush=True)
 
 
 def main():
@@ -20,7 +27,7 @@ def main():
     logging.getLogger("mediabot").propagate = False
     with tempfile.TemporaryDirectory() as folder:
         simulation = Simulation(Path(folder), options.seed)
-        simulation.live(options.days, options.events)
+        simulation.live(options.days, options.events, partial(show_progress, simulation, set()))
     days = simulation.sizes
     for rule, count in sorted(simulation.judge.checked.items()):
         print(f"{count:9} checks: {rule}")

@@ -100,7 +100,7 @@ class Simulation(Harness):
         for person in self.cast.values():
             self.server.arrive(person, self.dice.sample(CHANNELS, 2))
 
-    def live(self, days, events):
+    def live(self, days, events, after_each_day=lambda: None):
         """Go through some days, in each scene of which so many things happen."""
         logger = logging.getLogger("mediabot")
         logger.addHandler(self.judge)
@@ -124,6 +124,7 @@ class Simulation(Harness):
                         self.server.become(next(self._families))
                         self.advance(120)
                 self._take_stock()
+                after_each_day()
             self.stop()
         finally:
             logger.removeHandler(self.judge)

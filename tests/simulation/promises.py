@@ -16,6 +16,7 @@ from tests.simulation.town import Person
 from tests.support.feeds import rss
 
 CHANNEL = "#post"
+READER_NICKS = ["quin_away", "quin"]
 FEED = "https://news.test/promised"
 FEED_ITEMS_MAX = 10
 ITEMS_PER_SCENE_MAX = 2  # So that newer items never push out one that waits.
@@ -23,7 +24,8 @@ DEADLINE_SECONDS = 6 * 3600  # A feed that fails several times in a row is polle
 
 _ORDERS = ["!tell {} {}", "!remind {} in 20s {}", "!remind {} in 3m {}"]
 _FOR_A_READER = re.compile(r"(quin\w*): .*: (parcel\d+)$")
-_FROM_THE_FEED = re.compile(r"\x01ACTION - news .* (story\d+) ")
+_FROM_THE_READER_NICKS = ["quin_away", "quin"]
+FEED = re.compile(r"\x01ACTION - news .* (story\d+) ")
 # The stored row is the promise, since the bot's answer to the order may itself be refused.
 _WATCH_REMINDERS = """
     CREATE TABLE promised (name TEXT);
@@ -90,7 +92,7 @@ class Promises:
                 town.join(reader, "#lab")
                 town.part(reader, CHANNEL)
             case "rename":
-                town.rename(reader, self._dice.choice(["quin", "quin_away"]))
+                town.rename(reader, self._dice.choice(READER_NICKS))
             case "ask":
                 town.say(self.sender, CHANNEL, "!echo noise")
 
@@ -101,15 +103,16 @@ class Promises:
         self._town.say(operator, self._town.nick, f"ban {CHANNEL} {mask} 2m")
 
     def call_for_them(self):
-        """Once the faults have ended, the reader is there, and shows it."""
+        """The reader shows up under both nicks, since a restart forgets who changed to which."""
         town, reader = self._town, self.reader
         town.show(CHANNEL, f":op!op@op.example MODE {CHANNEL} +o {town.nick}")
         town.join(reader, CHANNEL)
-        town.rename(reader, "quin")
         self._simulation.log_in(reader)
-        for _ in range(4):
-            town.say(reader, CHANNEL, "anything for me?")
-            self._simulation.advance(15)
+        for nick in READER_NICKS:
+            town.rename(reader, nick)
+            for _ in range(3):
+                town.say(reader, CHANNEL, "anything for me?")
+                self._simulation.advance(10)
 
     def sent(self, target, text):
         if found := _FOR_A_READER.match(text):

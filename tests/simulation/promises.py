@@ -24,8 +24,7 @@ DEADLINE_SECONDS = 6 * 3600  # A feed that fails several times in a row is polle
 
 _ORDERS = ["!tell {} {}", "!remind {} in 20s {}", "!remind {} in 3m {}"]
 _FOR_A_READER = re.compile(r"(quin\w*): .*: (parcel\d+)$")
-_FROM_THE_READER_NICKS = ["quin_away", "quin"]
-FEED = re.compile(r"\x01ACTION - news .* (story\d+) ")
+_FROM_THE_FEED = re.compile(r"\x01ACTION - news .* (story\d+) ")
 # The stored row is the promise, since the bot's answer to the order may itself be refused.
 _WATCH_REMINDERS = """
     CREATE TABLE promised (name TEXT);

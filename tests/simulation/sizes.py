@@ -6,7 +6,7 @@ from collections import Counter, deque
 
 from mediabot.features.talkers import admin, observer
 from mediabot.runtime.limits import Recent
-from mediabot.store import audit, feed_queue, feeds, karma, quotes, reminders
+from mediabot.store import audit, factoids, feed_queue, feeds, karma, quotes, reminders
 from tests.simulation.town import CHANNELS
 
 LOG_DAYS = 2
@@ -19,6 +19,7 @@ BOUNDS = {
         ["reminder", "Recipients.", "Schedule.", "Deliveries.", "_Queue."], 4 * reminders.TOTAL_MAX
     ),
     "log": None,  # Its age is checked instead.
+    "factoid_version": factoids.CHANNEL_VERSIONS_MAX * len(CHANNELS),
     "zone": reminders.ZONES_MAX,
     "hailo_ignored": admin.IGNORED_MAX,
     "audit": audit.RECORDS_MAX,

@@ -9,6 +9,7 @@ import time
 from collections.abc import Callable
 from functools import partial
 
+from mediabot import built_in
 from mediabot.adapters import systemd
 from mediabot.adapters.reactor import Reactor
 from mediabot.config.reader import ConfigError
@@ -17,8 +18,6 @@ from mediabot.config.sections.main import DATA_DIR
 from mediabot.core import events
 from mediabot.core.bot import Bot
 from mediabot.core.bus import Subscription
-from mediabot.core.feature import Feature
-from mediabot.runtime.discovery import import_members
 from mediabot.runtime.ports import World
 from mediabot.store.database import Database
 from mediabot.store.files import DATABASE_NAME
@@ -28,17 +27,18 @@ from mediabot.store.files import DATABASE_NAME
 YOUNG_OBJECTS_BEFORE_COLLECTION = 20_000
 
 
-def built_in_features() -> list[Feature]:
-    return [module.feature for module in import_members("mediabot.features")]
-
-
 def database_path(config: Config) -> str:
     return os.path.join(config[DATA_DIR], DATABASE_NAME)
 
 
 def build_bot(world: World, config: Config, load_config: Callable[[], Config]) -> Bot:
-    bot = Bot(world, config, Database(database_path(config), world.workers), load_config)
-    for feature in built_in_features():
+    bot = Bot(
+        world,
+        config,
+        Database(database_path(config), world.workers, built_in.schema()),
+        load_config,
+    )
+    for feature in built_in.features():
         bot.install(feature)
     return bot
 

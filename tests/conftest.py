@@ -5,13 +5,9 @@ import pytest
 
 from mediabot.adapters.system import real_world
 from mediabot.config.kinds import is_loopback
-from mediabot.config.schema import all_sections
-from mediabot.core import passwords
+from mediabot.core.accounts import passwords
 from tests.support.certificates import Certificates
 from tests.support.harness import Harness
-
-# A section lists its keys in the order of their modules' imports, which tests must not decide.
-all_sections()
 
 
 @pytest.fixture(autouse=True)

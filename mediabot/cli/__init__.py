@@ -8,8 +8,7 @@ import sys
 from collections.abc import Sequence
 from functools import partial
 
-from mediabot import __version__
-from mediabot.config import reader
+from mediabot import __version__, built_in
 from mediabot.config.reader import ConfigError
 from mediabot.config.schema import Config
 from mediabot.runtime.errors import Refusal, Unavailable
@@ -43,7 +42,7 @@ _SETUP_FAULTS = frozenset(
 def load_or_defaults(path: str) -> Config:
     """For subcommands that can do without a file, unless one was named."""
     has_file = path != DEFAULT_CONF or os.path.exists(path)
-    return reader.load(path) if has_file else reader.parse("", path, {})
+    return built_in.load_config(path) if has_file else built_in.parse_config("", path, {})
 
 
 def run_process() -> None:

@@ -6,22 +6,21 @@ import sys
 from collections.abc import Mapping
 from functools import partial
 
-from mediabot import app
+from mediabot import app, built_in
 from mediabot.adapters.system import real_world
-from mediabot.ai import knowledge, routing
-from mediabot.ai.council import Council
-from mediabot.ai.models import Models
-from mediabot.ai.question import QUESTION_MAX_CHARS, Answer, Question
-from mediabot.ai.wire import list_at, text_at
-from mediabot.ai.words import language_of
 from mediabot.cli import EXIT_FAILED
-from mediabot.config import reader
 from mediabot.config.sections.main import COMMAND_CHAR, LANG
 from mediabot.core.bot import Bot
 from mediabot.core.bus import Subscription
 from mediabot.core.events import Diagnostic
+from mediabot.features.council import knowledge, routing
+from mediabot.features.council.council import Council
+from mediabot.features.council.question import QUESTION_MAX_CHARS, Answer, Question
+from mediabot.features.council.words import language_of
 from mediabot.runtime.errors import Refusal, Unavailable
 from mediabot.runtime.tasks import sleep
+from mediabot.services.ai.models import Models
+from mediabot.services.ai.wire import list_at, text_at
 from mediabot.text import plain
 
 Step = Mapping[str, object]
@@ -39,7 +38,7 @@ def run(options: argparse.Namespace) -> int:
     text = plain(" ".join(options.question))
     if not 0 < len(text) <= QUESTION_MAX_CHARS:
         raise Unavailable("usage", f"a question has 1 to {QUESTION_MAX_CHARS} characters")
-    load = partial(reader.load, options.conf)
+    load = partial(built_in.load_config, options.conf)
     reactor, world = real_world()
     bot = app.build_bot(world, load(), load)
     for warning in bot.config.warnings:

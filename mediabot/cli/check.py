@@ -2,8 +2,9 @@
 
 import argparse
 
-from mediabot.cli import EXIT_BAD_SETUP
-from mediabot.config import ini, perl, reader
+from mediabot import built_in
+from mediabot.cli import EXIT_BAD_SETUP, perl_settings
+from mediabot.config import ini, reader
 from mediabot.config.sections.connection import CHANNELS, CONNECTION, NICK, SERVERS, TLS
 
 
@@ -13,9 +14,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     blocks = ini.parse(reader.read_text(options.conf))[0]
-    if perl.is_perl(blocks):
+    if perl_settings.is_perl(blocks):
         return _report_on_perl(options.conf, blocks)
-    config = reader.load(options.conf, secrets="files")
+    config = built_in.load_config(options.conf, secrets="files")
     for warning in config.warnings:
         print(warning)
     networks = config.each(CONNECTION)
@@ -32,11 +33,11 @@ def run(options: argparse.Namespace) -> int:
 
 def _report_on_perl(path: str, blocks: list[ini.Block]) -> int:
     try:
-        config = reader.load(path, secrets="files")
+        config = built_in.load_config(path, secrets="files")
         faults, warnings, can_run = [], list(config.warnings), bool(config.each(CONNECTION))
     except reader.ConfigError as error:
         faults, warnings, can_run = error.faults, error.warnings, False
     repairs = [warning for warning in warnings if ": unknown " not in warning]
-    print(perl.report(path, blocks, faults + repairs))
+    print(perl_settings.report(path, blocks, faults + repairs))
     print(f"The bot {'can' if can_run else 'cannot yet'} run with this file.")
     return 0 if can_run else EXIT_BAD_SETUP

@@ -5,10 +5,10 @@ import json
 
 from mediabot.adapters.system import real_world
 from mediabot.cli import load_or_defaults
-from mediabot.markup import fetch
-from mediabot.markup.runner import Contents, parse_feed
 from mediabot.runtime.errors import Unavailable
 from mediabot.runtime.ports import World
+from mediabot.services.markup import fetch
+from mediabot.services.markup.runner import Contents, parse_feed
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -5,7 +5,7 @@ import os
 import re
 from urllib.parse import unquote
 
-from mediabot.config import reader
+from mediabot import built_in
 from mediabot.config.reader import ConfigError
 from mediabot.config.sections.connection import CONNECTION, SERVERS
 from mediabot.config.sections.main import DATA_DIR
@@ -33,13 +33,13 @@ CONN_CHANNELS={channels}
 def write_configuration(path: str, url: str) -> None:
     text = _configuration_for(url, DATA_DIR.default_for(os.path.abspath(path)))
     try:
-        wanted = reader.parse(text, path, {})
+        wanted = built_in.parse_config(text, path, {})
     except ConfigError as error:
         raise ConfigError(
             [f"in the URL:{fault.split(':', 2)[2]}" for fault in error.faults]
         ) from error
     if os.path.exists(path):
-        networks = reader.load(path).each(CONNECTION).values()
+        networks = built_in.load_config(path).each(CONNECTION).values()
         if not any(network[SERVERS] == wanted[SERVERS] for network in networks):
             raise ConfigError([f"{path} names another server: edit it, or choose another --conf"])
         log.warning("%s already exists, so it is used and the URL is not", path)

@@ -8,7 +8,7 @@ import os
 import pwd
 import stat
 
-from mediabot.config import reader
+from mediabot import built_in
 from mediabot.config.schema import Config
 from mediabot.config.sections.main import DATA_DIR
 from mediabot.store.files import DATABASE_NAME
@@ -16,7 +16,7 @@ from mediabot.store.files import DATABASE_NAME
 
 def load_as_owner(path: str) -> Config:
     """For a command that needs the data and no secret."""
-    config = reader.load(path, secrets="none")
+    config = built_in.load_config(path, secrets="none")
     become_owner(config[DATA_DIR])
     return config
 

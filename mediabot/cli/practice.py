@@ -11,17 +11,17 @@ import sys
 import tempfile
 from functools import partial
 
-from mediabot import app
+from mediabot import app, built_in
 from mediabot.adapters.system import real_world
 from mediabot.cli import load_or_defaults
 from mediabot.cli.practice_server import CHANNEL, YOU, PracticeServer
-from mediabot.config import reader
 from mediabot.config.schema import UNNAMED, Config
-from mediabot.config.sections import connection, main, web
-from mediabot.core import passwords
+from mediabot.config.sections import connection, main
+from mediabot.core.accounts import passwords
 from mediabot.core.bot import Bot
 from mediabot.irc.message import LineReader
 from mediabot.runtime.tasks import Scope, sleep
+from mediabot.services.statistics import settings as stats_settings
 from mediabot.store import accounts
 
 ANSWER_WAIT_SECONDS = 90  # For piped input, before the next line is typed anyway.
@@ -46,10 +46,10 @@ def run(options: argparse.Namespace) -> int:
 
 def _practice_config(path: str, folder: str) -> Config:
     config = load_or_defaults(path)
-    practice = reader.parse(
+    practice = built_in.parse_config(
         f"[connection]\nCONN_SERVER=practice\nCONN_CHANNELS={CHANNEL}", path, {}
     )
-    kept_back = (connection.CONNECTION, web.NETWORK_STATS)
+    kept_back = (connection.CONNECTION, stats_settings.NETWORK_STATS)
     blocks = {key: given for key, given in config.blocks.items() if key[0] not in kept_back}
     return Config(config.path, config.values, {**blocks, **practice.blocks}).with_values(
         {

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from mediabot.core.arguments import first_word
+from mediabot.core.commands.arguments import first_word
 from mediabot.irc.message import LineReader, Message
 from mediabot.runtime.errors import Unavailable
 from mediabot.runtime.loop import Loop

@@ -6,21 +6,21 @@ Each test is the council's own first request, so a model that passes can take pa
 import argparse
 from collections.abc import Iterator
 
+from mediabot import built_in
 from mediabot.adapters.system import real_world
-from mediabot.ai import dates
-from mediabot.ai.plans import read_plan
-from mediabot.ai.prompts import Prompts
-from mediabot.ai.providers import Provider, Record
-from mediabot.ai.question import Question
-from mediabot.ai.search import ENGINES, Search, engine_name
-from mediabot.ai.wire import Failure
 from mediabot.cli import EXIT_FAILED
-from mediabot.config import reader
 from mediabot.config.schema import Config
-from mediabot.config.sections import council as settings
-from mediabot.config.sections.council import PROVIDER_SETTINGS
+from mediabot.features.council import dates, settings
+from mediabot.features.council.plans import read_plan
+from mediabot.features.council.prompts import Prompts
+from mediabot.features.council.question import Question
+from mediabot.features.council.search import ENGINES, Search, engine_name
 from mediabot.runtime.errors import Unavailable
 from mediabot.runtime.ports import World
+from mediabot.services.ai import settings as ai_settings
+from mediabot.services.ai.providers import Provider, Record
+from mediabot.services.ai.settings import PROVIDER_SETTINGS
+from mediabot.services.ai.wire import Failure
 
 QUESTION = Question("Why is the sky blue?", "en")
 
@@ -49,7 +49,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    config = reader.load(options.conf)
+    config = built_in.load_config(options.conf)
     for warning in config.warnings:
         print(warning)
     configured = [name for name, each in PROVIDER_SETTINGS.items() if config.has(each.section)]
@@ -102,7 +102,7 @@ async def _probe_model(world: World, config: Config, name: str) -> bool:
     prompts = Prompts(QUESTION, dates.day_at(world.loop.clock.time()), config[settings.MAX_TOKENS])
     try:
         prompt = prompts.plan("Tavily", will_research=True)
-        await provider.ask("probe", prompt, config[settings.TIMEOUT], read_plan)
+        await provider.ask("probe", prompt, config[ai_settings.TIMEOUT], read_plan)
     except Failure as failure:
         return _failed(f"{name} {provider.model}", failure)
     [record] = records
@@ -114,7 +114,7 @@ async def _probe_model(world: World, config: Config, name: str) -> bool:
 
 async def _list_models(provider: Provider, config: Config) -> bool:
     try:
-        names = await provider.list_models(config[settings.TIMEOUT])
+        names = await provider.list_models(config[ai_settings.TIMEOUT])
     except Failure as failure:
         return _failed(provider.name, failure)
     print(f"{provider.name} offers {len(names)} models; test one with --model before using it")
@@ -142,10 +142,10 @@ def _failed(what: str, failure: Failure) -> bool:
 
 
 def _notes(config: Config, models: list[str]) -> Iterator[str]:
-    if not config[settings.ENABLED]:
+    if not config[ai_settings.ENABLED]:
         yield "note: the council is off, by [meta_ai] ENABLED=0"
     for name in models:
-        if name not in config[settings.PROVIDERS]:
+        if name not in config[ai_settings.PROVIDERS]:
             yield f"note: {name} is never asked, since [meta_ai] PROVIDERS leaves it out"
     if config[settings.WEB_MODE] == "off":
         yield "note: answers will have no sources, by [meta_ai] WEB_MODE=off"

@@ -3,6 +3,7 @@
 import argparse
 import os
 
+from mediabot import built_in
 from mediabot.adapters.clock import SystemClock
 from mediabot.cli.backup import ShownProgress, listing
 from mediabot.cli.owner import load_as_owner
@@ -27,7 +28,8 @@ def run(options: argparse.Namespace) -> int:
         found = f"there is no backup {options.backup} that this user can see"
         raise Unavailable("usage", f"{found}\n{listing(folder)}")
     if options.check:
-        print(f"{backup} is sound: {', '.join(restoring.verify(backup, ShownProgress()))}")
+        names = restoring.verify(backup, built_in.schema(), ShownProgress())
+        print(f"{backup} is sound: {', '.join(names)}")
         return 0
     try:
         lock = lock_folder(folder)
@@ -36,7 +38,9 @@ def run(options: argparse.Namespace) -> int:
             raise
         raise Unavailable("in_use", f"the bot is running on {folder}: stop it first") from error
     with lock:
-        done = restoring.restore(backup, folder, SystemClock.time(), ShownProgress())
+        done = restoring.restore(
+            backup, built_in.schema(), folder, SystemClock.time(), ShownProgress()
+        )
     print(f"restored {', '.join(done.names)} from {backup}")
     if done.kept:
         print(f"what was there is kept in {done.kept}")

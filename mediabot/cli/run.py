@@ -5,7 +5,7 @@ import logging
 import os
 from functools import partial
 
-from mediabot import app
+from mediabot import app, built_in
 from mediabot.adapters.system import real_world
 from mediabot.cli.owner import become_owner
 from mediabot.config import reader
@@ -49,16 +49,17 @@ def _load_at_start(path: str) -> Config:
     try:
         return load_for_irc(path)
     except ConfigError as error:
-        from mediabot.config import ini, perl
+        from mediabot.cli import perl_settings
+        from mediabot.config import ini
 
-        if perl.is_perl(ini.parse(reader.read_text(path))[0]):
+        if perl_settings.is_perl(ini.parse(reader.read_text(path))[0]):
             advice = "`mediabot check` tells what to change"
             raise ConfigError([f"{path} is from the Perl Mediabot: {advice}"]) from error
         raise
 
 
 def load_for_irc(path: str) -> Config:
-    config = reader.load(path)
+    config = built_in.load_config(path)
     if not config.each(CONNECTION):
         raise ConfigError([f"{path}: there is no [connection] section"], list(config.warnings))
     return config

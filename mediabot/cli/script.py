@@ -7,13 +7,13 @@ import sys
 from mediabot.adapters.system import real_world
 from mediabot.cli import EXIT_FAILED, load_or_defaults
 from mediabot.config.schema import Config
-from mediabot.config.sections import plugins as settings
 from mediabot.config.sections.connection import NICK
+from mediabot.features.scripts import policy, runner, settings
+from mediabot.features.scripts.actions import Scene
+from mediabot.features.scripts.protocol import Data, data_of, encode_request
 from mediabot.irc.isupport import ISupport
 from mediabot.runtime.tasks import Task, within
-from mediabot.scripts import policy, runner
-from mediabot.scripts.actions import Scene
-from mediabot.scripts.protocol import Data, data_of, encode_request
+from mediabot.services.plugins import settings as plugin_settings
 from mediabot.text import fold_accents, one_line
 
 
@@ -41,7 +41,7 @@ def run(options: argparse.Namespace) -> int:
     config = load_or_defaults(options.conf)
     for warning in config.warnings:
         print(warning, file=sys.stderr)
-    script = _relative(options.path, config[settings.SCRIPT_DIR])
+    script = _relative(options.path, config[plugin_settings.SCRIPT_DIR])
     route = options.event or fold_accents(options.command or _command_of(script, config))
     data = {**_data(options, route), **policy.route_config(config, route)}
     scene = Scene(options.channel, ISupport(), f"{config[NICK]}!bot@localhost")
@@ -82,7 +82,7 @@ def _run_once(config: Config, scene: Scene, run: runner.Run) -> runner.Run:
 
     show("request", encode_request(run.event, run.data).decode())
     reactor, world = real_world()
-    task = Task(world.loop, runner.execute(world, config[settings.SCRIPT_DIR], run, scene))
+    task = Task(world.loop, runner.execute(world, config[plugin_settings.SCRIPT_DIR], run, scene))
     try:
         reactor.run(within(world.loop, 2 * runner.SCRIPT_SECONDS, task))
     finally:

@@ -12,11 +12,13 @@ import sys
 
 from mediabot.cli.setup_host import Host
 from mediabot.config.schema import Setting
-from mediabot.config.sections import web as settings
 from mediabot.config.sections.connection import CONNECTION
-from mediabot.config.sections.web import INGEST_PATH, SLUG
-from mediabot.core.passwords import token_digest
+from mediabot.core.accounts.passwords import token_digest
 from mediabot.runtime.errors import Unavailable
+from mediabot.services.statistics import settings as stats_settings
+from mediabot.services.statistics.settings import INGEST_PATH
+from mediabot.web import settings
+from mediabot.web.settings import SLUG
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -72,23 +74,25 @@ def _set_up_hub(host: Host, options: argparse.Namespace) -> None:
 
 def _set_up_publisher(host: Host, options: argparse.Namespace) -> None:
     config = host.settings()
-    first = settings.first_network(config)
+    first = stats_settings.first_network(config)
     network = (options.network or first).lower()
     if network not in config.each(CONNECTION):
         header = f"[connection.{network}]" if options.network else "[connection]"
         raise Unavailable("usage", f"{host.conf} has no {header} section")
-    known = settings.observed_networks(config).get(network)
-    if not options.url and not (known and known[settings.PUBLISH_URL]):
+    known = stats_settings.observed_networks(config).get(network)
+    if not options.url and not (known and known[stats_settings.PUBLISH_URL]):
         raise Unavailable("usage", f"give the hub's address: --url https://HUB{INGEST_PATH}SLUG")
     if options.url and not re.search(f"{INGEST_PATH}{SLUG}/?$", options.url):
         raise Unavailable("usage", f"--url must end in {INGEST_PATH}SLUG")
-    values = _given("--url", settings.PUBLISH_URL, options.url)
+    values = _given("--url", stats_settings.PUBLISH_URL, options.url)
     values |= _given(
-        "--ca-file", settings.PUBLISH_CA_FILE, options.ca_file and os.path.abspath(options.ca_file)
+        "--ca-file",
+        stats_settings.PUBLISH_CA_FILE,
+        options.ca_file and os.path.abspath(options.ca_file),
     )
-    values |= _given("the token", settings.PUBLISH_TOKEN, _read_token())
-    values |= {f"{settings.PUBLISH_TOKEN.key}_FILE": None, settings.ENABLED.key: "1"}
-    has_own = network != first or (settings.NETWORK_STATS, network) in config.blocks
+    values |= _given("the token", stats_settings.PUBLISH_TOKEN, _read_token())
+    values |= {f"{stats_settings.PUBLISH_TOKEN.key}_FILE": None, stats_settings.ENABLED.key: "1"}
+    has_own = network != first or (stats_settings.NETWORK_STATS, network) in config.blocks
     host.set_keys(f"network_stats.{network}" if has_own else "network_stats", values)
     _tell(f"wrote {host.conf}")
 

@@ -8,6 +8,7 @@ import shutil
 import stat
 from collections.abc import Mapping
 
+from mediabot import built_in
 from mediabot.adapters.system import real_world
 from mediabot.config import ini, reader
 from mediabot.config.schema import PACKAGE_CONF_DIR, UNNAMED, Config
@@ -39,7 +40,7 @@ class Host:
         self._text = reader.read_text(self._path) if os.path.exists(self._path) else ""
 
     def settings(self) -> Config:
-        return reader.parse(self._text, self.conf, {}, secrets="none")
+        return built_in.parse_config(self._text, self.conf, {}, secrets="none")
 
     def set_keys(self, section: str, values: Mapping[str, str | None]) -> None:
         """Write the file with these keys set, or removed for None, if it is then valid."""

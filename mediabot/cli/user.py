@@ -6,10 +6,10 @@ import getpass
 import sys
 from sqlite3 import Connection
 
-from mediabot import app
+from mediabot import app, built_in
 from mediabot.adapters.clock import SystemClock
 from mediabot.cli.owner import load_as_owner
-from mediabot.core import passwords
+from mediabot.core.accounts import passwords
 from mediabot.runtime.errors import Unavailable
 from mediabot.store import accounts, audit, snapshot
 from mediabot.store.accounts import Level
@@ -36,7 +36,7 @@ def run(options: argparse.Namespace) -> int:
     if options.action != "list" and not options.name:
         raise Unavailable("usage", f"`user {options.action}` needs the account's name")
     path = app.database_path(load_as_owner(options.conf))
-    with contextlib.closing(open_database(path)) as db:
+    with contextlib.closing(open_database(path, built_in.schema())) as db:
         if options.action == "list":
             _print_accounts(db)
             return 0

@@ -4,17 +4,16 @@ import argparse
 import logging
 import signal
 
-from mediabot import app
+from mediabot import app, built_in
 from mediabot.adapters import systemd, tls
 from mediabot.adapters.clock import SystemClock
 from mediabot.cli.owner import become_owner
-from mediabot.config import reader
 from mediabot.config.reader import ConfigError
 from mediabot.config.schema import Config
-from mediabot.config.sections import web as settings
 from mediabot.config.sections.main import DATA_DIR
 from mediabot.runtime.errors import Unavailable
 from mediabot.runtime.ports import Tls
+from mediabot.web import settings
 from mediabot.web.server import Security, Server
 from mediabot.web.site import Site
 
@@ -31,9 +30,9 @@ def run(options: argparse.Namespace) -> int:
     app.start_logging()
     signal.pthread_sigmask(signal.SIG_BLOCK, _SIGNALS)  # Every thread inherits this.
     config, clock = _load(options.conf), SystemClock()
-    features = app.built_in_features()
+    features = built_in.features()
     become_owner(config[DATA_DIR])
-    site = Site(config, clock, features)
+    site = Site(config, clock, features, built_in.schema())
     if not site.streams and not config[settings.CONSOLE]:
         advice = "set [network_stats] ENABLED=1 or [web] CONSOLE=1, or run `mediabot setup hub`"
         raise ConfigError([f"{options.conf}: there is nothing to serve: {advice}"])
@@ -47,7 +46,7 @@ def run(options: argparse.Namespace) -> int:
 
 
 def _load(path: str) -> Config:
-    config = reader.load(path, secrets="none")
+    config = built_in.load_config(path, secrets="none")
     for warning in config.warnings:
         log.warning("%s", warning)
     return config

@@ -7,13 +7,12 @@ from typing import Any
 from mediabot.config import ini, secret_files
 from mediabot.config.kinds import Repaired
 from mediabot.config.schema import (
-    SPELLINGS,
     UNNAMED,
     Config,
     Section,
+    Sections,
     Setting,
     Values,
-    all_sections,
 )
 from mediabot.config.secret_files import Wanted
 from mediabot.text import nearest, shorten
@@ -31,12 +30,6 @@ class ConfigError(Exception):
         self.readable = readable or {}
 
 
-def load(
-    path: str, environment: Mapping[str, str] = os.environ, *, secrets: Wanted = "all"
-) -> Config:
-    return parse(read_text(path), path, environment, secrets=secrets)
-
-
 def read_text(path: str) -> str:
     try:
         with open(path, encoding="utf-8-sig") as file:
@@ -52,15 +45,25 @@ def read_text(path: str) -> str:
 
 
 def parse(
-    text: str, path: str, environment: Mapping[str, str], *, secrets: Wanted = "all"
+    sections: Sections,
+    text: str,
+    path: str,
+    environment: Mapping[str, str],
+    *,
+    secrets: Wanted = "all",
 ) -> Config:
-    return _Reading(path, environment, secrets).read(text)
+    return _Reading(sections, path, environment, secrets).read(text)
 
 
-def other_spelling(section_name: str, key: str) -> tuple[int, Setting[Any], str] | None:
+def other_spelling(
+    sections: Sections, section_name: str, key: str
+) -> tuple[int, Setting[Any], str] | None:
     """Return the spelling's rank, the setting that it stands for, and any name in the key."""
-    for setting, others in SPELLINGS.items():
-        for rank, spelling in enumerate([f"{setting.section.name}.{setting.key}", *others]):
+    settings = (each for section in sections.values() for each in section.settings.values())
+    for setting in (each for each in settings if each.spellings):
+        for rank, spelling in enumerate(
+            [f"{setting.section.name}.{setting.key}", *setting.spellings]
+        ):
             stem, takes_name, _ = spelling.upper().partition("<")
             for written in (f"{section_name.upper()}.{key}", key):
                 name = written.removeprefix(stem).lower()
@@ -70,12 +73,14 @@ def other_spelling(section_name: str, key: str) -> tuple[int, Setting[Any], str]
 
 
 class _Reading:
-    def __init__(self, path: str, environment: Mapping[str, str], secrets: Wanted) -> None:
+    def __init__(
+        self, sections: Sections, path: str, environment: Mapping[str, str], secrets: Wanted
+    ) -> None:
         self._secrets = secrets
         self._shown_path = path
         self._path = os.path.abspath(path)
         self._environment = environment
-        self._sections = all_sections()
+        self._sections = sections
         self._blocks: dict[tuple[Section, str], dict[Setting[Any], object]] = {}
         self._lines: dict[tuple[Section | Setting[Any], str], int] = {}
         self._respelled: list[tuple[int, Setting[Any], str, ini.Entry]] = []  # With their rank.
@@ -157,7 +162,7 @@ class _Reading:
 
     def _respell(self, block: ini.Block, entry: ini.Entry) -> bool:
         """Set an entry aside if its key is another spelling of one, or holds a name."""
-        if found := other_spelling(block.name, entry.key):
+        if found := other_spelling(self._sections, block.name, entry.key):
             self._respelled.append((*found, entry))
         return found is not None
 

@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, Generic, TypeVar, cast
 
 from mediabot.config.kinds import Kind
-from mediabot.runtime.discovery import import_members
 
 T = TypeVar("T")
 
@@ -19,6 +18,8 @@ class Setting(Generic[T]):
     A `secret` is never shown. A `switch` permits something, and falls back to its default
     when a failed reload leaves it in doubt. `environment` names a variable to fall back on.
     `packaged` is the default for the Debian package's /etc/mediabot/NAME.conf.
+    `spellings` are other names that the key is read under, best first: `section.KEY`, or a flat
+    `KEY` that may stand anywhere in the file. The key's own name comes before them all.
     A key such as `CONFIG_<route>` may be given once for each name: see `Config.named`.
     """
 
@@ -34,6 +35,7 @@ class Setting(Generic[T]):
         switch: bool = False,
         environment: str = "",
         packaged: str = "",
+        spellings: Sequence[str] = (),
     ) -> None:
         if key in section.settings:
             raise ValueError(f"[{section.name}] {key} is declared twice")
@@ -46,6 +48,7 @@ class Setting(Generic[T]):
         self.switch = switch
         self.environment = environment
         self.packaged = packaged
+        self.spellings = spellings
         section.settings[key] = self
 
     def default_for(self, config_path: str) -> str:
@@ -68,7 +71,16 @@ class Section:
         self.repeated = repeated
         self.settings: dict[str, Setting[Any]] = {}
         self.rules: list[Rule] = []
-        _SECTIONS[name.lower()] = self
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Section) and other.name == self.name
+
+    def __hash__(self) -> int:
+        return hash(self.name)
+
+    def part(self) -> "Section":
+        """Return an empty part of this section, for keys that another module declares."""
+        return Section(self.name, self.description, repeated=self.repeated)
 
     def rule(self, rule: Rule) -> Rule:
         """Declare a check across keys. It runs when the file has this section."""
@@ -76,17 +88,19 @@ class Section:
         return rule
 
 
-_SECTIONS: dict[str, Section] = {}
-
-# Other names that a key is read under, best first: `section.KEY`, or a flat `KEY` that may
-# stand anywhere in the file. The key's own name comes before them all.
-SPELLINGS: dict[Setting[Any], Sequence[str]] = {}
+Sections = Mapping[str, Section]  # By name in lower case.
 
 
-def all_sections() -> Mapping[str, Section]:
-    """Return every section by its name in lower case."""
-    import_members("mediabot.config.sections")
-    return _SECTIONS
+def merge_sections(parts: Iterable[Section]) -> Sections:
+    """Join the parts that have one name. The parts themselves do not change."""
+    sections: dict[str, Section] = {}
+    for part in parts:
+        whole = sections.setdefault(part.name.lower(), part.part())
+        if twice := whole.settings.keys() & part.settings.keys():
+            raise ValueError(f"[{part.name}] {min(twice)} is declared twice")
+        whole.settings |= part.settings
+        whole.rules += part.rules
+    return sections
 
 
 Values = Mapping[Setting[Any], object]
@@ -133,7 +147,7 @@ class Config:
                 {**self.blocks, (section, ""): given},
             )
             for (found, name), given in self.blocks.items()
-            if found is section
+            if found == section
         }
 
     def with_values(self, changes: Values) -> "Config":

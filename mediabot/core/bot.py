@@ -10,16 +10,16 @@ from mediabot.config.reader import ConfigError
 from mediabot.config.schema import Config
 from mediabot.config.sections import connection, main
 from mediabot.core import events
+from mediabot.core.accounts.logins import Logins
 from mediabot.core.bus import Bus, Subscription
-from mediabot.core.calls import Call
-from mediabot.core.commands import Registry
-from mediabot.core.connection import Connection
-from mediabot.core.deliveries import Deliveries
+from mediabot.core.commands.calls import Call
+from mediabot.core.commands.dispatch import Dispatcher
+from mediabot.core.commands.registry import Registry
 from mediabot.core.directory import Directory
-from mediabot.core.dispatch import Dispatcher
 from mediabot.core.feature import Feature
-from mediabot.core.logins import Logins
-from mediabot.core.network import Network
+from mediabot.core.network.connection import Connection
+from mediabot.core.network.deliveries import Deliveries
+from mediabot.core.network.network import Network
 from mediabot.core.personal import Purging
 from mediabot.core.recorder import Recorder
 from mediabot.core.rooms import Chanset, Room
@@ -116,13 +116,13 @@ class Bot:
         self.inactive.pop(feature.name, None)
         self.chansets |= {chanset.name.lower(): chanset for chanset in feature.chansets}
         scope = self.scopes[feature.name] = Scope(self.loop, feature.name)
-        for topic, listener, needed, order, once in feature.listeners:
+        for topic, listener, needed, stage, once in feature.listeners:
             if topic is events.Started and self.running:
                 scope.later(0, partial(listener, self, events.Started()))
             else:
                 callback = partial(listener, self)
                 self.bus.add(
-                    Subscription(topic, callback, scope, chanset=needed, order=order, once=once)
+                    Subscription(topic, callback, scope, chanset=needed, stage=stage, once=once)
                 )
         for seconds, job in feature.jobs:
             scope.every(seconds, partial(job, self))

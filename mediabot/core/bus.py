@@ -4,6 +4,7 @@ A dispatch runs over the listeners that there were when it began, less any remov
 A one-shot listener is removed before it runs, and a listener that fails harms no other.
 """
 
+import enum
 import logging
 from collections.abc import Callable
 from typing import Any
@@ -16,8 +17,22 @@ log = logging.getLogger(__name__)
 Topic = type | str  # An event's class, or an IRC verb.
 
 
+class Stage(enum.IntEnum):
+    """When a listener hears an event. Within a stage, listeners run in the order declared."""
+
+    RECORD = enum.auto()  # The log, so that a line is kept before its answers.
+    PROTECT = enum.auto()  # Flood protection, before anything answers.
+    OBSERVE = enum.auto()  # The default.
+    SHORTHAND = enum.auto()  # Short forms of commands, such as `nick++` and `?keyword`.
+    ANSWER = enum.auto()  # Questions addressed to the bot, even those that hold a link.
+    PREVIEW = enum.auto()  # Links.
+    CHAT = enum.auto()  # Unprompted talk, if nothing has claimed the line.
+    FALLBACK = enum.auto()  # Scripts, after whatever may claim the line.
+    LAST = enum.auto()  # For what must follow every answer.
+
+
 class Subscription:
-    __slots__ = ("active", "callback", "chanset", "once", "order", "scope", "topic")
+    __slots__ = ("active", "callback", "chanset", "once", "scope", "stage", "topic")
 
     def __init__(
         self,
@@ -26,14 +41,14 @@ class Subscription:
         scope: Scope,
         *,
         chanset: Chanset | None = None,
-        order: int = 0,
+        stage: Stage = Stage.OBSERVE,
         once: bool = False,
     ) -> None:
         self.topic = topic
         self.callback = callback
         self.scope = scope  # Runs the callback, if it is async.
         self.chanset = chanset  # The event's room must have it.
-        self.order = order  # Lower runs first.
+        self.stage = stage
         self.once = once
         self.active = True
 
@@ -44,7 +59,7 @@ class Bus:
 
     def add(self, subscription: Subscription) -> Subscription:
         listeners = (*self.topics.get(subscription.topic, ()), subscription)
-        self.topics[subscription.topic] = tuple(sorted(listeners, key=lambda each: each.order))
+        self.topics[subscription.topic] = tuple(sorted(listeners, key=lambda each: each.stage))
         return subscription
 
     def remove(self, subscription: Subscription) -> None:

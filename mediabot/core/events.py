@@ -13,7 +13,7 @@ from mediabot.irc.state import User
 from mediabot.store.people import Person
 
 if TYPE_CHECKING:
-    from mediabot.core.network import Network
+    from mediabot.core.network.network import Network
 
 
 class Said:

@@ -3,15 +3,16 @@
 A `Feature` is only a declaration. Whatever it must remember lives in `bot.service(SomeClass)`.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
-from mediabot.core.arguments import Word
-from mediabot.core.bus import Topic
-from mediabot.core.commands import Command, Where
+from mediabot.config.schema import Section
+from mediabot.core.accounts.rights import ANYONE, Needs
+from mediabot.core.bus import Stage, Topic
+from mediabot.core.commands.arguments import Word
+from mediabot.core.commands.registry import Command, Where
 from mediabot.core.events import Received
 from mediabot.core.personal import Table
-from mediabot.core.rights import ANYONE, Needs
 from mediabot.core.rooms import Chanset
 from mediabot.i18n import Text
 from mediabot.runtime.tasks import Flow
@@ -30,15 +31,29 @@ class Listening(NamedTuple):
     topic: Topic
     listener: Listener[Any]
     chanset: Chanset | None = None
-    order: int = 0
+    stage: Stage = Stage.OBSERVE
     once: bool = False
 
 
 class Feature:
-    def __init__(self, name: str, summary: Text, *, chansets: Sequence[Chanset] = ()) -> None:
+    def __init__(
+        self,
+        name: str,
+        summary: Text,
+        *,
+        chansets: Sequence[Chanset] = (),
+        settings: Sequence[Section] = (),
+        migrations: str = "",
+        pages: Callable[[], Sequence[Any]] | None = None,
+        plugins: Mapping[str, Callable[["Bot"], object]] | None = None,
+    ) -> None:
         self.name = name
         self.summary = summary
         self.chansets = chansets
+        self.settings = settings
+        self.migrations = migrations  # The folder of its `NNN_name.sql` files, if it has tables.
+        self.pages = pages  # Returns its console pages. Only the web process calls it.
+        self.plugins = plugins or {}  # What `[plugins] ENABLED` can name; each makes a `Plugin`.
         self.commands: list[Command] = []
         self.listeners: list[Listening] = []
         self.jobs: list[tuple[float, Job]] = []
@@ -72,7 +87,12 @@ class Feature:
         return declare
 
     def on(
-        self, event: type[E], *, chanset: Chanset | None = None, order: int = 0, once: bool = False
+        self,
+        event: type[E],
+        *,
+        chanset: Chanset | None = None,
+        stage: Stage = Stage.OBSERVE,
+        once: bool = False,
     ) -> Callable[[Listener[E]], Listener[E]]:
         """Declare `listener(bot, event)`. With a chanset, other channels never reach it."""
         if chanset is not None and not isinstance(chanset, Chanset):
@@ -83,7 +103,7 @@ class Feature:
             raise ValueError(f"chanset= needs an event with a room, and {event.__name__} has none")
 
         def declare(listener: Listener[E]) -> Listener[E]:
-            self.listeners.append(Listening(event, listener, chanset, order, once))
+            self.listeners.append(Listening(event, listener, chanset, stage, once))
             return listener
 
         return declare

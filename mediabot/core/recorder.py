@@ -88,7 +88,7 @@ class Recorder:
         else:
             await self.flush()
 
-    async def gently(self, step: Future[T]) -> T:
+    async def in_background(self, step: Future[T]) -> T:
         """Await one step of a long job on the log, then rest, so that others get the writer."""
         loop = self._bot.loop
         started = loop.clock.monotonic()

@@ -4,15 +4,15 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 from mediabot.config.sections.main import LANG
-from mediabot.core.outgoing import Asker
-from mediabot.core.outgoing import Done as Done
-from mediabot.core.outgoing import Guard as Guard
+from mediabot.core.network.outgoing import Asker
+from mediabot.core.network.outgoing import Done as Done
+from mediabot.core.network.outgoing import Guard as Guard
 from mediabot.i18n import Language, Text, render
 from mediabot.irc.state import Channel
 from mediabot.store.channels import Registration
 
 if TYPE_CHECKING:
-    from mediabot.core.network import Network
+    from mediabot.core.network.network import Network
 
 
 class Chanset:

@@ -17,10 +17,9 @@ from mediabot.runtime.ports import Workers
 from mediabot.runtime.tasks import Future
 from mediabot.store.files import replace_file, touch_private
 from mediabot.store.losses import NOTE_NAME, OpenFiles
+from mediabot.store.migration import Schema
 from mediabot.store.schema import (
-    BOT_SCHEMA,
     JOURNAL_SETTINGS,
-    Schema,
     connect,
     open_database,
     outside_faults,
@@ -67,9 +66,7 @@ class _Reader:
 
 
 class Database:
-    def __init__(
-        self, path: str, workers: Callable[[int], Workers], schema: Schema = BOT_SCHEMA
-    ) -> None:
+    def __init__(self, path: str, workers: Callable[[int], Workers], schema: Schema) -> None:
         self.path = path
         self.fault = ""  # For the operator: why nothing can be saved, once the files are lost.
         self._writing = open_database(path, schema)

@@ -13,7 +13,8 @@ from mediabot.runtime.errors import Unavailable
 from mediabot.store import backups
 from mediabot.store.backups import SUMS, Progress
 from mediabot.store.files import DATABASE_NAME, touch_database
-from mediabot.store.schema import check_integrity, check_version, glance
+from mediabot.store.migration import Schema, check_version
+from mediabot.store.schema import check_integrity, glance
 
 SUMS_MAX_CHARS = 1 << 16
 
@@ -24,7 +25,7 @@ class Restored(NamedTuple):
     damaged: list[str]  # Databases that were moved into it as they were.
 
 
-def verify(backup: str, progress: Progress = backups.unseen) -> list[str]:
+def verify(backup: str, schema: Schema, progress: Progress = backups.unseen) -> list[str]:
     """Name the databases of a backup, if each is as it was written and this program can read it."""
     sums = _read_sums(backup)
     for name, expected in sums.items():
@@ -35,14 +36,14 @@ def verify(backup: str, progress: Progress = backups.unseen) -> list[str]:
                 raise Unavailable("backup", f"{path} has changed since it was made; use another")
         if name == DATABASE_NAME:
             with glance(path) as db:
-                check_version(db, path)
+                check_version(db, path, schema)
     return list(sums)
 
 
 def restore(
-    backup: str, data_folder: str, now: float, progress: Progress = backups.unseen
+    backup: str, schema: Schema, data_folder: str, now: float, progress: Progress = backups.unseen
 ) -> Restored:
-    names = verify(backup, progress)
+    names = verify(backup, schema, progress)
     with backups.file_faults(f"cannot restore to {data_folder}"):
         live = {name: os.path.join(data_folder, name) for name in names}
         present = [name for name in names if os.path.exists(live[name])]

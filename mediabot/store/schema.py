@@ -1,8 +1,7 @@
 """Opens a database and brings it up to date.
 
-Migrations are numbered SQL files, applied in one transaction. A file that is damaged,
-newer than this program or somebody else's is refused before anything is written to it, and
-no file is migrated without a backup.
+A file that is damaged, newer than this program or somebody else's is refused before anything is
+written to it, and no file is migrated without a backup.
 """
 
 import contextlib
@@ -11,10 +10,10 @@ import logging
 import os
 import sqlite3
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from mediabot.runtime.errors import Unavailable
 from mediabot.store.files import touch_database
+from mediabot.store.migration import Schema, check_version, is_current, migrate, migrations_beside
 
 log = logging.getLogger(__name__)
 
@@ -38,24 +37,8 @@ _CAUSES = {
 }
 
 
-class Schema(NamedTuple):
-    application_id: int  # Marks the file as this kind of database.
-    folder: str  # Of its `NNN_name.sql` files.
-
-    def migrations(self) -> dict[int, str]:
-        """Return each file by its number, in order. None is ever passed over in silence."""
-        found: dict[int, str] = {}
-        for name in sorted(name for name in os.listdir(self.folder) if name.endswith(".sql")):
-            path, digits = os.path.join(self.folder, name), name.partition("_")[0]
-            if not digits.isdecimal() or not (number := int(digits)):
-                raise Unavailable("migrations", f"{path} must be named like 001_name.sql")
-            if number in found:
-                raise Unavailable("migrations", f"{found[number]} and {path} have the same number")
-            found[number] = path
-        return dict(sorted(found.items()))
-
-
-BOT_SCHEMA = Schema(0x4D424F54, os.path.join(os.path.dirname(__file__), "migrations"))
+# The bot's database less the features' tables, which `built_in.schema` adds.
+CORE_SCHEMA = Schema(0x4D424F54, migrations_beside(__file__))
 
 
 @contextlib.contextmanager
@@ -88,7 +71,7 @@ def _check_library() -> None:
 
 
 def connect(
-    path: str, *, read_only: bool = False, at_rest: bool = False, aloof: bool = False
+    path: str, *, read_only: bool = False, at_rest: bool = False, keep_index: bool = False
 ) -> sqlite3.Connection:
     """Open an existing database. One thread at a time may use the connection."""
     _check_library()
@@ -96,7 +79,7 @@ def connect(
     with outside_faults(path):
         db = sqlite3.connect(
             f"file://{escaped}?mode={'ro' if read_only else 'rw'}&immutable={int(at_rest)}"
-            f"&readonly_shm={int(aloof)}",
+            f"&readonly_shm={int(keep_index)}",
             timeout=LOCK_WAIT_SECONDS,
             isolation_level=None,
             check_same_thread=False,
@@ -114,16 +97,17 @@ def connect(
 
 
 @contextlib.contextmanager
-def glance(path: str, *, aloof: bool = False) -> Iterator[sqlite3.Connection]:
+def glance(path: str, *, keep_index: bool = False) -> Iterator[sqlite3.Connection]:
     """Read one snapshot, leaving no trace, with or without the right to write in the folder.
 
     A database that nobody has open has no journal, and a reader would have to create one. So it
     is read with no lock, and the result is refused if the file has changed meanwhile.
-    `aloof` leaves even the journal's index unwritten; no writer of this process may overlap it.
+    With `keep_index`, even the journal's index is not written. No writer of this process may
+    then overlap it.
     """
     before = _version_at_rest(path)
     try:
-        db = connect(path, read_only=True, at_rest=bool(before), aloof=aloof)
+        db = connect(path, read_only=True, at_rest=bool(before), keep_index=keep_index)
         with contextlib.closing(db), outside_faults(path):
             db.executescript("BEGIN; SELECT count(*) FROM sqlite_schema;")
             yield db
@@ -145,7 +129,7 @@ def _file_version(path: str) -> tuple[int, int] | None:
     return found.st_mtime_ns, found.st_size
 
 
-def open_database(path: str, schema: Schema = BOT_SCHEMA) -> sqlite3.Connection:
+def open_database(path: str, schema: Schema) -> sqlite3.Connection:
     """Create, check and migrate as needed, and return a connection for writing."""
     touch_database(path)
     if not os.access(path, os.W_OK) or not os.access(os.path.dirname(path), os.W_OK):
@@ -158,28 +142,14 @@ def open_database(path: str, schema: Schema = BOT_SCHEMA) -> sqlite3.Connection:
     try:
         with outside_faults(path):
             db.executescript(JOURNAL_SETTINGS)
-            if 0 < version < max(schema.migrations()):
+            if not version:
+                migrate(db, schema)
+            elif not is_current(db, schema):
                 _upgrade(db, path, schema, version)
-            else:
-                _migrate(db, schema, version)
     except BaseException:
         db.close()
         raise
     return db
-
-
-def check_version(db: sqlite3.Connection, path: str, schema: Schema = BOT_SCHEMA) -> int:
-    """Return the file's format version, if it is one that this program can read."""
-    version: int = db.execute("PRAGMA user_version").fetchone()[0]
-    owner = db.execute("PRAGMA application_id").fetchone()[0]
-    if owner != schema.application_id and db.execute("SELECT 1 FROM sqlite_schema").fetchone():
-        raise Unavailable("foreign", f"{path} is another program's database")
-    if version > (newest := max(schema.migrations())):
-        raise Unavailable(
-            "too_new",
-            f"{path} has format {version}, from a newer Mediabot; this one reads up to {newest}",
-        )
-    return version
 
 
 def check_integrity(db: sqlite3.Connection, path: str, *, thorough: bool = False) -> None:
@@ -196,20 +166,8 @@ def _upgrade(db: sqlite3.Connection, path: str, schema: Schema, version: int) ->
     now = int(db.execute("SELECT strftime('%s', 'now')").fetchone()[0])
     backup = backups.take(folder, backups.MIGRATION, now, names=[name])
     try:
-        _migrate(db, schema, version)
+        migrate(db, schema)
     except sqlite3.Error:
         backups.remove(backup)  # Nothing has changed, and each new attempt would add a copy.
         raise
     log.info("%s is up to date; its format %d is kept in %s", path, version, backup)
-
-
-def _migrate(db: sqlite3.Connection, schema: Schema, version: int) -> None:
-    script = ""
-    for number, path in schema.migrations().items():
-        if number > version:
-            with open(path, encoding="utf-8") as file:
-                script += f"{file.read()}\nPRAGMA user_version = {number};\n"
-    if script:
-        with db:
-            mark = f"PRAGMA application_id = {schema.application_id};"
-            db.executescript(f"BEGIN IMMEDIATE; {script} {mark}")

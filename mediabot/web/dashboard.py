@@ -7,15 +7,16 @@ from urllib.parse import quote
 
 from mediabot.config.schema import Config
 from mediabot.config.sections.main import LANG
-from mediabot.config.sections.web import EMBED_IN
 from mediabot.i18n import Text, render
 from mediabot.irc.lusers import COUNTER_NAMES
-from mediabot.store.samples import RETENTION_DAYS
+from mediabot.services.console.html import Element, Node, tag
+from mediabot.services.statistics.samples import RETENTION_DAYS
 from mediabot.text import DAY_SECONDS
 from mediabot.web import report
+from mediabot.web.document import ASSETS, document
 from mediabot.web.ingest import AHEAD_MAX_SECONDS
-from mediabot.web.markup import ASSETS, Element, Node, document, tag
 from mediabot.web.messages import Rejection, Request, Response, json_response, redirect
+from mediabot.web.settings import EMBED_IN
 from mediabot.web.streams import Stream
 
 DEFAULT_RANGE = "24h"

@@ -2,8 +2,8 @@
 
 import json
 
-from mediabot.core.passwords import same, token_digest
-from mediabot.store.samples import BATCH_MAX, RETENTION_DAYS, Sample
+from mediabot.core.accounts.passwords import same, token_digest
+from mediabot.services.statistics.samples import BATCH_MAX, RETENTION_DAYS, Sample
 from mediabot.text import DAY_SECONDS
 from mediabot.web.messages import JSON, Rejection, Request, Response, json_response
 from mediabot.web.streams import Stream

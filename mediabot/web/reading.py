@@ -8,7 +8,8 @@ from typing import TypeVar
 
 from mediabot.runtime.errors import Unavailable
 from mediabot.runtime.loop import Clock
-from mediabot.store.schema import Schema, check_version, glance
+from mediabot.store.migration import Schema, check_version, is_current
+from mediabot.store.schema import glance
 
 T = TypeVar("T")
 Query = Callable[[sqlite3.Connection], T]
@@ -44,9 +45,10 @@ def read(path: str, schema: Schema, clock: Clock, query: Query[T]) -> T:
 
 def _read_once(path: str, schema: Schema, late: Callable[[], bool], query: Query[T]) -> T:
     try:
-        with glance(path, aloof=True) as db:
+        with glance(path, keep_index=True) as db:
             db.set_progress_handler(late, _STEPS_BETWEEN_CHECKS)
-            if (version := check_version(db, path, schema)) < max(schema.migrations()):
+            version = check_version(db, path, schema)
+            if not is_current(db, schema):
                 detail = f"{path} has an older format: start the bot once to bring it up to date"
                 raise Unavailable("too_old" if version else "empty", detail)
             return query(db)

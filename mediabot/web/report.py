@@ -12,7 +12,7 @@ import time
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from mediabot.store.samples import UNKNOWN
+from mediabot.services.statistics.samples import UNKNOWN
 from mediabot.web.streams import Window
 
 POINTS_MAX = 601

@@ -5,15 +5,17 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from mediabot.config.schema import Config
-from mediabot.config.sections.web import CONSOLE, INGEST_PATH
 from mediabot.core.feature import Feature
 from mediabot.runtime.errors import Unavailable
 from mediabot.runtime.loop import Clock
+from mediabot.services.statistics.settings import INGEST_PATH
+from mediabot.store.migration import Schema
 from mediabot.web.console.gate import Console
 from mediabot.web.console.sessions import Sessions
 from mediabot.web.dashboard import Dashboard
 from mediabot.web.ingest import ingest
 from mediabot.web.messages import Rejection, Request, Response, json_response, redirect
+from mediabot.web.settings import CONSOLE
 from mediabot.web.streams import configured_streams
 
 log = logging.getLogger(__name__)
@@ -23,10 +25,13 @@ _STATIC_HEADERS = {"Cache-Control": "max-age=300"}
 
 
 class Site:
-    def __init__(self, config: Config, clock: Clock, features: Sequence[Feature]) -> None:
-        """`features` are read for the command reference; none of their code is run."""
+    def __init__(
+        self, config: Config, clock: Clock, features: Sequence[Feature], schema: Schema
+    ) -> None:
+        """`features` give the console its pages and its reference; no command of theirs is run."""
         self._clock = clock
         self._features = features
+        self._schema = schema
         self._sessions = Sessions(clock)
         self._static = {
             path.name: Response(
@@ -46,7 +51,9 @@ class Site:
                 log.warning("%s", error)
         self.config, self.streams = config, streams
         self._dashboard = Dashboard(config, streams)
-        self._console = Console(config, self._clock, self._sessions, self._features, bool(streams))
+        self._console = Console(
+            config, self._clock, self._sessions, self._features, self._schema, bool(streams)
+        )
 
     def answer(self, request: Request) -> Response:
         if request.path.startswith(INGEST_PATH):

@@ -8,14 +8,14 @@ from functools import lru_cache, partial
 from typing import Any, NamedTuple, TypeVar
 
 from mediabot.config.schema import Config
-from mediabot.config.sections import web as settings
 from mediabot.config.sections.main import DATA_DIR
 from mediabot.runtime.errors import Unavailable
 from mediabot.runtime.limits import Recent
 from mediabot.runtime.loop import Clock
-from mediabot.store import samples
-from mediabot.store.samples import COUNTERS, Changes, Sample, SampleFile
-from mediabot.web import reading
+from mediabot.services.statistics import samples
+from mediabot.services.statistics import settings as stats_settings
+from mediabot.services.statistics.samples import COUNTERS, Changes, Sample, SampleFile
+from mediabot.web import reading, settings
 from mediabot.web.messages import Response
 
 T = TypeVar("T")
@@ -123,8 +123,8 @@ def configured_streams(config: Config, clock: Clock) -> dict[str, Stream]:
     own = SampleFile(os.path.join(config[DATA_DIR], samples.HISTORY_NAME))
     hub = SampleFile(config[settings.HUB_DATABASE] or os.path.join(config[DATA_DIR], HUB_NAME))
     streams = [
-        Stream(name, view[settings.NETWORK_LABEL], own, clock)
-        for name, view in settings.observed_networks(config).items()
+        Stream(name, view[stats_settings.NETWORK_LABEL], own, clock)
+        for name, view in stats_settings.observed_networks(config).items()
     ]
     for slug, view in config.each(settings.STREAM).items():
         digest = view[settings.TOKEN_SHA256].lower()

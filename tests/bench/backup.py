@@ -9,6 +9,7 @@ import tempfile
 import time
 from pathlib import Path
 
+from mediabot import built_in
 from mediabot.store import log
 from mediabot.store.schema import open_database, transaction
 from tests.bench.timing import report, subcommand, timed
@@ -21,7 +22,7 @@ BATCH = 10_000
 def fill(path, lines):
     chance, now = random.Random(1), int(time.time())
     words = [f"w{number:x}" for number in range(20_000)]
-    db = open_database(str(path))
+    db = open_database(str(path), built_in.schema())
     for _ in range(lines // BATCH):
         texts = (" ".join(chance.choices(words, k=12)) for _ in range(BATCH))
         with transaction(db):

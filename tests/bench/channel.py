@@ -16,7 +16,10 @@ import time
 from pathlib import Path
 
 from mediabot import app
-from mediabot.store import bans, custom_commands, factoids, search
+from mediabot.features.custom import queries as custom_commands
+from mediabot.features.factoids import queries as factoids
+from mediabot.features.moderation import queries as bans
+from mediabot.store import search
 from mediabot.store.accounts import Level
 from tests.support.fake_server import ISUPPORT, source
 from tests.support.harness import Harness

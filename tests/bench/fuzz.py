@@ -17,7 +17,7 @@ import traceback
 from pathlib import Path
 
 import mediabot
-from mediabot.core import passwords
+from mediabot.core.accounts import passwords
 from mediabot.runtime import loop
 from tests.fuzz.targets import NAMES, Fuzzer
 from tests.support.fakes import FakeWorkers

@@ -20,15 +20,18 @@ from collections import defaultdict
 from functools import partial
 from pathlib import Path
 
+from mediabot import built_in
 from mediabot.config.sections.main import LOG_DAYS
 from mediabot.features.log import Expiry
+from mediabot.features.rss import queries as feeds
 from mediabot.runtime.tasks import Future, Task, sleep
-from mediabot.store import accounts, channels, feeds, log, schema, search
+from mediabot.store import accounts, channels, log, schema, search
 from mediabot.store.accounts import Level
 from tests.bench.rig import Rig
 from tests.bench.timing import report
 from tests.support.fake_server import source
 from tests.support.fakes import response
+from tests.support.outside import ROOT
 
 DAY = 86400
 DAYS, NICKS, WORDS, QUOTES, FEEDS = 89, 2000, 50_000, 50_000, 200
@@ -78,7 +81,7 @@ class Talk:
 
 
 def build_log(path, lines):
-    db, talk = schema.open_database(str(path)), Talk()
+    db, talk = schema.open_database(str(path), built_in.schema()), Talk()
     db.executescript("PRAGMA synchronous = OFF; PRAGMA cache_size = -200000")
     with schema.transaction(db):
         channels.register(db, "default", CHANNELS, str.lower, END - DAYS * DAY)
@@ -91,7 +94,7 @@ def build_log(path, lines):
 
 
 def add_the_rest(path):
-    db, talk = schema.open_database(str(path)), Talk()
+    db, talk = schema.open_database(str(path), built_in.schema()), Talk()
     with schema.transaction(db):
         accounts.add(db, "ann", Level.OWNER, END, "-")
         for number in range(1, QUOTES + 1):  # Not by `quotes.add`, which looks for twins.
@@ -179,7 +182,7 @@ def build(path, lines):
 
 def kept(folder, name, make):
     """Return a fixture's path, having made it if there is none in the present format."""
-    scripts = (Path(each).read_bytes() for each in schema.BOT_SCHEMA.migrations().values())
+    scripts = (each.read_bytes() for each in sorted((ROOT / "mediabot").rglob("*.sql")))
     path = folder / f"{name}-{zlib.crc32(b''.join(scripts)):08x}.db"
     if not path.exists():
         make(path.with_suffix(".new"))

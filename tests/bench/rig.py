@@ -4,10 +4,9 @@ import gc
 import time
 from functools import partial
 
-from mediabot import app
+from mediabot import app, built_in
 from mediabot.adapters.sockets import READ_BYTES
 from mediabot.adapters.system import real_world
-from mediabot.config import reader
 from mediabot.runtime.tasks import Task, any_done, sleep
 from tests.support.fake_server import FakeServer, source
 from tests.support.fakes import FakeHttp, FakeSockets
@@ -66,7 +65,9 @@ class Rig:
         self.server = Server(self.loop)
         self.server.members = {"#lab": ["ann", "ben"]}
         self.world.sockets.on_connect, self.world.http.answer = self._accept, answer_http
-        self._load = partial(reader.parse, settings_text(settings), str(folder / "bot.conf"), {})
+        self._load = partial(
+            built_in.parse_config, settings_text(settings), str(folder / "bot.conf"), {}
+        )
         self.stalls = []  # Of each turn of the loop: milliseconds on the clock, and of its own CPU.
 
     async def start(self):

@@ -20,14 +20,16 @@ from pathlib import Path
 from random import Random
 from typing import NamedTuple
 
+from mediabot import built_in
 from mediabot.config.sections.main import SEND_INTERVAL_MS
-from mediabot.core import passwords
-from mediabot.core.commands import Where
+from mediabot.core.accounts import passwords
+from mediabot.core.commands.registry import Where
+from mediabot.features.talkers import queries as hailo
 from mediabot.runtime.limits import RateLimit
 from mediabot.runtime.tasks import Task, sleep
-from mediabot.store import accounts, bulk, channels, hailo, log, schema
+from mediabot.store import accounts, bulk, channels, log, schema
 from mediabot.store.accounts import Level
-from mediabot.web.console.layout import PAGES
+from mediabot.web.console.layout import all_pages
 from tests.bench import feeds, history, web
 from tests.bench.peers.server import Server
 from tests.bench.rig import Rig
@@ -42,6 +44,8 @@ from tests.support.outside import free_port
 from tests.support.scripts import HELLO
 from tests.support.site import Visitor, WebProcess
 from tests.support.vendors import Vendors
+
+PAGES = all_pages(built_in.features())
 
 
 class Size(NamedTuple):
@@ -89,7 +93,10 @@ def build(path, size, keep):
     """Add channels, accounts, levels, sightings and two brains to the fixture of `history`."""
     shutil.copy(history.fixture(keep, size.lines), path)
     chance, hashed, now = Random(1), passwords.hash_password(PASSWORD), history.END
-    with contextlib.closing(schema.open_database(str(path))) as db, schema.transaction(db):
+    with (
+        contextlib.closing(schema.open_database(str(path), built_in.schema())) as db,
+        schema.transaction(db),
+    ):
         db.execute("PRAGMA cache_size = -200000")
         accounts.set_password(db, 1, hashed)
         channels.register(db, "default", channel_names(size), str.lower, now)

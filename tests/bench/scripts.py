@@ -9,8 +9,8 @@ import tempfile
 import time
 from pathlib import Path
 
-from mediabot.scripts.paths import INTERPRETERS
-from mediabot.scripts.protocol import data_of, encode_request
+from mediabot.features.scripts.paths import INTERPRETERS
+from mediabot.features.scripts.protocol import data_of, encode_request
 from tests.bench.peers.server import Server
 from tests.bench.timing import ask, report, resident_kib
 from tests.support.live import BotProcess

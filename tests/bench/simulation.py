@@ -7,7 +7,7 @@ import tempfile
 from functools import partial
 from pathlib import Path
 
-from mediabot.core import passwords
+from mediabot.core.accounts import passwords
 from tests.simulation.life import Simulation
 
 

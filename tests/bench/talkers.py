@@ -11,8 +11,10 @@ import time
 from pathlib import Path
 from random import Random
 
+from mediabot import built_in
 from mediabot.features.talkers import markov
-from mediabot.store import channels, hailo, schema
+from mediabot.features.talkers import queries as hailo
+from mediabot.store import channels, schema
 from tests.bench.peers.server import Server
 from tests.bench.timing import ask, report, say, timed
 from tests.support.chat import chat
@@ -33,7 +35,7 @@ HAILO_FLOOD_MAX_REPLIES=0
 
 
 def fill_brain(path, lines):
-    with contextlib.closing(schema.open_database(str(path))) as db:
+    with contextlib.closing(schema.open_database(str(path), built_in.schema())) as db:
         db.execute("PRAGMA cache_size = -100000")
         with schema.transaction(db):
             (room_id,) = channels.register(db, "default", ["#lab"], str.lower, 0)

@@ -8,8 +8,11 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from random import Random
 
-from mediabot.core import passwords
-from mediabot.store import accounts, channels, log, quotes, samples
+from mediabot import built_in
+from mediabot.core.accounts import passwords
+from mediabot.features.quotes import queries as quotes
+from mediabot.services.statistics import samples
+from mediabot.store import accounts, channels, log
 from mediabot.store.schema import open_database, transaction
 from mediabot.web.dashboard import RANGES
 from tests.bench.timing import cpu_ms, report, resident_kib
@@ -47,7 +50,7 @@ def fill_bot_database(path):
     def sentence():
         return " ".join(random.choices(words, k=8))
 
-    with contextlib.closing(open_database(str(path))) as db, transaction(db):
+    with contextlib.closing(open_database(str(path), built_in.schema())) as db, transaction(db):
         accounts.add(db, "ann", accounts.Level.OWNER, now, passwords.hash_password(PASSWORD))
         channels.register(db, "default", ["#lab"], str.lower, now)
         nicks = (f"nick{random.randrange(500)}" for _ in range(LOG_LINES))

@@ -3,8 +3,9 @@ from pathlib import Path
 
 import pytest
 
-from mediabot.config import ini, perl
-from mediabot.config.schema import all_sections
+from mediabot import built_in
+from mediabot.cli import perl_settings as perl
+from mediabot.config import ini
 
 PERL = Path(__file__).with_name("perl.ini")
 
@@ -48,6 +49,8 @@ def test_run_points_to_the_report(run, monkeypatch):
 
 @pytest.mark.parametrize(("old", "new"), perl.RENAMED.items())
 def test_a_renamed_key_is_gone_and_its_new_name_exists(old, new):
-    declared = {f"{name}.{key}" for name, each in all_sections().items() for key in each.settings}
+    declared = {
+        f"{name}.{key}" for name, each in built_in.sections().items() for key in each.settings
+    }
     assert old not in declared
     assert re.sub(r"\[(\w+)\] (\w+).*", r"\1.\2", new) in declared

@@ -2,15 +2,19 @@ from random import Random
 
 import pytest
 
-from mediabot.config import excerpt, reader
+from mediabot import built_in
+from mediabot.cli import excerpt
+from mediabot.config import reader
+from mediabot.config.kinds import TEXT
 from mediabot.config.reader import ConfigError
+from mediabot.config.schema import Section, Setting, merge_sections
 from mediabot.config.sections import connection, main
 
 CLEAN = "[main]\nLANG=fr\n\n[connection]\nCONN_SERVER=irc.test\nCONN_CHANNELS=#lab,##dev\n"
 
 
 def parse(text):
-    return reader.parse(text, "/etc/bot.conf", {})
+    return built_in.parse_config(text, "/etc/bot.conf", {})
 
 
 def faults(text):
@@ -38,8 +42,8 @@ def faults(text):
 def test_a_file_as_people_save_it_reads_like_a_clean_one(tmp_path, text):
     path = tmp_path / "bot.conf"
     path.write_bytes(text.encode())
-    config = reader.load(str(path), {})
-    assert config.values == reader.parse(CLEAN, str(path), {}).values
+    config = built_in.load_config(str(path), {})
+    assert config.values == built_in.parse_config(CLEAN, str(path), {}).values
     assert (config[connection.CHANNELS], config.warnings) == (("#lab", "##dev"), ())
 
 
@@ -93,7 +97,7 @@ def test_a_network_inherits_no_password_from_another():
 def test_a_file_that_is_not_utf8_is_named_as_such(tmp_path):
     (tmp_path / "bot.conf").write_bytes(b"[main]\n# caf\xe9\n")
     with pytest.raises(ConfigError, match=r"bot.conf:2: not UTF-8"):
-        reader.load(str(tmp_path / "bot.conf"))
+        built_in.load_config(str(tmp_path / "bot.conf"))
 
 
 def test_any_damage_gives_settings_or_located_faults():
@@ -211,3 +215,15 @@ def test_a_half_understood_channel_is_refused_by_line(value):
 @pytest.mark.parametrize("value", ["one; two", "one;two", "'one', 'two'"])
 def test_every_list_takes_semicolons_and_quotes(value):
     assert parse(f"{CLEAN}[main]\nBOT_NICKS={value}")[main.BOT_NICKS] == ("one", "two")
+
+
+def test_the_parts_of_a_section_are_read_as_one_and_stay_apart():
+    tea = Section("tea", "Hot drinks.")
+    part = tea.part()
+    cups, milk = Setting(tea, "CUPS", TEXT, "", ""), Setting(part, "MILK", TEXT, "", "")
+    config = reader.parse(merge_sections([tea, part]), "[tea]\nCUPS=2\nMILK=oat", "bot.conf", {})
+    assert (config[cups], config[milk], config.has(part)) == ("2", "oat", True)
+    assert list(tea.settings) == ["CUPS"]
+    assert "tea" not in built_in.sections()
+    with pytest.raises(ValueError, match="MILK is declared twice"):
+        merge_sections([tea, part, part])

@@ -1,5 +1,6 @@
 import pytest
 
+from mediabot import built_in
 from mediabot.config import reader
 from mediabot.config.sections.connection import CONNECTION, SASL_PASSWORD
 from mediabot.config.sections.main import DATA_DIR
@@ -13,7 +14,7 @@ def load(tmp_path):
     def load(lines, content=b"swordfish", environment=None, **options):
         (tmp_path / "sasl").write_bytes(content)
         (tmp_path / "bot.conf").write_text(HEAD + lines)
-        config = reader.load(str(tmp_path / "bot.conf"), environment or {}, **options)
+        config = built_in.load_config(str(tmp_path / "bot.conf"), environment or {}, **options)
         assert not config.warnings
         return config.each(CONNECTION)["other"][SASL_PASSWORD]
 
@@ -54,5 +55,7 @@ def test_a_fault_is_named_and_the_secret_is_not(load, lines, content, fault):
 
 
 def test_a_file_of_the_package_keeps_its_data_under_var_lib():
-    assert reader.parse("", "/etc/mediabot/owl.conf", {})[DATA_DIR] == "/var/lib/mediabot/owl"
-    assert reader.parse("", "/srv/owl/owl.conf", {})[DATA_DIR] == "/srv/owl/var"
+    assert (
+        built_in.parse_config("", "/etc/mediabot/owl.conf", {})[DATA_DIR] == "/var/lib/mediabot/owl"
+    )
+    assert built_in.parse_config("", "/srv/owl/owl.conf", {})[DATA_DIR] == "/srv/owl/var"

@@ -2,7 +2,7 @@
 
 import pytest
 
-from mediabot.core.session import BOUNCER_SECONDS
+from mediabot.core.network.session import BOUNCER_SECONDS
 from mediabot.store.accounts import Level
 
 LOGGED_OUT = ["You are not logged in."]

@@ -1,6 +1,6 @@
 import pytest
 
-from mediabot.core.bus import Bus, Subscription
+from mediabot.core.bus import Bus, Stage, Subscription
 from mediabot.runtime.tasks import Scope
 from tests.support.fakes import FakeLoop
 
@@ -38,7 +38,7 @@ def test_listeners_may_come_and_go_during_a_dispatch(bus):
 
 def test_a_failing_listener_harms_no_other(bus, bugs):
     heard = []
-    listen(bus, heard.append, order=1)
+    listen(bus, heard.append, stage=Stage.LAST)
     listen(bus, lambda _: 1 / 0)
     bus.emit("event")
     assert heard == ["event"]

@@ -7,7 +7,7 @@ from random import Random
 import pytest
 
 from mediabot.core.feature import Feature
-from mediabot.core.lanes import STALE_SECONDS
+from mediabot.core.network.lanes import STALE_SECONDS
 from mediabot.i18n import Text
 from mediabot.irc.families import family_of
 from mediabot.store.accounts import Level

@@ -2,7 +2,7 @@
 
 import pytest
 
-from mediabot.core.arguments import Secret, parse
+from mediabot.core.commands.arguments import Secret, parse
 from mediabot.store.accounts import Level
 
 GARBLED = b"caf\xe9".decode(errors="replace")

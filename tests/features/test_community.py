@@ -4,7 +4,8 @@ import random
 
 import pytest
 
-from mediabot.store import channels, quotes
+from mediabot.features.quotes import queries as quotes
+from mediabot.store import channels
 from mediabot.store.accounts import Level
 from mediabot.store.signatures import Signature
 from tests.support.fake_server import source

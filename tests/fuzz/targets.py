@@ -8,11 +8,12 @@ import json
 from random import Random
 from types import SimpleNamespace
 
+from mediabot import built_in
 from mediabot.config import reader
-from mediabot.core.commands import Where
+from mediabot.core.commands.registry import Where
 from mediabot.irc import replies
-from mediabot.markup import child, runner
 from mediabot.runtime.ports import Finished
+from mediabot.services.markup import child, runner
 from mediabot.store.accounts import Level
 from mediabot.web import ingest
 from mediabot.web.messages import JSON, Rejection, Request
@@ -158,7 +159,7 @@ class Fuzzer:
         value = pumped(dice, 9000) if dice.random() < 0.2 else damaged(dice, value, 200)
         text = f"{section}\n{key}{sign}{value}"
         with contextlib.suppress(reader.ConfigError):
-            reader.parse(text, str(self._folder / "bot.conf"), {})
+            built_in.parse_config(text, str(self._folder / "bot.conf"), {})
         return text
 
     def _start(self, folder):

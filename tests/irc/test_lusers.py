@@ -4,7 +4,7 @@ import pytest
 
 from mediabot.irc.lusers import COUNTER_NAMES, NUMERICS, Burst
 from mediabot.irc.message import Message
-from mediabot.store.samples import COUNT_MAX, COUNTERS
+from mediabot.services.statistics.samples import COUNT_MAX, COUNTERS
 
 SPLIT = "251 me :There are 40 users and 60 invisible on 3 servers"
 WITH_SERVICES = "251 me :There are 100 users and 7 services on 3 servers"

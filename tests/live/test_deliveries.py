@@ -7,7 +7,7 @@ import time
 
 import pytest
 
-from mediabot.core.delivered import FILE_NAME
+from mediabot.core.network.delivered import FILE_NAME
 from mediabot.store.files import DATABASE_NAME
 from tests.support.feeds import rss
 from tests.support.ircd import Ircd

@@ -8,10 +8,10 @@ from pathlib import Path
 
 import pytest
 
+from mediabot.features.scripts import runner
+from mediabot.features.scripts.actions import Scene
+from mediabot.features.scripts.protocol import data_of
 from mediabot.irc.isupport import ISupport
-from mediabot.scripts import runner
-from mediabot.scripts.actions import Scene
-from mediabot.scripts.protocol import data_of
 from tests.support.ircd import Ircd
 from tests.support.live import ENVIRONMENT, BotProcess, Client, mediabot
 from tests.support.outside import ROOT, program, wait_until

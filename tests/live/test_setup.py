@@ -4,9 +4,10 @@ import os
 
 import pytest
 
-from mediabot.config import reader
-from mediabot.config.sections import web as settings
-from mediabot.core.passwords import token_digest
+from mediabot import built_in
+from mediabot.core.accounts.passwords import token_digest
+from mediabot.services.statistics import settings as stats_settings
+from mediabot.web import settings
 from tests.support.live import mediabot
 from tests.support.outside import ROOT, program
 from tests.support.site import INGEST, TOKEN
@@ -46,7 +47,7 @@ def inside(root):
 @pytest.mark.invariant
 def test_a_hub_keeps_only_a_digest_and_replaces_it_only_when_told(conf):
     def stream():
-        return reader.load(str(conf)).each(settings.STREAM)["lab"]
+        return built_in.load_config(str(conf)).each(settings.STREAM)["lab"]
 
     token = hub("--conf", conf).stdout.strip()
     assert stream()[settings.TOKEN_SHA256] == token_digest(token)
@@ -72,8 +73,10 @@ def test_a_publisher_is_added_and_its_token_replaced_with_the_rest_left_alone(co
     ]:
         done = mediabot("setup", "publisher", "--conf", conf, *more, stdin=f"{token}\r\n")
         assert done.returncode == 0, done.stderr
-    views = settings.observed_networks(reader.load(str(conf))).values()
-    found = [(view[settings.PUBLISH_URL], view[settings.PUBLISH_TOKEN]) for view in views]
+    views = stats_settings.observed_networks(built_in.load_config(str(conf))).values()
+    found = [
+        (view[stats_settings.PUBLISH_URL], view[stats_settings.PUBLISH_TOKEN]) for view in views
+    ]
     assert found == [(URL, "a" * 40), (URL + "2", "b" * 40)]
     assert conf.read_text().startswith(BOT)
     assert conf.stat().st_mode & 0o777 == 0o640

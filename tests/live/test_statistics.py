@@ -8,8 +8,8 @@ import time
 
 import pytest
 
-from mediabot.store import samples
-from mediabot.store.samples import SampleFile
+from mediabot.services.statistics import samples
+from mediabot.services.statistics.samples import SampleFile
 from tests.support.certificates import Certificates
 from tests.support.ircd import Ircd
 from tests.support.live import BotProcess, Client, mediabot

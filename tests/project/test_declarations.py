@@ -1,21 +1,20 @@
 """Whatever is declared once must agree with all that is made from it."""
 
 import ast
-import gc
+import importlib
 import re
 
 import pytest
 
-from mediabot import app
+from mediabot import built_in
 from mediabot.config import reader
-from mediabot.config.schema import all_sections
-from mediabot.core.commands import Where
-from mediabot.runtime.discovery import Deferred
+from mediabot.config.schema import Setting
+from mediabot.core.commands.registry import Where
 from mediabot.store.accounts import Level
 from tests.support.outside import ROOT
 from tests.support.reference import GENERATED, sample_configuration
 
-COMMANDS = [command for feature in app.built_in_features() for command in feature.commands]
+COMMANDS = [command for feature in built_in.features() for command in feature.commands]
 
 
 @pytest.mark.parametrize("name", GENERATED)
@@ -26,16 +25,16 @@ def test_generated_files_are_fresh(name):
 @pytest.mark.invariant
 def test_the_sample_turns_nothing_on_and_shows_the_real_defaults():
     sample = sample_configuration()
-    defaults = reader.parse(sample, "sample.conf", {})
+    defaults = built_in.parse_config(sample, "sample.conf", {})
     assert not defaults.blocks
     text = re.sub(r"(?m)^#(\[[\w.]+\]$|[A-Z][A-Z0-9_]*=)", r"\1", sample)
     try:
-        values = reader.parse(text, "sample.conf", {}).values
+        values = built_in.parse_config(text, "sample.conf", {}).values
     except reader.ConfigError as error:  # Some sections need a key that has no default.
         assert not error.warnings  # noqa: PT017
         values = error.readable
     assert values == defaults.values
-    assert len(values) == sum(len(section.settings) for section in all_sections().values())
+    assert len(values) == sum(len(section.settings) for section in built_in.sections().values())
 
 
 @pytest.mark.parametrize("language", ["en", "fr"])
@@ -70,7 +69,7 @@ def _has_words(node):
     return any(re.search(r"[a-z]{2,} [a-z]{2,}", str(constant)) for constant in constants)
 
 
-@pytest.mark.parametrize("package", ["core", "features", "ai", "scripts", "store"])
+@pytest.mark.parametrize("package", ["core", "features", "services", "store"])
 def test_every_reply_has_both_languages(package):
     for path in (ROOT / "mediabot" / package).rglob("*.py"):
         for call in ast.walk(ast.parse(path.read_text())):
@@ -85,9 +84,16 @@ def test_every_reply_has_both_languages(package):
                 assert not any(map(_has_words, call.args)), where
 
 
-def test_every_deferred_handler_exists():
-    """Its path is text, which no type checker follows."""
-    app.built_in_features()
-    deferred = [each for each in gc.get_objects() if type(each) is Deferred]
-    assert deferred
-    assert all(callable(each.load()) for each in deferred)
+def test_every_setting_that_the_source_makes_is_declared():
+    declared = {each for part in built_in.sections().values() for each in part.settings.values()}
+    for path in (ROOT / "mediabot").rglob("settings.py"):
+        module = importlib.import_module(".".join(path.relative_to(ROOT).with_suffix("").parts))
+        assert {each for each in vars(module).values() if isinstance(each, Setting)} <= declared
+
+
+def test_every_folder_of_migrations_and_every_page_is_declared():
+    root, features = ROOT / "mediabot/features", built_in.features()
+    assert {str(each) for each in root.glob("*/migrations")} == {
+        each.migrations for each in features if each.migrations
+    }
+    assert len(list(root.glob("*/pages.py"))) == sum(bool(each.pages) for each in features)

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from mediabot.config import reader
+from mediabot import built_in
 from tests.support.outside import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -37,4 +37,4 @@ def test_settings_can_be_added_to_a_first_file(page):
     for block in re.findall(r"(?s)```ini\n(.*?)```", page.read_text()):
         if "[Service]" not in block:
             server = "" if "CONN_SERVER" in block else "[connection]\nCONN_SERVER=irc.test"
-            assert not reader.parse(block + server, page.name, {}, secrets="none").warnings
+            assert not built_in.parse_config(block + server, page.name, {}, secrets="none").warnings

@@ -3,6 +3,7 @@
 import ast
 import subprocess
 import sys
+from importlib.util import resolve_name
 
 import pytest
 
@@ -15,9 +16,10 @@ ROWS = [
     {"__init__", "runtime", "config", "text", "i18n"},
     {"irc", "store"},
     {"core"},
-    {"ai", "scripts", "plugin", "markup"},
+    {"services"},
+    {"plugin"},
     {"features", "web"},
-    {"cli", "app", "__main__"},
+    {"cli", "app", "built_in", "__main__"},
 ]
 ROW = {part: number for number, row in enumerate(ROWS) for part in row} | {"adapters": 0}
 OUTSIDE = {"socket", "ssl", "selectors", "select", "subprocess", "threading", "queue"} | {
@@ -41,6 +43,17 @@ HEAVY = {"ssl", "hashlib", "urllib.request", "http.client", "http.server", "subp
     "zoneinfo",
     "mediabot.features.upkeep.metrics",
     "mediabot.store.backups",
+    "mediabot.services.ai.models",
+    "mediabot.services.console",
+    "mediabot.services.markup",
+    "mediabot.services.plugins.manager",
+    "mediabot.features.council.conversation",
+    "mediabot.features.moderation.moderator",
+    "mediabot.features.partyline.server",
+    "mediabot.features.reminders.commands",
+    "mediabot.features.rss.commands",
+    "mediabot.features.scripts.bridge",
+    "mediabot.features.talkers.sender",
 }
 SOURCES = sorted((ROOT / "mediabot").rglob("*.py"))
 each_source = pytest.mark.parametrize("path", SOURCES, ids=lambda path: str(path.relative_to(ROOT)))
@@ -50,13 +63,23 @@ def place(path):
     return path.relative_to(ROOT / "mediabot").with_suffix("").parts
 
 
+def absolute(name, path):
+    return resolve_name(name, ".".join(path.relative_to(ROOT).parts[:-1]))
+
+
+def imported_by(node, path):
+    if isinstance(node, ast.Import):
+        return [alias.name for alias in node.names]
+    if isinstance(node, ast.ImportFrom):
+        assert node.level == 0 or place(path)[0] == "features", "only features import relatively"
+        module = absolute("." * node.level + (node.module or ""), path)
+        return [f"{module}.{alias.name}" for alias in node.names]
+    return []
+
+
 def imports(path):
     for node in ast.walk(ast.parse(path.read_text())):
-        if isinstance(node, ast.Import):
-            yield from (alias.name for alias in node.names)
-        elif isinstance(node, ast.ImportFrom):
-            assert node.level == 0, "imports are absolute"
-            yield from (f"{node.module}.{alias.name}" for alias in node.names)
+        yield from imported_by(node, path)
 
 
 @each_source
@@ -68,8 +91,8 @@ def test_imports_point_downward_or_to_the_standard_library(path):
             assert package in sys.stdlib_module_names - FORBIDDEN, name
             touches_outside = any(f"{name}.".startswith(f"{each}.") for each in OUTSIDE)
             assert not touches_outside or part in {"adapters", "web"}, name
-        elif rest[0] == "features" and part == "features":
-            assert rest[1] == inner[0], f"{name} is another feature"
+        elif part == "features":
+            assert rest[0] in {"plugin", "services"} or rest[:2] == [part, inner[0]], name
         elif rest[0] == "adapters":
             assert part == "adapters" or part in ROWS[-1], name
         elif rest[0] not in {part, "__version__"}:
@@ -83,6 +106,28 @@ def test_only_adapters_read_the_clock_and_nothing_evaluates_text(path):
     called = {ast.unparse(call.func) for call in calls}
     assert not called & {"eval", "os.system", "os.popen"}
     assert place(path)[0] == "adapters" or not (called | set(imports(path))) & WALL_CLOCK
+
+
+@each_source
+def test_a_lazy_module_is_the_one_that_the_type_checker_sees(path):
+    tree, checked = ast.parse(path.read_text()), 0
+    for node in tree.body:
+        if isinstance(node, ast.If) and ast.unparse(node.test) == "TYPE_CHECKING":
+            seen = {name for each in node.body for name in imported_by(each, path)}
+            for assignment in node.orelse:
+                name = absolute(assignment.value.args[0].value, path)
+                assert name in seen
+                assert name.endswith(f".{assignment.targets[0].id}")
+                checked += 1
+    calls = (node.func for node in ast.walk(tree) if isinstance(node, ast.Call))
+    assert checked == sum(ast.unparse(each) == "LazyModule" for each in calls)
+
+
+def test_no_feature_looks_among_the_loaded_modules():
+    for path in (ROOT / "mediabot/features").rglob("*.py"):
+        nodes = ast.walk(ast.parse(path.read_text()))
+        names = {ast.unparse(each) for each in nodes if isinstance(each, ast.Attribute)}
+        assert not {*names, *imports(path)} & {"sys.modules", "importlib"}, path
 
 
 def test_an_idle_bot_loads_no_heavy_module(tmp_path):
@@ -99,5 +144,13 @@ def test_an_idle_bot_loads_no_heavy_module(tmp_path):
     )
     command = [sys.executable, "-S", "-c", program]
     loaded = subprocess.check_output(command, cwd=tmp_path, env=ENVIRONMENT, text=True, timeout=60)
-    assert "mediabot.core.session" in loaded.split()
+    assert "mediabot.core.network.session" in loaded.split()
     assert not HEAVY.intersection(loaded.split())
+
+
+@pytest.mark.parametrize("name", ["launcher", "mediabot-new", "web-settings"])
+def test_the_debian_packages_scripts_import_what_exists(name):
+    for node in ast.parse((ROOT / ".debian" / name).read_text()).body:
+        if isinstance(node, ast.ImportFrom):
+            module = __import__(node.module, fromlist=[alias.name for alias in node.names])
+            assert all(hasattr(module, alias.name) for alias in node.names), ast.unparse(node)

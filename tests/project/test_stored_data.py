@@ -4,19 +4,21 @@ import contextlib
 
 import pytest
 
-from mediabot import app
+from mediabot import built_in
 from mediabot.core.personal import Erased, Unsigned
 from mediabot.store import schema
 from mediabot.store.people import Person
 
-TABLES = [table for feature in app.built_in_features() for table in feature.tables]
+TABLES = [table for feature in built_in.features() for table in feature.tables]
 SOMEBODY = Person(1, frozenset([("net", "ann")]), frozenset([("net", "ann")]))
 PERSONAL_COLUMNS = {"account_id", "address", "mask", "nick", "nick_key", "services", "source"}
 
 
 @pytest.fixture(scope="module")
 def db(tmp_path_factory):
-    with contextlib.closing(schema.open_database(str(tmp_path_factory.mktemp("db") / "db"))) as db:
+    with contextlib.closing(
+        schema.open_database(str(tmp_path_factory.mktemp("db") / "db"), built_in.schema())
+    ) as db:
         yield db
 
 

@@ -7,8 +7,8 @@ import sqlite3
 from random import Random
 
 from mediabot.config.reader import ConfigError
-from mediabot.core import passwords
-from mediabot.core.commands import Where
+from mediabot.core.accounts import passwords
+from mediabot.core.commands.registry import Where
 from mediabot.store import accounts, channels
 from mediabot.store.accounts import Level
 from tests.simulation import promises, sizes

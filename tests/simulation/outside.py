@@ -4,10 +4,10 @@ import json
 from collections import deque
 from functools import partial
 
-from mediabot.markup import child, runner
 from mediabot.runtime.errors import Unavailable
 from mediabot.runtime.ports import Finished
 from mediabot.runtime.tasks import Future
+from mediabot.services.markup import child, runner
 from tests.simulation import promises
 from tests.simulation.judge import marker, markers
 from tests.support import scripts, youtube

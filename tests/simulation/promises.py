@@ -11,7 +11,7 @@ import sqlite3
 from collections import defaultdict
 from dataclasses import dataclass
 
-from mediabot.store import feeds
+from mediabot.features.rss import queries as feeds
 from tests.simulation.town import Person
 from tests.support.feeds import rss
 

@@ -4,9 +4,15 @@ import gc
 import types
 from collections import Counter, deque
 
+from mediabot.features.factoids import queries as factoids
+from mediabot.features.karma import queries as karma
+from mediabot.features.quotes import queries as quotes
+from mediabot.features.reminders import queries as reminders
+from mediabot.features.rss import feed_queue
+from mediabot.features.rss import queries as feeds
 from mediabot.features.talkers import admin, observer
 from mediabot.runtime.limits import Recent
-from mediabot.store import audit, factoids, feed_queue, feeds, karma, quotes, reminders
+from mediabot.store import audit
 from tests.simulation.town import CHANNELS
 
 LOG_DAYS = 2

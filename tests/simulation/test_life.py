@@ -1,8 +1,8 @@
 import pytest
 
-from mediabot.core import delivered
-from mediabot.core.deliveries import _Delivery
-from mediabot.core.outbox import Outbox
+from mediabot.core.network import delivered
+from mediabot.core.network.deliveries import _Delivery
+from mediabot.core.network.outbox import Outbox
 from mediabot.irc.message import Message
 from tests.simulation.judge import FLAGS, LEVELS, marker
 from tests.simulation.life import Simulation

@@ -7,9 +7,11 @@ from pathlib import Path
 
 import pytest
 
+from mediabot import built_in
 from mediabot.runtime.errors import Unavailable
 from mediabot.store import backups, restoring
-from mediabot.store.schema import Schema, glance, open_database
+from mediabot.store.migration import Schema
+from mediabot.store.schema import glance, open_database
 from tests.support.databases import contents, damage, query
 from tests.support.fakes import NEW_YEAR_2027 as NOW
 from tests.support.outside import program
@@ -20,7 +22,7 @@ DAY = 86400
 @pytest.fixture
 def data(tmp_path):
     folder = tmp_path / "data"
-    open_database(str(folder / "mediabot.db")).close()
+    open_database(str(folder / "mediabot.db"), built_in.schema()).close()
     query(folder / "mediabot.db", "INSERT INTO network VALUES ('first', '')")
     (folder / "web").mkdir()
     query(folder / "web/stats.db", "CREATE TABLE sample AS SELECT 1")
@@ -32,7 +34,7 @@ def take(data, **options):
 
 
 def restore(backup, data):
-    return restoring.restore(str(backup), str(data), NOW)
+    return restoring.restore(str(backup), built_in.schema(), str(data), NOW)
 
 
 def networks(folder):
@@ -48,7 +50,7 @@ def test_a_backup_is_whole_private_and_checkable_with_sha256sum(data):
     (data / "elsewhere.db").symlink_to(data / "mediabot.db")
     take(data, into=str(data / "odd place"))
     backup = take(data)
-    assert restoring.verify(str(backup)) == ["mediabot.db", "web/stats.db"]
+    assert restoring.verify(str(backup), built_in.schema()) == ["mediabot.db", "web/stats.db"]
     assert len(contents(backup)) == 3
     assert not [path for path in [backup, *backup.rglob("*")] if path.stat().st_mode & 0o077]
     subprocess.run([program("sha256sum"), "--quiet", "-c", "SHA256SUMS"], cwd=backup, check=True)
@@ -58,7 +60,7 @@ def test_a_backup_is_whole_private_and_checkable_with_sha256sum(data):
 def test_it_is_one_snapshot_while_another_writes(data, monkeypatch):
     monkeypatch.setattr(backups, "PAGES_AT_ONCE", 1)
     shares = []
-    with contextlib.closing(open_database(str(data / "mediabot.db"))) as db:
+    with contextlib.closing(open_database(str(data / "mediabot.db"), built_in.schema())) as db:
         db.execute("INSERT INTO network VALUES ('in the journal', '')")
 
         def write(path, step, share):
@@ -206,7 +208,7 @@ def test_no_migration_without_a_backup(tmp_path, monkeypatch):
 )
 def test_only_a_setgid_folder_shares_its_database(tmp_path, folder_mode, file_mode):
     tmp_path.chmod(folder_mode)
-    with contextlib.closing(open_database(str(tmp_path / "mediabot.db"))):
+    with contextlib.closing(open_database(str(tmp_path / "mediabot.db"), built_in.schema())):
         modes = [stat.S_IMODE(path.stat().st_mode) for path in tmp_path.iterdir()]
     assert modes == [file_mode] * 3
 

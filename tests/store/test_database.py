@@ -1,16 +1,18 @@
 import contextlib
-import os
 import sqlite3
 import subprocess
 import sys
 
 import pytest
 
+from mediabot import built_in
 from mediabot.cli import EXIT_BAD_SETUP
 from mediabot.runtime.errors import Unavailable
-from mediabot.store import samples, schema
+from mediabot.services.statistics import samples
+from mediabot.store import schema
 from mediabot.store.accounts import Level
-from mediabot.store.schema import Schema, open_database
+from mediabot.store.migration import Schema
+from mediabot.store.schema import open_database
 from tests.support.live import ENVIRONMENT
 
 
@@ -37,11 +39,11 @@ def overwrite(path, offset):
 )
 def test_a_file_that_cannot_be_trusted_is_refused_and_left_untouched(tmp_path, spoil, reason):
     path = tmp_path / "odd %41?#" / "bot.db"
-    open_database(str(path)).close()
+    open_database(str(path), built_in.schema()).close()
     spoil(path)
     before = path.read_bytes()
     with pytest.raises(Unavailable) as caught:
-        open_database(str(path))
+        open_database(str(path), built_in.schema())
     assert (caught.value.reason, path.read_bytes() == before) == (reason, True)
     assert str(path) in str(caught.value)
 
@@ -102,9 +104,11 @@ def test_a_lesser_sqlite_is_refused_at_the_start(tmp_path, lack, found):
     assert ended.stderr.endswith(f"3.38 or later, with FTS5; this Python has {found}\n")
 
 
-@pytest.mark.parametrize("kind", [schema.BOT_SCHEMA, samples.SCHEMA])
-def test_migrations_are_numbered_from_one_with_no_gap_or_twin(kind):
-    assert list(kind.migrations()) == list(range(1, len(os.listdir(kind.folder)) + 1))
+@pytest.mark.parametrize("kind", [built_in.schema(), samples.SCHEMA])
+def test_migrations_are_numbered_with_no_gap(kind):
+    for owner in ("", *kind.owners):
+        numbers = list(kind.migrations(owner))
+        assert numbers == list(range(1 if owner else numbers[0], numbers[-1] + 1))
 
 
 @pytest.mark.parametrize("second", ["001_b.sql", "1_b.sql", "b.sql", "000_b.sql"])

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from mediabot import built_in
 from mediabot.cli.doctor import data
 from mediabot.cli.doctor.findings import Verdict
 from mediabot.runtime.errors import Unavailable
@@ -91,7 +92,7 @@ def test_a_lost_database_is_rescued_and_nothing_more_is_confirmed(bot, path, har
     bot.stop()
     assert not path.exists() or quotes(path) == []
     [rescued] = [each for each in backups.listed(str(path.parent)) if each.kind == "rescued"]
-    restoring.restore(rescued.path, str(path.parent), 1)
+    restoring.restore(rescued.path, built_in.schema(), str(path.parent), 1)
     assert bot.start().query("SELECT text FROM quote") == [("before",)]
     assert verdict(bot) == Verdict.DEGRADED
 

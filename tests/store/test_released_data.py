@@ -8,14 +8,16 @@ from pathlib import Path
 
 import pytest
 
-from mediabot.store import backups, restoring, samples, schema
+from mediabot import built_in
+from mediabot.services.statistics import samples
+from mediabot.store import backups, restoring, schema
 from tests.support.databases import query
 from tests.support.feeds import FakeWeb
 from tests.support.harness import PASSWORD
 
 ARCHIVE = Path(__file__).parent / "released" / "4b0857e.tar.xz"
 STOPPED_AT = 1_798_852_200
-SCHEMAS = {"mediabot.db": schema.BOT_SCHEMA, "network-stats.db": samples.SCHEMA}
+SCHEMAS = {"mediabot.db": built_in.schema(), "network-stats.db": samples.SCHEMA}
 ANSWERS = {
     "whoami": "Owner",
     "last ben 5": "the café opens at nine",
@@ -76,6 +78,16 @@ def test_every_row_is_there_after_the_migrations(tmp_path, name, version):
     assert rows(path, columns) == before
 
 
+def test_format_9_is_backed_up_and_then_ends_as_a_new_file_does(tmp_path):
+    old, new = unpack(tmp_path) / "mediabot.db", tmp_path / "new.db"
+    for path in (old, new):
+        schema.open_database(str(path), built_in.schema()).close()
+    for sql in ("SELECT type, name, tbl_name, sql FROM sqlite_schema", "SELECT * FROM migration"):
+        assert set(query(old, sql)) == set(query(new, sql))
+    [kept] = [each for each in backups.listed(str(old.parent)) if each.kind == backups.MIGRATION]
+    assert query(Path(kept.path) / "mediabot.db", "PRAGMA user_version") == [(9,)]
+
+
 @pytest.fixture(params=["in place", "restored"])
 def bot(make_bot, tmp_path, request):
     bot = make_bot("[network_stats]\nENABLED=1", start=False, caps="account-tag")
@@ -83,7 +95,9 @@ def bot(make_bot, tmp_path, request):
     if request.param == "restored":
         data.mkdir()
         [backup] = backups.listed(str(old))
-        assert restoring.restore(backup.path, str(data), STOPPED_AT).names == list(SCHEMAS)
+        assert restoring.restore(
+            backup.path, built_in.schema(), str(data), STOPPED_AT
+        ).names == list(SCHEMAS)
     else:
         shutil.move(old, data)
     bot.clock.epoch = STOPPED_AT

@@ -2,7 +2,7 @@
 
 from random import Random
 
-from mediabot.ai import figures, passages
+from mediabot.features.council import figures, passages
 from tests.support.fakes import FakeLoop
 
 CATALOGUE_CHARS = 3000

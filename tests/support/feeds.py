@@ -1,8 +1,8 @@
 """Made-up feeds, and a fake web that serves them to a `Harness`."""
 
-from mediabot.markup import child
 from mediabot.runtime.errors import Unavailable
 from mediabot.runtime.ports import Finished
+from mediabot.services.markup import child
 from tests.support.fakes import response
 
 

@@ -2,9 +2,9 @@
 
 from functools import partial
 
-from mediabot import app
-from mediabot.config import ini, reader
-from mediabot.core import passwords
+from mediabot import app, built_in
+from mediabot.config import ini
+from mediabot.core.accounts import passwords
 from mediabot.irc.message import Message
 from mediabot.runtime.tasks import Task
 from mediabot.store import accounts, channels
@@ -58,7 +58,7 @@ class Harness:
             self.start()
 
     def start(self):
-        load = partial(reader.load, str(self.conf), {})
+        load = partial(built_in.load_config, str(self.conf), {})
         self.bot = app.build_bot(self.world, load(), load)
         self.life = Task(self.loop, self.bot.run())
         self.loop.settle()

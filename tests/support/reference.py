@@ -2,9 +2,8 @@
 
 import textwrap
 
-from mediabot import app
-from mediabot.config.schema import all_sections
-from mediabot.core.manual import conditions
+from mediabot import built_in
+from mediabot.core.commands.manual import conditions
 from mediabot.core.personal import Erased, Kept, Unsigned
 from tests.support.outside import ROOT
 
@@ -38,7 +37,7 @@ all of it. [Network statistics](statistics.md) have a file of their own, with no
 
 
 def _sections():
-    sections = all_sections()
+    sections = built_in.sections()
     return [sections[name] for name in dict.fromkeys([*FIRST_SECTIONS, *sorted(sections)])]
 
 
@@ -97,7 +96,7 @@ def settings_page():
 
 
 def commands_page():
-    parts, features = [COMMANDS_HEAD], app.built_in_features()
+    parts, features = [COMMANDS_HEAD], built_in.features()
     for feature in features:
         rows = [
             [
@@ -128,7 +127,7 @@ def _on_forgetme(rule):
 
 def stored_page():
     parts = [STORED_HEAD]
-    for feature in sorted(app.built_in_features(), key=lambda each: each.name != "privacy"):
+    for feature in sorted(built_in.features(), key=lambda each: each.name != "privacy"):
         rows = [
             [
                 f"`{table.name}`"

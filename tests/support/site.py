@@ -10,10 +10,9 @@ import subprocess
 from random import Random
 from urllib.parse import urlencode
 
-from mediabot import app
-from mediabot.config import reader
-from mediabot.core.passwords import token_digest
-from mediabot.store.samples import Sample
+from mediabot import built_in
+from mediabot.core.accounts.passwords import token_digest
+from mediabot.services.statistics.samples import Sample
 from mediabot.web.server import Server
 from mediabot.web.site import Site
 from tests.support.harness import PASSWORD
@@ -60,7 +59,7 @@ def invented_history(end, days, seed=1):
 @contextlib.contextmanager
 def serving(conf, clock, tls=None):
     """Yield a `Visitor` of a server in this process, with its `site`."""
-    site = Site(reader.load(str(conf), {}), clock, app.built_in_features())
+    site = Site(built_in.load_config(str(conf), {}), clock, built_in.features(), built_in.schema())
     server = Server(("127.0.0.1", 0), site.answer, clock, tls)
     visitor = Visitor(server.server_address[1])
     visitor.site, visitor.server = site, server

@@ -4,27 +4,26 @@ from random import Random
 
 import pytest
 
-from mediabot.core import passwords
+from mediabot import built_in
+from mediabot.core.accounts import passwords
+from mediabot.features.custom import queries as custom_commands
+from mediabot.features.factoids import queries as factoids
+from mediabot.features.moderation import queries as bans
+from mediabot.features.quotes import queries as quotes
+from mediabot.features.rss import queries as feeds
 from mediabot.i18n import Text
-from mediabot.store import (
-    accounts,
-    audit,
-    bans,
-    channels,
-    custom_commands,
-    factoids,
-    feeds,
-    quotes,
-    spending,
-)
+from mediabot.services.ai import spending
+from mediabot.services.console.html import tag, to_html
+from mediabot.store import accounts, audit, channels
 from mediabot.store.accounts import Level
 from mediabot.store.signatures import Signature
 from mediabot.text import day_of
 from mediabot.web.console import clients, sessions
-from mediabot.web.console.layout import PAGES
-from mediabot.web.markup import tag, to_html
+from mediabot.web.console.layout import all_pages
 from mediabot.web.messages import Request
 from tests.support.site import Visitor, serving
+
+PAGES = all_pages(built_in.features())
 
 SETTINGS = "[web]\nCONSOLE=1\nHOSTS=Bot.example\nTRUSTED_PROXIES=127.0.0.1\n"
 MARKUP = "<script>alert(1)</script>"

@@ -5,8 +5,8 @@ import sqlite3
 
 import pytest
 
-from mediabot.store import samples
-from mediabot.store.samples import SampleFile
+from mediabot.services.statistics import samples
+from mediabot.services.statistics.samples import SampleFile
 from tests.support.fakes import NEW_YEAR_2027 as NOW
 from tests.support.site import INGEST, TOKEN, sample, serving
 

@@ -4,7 +4,7 @@ from random import Random
 
 import pytest
 
-from mediabot.store.samples import COUNTERS, UNKNOWN
+from mediabot.services.statistics.samples import COUNTERS, UNKNOWN
 from mediabot.web import report
 from mediabot.web.streams import Window
 from tests.support.site import sample

@@ -4,6 +4,7 @@ import argparse
 import json
 from collections.abc import Iterator
 
+from mediabot import built_in
 from mediabot.adapters.clock import SystemClock
 from mediabot.cli.doctor import data, interpreters, modes, settings
 from mediabot.cli.doctor.findings import Finding, degraded, fine, unsafe
@@ -35,8 +36,8 @@ def run(options: argparse.Namespace) -> int:
 def examine(path: str, now: float) -> Iterator[Finding]:
     try:
         # The rest is seen as the bot would see it, which root cannot.
-        become_owner(reader.load(path, secrets="none")[DATA_DIR])
-        config = reader.load(path, secrets="files")
+        become_owner(built_in.load_config(path, secrets="none")[DATA_DIR])
+        config = built_in.load_config(path, secrets="files")
     except reader.ConfigError as error:
         for fault in error.faults:
             yield unsafe("configuration", fault, "correct it; the other checks wait for that")

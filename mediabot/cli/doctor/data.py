@@ -6,17 +6,19 @@ from collections.abc import Iterator
 from shlex import quote
 from sqlite3 import Connection
 
+from mediabot import built_in
 from mediabot.cli.doctor.findings import Finding, degraded, fine, unsafe
 from mediabot.config.schema import Config
 from mediabot.config.sections.main import DATA_DIR
-from mediabot.config.sections.upkeep import KEEP_DAILY
+from mediabot.features.upkeep.settings import KEEP_DAILY
 from mediabot.i18n import span
 from mediabot.runtime.errors import Unavailable
 from mediabot.store import backups, losses
 from mediabot.store.accounts import Level
 from mediabot.store.backups import mebibytes
 from mediabot.store.files import DATABASE_NAME, LOCK_NAME
-from mediabot.store.schema import BOT_SCHEMA, check_integrity, check_version, glance
+from mediabot.store.migration import check_version, is_current
+from mediabot.store.schema import check_integrity, glance
 from mediabot.text import DAY_SECONDS, utc_minute
 
 BACKUP_LATE_SECONDS = 2 * DAY_SECONDS
@@ -67,7 +69,9 @@ def _database(path: str, is_main: bool) -> Iterator[Finding]:
     try:
         with glance(path) as db:
             check_integrity(db, path, thorough=True)
-            found = list(_contents(db, check_version(db, path))) if is_main else []
+            found = (
+                list(_contents(db, check_version(db, path, built_in.schema()))) if is_main else []
+            )
     except Unavailable as error:
         judge = degraded if error.reason == "database_locked" else unsafe
         yield judge("database", str(error), _FIXES.get(error.reason, "check its owner and disk"))
@@ -78,7 +82,7 @@ def _database(path: str, is_main: bool) -> Iterator[Finding]:
 
 def _contents(db: Connection, version: int) -> Iterator[Finding]:
     owners = "SELECT 1 FROM account WHERE level = ? AND password != ''"
-    if version < max(BOT_SCHEMA.migrations()):
+    if not version or not is_current(db, built_in.schema()):
         yield fine("database", "its format is older; the next start backs it up and migrates it")
     elif not db.execute(owners, (int(Level.OWNER),)).fetchone():
         fix = "mediabot user add NAME --level Owner"

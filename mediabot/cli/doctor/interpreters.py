@@ -7,10 +7,11 @@ from collections.abc import Iterator
 from mediabot.adapters.child import Child
 from mediabot.cli.doctor.findings import Finding, degraded, fine
 from mediabot.config.schema import Config
-from mediabot.config.sections import plugins
+from mediabot.features.scripts import paths
+from mediabot.features.scripts import settings as plugins
 from mediabot.runtime.errors import Unavailable
 from mediabot.runtime.ports import Program
-from mediabot.scripts import paths
+from mediabot.services.plugins import settings as plugin_settings
 
 CHECK = "interpreters"
 PROBE_SECONDS = 10
@@ -21,9 +22,9 @@ def check(config: Config) -> Iterator[Finding]:
     scripts = {*config[plugins.ROUTES].values(), *config[plugins.EVENTS].values()}
     scripts |= {config[plugins.SCRIPT]} - {""}
     needed = set()
-    for script in sorted(scripts) if config[plugins.AUTOLOAD] else ():
+    for script in sorted(scripts) if config[plugin_settings.AUTOLOAD] else ():
         try:
-            needed.add(paths.argv_of(config[plugins.SCRIPT_DIR], script)[0])
+            needed.add(paths.argv_of(config[plugin_settings.SCRIPT_DIR], script)[0])
         except Unavailable as error:
             yield degraded(CHECK, str(error), "correct its route, or SCRIPT_DIR")
     yield from [_interpreter(name) for name in sorted(needed)] or [fine(CHECK, "none is needed")]

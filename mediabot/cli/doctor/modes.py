@@ -7,11 +7,12 @@ import stat
 from collections.abc import Iterator
 from shlex import quote
 
+from mediabot import built_in
 from mediabot.cli.doctor.findings import Finding, unsafe
 from mediabot.config import ini, reader, secret_files
-from mediabot.config.schema import Config, all_sections
-from mediabot.config.sections import plugins
+from mediabot.config.schema import Config
 from mediabot.config.sections.main import DATA_DIR
+from mediabot.services.plugins import settings as plugin_settings
 from mediabot.store import backups
 
 CHECK = "file modes"
@@ -29,8 +30,10 @@ def check(config: Config) -> Iterator[Finding]:
             message = f"other users can read the secret in {path}"
             yield unsafe(CHECK, message, f"chmod go-r {quote(path)}, and change that secret")
     yield from _data(config[DATA_DIR])
-    if config[plugins.AUTOLOAD]:
-        for folder in dict.fromkeys([config[plugins.PLUGIN_DIR], config[plugins.SCRIPT_DIR]]):
+    if config[plugin_settings.AUTOLOAD]:
+        for folder in dict.fromkeys(
+            [config[plugin_settings.PLUGIN_DIR], config[plugin_settings.SCRIPT_DIR]]
+        ):
             if path := next((p for p in _tree(folder) if _open_to_strangers(p, WRITE)), ""):
                 message = f"other users can change {path}, and the bot runs code from there"
                 yield unsafe(CHECK, message, f"chmod -R go-w {quote(folder)}")
@@ -39,7 +42,9 @@ def check(config: Config) -> Iterator[Finding]:
 def _secrets_of(config: Config) -> tuple[bool, set[str]]:
     """Tell whether the file holds a secret itself, and name the other files that do."""
     holds_secret, paths = False, set()
-    settings = [each for section in all_sections().values() for each in section.settings.values()]
+    settings = [
+        each for section in built_in.sections().values() for each in section.settings.values()
+    ]
     stems = {each.key.partition("<")[0] for each in settings if each.secret}
     stems.add("PASS")  # An unknown key, such as one left from [mysql], may hold a password too.
     for block in ini.parse(reader.read_text(config.path))[0]:

@@ -2,13 +2,19 @@
 
 from collections.abc import Iterator
 
+from mediabot import built_in
 from mediabot.adapters import tls
 from mediabot.cli.doctor.findings import Finding, degraded, fine, unsafe
 from mediabot.config.kinds import is_loopback
-from mediabot.config.schema import Config, all_sections
-from mediabot.config.sections import connection, council, web, youtube
+from mediabot.config.schema import Config
+from mediabot.config.sections import connection
+from mediabot.features.council import settings as council
+from mediabot.features.links import settings as youtube
 from mediabot.runtime.errors import Unavailable
 from mediabot.runtime.ports import Tls
+from mediabot.services.ai import settings as ai_settings
+from mediabot.services.statistics import settings as stats_settings
+from mediabot.web import settings as web
 
 
 def check(config: Config) -> Iterator[Finding]:
@@ -39,9 +45,11 @@ def _link(name: str, config: Config) -> Finding:
 
 def _listeners(config: Config) -> Iterator[Finding]:
     """A listener is a `BIND` key, beside a `PORT`, a `CERT_FILE` and a `KEY_FILE` like it."""
-    serves_web = config[web.CONSOLE] or config.each(web.STREAM) or web.observed_networks(config)
-    for section in all_sections().values():
-        if section is web.WEB and not serves_web:
+    serves_web = (
+        config[web.CONSOLE] or config.each(web.STREAM) or stats_settings.observed_networks(config)
+    )
+    for section in built_in.sections().values():
+        if section == web.WEB and not serves_web:
             continue
         for stem in (key[:-4] for key in section.settings if key.endswith("BIND")):
             host, port, certificate, key = (
@@ -74,16 +82,19 @@ def _armed(config: Config) -> Iterator[Finding]:
             shown = int(words) if isinstance(words, bool) else words
             hidden = "" if setting.secret or setting.key.endswith("URL") else f"={shown}"
             yield fine("armed", f"[{setting.section.name}] {setting.key}{hidden}")
-    for name, provider in council.PROVIDER_SETTINGS.items():
-        if config.has(provider.section) and config[council.ENABLED]:
+    for name, provider in ai_settings.PROVIDER_SETTINGS.items():
+        if config.has(provider.section) and config[ai_settings.ENABLED]:
             if provider.lacks_key(config):
                 fix = f"set API_KEY, unless the bot gets ${provider.key.environment}"
                 yield degraded("armed", f"[{name}] has no key", fix)
             else:
                 yield fine("armed", f"[{name}] may be sent questions and chat")
-    for name, view in web.observed_networks(config).items():
-        if view[web.PUBLISH_URL]:
-            yield fine("armed", f"the counts of {name} go to {view[web.PUBLISH_URL].split('/')[2]}")
+    for name, view in stats_settings.observed_networks(config).items():
+        if view[stats_settings.PUBLISH_URL]:
+            yield fine(
+                "armed",
+                f"the counts of {name} go to {view[stats_settings.PUBLISH_URL].split('/')[2]}",
+            )
     if config.has(council.TAVILY):
         yield fine("armed", "[tavily] may be sent search queries")
     if config[council.SHORTENER_URL]:

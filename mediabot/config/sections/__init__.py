@@ -1,1 +1,1 @@
-"""Every setting, declared once. Each module here declares the sections of one subject."""
+"""The core's own settings. A feature declares its settings in its folder."""

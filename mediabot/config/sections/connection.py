@@ -156,3 +156,6 @@ def _complete(config: Config) -> Iterator[tuple[Setting[Any], str]]:
     for setting in (FINGERPRINT, CERT_FILE):
         if config[setting] and not config[TLS]:
             yield setting, "it needs CONN_TLS=1"
+
+
+SECTIONS = [CONNECTION]

@@ -100,3 +100,6 @@ FETCH = Section("fetch", "URLs that users supply reach public addresses only.")
 ALLOW_HOSTS = Setting(
     FETCH, "ALLOW_HOSTS", list_of(_HOST_AND_PORT), "", "Exceptions, such as an intranet's feed."
 )
+
+
+SECTIONS = [MAIN, ANTIFLOOD, FETCH]

@@ -1,31 +1,49 @@
-"""The AI council's entrances. The rest is in `ai/`, loaded once a channel has the flag."""
+"""The AI council's entrances. The rest is loaded once a channel has the flag."""
 
-import sys
 from typing import TYPE_CHECKING
 
-from mediabot.ai import META_AI
-from mediabot.config.sections.council import DAILY_LIMIT, MEMORY_TTL
-from mediabot.core import events
-from mediabot.core.arguments import Integer
-from mediabot.core.bot import Bot
-from mediabot.core.calls import Call, IrcCall
-from mediabot.core.feature import Feature, Outcome
-from mediabot.core.rights import ADMINISTRATOR, CHANNEL_MANAGER
-from mediabot.features.council.personal import TABLES
-from mediabot.i18n import Text
-from mediabot.runtime.discovery import import_in_turns
-from mediabot.runtime.loop import Timer
-from mediabot.text import day_of, pack
+from mediabot.plugin import (
+    ADMINISTRATOR,
+    CHANNEL_MANAGER,
+    Bot,
+    Call,
+    Feature,
+    Integer,
+    IrcCall,
+    LazyModule,
+    Outcome,
+    Stage,
+    Text,
+    Timer,
+    day_of,
+    events,
+    import_in_turns,
+    migrations_beside,
+    pack,
+)
+from mediabot.services.ai import META_AI, load_providers
+from mediabot.services.ai.settings import DAILY_LIMIT
+
+from .personal import TABLES
+from .settings import MEMORY_TTL, SECTIONS
 
 if TYPE_CHECKING:
-    from mediabot.ai.desk import Desk
+    from mediabot.services.ai import spending
 
-ORDER = 10
+    from . import conversation, exchanges, memory, pages
+else:
+    conversation = LazyModule(".conversation", __package__)
+    exchanges = LazyModule(".exchanges", __package__)
+    memory = LazyModule(".memory", __package__)
+    pages = LazyModule(".pages", __package__)
+    spending = LazyModule("mediabot.services.ai.spending")
+
+
 SWEEP_SECONDS = 300
 LOAD_DELAY_SECONDS = 0.5
 HINT_SECONDS = 86400  # Between two hints that the flag is off, in one channel.
 _HEAVY_MODULES = (  # Each after those that it imports.
-    "routing vendors models dates search knowledge layout memory figures council desk"
+    "routing dates search knowledge layout memory figures council conversation"
 )
 
 feature = Feature(
@@ -35,6 +53,9 @@ feature = Feature(
         "sur un salon +MetaAI, adressez-moi une question, `tes sources ?` ou `/oublie`",
     ),
     chansets=[META_AI],
+    settings=SECTIONS,
+    pages=lambda: pages.PAGES,
+    migrations=migrations_beside(__file__),
 )
 feature.stores(*TABLES)
 
@@ -51,8 +72,6 @@ class _Sweeper:
             self._timer = self._bot.scope(feature.name).later(SWEEP_SECONDS, self._sweep)
 
     async def _sweep(self) -> None:
-        from mediabot.store import exchanges
-
         bot = self._bot
         self.schedule()  # First, so that a failure is tried again.
         if not await bot.db.write(exchanges.expire, bot.now(), bot.config[MEMORY_TTL]):
@@ -60,19 +79,19 @@ class _Sweeper:
 
 
 async def _load(bot: Bot) -> None:
-    ours = (f"mediabot.ai.{name}" for name in _HEAVY_MODULES.split())
-    await import_in_turns(bot.loop, "json", "urllib.parse", "calendar", "email.utils", *ours)
+    ours = (f"{__name__}.{name}" for name in _HEAVY_MODULES.split())
+    await import_in_turns(bot.loop, "urllib.parse", "calendar", "email.utils")
+    await load_providers(bot)
+    await import_in_turns(bot.loop, *ours)
 
 
 async def _forget(bot: Bot, said: events.Said) -> None:
     await _load(bot)
-    await _desk(bot).forget(said)
+    await _conversations(bot).forget(said)
 
 
-def _desk(bot: Bot) -> "Desk":
-    from mediabot.ai.desk import Desk
-
-    return bot.service(Desk)
+def _conversations(bot: Bot) -> "conversation.Conversations":
+    return bot.service(conversation.Conversations)
 
 
 @feature.on(events.Started)
@@ -92,7 +111,7 @@ def load_ahead(bot: Bot, _: events.DirectoryChanged) -> None:
 
 
 # It has no chanset, since `/forget` must still work once the flag is off.
-@feature.on(events.Said, order=ORDER)
+@feature.on(events.Said, stage=Stage.ANSWER)
 def addressed(bot: Bot, said: events.Said) -> Outcome:
     if not said.addressed or said.claimed or said.from_bot:
         return None
@@ -105,7 +124,7 @@ def addressed(bot: Bot, said: events.Said) -> Outcome:
         return None
     said.claimed = True
     bot.service(_Sweeper).schedule()
-    return _desk(bot).hear(said)
+    return _conversations(bot).hear(said)
 
 
 def _explain_silence(bot: Bot, said: events.Said) -> None:
@@ -127,19 +146,10 @@ def _explain_silence(bot: Bot, said: events.Said) -> None:
 @feature.on(events.Renamed)
 def follow_speaker(bot: Bot, event: events.Renamed) -> Outcome:
     async def rename() -> None:
-        from mediabot.ai.memory import speaker_of
-        from mediabot.store import exchanges
-
-        speaker = speaker_of(event.network, event.user)
+        speaker = memory.speaker_of(event.network, event.user)
         await bot.db.write(exchanges.rename, event.network.fold(event.old_nick), speaker)
 
     return rename() if any(room.has(META_AI) for room in event.rooms) else None
-
-
-@feature.on(events.Forgetting)
-def forget_person(bot: Bot, event: events.Forgetting) -> None:
-    if "mediabot.ai.desk" in sys.modules:  # Else nothing was asked, and loading it is slow.
-        _desk(bot).withdraw_all_of(event.person)
 
 
 @feature.command(
@@ -153,8 +163,6 @@ def forget_person(bot: Bot, event: events.Forgetting) -> None:
     needs=ADMINISTRATOR,
 )
 async def usage(call: Call, days: int | None) -> None:
-    from mediabot.store import spending
-
     today, days = day_of(call.bot.now()), days or 1
     used = sum((await call.db.read(spending.requests_on, today)).values())
     limit = call.bot.config[DAILY_LIMIT] or "∞"

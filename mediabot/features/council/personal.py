@@ -2,9 +2,7 @@
 
 from functools import partial
 
-from mediabot.core.personal import ChannelRows, Erased, Kept, Table
-from mediabot.i18n import Text
-from mediabot.store.people import Person
+from mediabot.plugin import ChannelRows, Erased, Kept, Person, Table, Text
 
 TABLES = (
     Table(

@@ -7,17 +7,11 @@ from collections.abc import Callable
 from functools import partial
 from sqlite3 import Connection
 
-from mediabot.config.sections.main import TIME_ZONE
-from mediabot.core.arguments import Rest
-from mediabot.core.bot import Bot
-from mediabot.core.calls import Call
-from mediabot.core.commands import Command, Where
-from mediabot.core.rooms import Visit
-from mediabot.features.custom import feature, template
-from mediabot.i18n import Text
-from mediabot.runtime.errors import Refusal
-from mediabot.store import custom_commands, search
-from mediabot.store.custom_commands import CustomCommand
+from mediabot.plugin import TIME_ZONE, Bot, Call, Command, Refusal, Rest, Text, Visit, Where, search
+
+from . import queries, template
+from .declaration import feature
+from .queries import CustomCommand
 
 _ARGUMENTS = [Rest("arguments", optional=True)]
 
@@ -33,7 +27,7 @@ class Book:
         bot.commands.fallback = self._find
 
     async def load(self) -> None:
-        self._commands = await self._bot.db.read(custom_commands.everything) | self._commands
+        self._commands = await self._bot.db.read(queries.everything) | self._commands
 
     async def change(
         self, name: str, decide: Callable[[CustomCommand | None], CustomCommand | None]
@@ -42,9 +36,9 @@ class Book:
         key = search.fold(name)
 
         def write(db: Connection) -> CustomCommand | None:
-            if wanted := decide(custom_commands.get(db, name)):
-                return custom_commands.put(db, wanted)
-            custom_commands.remove(db, key)
+            if wanted := decide(queries.get(db, name)):
+                return queries.put(db, wanted)
+            queries.remove(db, key)
             return None
 
         if stored := await self._bot.db.write(write):
@@ -93,4 +87,4 @@ def _run(custom: CustomCommand, call: Call, arguments: str | None) -> None:
         Visit(call.origin).say(expand(custom, call, arguments), action=custom.is_action)
     else:
         call.notice(preview(custom, call, arguments))
-    call.db.write(custom_commands.count_hit, custom.key)  # A lost count is no failure to report.
+    call.db.write(queries.count_hit, custom.key)  # A lost count is no failure to report.

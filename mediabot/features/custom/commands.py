@@ -1,18 +1,30 @@
 """The commands that make, change and find custom commands."""
 
 import re
-import unicodedata
 from collections.abc import Callable
+from functools import partial
 
-from mediabot.core.calls import Call
-from mediabot.core.rights import MASTER
-from mediabot.features.custom import feature, template
-from mediabot.features.custom.book import Book, preview
-from mediabot.i18n import Text, counted
-from mediabot.runtime.errors import Refusal
-from mediabot.store import custom_commands
-from mediabot.store.custom_commands import CustomCommand
-from mediabot.text import one_line, pack, plain, shorten, utc_minute
+from mediabot.plugin import (
+    ADMINISTRATOR,
+    MASTER,
+    Call,
+    Choice,
+    Refusal,
+    Rest,
+    Text,
+    Word,
+    counted,
+    one_line,
+    pack,
+    plain,
+    shorten,
+    utc_minute,
+)
+
+from . import queries, template
+from .book import Book, preview
+from .declaration import feature
+from .queries import CustomCommand
 
 RESULTS = 5
 RESULTS_MAX = 20
@@ -20,7 +32,14 @@ RESULTS_MAX = 20
 _NAME = re.compile(r"[^\W_][\w-]{0,63}")
 
 
+_for_administrators = partial(feature.command, needs=ADMINISTRATOR)
+_COMMAND, _CATEGORY = Word("command"), Word("category")
+_DEFINITION = [_COMMAND, Choice("message", "action"), _CATEGORY, Rest("text", max_bytes=512)]
+
+
 def _a_name(word: str) -> str:
+    import unicodedata
+
     name = unicodedata.normalize("NFC", word)
     if not _NAME.fullmatch(name):
         raise Refusal(
@@ -70,6 +89,15 @@ async def _edit(
     await call.bot.service(Book).change(name, decide)
 
 
+@_for_administrators(
+    "addcmd",
+    Text(
+        "Make a command that anyone can use. `cmdvars` lists the placeholders.",
+        "Créer une commande ouverte à tous. `cmdvars` liste les variables.",
+    ),
+    example="addcmd tea action General pours %target% some %choose{green|black} tea",
+    args=_DEFINITION,
+)
 async def add(call: Call, word: str, kind: str, category: str, text: str) -> None:
     name, registry = _a_name(word.removeprefix(call.prefix)), call.bot.commands
     namesake = registry.find(name)[0]
@@ -90,6 +118,15 @@ async def add(call: Call, word: str, kind: str, category: str, text: str) -> Non
     call.notice(Text(f"{call.prefix}{name} is ready.", f"{call.prefix}{name} est prête."))
 
 
+@_for_administrators(
+    "modcmd",
+    Text(
+        "Replace a custom command: your own, or any for a Master.",
+        "Remplacer une commande personnalisée : la vôtre, ou toutes pour un Master.",
+    ),
+    example="modcmd tea message General Tea for %n!",
+    args=_DEFINITION,
+)
 async def modify(call: Call, name: str, kind: str, category: str, text: str) -> None:
     text, is_action = _a_template(text), kind == "action"
     await _edit(
@@ -101,11 +138,29 @@ async def modify(call: Call, name: str, kind: str, category: str, text: str) -> 
     call.notice(Text(f"{name} is changed.", f"{name} est modifiée."))
 
 
+@_for_administrators(
+    "remcmd",
+    Text(
+        "Delete a custom command: your own, or any for a Master.",
+        "Supprimer une commande personnalisée : la vôtre, ou toutes pour un Master.",
+    ),
+    example="remcmd tea",
+    args=[_COMMAND],
+)
 async def remove(call: Call, name: str) -> None:
     await _edit(call, name, lambda _: None, owner_only=True)
     call.notice(Text(f"{name} is deleted.", f"{name} est supprimée."))
 
 
+@_for_administrators(
+    "holdcmd",
+    Text(
+        "Suspend a custom command, or restore it with `off`.",
+        "Suspendre une commande personnalisée, ou la rétablir avec `off`.",
+    ),
+    example="holdcmd tea",
+    args=[_COMMAND, Choice("on", "off", "toggle", optional=True)],
+)
 async def hold(call: Call, name: str, state: str | None) -> None:
     held = state != "off"
     if state == "toggle":
@@ -118,26 +173,50 @@ async def hold(call: Call, name: str, state: str | None) -> None:
         call.notice(Text(f"{name} is back in use.", f"{name} est rétablie."))
 
 
+@_for_administrators(
+    "addcatcmd",
+    Text("Make a category of commands.", "Créer une catégorie de commandes."),
+    example="addcatcmd Drinks",
+    args=[_CATEGORY],
+)
 async def add_category(call: Call, word: str) -> None:
     name = _a_name(word)
-    await call.db.write(custom_commands.add_category, name)
+    await call.db.write(queries.add_category, name)
     call.notice(Text(f"The category {name} is ready.", f"La catégorie {name} est prête."))
 
 
+@_for_administrators(
+    "chcatcmd",
+    Text("Move a command to a category.", "Ranger une commande dans une catégorie."),
+    example="chcatcmd Drinks tea",
+    args=[_CATEGORY, _COMMAND],
+)
 async def change_category(call: Call, category: str, name: str) -> None:
     await _edit(call, name, lambda custom: custom._replace(category=category))
     call.notice(Text(f"{name} is now in {category}.", f"{name} est désormais dans {category}."))
 
 
 async def _read(call: Call, name: str) -> CustomCommand:
-    return _existing(await call.db.read(custom_commands.get, name.removeprefix(call.prefix)), name)
+    return _existing(await call.db.read(queries.get, name.removeprefix(call.prefix)), name)
 
 
+@_for_administrators(
+    "testcmd",
+    Text("Try a custom command in private.", "Essayer une commande personnalisée en privé."),
+    example="testcmd tea ben",
+    args=[_COMMAND, Rest("arguments", optional=True)],
+)
 async def test(call: Call, name: str, arguments: str | None) -> None:
     text = preview(await _read(call, name), call, arguments)
     call.notice(text if text.strip() else Text("(It says nothing.)", "(Elle ne dit rien.)"))
 
 
+@feature.command(
+    "showcmd",
+    Text("Show a custom command.", "Afficher une commande personnalisée."),
+    example="showcmd tea",
+    args=[_COMMAND],
+)
 async def show(call: Call, name: str) -> None:
     custom = await _read(call, name)
     owner = call.bot.directory.accounts.get(custom.owner_id or 0)
@@ -152,12 +231,21 @@ async def show(call: Call, name: str) -> None:
     call.notice(f"{custom.name} [{', '.join(map(call.render, details))}] {custom.template}")
 
 
+@feature.command(
+    "searchcmd",
+    Text(
+        "Find custom commands by name or text. A last number, up to 20, says how many.",
+        "Chercher des commandes par nom ou texte. Un nombre final (1 à 20) borne la liste.",
+    ),
+    example="searchcmd tea",
+    args=[Rest("words")],
+)
 async def search(call: Call, words: str) -> None:
     start, _, last = words.rpartition(" ")
     limit = RESULTS
     if start and last.isdecimal() and 1 <= int(last) <= RESULTS_MAX:
         words, limit = start, int(last)
-    found = await call.db.read(custom_commands.page, limit + 1, words=words)
+    found = await call.db.read(queries.page, limit + 1, words=words)
     items = [f"\x02{each.name}\x02 {shorten(plain(each.template), 60)}" for each in found[:limit]]
     if found[limit:]:
         items.append(call.render(Text("and others", "entre autres")))
@@ -165,16 +253,25 @@ async def search(call: Call, words: str) -> None:
     call.page(pack(items, " | ") or [nothing], private=True)
 
 
+@feature.command(
+    "countcmd",
+    Text(
+        "List the categories, or the commands in one.",
+        "Lister les catégories, ou les commandes de l'une d'elles.",
+    ),
+    args=[Word("category", optional=True)],
+)
 async def count(call: Call, category: str | None) -> None:
     if category:
-        items = await call.db.read(custom_commands.names_in, category)
+        items = await call.db.read(queries.names_in, category)
     else:
-        items = [
-            f"{name} ({size})" for name, size in await call.db.read(custom_commands.categories)
-        ]
+        items = [f"{name} ({size})" for name, size in await call.db.read(queries.categories)]
     call.page(pack(items) or [Text("That category is empty.", "Catégorie vide.")], private=True)
 
 
+@feature.command(
+    "cmdvars", Text("List the placeholders of `addcmd`.", "Lister les variables de `addcmd`.")
+)
 def list_placeholders(call: Call) -> None:
     call.notice(
         Text(

@@ -1,6 +1,6 @@
 """What custom commands store."""
 
-from mediabot.core.personal import Kept, Table
+from mediabot.plugin import Kept, Table
 
 TABLES = (
     Table(

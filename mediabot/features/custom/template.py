@@ -9,9 +9,7 @@ from collections.abc import Callable, Sequence
 from random import Random
 from typing import NamedTuple
 
-from mediabot.i18n import Language, render, yes_no
-from mediabot.runtime.errors import Refusal
-from mediabot.text import shorten
+from mediabot.plugin import Language, Refusal, render, shorten, yes_no
 
 OUTPUT_MAX_BYTES = 1200  # Three lines. The rest is left out.
 OPTIONS_MAX = 20

@@ -6,24 +6,38 @@ for level 400 alone. Earlier values are kept, so that any change can be undone.
 """
 
 import re
-import unicodedata
+from functools import partial
 from sqlite3 import Connection
 from typing import NamedTuple
 
-from mediabot.core.arguments import UsageError
-from mediabot.core.arrivals import Horizon, before_you_came, horizon_of
-from mediabot.core.bot import Bot
-from mediabot.core.calls import Call, IrcCall
-from mediabot.core.events import Said
-from mediabot.core.feature import Outcome
-from mediabot.core.signing import callers_signature
-from mediabot.features.factoids import EDITS_ANY
-from mediabot.i18n import Text
-from mediabot.runtime.errors import Refusal
-from mediabot.store import factoids
-from mediabot.store.factoids import Factoid
-from mediabot.store.signatures import Signature
-from mediabot.text import one_line, pack, plain, shorten, utc_minute
+from mediabot.plugin import (
+    Bot,
+    Call,
+    Horizon,
+    Integer,
+    IrcCall,
+    Outcome,
+    Refusal,
+    Rest,
+    Signature,
+    Text,
+    UsageError,
+    Where,
+    Word,
+    before_you_came,
+    callers_signature,
+    events,
+    horizon_of,
+    one_line,
+    pack,
+    plain,
+    shorten,
+    utc_minute,
+)
+
+from . import queries
+from .declaration import EDITS_ANY, FACTOIDS, feature
+from .queries import Factoid
 
 VALUE_MAX_CHARS = 400
 LISTED_MAX = 500  # Others take a mask to reach.
@@ -33,7 +47,13 @@ EXCERPT_BYTES = 300
 _KEYWORD = re.compile(r"\w[\w.+#-]{0,63}")
 
 
+_command = partial(feature.command, where=Where.HERE, chanset=FACTOIDS)
+_BY_KEYWORD = [Word("keyword")]
+
+
 def _as_keyword(text: str) -> str | None:
+    import unicodedata
+
     keyword = unicodedata.normalize("NFC", plain(text).strip("? "))
     return keyword if _KEYWORD.fullmatch(keyword) else None
 
@@ -72,14 +92,14 @@ class _Editor(NamedTuple):
 
     def put(self, db: Connection, room_id: int, new: Factoid) -> Factoid | None:
         """Store a value, and return the one that it replaces."""
-        if old := factoids.get(db, room_id, new.keyword):
+        if old := queries.get(db, room_id, new.keyword):
             self.require_right_to(old)
             new = new._replace(hits=old.hits, locked=old.locked)
-        factoids.put(db, room_id, new)
+        queries.put(db, room_id, new)
         return old
 
     def versions(self, db: Connection, room_id: int, keyword: str) -> list[Factoid]:
-        found = factoids.versions(db, room_id, keyword)
+        found = queries.versions(db, room_id, keyword)
         if shown := [each for each in found if not self.horizon.hides(each.learnt_at)]:
             return shown
         word = shorten(keyword, 70)
@@ -91,6 +111,12 @@ async def _editor(call: Call) -> _Editor:
     return _Editor(callers_signature(call), call.has(EDITS_ANY), horizon)
 
 
+@_command(
+    "learn",
+    Text("Remember something under a keyword.", "Retenir quelque chose sous un mot-clé."),
+    example="learn rules = Be kind, and paste elsewhere.",
+    args=[Rest("keyword = value")],
+)
 async def learn(call: Call, text: str) -> None:
     before, _, value = text.partition("=")
     keyword, value = _as_keyword(before), one_line(value.strip())
@@ -120,21 +146,27 @@ async def learn(call: Call, text: str) -> None:
 
 
 async def _recall(call: Call, keyword: str) -> bool:
-    factoid = await call.db.read(factoids.get, call.room.id, keyword)
+    factoid = await call.db.read(queries.get, call.room.id, keyword)
     if factoid and (await horizon_of(call)).hides(factoid.learnt_at):
         call.notice(before_you_came().text, private=False)
     elif factoid:
         call.reply(f"{factoid.keyword}: {factoid.value}")
-        call.db.write(factoids.count_hit, call.room.id, keyword)  # Not worth an error if lost.
+        call.db.write(queries.count_hit, call.room.id, keyword)  # Not worth an error if lost.
     return factoid is not None
 
 
+@_command(
+    "whatis",
+    Text("Recall a factoid. ?keyword does too.", "Afficher une définition, comme le fait ?mot."),
+    example="whatis rules",
+    args=_BY_KEYWORD,
+)
 async def what_is(call: Call, word: str) -> None:
     if not await _recall(call, word.strip("?")):
         raise _unknown(word)
 
 
-def hear_question(bot: Bot, said: Said) -> Outcome:
+def hear_question(bot: Bot, said: events.Said) -> Outcome:
     if said.is_command or said.from_bot or said.claimed or said.is_action:
         return None
     keyword = _as_keyword(said.text) if said.text[1:2].strip(" ?") else None
@@ -149,15 +181,24 @@ async def _answer_if_known(call: Call, keyword: str) -> None:
     await _recall(call, keyword)
 
 
+@_command(
+    "forget",
+    Text(
+        "Delete a factoid of yours, or any with level 400.",
+        "Supprimer une de vos définitions, ou toute autre avec le niveau 400.",
+    ),
+    example="forget rules",
+    args=_BY_KEYWORD,
+)
 async def forget(call: Call, word: str) -> None:
     room_id, now, editor = call.room.id, int(call.bot.now()), await _editor(call)
 
     def remove(db: Connection) -> Factoid:
-        factoid = factoids.get(db, room_id, word)
+        factoid = queries.get(db, room_id, word)
         if factoid is None:
             raise _unknown(word)
         editor.require_right_to(factoid, deleting=True)
-        factoids.remove(db, room_id, word, now)
+        queries.remove(db, room_id, word, now)
         return factoid
 
     factoid = await call.db.write(remove)
@@ -166,6 +207,12 @@ async def forget(call: Call, word: str) -> None:
     call.reply(Text(f"Forgot {factoid.keyword}.", f"J'ai oublié {factoid.keyword}."))
 
 
+@_command(
+    "factoid history",
+    Text("List a factoid's earlier values.", "Lister les anciennes valeurs d'une définition."),
+    example="factoid history rules",
+    args=_BY_KEYWORD,
+)
 async def history(call: Call, word: str) -> None:
     found = await call.db.read((await _editor(call)).versions, call.room.id, word)
     lines = [
@@ -176,6 +223,15 @@ async def history(call: Call, word: str) -> None:
     call.page(pack(lines, " | "), private=True)
 
 
+@_command(
+    "factoid restore",
+    Text(
+        "Bring back a factoid's last value, or one by its number in `factoid history`.",
+        "Rétablir l'ancienne valeur d'une définition, ou un numéro de `factoid history`.",
+    ),
+    example="factoid restore rules",
+    args=[*_BY_KEYWORD, Integer("number", 1, 99, optional=True)],
+)
 async def restore(call: Call, word: str, number: int | None) -> None:
     room_id, now, editor = call.room.id, int(call.bot.now()), await _editor(call)
 
@@ -195,32 +251,65 @@ async def restore(call: Call, word: str, number: int | None) -> None:
     call.reply(Text(f"Restored {keyword}: {value}", f"{keyword} rétabli : {value}"))
 
 
+@_command(
+    "factoid lock",
+    Text("Let only level 400 change a factoid.", "Réserver une définition au niveau 400."),
+    example="factoid lock rules",
+    args=_BY_KEYWORD,
+    needs=EDITS_ANY,
+)
 async def lock(call: Call, word: str) -> None:
-    if not await call.db.write(factoids.set_locked, call.room.id, word, True):
+    if not await call.db.write(queries.set_locked, call.room.id, word, True):
         raise _unknown(word)
     call.reply(Text(f"Locked {word}.", f"{word} est verrouillé."))
 
 
+@_command(
+    "factoid unlock",
+    Text("Undo `factoid lock`.", "Annuler `factoid lock`."),
+    example="factoid unlock rules",
+    args=_BY_KEYWORD,
+    needs=EDITS_ANY,
+)
 async def unlock(call: Call, word: str) -> None:
-    if not await call.db.write(factoids.set_locked, call.room.id, word, False):
+    if not await call.db.write(queries.set_locked, call.room.id, word, False):
         raise _unknown(word)
     call.reply(Text(f"Unlocked {word}.", f"{word} est déverrouillé."))
 
 
+@_command(
+    "factoid erase",
+    Text(
+        "Delete a factoid and its earlier values, for good.",
+        "Supprimer pour de bon une définition et ses anciennes valeurs.",
+    ),
+    example="factoid erase rules",
+    args=_BY_KEYWORD,
+    needs=EDITS_ANY,
+)
 async def erase(call: Call, word: str) -> None:
-    if not await call.db.write(factoids.erase, call.room.id, word):
+    if not await call.db.write(queries.erase, call.room.id, word):
         raise _unknown(word)
     call.reply(Text(f"Erased {word}, with its history.", f"{word} est effacé, historique compris."))
 
 
+@_command(
+    "factoids",
+    Text(
+        "List the keywords: all, those that match a mask, or the `top`.",
+        "Lister les mots-clés : tous, ceux d'un masque, ou le `top`.",
+    ),
+    example="factoids ru*",
+    args=[Word("mask|top", optional=True)],
+)
 async def list_keywords(call: Call, mask: str | None) -> None:
     came_at = (await horizon_of(call)).at
     if mask and mask.lower() == "top":
-        found = await call.db.read(factoids.most_asked, call.room.id, TOP, came_at)
+        found = await call.db.read(queries.most_asked, call.room.id, TOP, came_at)
         items = [f"{each.keyword} ({each.hits})" for each in found]
     else:
         mask = mask if mask and {"*", "?"} & set(mask) else f"*{mask or ''}*"
-        items = await call.db.read(factoids.keywords, call.room.id, mask, LISTED_MAX + 1, came_at)
+        items = await call.db.read(queries.keywords, call.room.id, mask, LISTED_MAX + 1, came_at)
         items[LISTED_MAX:] = ["…"] if items[LISTED_MAX:] else []
     lines = pack(items)
     call.page(lines or [Text("No factoid found.", "Aucune définition.")], private=len(lines) > 1)

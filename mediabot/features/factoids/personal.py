@@ -1,7 +1,6 @@
 """What factoids store."""
 
-from mediabot.core.personal import ChannelRows, Erased, Table, Unsigned
-from mediabot.i18n import Text
+from mediabot.plugin import ChannelRows, Erased, Table, Text, Unsigned
 
 TABLES = (
     Table(

@@ -2,11 +2,9 @@
 
 from functools import partial
 
-from mediabot.core.bot import Bot
-from mediabot.core.calls import Call
-from mediabot.core.rooms import Room, Visit
-from mediabot.features.games import feature
-from mediabot.i18n import Text
+from mediabot.plugin import Bot, Call, Room, Text, Visit
+
+from .declaration import feature
 
 GATHER_SECONDS = 6
 NOTICES_MAX = 3  # In that time, for one channel. Further voters share a line in the channel.

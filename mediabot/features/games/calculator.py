@@ -12,9 +12,7 @@ from collections import deque
 from collections.abc import Callable
 from decimal import Decimal
 
-from mediabot.core.calls import Call
-from mediabot.runtime.errors import Refusal
-from mediabot.text import plain, shorten
+from mediabot.plugin import Call, Refusal, plain, shorten
 
 WORKING_DIGITS = 50
 EXACT_DIGITS = 40  # A whole number up to this long is shown in full.

@@ -6,16 +6,22 @@ Only what is drawn in a channel is remembered, and only for that channel.
 import re
 from random import Random
 
-from mediabot.core.arguments import UsageError
-from mediabot.core.arrivals import require_whole_history
-from mediabot.core.calls import Call
-from mediabot.core.signing import callers_signature
-from mediabot.features.games.options import read_options
-from mediabot.i18n import Text
-from mediabot.runtime.errors import Refusal
-from mediabot.store import draws
-from mediabot.store.draws import DRAWS_KEPT, Game
-from mediabot.text import shorten
+from mediabot.plugin import (
+    Call,
+    Refusal,
+    Rest,
+    Text,
+    UsageError,
+    Word,
+    callers_signature,
+    require_whole_history,
+    shorten,
+)
+
+from . import draw_queries
+from .declaration import feature
+from .draw_queries import DRAWS_KEPT, Game
+from .options import read_options
 
 DICE_MAX = 20
 SIDES_MAX = 1000
@@ -78,6 +84,15 @@ def throw(text: str, random: Random) -> tuple[str, int, str]:
     return name, kept + bonus, working
 
 
+@feature.command(
+    "roll",
+    Text(
+        "Roll dice: 20, 2d6+1, d20 adv, d20 dis. `history` shows the last rolls.",
+        "Lancer des dés : 20, 2d6+1, d20 adv, d20 dis. `history` montre les derniers.",
+    ),
+    example="roll 2d6+1",
+    args=[Rest("dice", optional=True)],
+)
 async def roll(call: Call, text: str | None) -> None:
     if text and text.lower() == "history":
         await _recall(call, "roll", DRAWS_KEPT)
@@ -87,10 +102,25 @@ async def roll(call: Call, text: str | None) -> None:
     await _remember(call, "roll", f"{name} = {total}")
 
 
+@feature.command(
+    "8ball",
+    Text("Ask the magic ball.", "Interroger la boule magique."),
+    example="8ball will it compile?",
+    args=[Rest("question")],
+)
 def eight_ball(call: Call, _question: str) -> None:
     call.reply(f"{call.nick}: {call.render(call.bot.world.random.choice(_ANSWERS))}")
 
 
+@feature.command(
+    "choose",
+    Text(
+        "Pick one option; `tea:3` is three times as likely. Also `last` and `history`.",
+        "Choisir une option ; `thé:3` a trois fois plus de chances. Aussi `last` et `history`.",
+    ),
+    example="choose tea | coffee",
+    args=[Rest("a | b...")],
+)
 async def choose(call: Call, text: str) -> None:
     if count := {"last": 1, "history": DRAWS_KEPT}.get(text.lower()):
         await _recall(call, "choose", count)
@@ -102,9 +132,15 @@ async def choose(call: Call, text: str) -> None:
     await _remember(call, "choose", chosen)
 
 
+@feature.command(
+    "flip",
+    Text("Toss up to 10 coins.", "Lancer jusqu'à 10 pièces."),
+    example="flip 3",
+    args=[Word("1-10|stats", optional=True)],
+)
 async def flip(call: Call, word: str | None) -> None:
     if word and word.lower() == "stats":
-        heads, tails = await call.db.read(draws.coins, _here(call))
+        heads, tails = await call.db.read(draw_queries.coins, _here(call))
         call.reply(
             Text(
                 f"So far: {heads} heads, {tails} tails.", f"Jusqu'ici : {heads} face, {tails} pile."
@@ -117,7 +153,7 @@ async def flip(call: Call, word: str | None) -> None:
     call.reply(f"{call.nick}: {', '.join(map(call.render, coins))}")
     if call.origin:
         await call.db.write(
-            draws.count_coins, call.origin.id, coins.count(_HEADS), coins.count(_TAILS)
+            draw_queries.count_coins, call.origin.id, coins.count(_HEADS), coins.count(_TAILS)
         )
 
 
@@ -130,11 +166,11 @@ def _here(call: Call) -> int:
 async def _remember(call: Call, game: Game, result: str) -> None:
     if call.origin:
         result = shorten(result, REMEMBERED_BYTES)
-        await call.db.write(draws.add, call.origin.id, game, result, callers_signature(call))
+        await call.db.write(draw_queries.add, call.origin.id, game, result, callers_signature(call))
 
 
 async def _recall(call: Call, game: Game, count: int) -> None:
-    latest = await call.db.read(draws.latest, _here(call), game)
+    latest = await call.db.read(draw_queries.latest, _here(call), game)
     require_whole_history(call)
     listed = " | ".join(f"{nick}: {result}" for nick, result in latest[:count])
     call.reply(

@@ -3,8 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from mediabot.runtime.errors import Refusal
-from mediabot.text import fold_accents, plain
+from mediabot.plugin import Refusal, fold_accents, plain
 
 # A weight follows a word at once, so `10:15` and `ratio 16:9` are left alone.
 _WEIGHTED = re.compile(r"(.*[^\d\s]):([0-9]+)")

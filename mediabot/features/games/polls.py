@@ -8,20 +8,31 @@ import re
 from functools import partial
 from sqlite3 import Connection
 
-from mediabot.config.sections.main import COMMAND_CHAR
-from mediabot.core.bot import Bot
-from mediabot.core.calls import Call
-from mediabot.core.rooms import Room, Visit
-from mediabot.core.signing import callers_signature
-from mediabot.features.games import feature
-from mediabot.features.games.acknowledgements import Acknowledgements
-from mediabot.features.games.options import read_options
-from mediabot.i18n import Text, render, span
-from mediabot.runtime.errors import Refusal
-from mediabot.runtime.loop import Timer
-from mediabot.store import polls
-from mediabot.store.polls import Option, Poll
-from mediabot.text import fold_accents, parse_duration, plain
+from mediabot.plugin import (
+    COMMAND_CHAR,
+    MASTER,
+    Bot,
+    Call,
+    Refusal,
+    Rest,
+    Room,
+    Text,
+    Timer,
+    Visit,
+    Where,
+    callers_signature,
+    fold_accents,
+    parse_duration,
+    plain,
+    render,
+    span,
+)
+
+from . import poll_queries
+from .acknowledgements import Acknowledgements
+from .declaration import feature
+from .options import read_options
+from .poll_queries import Option, Poll
 
 USUAL_SECONDS = 300
 SHORTEST_SECONDS = 10
@@ -54,6 +65,17 @@ def _seconds(word: str | None) -> int:
     return seconds
 
 
+@feature.command(
+    "poll",
+    Text(
+        "Open a poll, for 300 seconds or 10 to 3600. If `weighted`, `a:3` counts thrice.",
+        "Ouvrir un sondage de 300 secondes, ou de 10 à 3600. Avec `weighted`, `a:3` compte triple.",
+    ),
+    example="poll 30 Lunch? | pizza | soup",
+    args=[Rest("[weighted] [seconds] question | a | b...", max_bytes=400)],
+    needs=MASTER,
+    where=Where.HERE,
+)
 async def start(call: Call, text: str) -> None:
     head, *texts = text.split("|")
     form = _HEAD.fullmatch(plain(head))
@@ -66,7 +88,7 @@ async def start(call: Call, text: str) -> None:
     )
     if room.channel is None:
         raise Refusal(f"I am not in {room.name}.", f"Je ne suis pas sur {room.name}.")
-    await call.db.write(polls.start, room.id, poll)
+    await call.db.write(poll_queries.start, room.id, poll)
     call.bot.service(Closer).close_at(room.id, poll.closes_at)
     Visit(room).say(_announcement(call, poll))
     if call.origin is None:
@@ -87,12 +109,20 @@ def _announcement(call: Call, poll: Poll) -> Text:
 
 
 def _open_poll(db: Connection, room_id: int, now: float) -> Poll:
-    poll = polls.get(db, room_id)
+    poll = poll_queries.get(db, room_id)
     if poll is None or now >= poll.closes_at:
         raise _no_poll()
     return poll
 
 
+@feature.command(
+    "vote",
+    Text("Cast or change your vote, or see the poll.", "Voter, revoter, ou voir le sondage."),
+    example="vote 2",
+    args=[Rest("number", optional=True)],
+    where=Where.HERE,
+    never_skipped=True,
+)
 async def vote(call: Call, answer: str | None) -> None:
     room_id, now, voter = call.room.id, call.bot.now(), callers_signature(call)
     if answer is None:
@@ -112,13 +142,19 @@ async def vote(call: Call, answer: str | None) -> None:
                 f"Vote with a number from 1 to {len(options)}.",
                 f"Votez par un numéro de 1 à {len(options)}.",
             )
-        polls.cast(db, room_id, address, voter, number)
+        poll_queries.cast(db, room_id, address, voter, number)
         return options[number - 1].label
 
     label = await call.db.write(cast)
     call.bot.service(Acknowledgements).give(call, label)
 
 
+@feature.command(
+    "pollstop",
+    Text("Close the poll now.", "Clore le sondage maintenant."),
+    needs=MASTER,
+    where=Where.HERE,
+)
 async def stop(call: Call) -> None:
     result = await call.bot.service(Closer).close(call.room)
     if result is None:
@@ -160,7 +196,7 @@ class Closer:
 
     async def close(self, room: Room) -> str | None:
         """Announce a poll's result, and return it."""
-        poll = await self._bot.db.write(polls.close, room.id)
+        poll = await self._bot.db.write(poll_queries.close, room.id)
         self._timers.pop(room.id, Timer()).cancel()
         if poll is None:
             return None
@@ -179,5 +215,5 @@ class Closer:
 
 
 async def resume(bot: Bot) -> None:
-    for room_id, closes_at in await bot.db.read(polls.deadlines):
+    for room_id, closes_at in await bot.db.read(poll_queries.deadlines):
         bot.service(Closer).close_at(room_id, closes_at)

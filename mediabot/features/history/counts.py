@@ -3,16 +3,29 @@
 import re
 from collections.abc import Sequence
 
-from mediabot.config.sections.main import BOT_NICKS
-from mediabot.core.arguments import UsageError
-from mediabot.core.arrivals import Horizon, before_you_came, horizon_of
-from mediabot.core.calls import Call
-from mediabot.features.history.search import a_nick
-from mediabot.i18n import Text, counted
-from mediabot.runtime.errors import Refusal
-from mediabot.store import activity, log
-from mediabot.store.activity import Ranking
-from mediabot.text import DAY_SECONDS, day_of, utc_minute
+from mediabot.plugin import (
+    BOT_NICKS,
+    DAY_SECONDS,
+    Call,
+    Horizon,
+    Phrase,
+    Ranking,
+    Refusal,
+    Text,
+    UsageError,
+    Where,
+    Word,
+    activity_queries,
+    before_you_came,
+    counted,
+    day_of,
+    horizon_of,
+    log_queries,
+    utc_minute,
+)
+
+from .declaration import feature
+from .search import a_nick
 
 SHOWN_BY_DEFAULT = 5
 SHOWN_MAX = 10
@@ -38,10 +51,19 @@ def other_bots(call: Call) -> list[str]:
 
 
 async def names(call: Call, leaders: Sequence[tuple[str, int]]) -> str:
-    spelt = await call.db.read(activity.spellings, call.room.id, [key for key, _ in leaders])
+    spelt = await call.db.read(
+        activity_queries.spellings, call.room.id, [key for key, _ in leaders]
+    )
     return ", ".join(f"{spelt[key]} ({lines})" for key, lines in leaders)
 
 
+@feature.command(
+    "stats",
+    Text("Show how much a nick has said here.", "Montrer combien un pseudo a parlé ici."),
+    example="stats ben",
+    args=[Word("nick", optional=True)],
+    where=Where.CHANNEL,
+)
 async def stats(call: Call, nick: str | None) -> None:
     nick, room = a_nick(nick or call.nick), call.room
     key, today = call.network.fold(nick), day_of(call.bot.now())
@@ -49,13 +71,15 @@ async def stats(call: Call, nick: str | None) -> None:
     if (horizon := await horizon_of(call)).at:
         await _stats_since(call, nick, horizon)
         return
-    days = await call.db.read(activity.days_of, room.id, key)
+    days = await call.db.read(activity_queries.days_of, room.id, key)
     if not days:
         call.reply(Text(f"I have counted no line of {nick}.", f"Je n'ai rien compté pour {nick}."))
         return
     own = sum(days.values())
-    rank, nicks, everybody = await call.db.scan(activity.standing, room.id, own, other_bots(call))
-    nick = (await call.db.read(activity.spellings, room.id, [key]))[key]
+    rank, nicks, everybody = await call.db.scan(
+        activity_queries.standing, room.id, own, other_bots(call)
+    )
+    nick = (await call.db.read(activity_queries.spellings, room.id, [key]))[key]
     total, share = lines_in_words(own), round(100 * own / max(own, everybody))
     place, since = f"{rank}/{max(rank, nicks)}", utc_minute(min(days) * DAY_SECONDS)[:10]
     active = counted(len(days), Text("day", "jour"), Text("days", "jours"))
@@ -76,6 +100,16 @@ async def _stats_since(call: Call, nick: str, horizon: Horizon) -> None:
     call.reply(Text(f"{nick}: {total.en} {label.en}.", f"{nick} : {total.fr} {label.fr}."))
 
 
+@feature.command(
+    "top",
+    Text(
+        "Rank who has said the most here, ever or over a period. Days are UTC days.",
+        "Classer ceux qui ont le plus parlé ici, en tout ou sur une période (jours UTC).",
+    ),
+    example="top 3 week",
+    args=[Phrase("[1-10] [bots|nobots] [today|yesterday|week|month|year|30d|12h]", optional=True)],
+    where=Where.CHANNEL,
+)
 async def top(call: Call, options: str | None) -> None:
     shown, left_out, period = SHOWN_BY_DEFAULT, other_bots(call), ""
     for word in (_NAMED.get(each, each) for each in (options or "").lower().split()):
@@ -115,7 +149,12 @@ async def _ranking(
                 f"Les heures vont jusqu'à {HOURS_MAX}h. Au-delà, donnez des jours, comme 3j.",
             )
         ranking = await call.db.scan(
-            log.ranking_since, room_id, now - hours * 3600, shown, left_out, horizon.first_id
+            log_queries.ranking_since,
+            room_id,
+            now - hours * 3600,
+            shown,
+            left_out,
+            horizon.first_id,
         )
         return Text(f"in the last {hours} h", f"depuis {hours} h"), ranking
     if period == "yesterday":
@@ -126,11 +165,11 @@ async def _ranking(
         label = Text("today", "aujourd'hui") if count == 1 else label
         days = range(today - count + 1, today + 1)
     else:
-        label, days = Text("so far", "à ce jour"), activity.EVER
+        label, days = Text("so far", "à ce jour"), activity_queries.EVER
     if horizon.at and days[0] <= day_of(horizon.at):
         if days[-1] >= today and now - horizon.at <= HOURS_MAX * 3600:
             ranking = await call.db.scan(
-                log.ranking_since, room_id, horizon.at, shown, left_out, horizon.first_id
+                log_queries.ranking_since, room_id, horizon.at, shown, left_out, horizon.first_id
             )
             return Text("since you came", "depuis votre arrivée"), ranking
         # The counts of the day when they came include earlier talk.
@@ -138,4 +177,4 @@ async def _ranking(
         if not days:
             raise before_you_came()
         label = Text("since the day after you came", "depuis le lendemain de votre arrivée")
-    return label, await call.db.scan(activity.ranking, room_id, days, shown, left_out)
+    return label, await call.db.scan(activity_queries.ranking, room_id, days, shown, left_out)

@@ -1,14 +1,32 @@
 """`last` and `qlog`. Both leave out commands, and stay within one channel."""
 
-from mediabot.config.sections.main import COMMAND_CHAR
-from mediabot.core.arguments import UsageError, a_room, first_word
-from mediabot.core.arrivals import horizon_of
-from mediabot.core.calls import Call
-from mediabot.i18n import Text, span
-from mediabot.runtime.errors import Refusal
-from mediabot.store import log
-from mediabot.store.log import Kind, Line
-from mediabot.text import fold_accents, plain, shorten, starts_command, utc_minute
+from mediabot.plugin import (
+    ADMINISTRATOR,
+    COMMAND_CHAR,
+    LOG,
+    Call,
+    Integer,
+    LineKind,
+    LogLine,
+    Phrase,
+    Refusal,
+    Text,
+    UsageError,
+    Where,
+    Word,
+    a_room,
+    first_word,
+    fold_accents,
+    horizon_of,
+    log_queries,
+    plain,
+    shorten,
+    span,
+    starts_command,
+    utc_minute,
+)
+
+from .declaration import feature
 
 LOOKED_AT_MAX = 50  # The newest matches. Older ones are not shown.
 QUOTED_MAX_BYTES = 300  # So that a line and its speaker's nick leave together.
@@ -19,16 +37,24 @@ def a_nick(word: str) -> str:
     return shorten(plain(word).rstrip(",:") or word, NICK_MAX_BYTES)
 
 
-def is_command(call: Call, line: Line) -> bool:
+def is_command(call: Call, line: LogLine) -> bool:
     return starts_command(line.text, call.bot.config[COMMAND_CHAR])
 
 
+@feature.command(
+    "last",
+    Text("Show a nick's latest lines here.", "Afficher les dernières lignes d'un pseudo ici."),
+    example="last ben 3",
+    args=[Word("nick"), Integer("1-5", 1, 5, optional=True)],
+    where=Where.CHANNEL,
+    chanset=LOG,
+)
 async def last(call: Call, nick: str, count: int | None) -> None:
     nick = a_nick(nick)
     await call.bot.recorder.catch_up()
     horizon = await horizon_of(call)
     found = await call.db.scan(
-        log.search,
+        log_queries.search,
         call.room.id,
         LOOKED_AT_MAX,
         nick_key=call.network.fold(nick),
@@ -48,6 +74,17 @@ async def last(call: Call, nick: str, count: int | None) -> None:
         call.reply(answer)
 
 
+@feature.command(
+    "qlog",
+    Text(
+        "Search the log for lines with all these words. The best of the newest come first.",
+        "Chercher dans le journal les lignes qui ont tous ces mots, les meilleures d'abord.",
+    ),
+    example="qlog -n ben kernel panic",
+    args=[Phrase("[-n nick] <words>")],
+    needs=ADMINISTRATOR,
+    where=Where.CHANNEL,
+)
 async def qlog(call: Call, text: str) -> None:
     nick_key = ""
     if (option := first_word(text))[0] == "-n":
@@ -55,15 +92,15 @@ async def qlog(call: Call, text: str) -> None:
         nick_key = call.network.fold(a_nick(nick))
         if call.network.room((channel := first_word(text))[0]):
             call.subject, text = a_room(call, channel[0]), channel[1]
-    words = log.words_in(text := plain(text))
+    words = log_queries.words_in(text := plain(text))
     if not words and (text or not nick_key):
         raise UsageError
-    if len(words) > log.SEARCH_WORDS_MAX:
-        most = log.SEARCH_WORDS_MAX
+    if len(words) > log_queries.SEARCH_WORDS_MAX:
+        most = log_queries.SEARCH_WORDS_MAX
         raise Refusal(f"Give at most {most} words.", f"Donnez au plus {most} mots.")
     await call.bot.recorder.catch_up()
     found = await call.db.scan(
-        log.search,
+        log_queries.search,
         call.room.id,
         LOOKED_AT_MAX,
         words=text,
@@ -80,9 +117,9 @@ async def qlog(call: Call, text: str) -> None:
 
 
 def _bare(text: str) -> str:
-    return f" {' '.join(log.words_in(fold_accents(text)))} "
+    return f" {' '.join(log_queries.words_in(fold_accents(text)))} "
 
 
-def _quote(line: Line) -> str:
-    frame = {Kind.ACTION: "* {}", Kind.NOTICE: "-{}-"}.get(line.kind, "<{}>")
+def _quote(line: LogLine) -> str:
+    frame = {LineKind.ACTION: "* {}", LineKind.NOTICE: "-{}-"}.get(line.kind, "<{}>")
     return f"{frame.format(line.nick)} {shorten(plain(line.text), QUOTED_MAX_BYTES)}"

@@ -4,18 +4,28 @@ Only one channel's talk goes to the provider, as data, and its answer stays text
 Whenever no summary can be had, the counts still are.
 """
 
-from mediabot.ai import META_AI
-from mediabot.core.arguments import UsageError
-from mediabot.core.arrivals import horizon_of
-from mediabot.core.calls import Call
-from mediabot.features.history import counts
-from mediabot.features.history.search import is_command
-from mediabot.i18n import Language, Text, counted, render, span
-from mediabot.runtime.discovery import import_in_turns
-from mediabot.runtime.errors import Refusal, Unavailable
-from mediabot.store import log
-from mediabot.store.log import Kind
-from mediabot.text import DAY_SECONDS, parse_duration, plain, shorten
+from mediabot.plugin import (
+    DAY_SECONDS,
+    Call,
+    Language,
+    LineKind,
+    Refusal,
+    Text,
+    Unavailable,
+    UsageError,
+    counted,
+    horizon_of,
+    log_queries,
+    parse_duration,
+    plain,
+    render,
+    shorten,
+    span,
+)
+from mediabot.services.ai import META_AI, load_providers
+
+from . import counts
+from .search import is_command
 
 DEFAULT_SECONDS = 6 * 3600
 LONGEST_SECONDS = DAY_SECONDS
@@ -48,12 +58,17 @@ async def recap(call: Call, options: str | None) -> None:
     if not seconds:
         nick_key = call.network.fold(call.nick)
         absent = (now - LONGEST_SECONDS, now - ABSENCE_MIN_SECONDS)
-        left_at = await call.db.scan(log.last_departure, room.id, nick_key, *absent)
+        left_at = await call.db.scan(log_queries.last_departure, room.id, nick_key, *absent)
         seconds = now - left_at if left_at else DEFAULT_SECONDS
     came_at, first_id = await horizon_of(call)
     seconds = min(seconds, now - came_at)
     ranking = await call.db.scan(
-        log.ranking_since, room.id, now - seconds, LEADERS, counts.other_bots(call), first_id
+        log_queries.ranking_since,
+        room.id,
+        now - seconds,
+        LEADERS,
+        counts.other_bots(call),
+        first_id,
     )
     lines, period = counts.lines_in_words(ranking.lines), span(seconds)
     people = counted(ranking.nicks, Text("person", "personne"), Text("people", "personnes"))
@@ -84,10 +99,9 @@ def _read_options(options: list[str], language: Language) -> tuple[float, Langua
 
 
 async def _summarise(call: Call, since: float, first_id: int, language: Language) -> None:
-    heavy = ("vendors", "providers", "models", "cleaning")
-    await import_in_turns(call.bot.loop, "json", *(f"mediabot.ai.{name}" for name in heavy))
-    from mediabot.ai.cleaning import clean
-    from mediabot.ai.models import Models
+    await load_providers(call.bot)
+    from mediabot.services.ai.cleaning import clean
+    from mediabot.services.ai.models import Models
 
     room, models = call.room, call.bot.service(Models)
 
@@ -127,12 +141,14 @@ async def _summarise(call: Call, since: float, first_id: int, language: Language
 
 async def _transcript(call: Call, since: float, first_id: int) -> tuple[list[dict[str, str]], bool]:
     """Return the newest talk that fits, oldest first, and whether that is all of it."""
-    found = await call.db.read(log.talk_since, call.room.id, since, SENT_LINES_MAX, first_id)
+    found = await call.db.read(
+        log_queries.talk_since, call.room.id, since, SENT_LINES_MAX, first_id
+    )
     bots, room_left = counts.other_bots(call), SENT_CHARS_MAX
     lines = []
     for line in found:
         if line.nick_key not in bots and not is_command(call, line):
-            text = plain(f"/me {line.text}" if line.kind == Kind.ACTION else line.text)
+            text = plain(f"/me {line.text}" if line.kind == LineKind.ACTION else line.text)
             if (room_left := room_left - len(text) - len(line.nick)) < 0:
                 break
             lines.append({"nick": line.nick, "text": text})

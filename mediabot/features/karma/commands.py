@@ -1,19 +1,32 @@
 """Votes and scores. Only somebody who is in the channel gets a vote, and never their own."""
 
 import re
+from functools import partial
 
-from mediabot.core.arguments import UsageError
-from mediabot.core.arrivals import require_whole_history
-from mediabot.core.bot import Bot
-from mediabot.core.calls import Call, IrcCall
-from mediabot.core.events import Said
-from mediabot.core.feature import Outcome
-from mediabot.core.signing import callers_signature, signature_of
-from mediabot.i18n import Text
-from mediabot.irc.state import User
-from mediabot.runtime.errors import Refusal, Unavailable
-from mediabot.store import karma as scores
-from mediabot.text import plain, shorten
+from mediabot.plugin import (
+    Bot,
+    Call,
+    Choice,
+    Integer,
+    IrcCall,
+    Outcome,
+    Refusal,
+    Text,
+    Unavailable,
+    UsageError,
+    User,
+    Where,
+    Word,
+    callers_signature,
+    events,
+    plain,
+    require_whole_history,
+    shorten,
+    signature_of,
+)
+
+from . import queries
+from .declaration import KARMA, feature
 
 VOTE_SECONDS = 30  # Between one person's votes for one nick.
 VOTERS_MAX = 5  # For one nick in that time. More are refused, as a pile-on.
@@ -25,12 +38,15 @@ _VOTE = re.compile(r"@?(\S+?)(\+\+|--)[,.:!]*")
 _NOT_PEOPLE = {"clang", "libc", "libstdc", "notepad", "objc"}
 
 
+_command = partial(feature.command, where=Where.HERE, chanset=KARMA)
+
+
 def _member(call: Call, nick: str) -> User | None:
     user = call.network.state.user(nick)
     return user if user and call.room.channel in user.channels else None
 
 
-def hear_votes(bot: Bot, said: Said) -> Outcome:
+def hear_votes(bot: Bot, said: events.Said) -> Outcome:
     if said.is_command or said.addressed or said.from_bot or said.claimed:
         return None
     call, votes = IrcCall(said.room.network, said.user, said.room), {}
@@ -79,10 +95,19 @@ async def _vote(call: Call, user: User, points: int) -> Text:
             f"Attendez un peu avant de revoter pour {nick}.",
         )
     limits.take(crowd, VOTERS_MAX, VOTE_SECONDS)
-    score = await call.db.write(scores.vote, room.id, holder, points)
+    score = await call.db.write(queries.vote, room.id, holder, points)
     return Text(f"{nick} now has {score} karma.", f"{nick} a maintenant {score} de karma.")
 
 
+@_command(
+    "karma",
+    Text(
+        "Show a score, or vote for somebody who is here. Saying nick++ or nick-- votes too.",
+        "Afficher un score, ou voter pour quelqu'un d'ici. Dire pseudo++ ou pseudo-- vote aussi.",
+    ),
+    example="karma + ben",
+    args=[Choice("+", "++", "-", "--", optional=True), Word("nick", optional=True)],
+)
 async def karma(call: Call, sign: str | None, nick: str | None) -> None:
     if not sign and nick and not _member(call, nick) and (found := _VOTE.fullmatch(nick)):
         nick, sign = found[1], found[2]
@@ -99,7 +124,7 @@ async def karma(call: Call, sign: str | None, nick: str | None) -> None:
         return
     if not _member(call, nick):
         require_whole_history(call)
-    if standing := await call.db.read(scores.standing, call.room.id, call.network.fold(nick)):
+    if standing := await call.db.read(queries.standing, call.room.id, call.network.fold(nick)):
         nick, score, rank, among = standing
         call.reply(
             Text(
@@ -111,9 +136,15 @@ async def karma(call: Call, sign: str | None, nick: str | None) -> None:
         call.reply(Text(f"No karma yet for {nick}.", f"Pas encore de karma pour {nick}."))
 
 
+@_command(
+    "karmatop",
+    Text("List the highest or lowest scores.", "Lister les meilleurs ou les pires scores."),
+    args=[Choice("bottom", optional=True), Integer("n", 1, 10, optional=True)],
+    aliases=["karma top"],
+)
 async def top(call: Call, bottom: str | None, count: int | None) -> None:
     require_whole_history(call)
-    rows = await call.db.read(scores.ranking, call.room.id, count or TOP, lowest=bool(bottom))
+    rows = await call.db.read(queries.ranking, call.room.id, count or TOP, lowest=bool(bottom))
     names = ", ".join(f"{nick} ({score})" for nick, score in rows)
     if not rows:
         call.reply(Text("Nobody has karma here yet.", "Personne n'a encore de karma ici."))

@@ -1,7 +1,6 @@
 """What karma stores."""
 
-from mediabot.core.personal import ChannelRows, Erased, Table
-from mediabot.i18n import Text
+from mediabot.plugin import ChannelRows, Erased, Table, Text
 
 TABLES = (
     Table(

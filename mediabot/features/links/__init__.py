@@ -1,17 +1,29 @@
 """+UrlTitle, +Youtube and `yt`. Whatever fetches is loaded with the first link."""
 
-from functools import partial
+from typing import TYPE_CHECKING
 
-from mediabot.core.arguments import Rest
-from mediabot.core.bot import Bot
-from mediabot.core.commands import Where
-from mediabot.core.events import Said
-from mediabot.core.feature import Feature
-from mediabot.core.rooms import Chanset
-from mediabot.i18n import Text
-from mediabot.runtime.discovery import Deferred
+from mediabot.plugin import (
+    Bot,
+    Call,
+    Chanset,
+    Feature,
+    LazyModule,
+    Rest,
+    Stage,
+    Text,
+    Where,
+    events,
+)
 
-AFTER_THE_COUNCIL = 15  # A question that holds a link is the council's.
+from .settings import SECTIONS
+
+if TYPE_CHECKING:
+    from . import previews, youtube
+else:
+    previews = LazyModule(".previews", __package__)
+    youtube = LazyModule(".youtube", __package__)
+
+
 QUERY_MAX_BYTES = 200
 SEARCH_COOLDOWN_SECONDS = 10
 
@@ -26,25 +38,26 @@ YOUTUBE = Chanset(
 )
 
 feature = Feature(
-    "links", Text("links and videos", "liens et vidéos"), chansets=[URL_TITLE, YOUTUBE]
+    "links",
+    Text("links and videos", "liens et vidéos"),
+    chansets=[URL_TITLE, YOUTUBE],
+    settings=SECTIONS,
 )
-_code = partial(Deferred, __name__)
-_hear_links = _code("previews.hear")
 
 
-@feature.on(Said, chanset=URL_TITLE, order=AFTER_THE_COUNCIL)
-def preview(bot: Bot, said: Said) -> None:
+@feature.on(events.Said, chanset=URL_TITLE, stage=Stage.PREVIEW)
+def preview(bot: Bot, said: events.Said) -> None:
     if "://" in said.text and not (said.claimed or said.is_command or said.from_bot):
-        _hear_links(bot, said)
+        previews.hear(bot, said)
 
 
-@feature.on(Said, chanset=YOUTUBE, order=AFTER_THE_COUNCIL)
-def preview_videos(bot: Bot, said: Said) -> None:
+@feature.on(events.Said, chanset=YOUTUBE, stage=Stage.PREVIEW)
+def preview_videos(bot: Bot, said: events.Said) -> None:
     if "://" in said.text and not said.room.has(URL_TITLE):
         preview(bot, said)
 
 
-feature.command(
+@feature.command(
     "yt",
     Text("Find a video on YouTube.", "Trouver une vidéo sur YouTube."),
     example="yt barn owl in flight",
@@ -52,8 +65,12 @@ feature.command(
     where=Where.HERE,
     chanset=YOUTUBE,
     cooldown=SEARCH_COOLDOWN_SECONDS,
-)(_code("youtube.find"))
-feature.command(
+)
+async def find(call: Call, query: str) -> None:
+    await youtube.find(call, query)
+
+
+@feature.command(
     "yt search",
     Text("List several videos from YouTube.", "Lister plusieurs vidéos de YouTube."),
     example="yt search barn owl",
@@ -61,4 +78,6 @@ feature.command(
     where=Where.HERE,
     chanset=YOUTUBE,
     cooldown=SEARCH_COOLDOWN_SECONDS,
-)(_code("youtube.list_matches"))
+)
+async def list_matches(call: Call, query: str) -> None:
+    await youtube.list_matches(call, query)

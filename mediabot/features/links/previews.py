@@ -3,19 +3,27 @@
 Every line starts with a label of ours, so a title is never a command for another bot.
 """
 
-from mediabot.core.bot import Bot
-from mediabot.core.calls import IrcCall
-from mediabot.core.events import Said
-from mediabot.core.rooms import Visit
-from mediabot.features.links import URL_TITLE, YOUTUBE, feature, youtube
-from mediabot.features.links.urls import find_urls, host_of, video_id
-from mediabot.i18n import Language, Text, render
-from mediabot.markup import fetch
-from mediabot.markup.runner import parse_title
-from mediabot.runtime.errors import Unavailable
-from mediabot.runtime.limits import RateLimit, Recent
-from mediabot.runtime.tasks import Future, any_done
-from mediabot.text import plain, shorten
+from mediabot.plugin import (
+    Bot,
+    Future,
+    IrcCall,
+    Language,
+    RateLimit,
+    Recent,
+    Text,
+    Unavailable,
+    Visit,
+    any_done,
+    events,
+    plain,
+    render,
+    shorten,
+)
+from mediabot.services.markup import fetch
+from mediabot.services.markup.runner import parse_title
+
+from . import URL_TITLE, YOUTUBE, feature, youtube
+from .urls import find_urls, host_of, video_id
 
 LINKS_PER_LINE = 3
 LINKS_PER_MINUTE = 10  # In one channel. More are passed over.
@@ -39,7 +47,7 @@ class Previews:
         self._cache = Recent(CACHE_ENTRIES)
         self._looking = 0
 
-    def hear(self, said: Said) -> None:
+    def hear(self, said: events.Said) -> None:
         room, limits = said.room, self._limits
         wanted: dict[str, str] = {}  # The video's id or "", by link.
         for url in find_urls(said.text):
@@ -115,5 +123,5 @@ def _size(length: str, language: Language) -> str:
     return f"{number} {render(_SIZES[power], language)}"
 
 
-def hear(bot: Bot, said: Said) -> None:
+def hear(bot: Bot, said: events.Said) -> None:
     bot.service(Previews).hear(said)

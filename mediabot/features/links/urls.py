@@ -3,7 +3,7 @@
 import re
 from urllib.parse import parse_qs, urlsplit
 
-from mediabot.text import strip_formatting
+from mediabot.plugin import strip_formatting
 
 VIDEO_ID = re.compile(r"[A-Za-z0-9_-]{11}")
 

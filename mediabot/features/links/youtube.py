@@ -8,15 +8,23 @@ import re
 from typing import Any
 from urllib.parse import urlencode
 
-from mediabot.config.sections.youtube import API_KEY, API_URL, OEMBED_URL, SEARCH_RESULTS
-from mediabot.core.bot import Bot
-from mediabot.core.calls import Call
-from mediabot.features.links.urls import VIDEO_ID
-from mediabot.i18n import Language, Text, counted, render
-from mediabot.markup.fetch import check_status
-from mediabot.runtime.errors import Refusal, Unavailable
-from mediabot.runtime.ports import Request
-from mediabot.text import plain, shorten
+from mediabot.plugin import (
+    Bot,
+    Call,
+    Language,
+    Refusal,
+    Request,
+    Text,
+    Unavailable,
+    counted,
+    plain,
+    render,
+    shorten,
+)
+from mediabot.services.markup.fetch import check_status
+
+from .settings import API_KEY, API_URL, OEMBED_URL, SEARCH_RESULTS
+from .urls import VIDEO_ID
 
 REQUEST_SECONDS = 10
 REPLY_MAX_BYTES = 256 << 10

@@ -1,27 +1,57 @@
 """Moderation, as declared. Its code loads when a channel first has a use for it."""
 
 from functools import partial
+from typing import TYPE_CHECKING
 
-from mediabot.core import events
-from mediabot.core.arguments import Choice, Rest, Word, an_account
-from mediabot.core.bot import Bot
-from mediabot.core.commands import Where
-from mediabot.core.feature import Feature
-from mediabot.core.personal import Purging
-from mediabot.core.rights import channel_level
-from mediabot.core.rooms import Chanset, Room
-from mediabot.features.moderation.personal import TABLES
-from mediabot.i18n import Text
-from mediabot.runtime.discovery import Deferred
+from mediabot.plugin import (
+    Account,
+    Bot,
+    Call,
+    Chanset,
+    Choice,
+    Feature,
+    LazyModule,
+    Purging,
+    Rest,
+    Room,
+    Stage,
+    Text,
+    Where,
+    Word,
+    an_account,
+    channel_level,
+    events,
+    migrations_beside,
+)
+
+from .personal import TABLES
+from .settings import SECTIONS
+
+if TYPE_CHECKING:
+    from . import (
+        bans,
+        lifting,
+        members,
+        moderator,
+        pages,
+        protect,
+        ranks,
+    )
+else:
+    bans = LazyModule(".bans", __package__)
+    lifting = LazyModule(".lifting", __package__)
+    members = LazyModule(".members", __package__)
+    moderator = LazyModule(".moderator", __package__)
+    pages = LazyModule(".pages", __package__)
+    protect = LazyModule(".protect", __package__)
+    ranks = LazyModule(".ranks", __package__)
+
 
 BAN_LEVEL = 75
-PROTECT_ORDER = -50  # After the log, and before anything answers.
 
 
 def _lacks_status(room: Room) -> Text | None:
-    from mediabot.features.moderation.ranks import has_ops
-
-    if has_ops(room):
+    if ranks.has_ops(room):
         return None
     return Text("me to be an operator", "que je sois opérateur")
 
@@ -32,11 +62,15 @@ PROTECT = Chanset(
     lacks=_lacks_status,
 )
 feature = Feature(
-    "moderation", Text("keeping order in a channel", "modérer un salon"), chansets=[PROTECT]
+    "moderation",
+    Text("keeping order in a channel", "modérer un salon"),
+    chansets=[PROTECT],
+    settings=SECTIONS,
+    pages=lambda: pages.PAGES,
+    migrations=migrations_beside(__file__),
 )
 feature.stores(*TABLES)
 
-_code = partial(Deferred, __name__)
 _command = partial(feature.command, where=Where.CHANNEL)
 
 
@@ -48,12 +82,13 @@ _NICKS = [_Nicks("nick...", optional=True)]
 _REASON = Rest("reason", max_bytes=200, optional=True)
 _BAN = [
     Word("nick|mask|$a:account"),
-    Word("duration", _code("bans.a_duration"), optional=True),
-    Word("level", _code("bans.a_level"), optional=True),
+    Word("duration", lambda call, word: bans.a_duration(call, word), optional=True),
+    Word("level", lambda call, word: bans.a_level(call, word), optional=True),
     _REASON,
 ]
 
-_command(
+
+@_command(
     "op",
     Text(
         "Give operator status to members, or else to you.",
@@ -62,17 +97,23 @@ _command(
     example="op ben",
     args=_NICKS,
     needs=channel_level(100),
-)(_code("members.op"))
+)
+def op(call: Call, nicks: str | None) -> None:
+    members.op(call, nicks)
 
-_command(
+
+@_command(
     "deop",
     Text("Take operator status away.", "Retirer le statut d'opérateur."),
     example="deop ben",
     args=_NICKS,
     needs=channel_level(100),
-)(_code("members.deop"))
+)
+def deop(call: Call, nicks: str | None) -> None:
+    members.deop(call, nicks)
 
-_command(
+
+@_command(
     "voice",
     Text(
         "Give voice to members, or else to you.",
@@ -81,41 +122,56 @@ _command(
     example="voice ben",
     args=_NICKS,
     needs=channel_level(25),
-)(_code("members.voice"))
+)
+def voice(call: Call, nicks: str | None) -> None:
+    members.voice(call, nicks)
 
-_command(
+
+@_command(
     "devoice",
     Text("Take voice away.", "Retirer le voice (+v)."),
     example="devoice ben",
     args=_NICKS,
     needs=channel_level(25),
-)(_code("members.devoice"))
+)
+def devoice(call: Call, nicks: str | None) -> None:
+    members.devoice(call, nicks)
 
-_command(
+
+@_command(
     "kick",
     Text("Put a member out of the channel.", "Expulser un membre du salon."),
     example="kick ben take a break",
     args=[Word("nick"), _REASON],
     needs=channel_level(50),
-)(_code("members.kick"))
+)
+def kick(call: Call, nick: str, reason: str | None) -> None:
+    members.kick(call, nick, reason)
 
-_command(
+
+@_command(
     "invite",
     Text("Invite somebody, or yourself.", "Inviter quelqu'un (vous, par défaut)."),
     example="invite olga",
     args=[Word("nick", optional=True)],
     needs=channel_level(100),
-)(_code("members.invite"))
+)
+def invite(call: Call, nick: str | None) -> None:
+    members.invite(call, nick)
 
-_command(
+
+@_command(
     "topic",
     Text("Set the topic, or show it.", "Changer le sujet, ou l'afficher."),
     example="topic #lab Owls welcome",
     args=[Rest("text", optional=True)],
     needs=channel_level(50),
-)(_code("members.topic"))
+)
+def topic(call: Call, text: str | None) -> None:
+    members.topic(call, text)
 
-_command(
+
+@_command(
     "modinfo",
     Text(
         "Show or set a member's automode (OP, VOICE, NONE), greeting (text, none) or level. They "
@@ -130,9 +186,12 @@ _command(
         Rest("value", max_bytes=300, optional=True),
     ],
     needs=channel_level(1),
-)(_code("members.modinfo"))
+)
+async def modinfo(call: Call, setting: str, account: Account, value: str | None) -> None:
+    await members.modinfo(call, setting, account, value)
 
-_command(
+
+@_command(
     "ban",
     Text(
         "Ban for a time (10m, 2h, 3d, 1w) or for good. Lifting it takes its level: "
@@ -143,18 +202,28 @@ _command(
     example="ban *!*@spam.example 2h adverts",
     args=_BAN,
     needs=channel_level(BAN_LEVEL),
-)(_code("bans.ban"))
+)
+async def ban(
+    call: Call, word: str, seconds: int | None, level: int | None, reason: str | None
+) -> None:
+    await bans.ban(call, word, seconds, level, reason)
 
-_command(
+
+@_command(
     "kickban",
     Text("Ban, and kick whoever that hits.", "Bannir, et expulser ceux que cela vise."),
     example="kickban ben 10m cool off",
     args=_BAN,
     aliases=["kb"],
     needs=channel_level(BAN_LEVEL),
-)(_code("bans.kickban"))
+)
+async def kickban(
+    call: Call, word: str, seconds: int | None, level: int | None, reason: str | None
+) -> None:
+    await bans.kickban(call, word, seconds, level, reason)
 
-_command(
+
+@_command(
     "quiet",
     Text(
         "Let somebody stay but not speak, where the server can. `unban` lifts it.",
@@ -163,53 +232,80 @@ _command(
     example="quiet ben 30m",
     args=_BAN,
     needs=channel_level(BAN_LEVEL),
-)(_code("bans.quiet"))
+)
+async def quiet(
+    call: Call, word: str, seconds: int | None, level: int | None, reason: str | None
+) -> None:
+    await bans.quiet(call, word, seconds, level, reason)
 
-_command(
+
+@_command(
     "unban",
     Text("Lift a ban or a quiet.", "Lever un ban ou un silence."),
     example="unban *!*@spam.example",
     args=[Word("id|nick|mask")],
     aliases=["unquiet"],
     needs=channel_level(BAN_LEVEL),
-)(_code("lifting.unban"))
+)
+async def unban(call: Call, word: str) -> None:
+    await lifting.unban(call, word)
 
-_command(
+
+@_command(
     "bans",
     Text("List the bans and quiets in force.", "Lister les bans et silences en vigueur."),
     needs=channel_level(BAN_LEVEL),
-)(_code("bans.list_bans"))
-
-feature.on(Purging)(_code("lifting.before_purge"))
-
-_on_protected = partial(feature.on, chanset=PROTECT, order=PROTECT_ORDER)
-_on_protected(events.Said)(_code("protect.said"))
-_on_protected(events.Noticed)(_code("protect.spoke"))
-_on_protected(events.Unheeded)(_code("protect.spoke"))
-_on_protected(events.Joined)(_code("protect.joined"))
-_protect_renamed = _code("protect.renamed")
-_protect_quit = _code("protect.quit_")
-_start_moderator = _code("moderator.start")
+)
+async def list_bans(call: Call) -> None:
+    await bans.list_bans(call)
 
 
-@feature.on(events.Renamed, order=PROTECT_ORDER)
+@feature.on(Purging)
+async def before_purge(bot: Bot, event: Purging) -> None:
+    await lifting.before_purge(bot, event)
+
+
+_on_protected = partial(feature.on, chanset=PROTECT, stage=Stage.PROTECT)
+
+
+@_on_protected(events.Said)
+def said(bot: Bot, event: events.Said) -> None:
+    protect.said(bot, event)
+
+
+@_on_protected(events.Noticed)
+def protect_noticed(bot: Bot, event: events.Noticed) -> None:
+    protect.spoke(bot, event)
+
+
+@_on_protected(events.Unheeded)
+def protect_unheeded(bot: Bot, event: events.Unheeded) -> None:
+    protect.spoke(bot, event)
+
+
+@_on_protected(events.Joined)
+def joined(bot: Bot, event: events.Joined) -> None:
+    protect.joined(bot, event)
+
+
+@feature.on(events.Renamed, stage=Stage.PROTECT)
 def renamed(bot: Bot, event: events.Renamed) -> None:
     for room in event.rooms:
         if room.has(PROTECT):
-            _protect_renamed(bot, room, event.user)
+            protect.renamed(bot, room, event.user)
 
 
 @feature.on(events.Quit)
 def quit_(bot: Bot, event: events.Quit) -> None:
     for room in event.rooms:
         if room.has(PROTECT):
-            _protect_quit(bot, room, event)
+            protect.quit_(bot, room, event)
 
 
 @feature.on(events.Started)
 async def resume_bans(bot: Bot, _: events.Started) -> None:
     if await bot.db.has_rows("ban"):
-        _start_moderator(bot)
+        moderator.start(bot)
 
 
 @feature.on(events.DirectoryChanged)
@@ -217,4 +313,4 @@ def follow_settings(bot: Bot, _: events.DirectoryChanged) -> None:
     if any(
         each.modes or each.automodes or each.greetings for each in bot.directory.snapshot.channels
     ):
-        _start_moderator(bot)
+        moderator.start(bot)

@@ -3,14 +3,11 @@
 from collections.abc import Iterable
 from functools import partial
 
-from mediabot.core.channel_ops import channel_ops
-from mediabot.core.rooms import Room, Visit
-from mediabot.features.moderation import feature
-from mediabot.features.moderation.ranks import has_ops
-from mediabot.irc.isupport import ModeChange
-from mediabot.irc.modes import needed_change
-from mediabot.irc.state import Channel, User
-from mediabot.runtime.loop import Timer
+from mediabot.plugin import Channel, ModeChange, Room, Timer, User, Visit, needed_change
+from mediabot.services.channel_ops import channel_ops
+
+from . import feature
+from .ranks import has_ops
 
 CORRECTIONS = (5, 60)  # Of kept modes, in so many seconds. Then they wait: services may disagree.
 GREETING_SECONDS = 1800  # Between greetings of one account.

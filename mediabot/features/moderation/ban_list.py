@@ -7,20 +7,23 @@ So it is safe to repeat, and it catches up after a restart or a spell without op
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 
-from mediabot.core.channel_ops import channel_ops
-from mediabot.core.channel_queue import Request
-from mediabot.core.rooms import Room, Visit
-from mediabot.features.moderation import feature, targets
-from mediabot.features.moderation.ban_records import BanRecords
-from mediabot.features.moderation.ranks import has_ops
-from mediabot.irc.isupport import ModeChange
-from mediabot.irc.modes import rewritten_forms
-from mediabot.irc.state import Channel
-from mediabot.runtime.errors import Refusal
-from mediabot.runtime.loop import Timer
-from mediabot.runtime.tasks import Future
-from mediabot.store import bans
-from mediabot.store.bans import ENDED, Ban
+from mediabot.plugin import (
+    Channel,
+    Future,
+    ModeChange,
+    Refusal,
+    Room,
+    Timer,
+    Visit,
+    rewritten_forms,
+)
+from mediabot.services.channel_ops import channel_ops
+from mediabot.services.channel_queue import Request
+
+from . import feature, queries, targets
+from .ban_records import BanRecords
+from .queries import ENDED, Ban
+from .ranks import has_ops
 
 CHECK_SECONDS = 60  # At most, between checks of timed bans, since the wall clock may jump.
 TRANSIT_SECONDS = 60  # An ended ban that is not on the list is kept so long: it may yet appear.
@@ -146,7 +149,7 @@ class BanList:
     def make_room(self) -> None:
         """Make sure that the records can take one more ban, or refuse."""
         held = self._records.of_room(self._room.id)
-        if len(held) < bans.BANS_MAX:
+        if len(held) < queries.BANS_MAX:
             return
         for ban in held.values():
             if ban.id in self._expired and self.is_known_absent(ban) and not ban.displaced:
@@ -245,6 +248,6 @@ class BanList:
 
 def too_many_bans() -> Refusal:
     return Refusal(
-        f"That channel has its limit of {bans.BANS_MAX} bans. Lift some first.",
-        f"Ce salon a atteint sa limite de {bans.BANS_MAX} bans. Levez-en d'abord.",
+        f"That channel has its limit of {queries.BANS_MAX} bans. Lift some first.",
+        f"Ce salon a atteint sa limite de {queries.BANS_MAX} bans. Levez-en d'abord.",
     )

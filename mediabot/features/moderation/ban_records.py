@@ -8,13 +8,10 @@ Until then it is kept, and is in force again if the wall clock comes back.
 import math
 from collections.abc import Mapping
 
-from mediabot.core.bot import Bot
-from mediabot.features.moderation import feature
-from mediabot.runtime.errors import Unavailable
-from mediabot.runtime.limits import back_off
-from mediabot.runtime.tasks import Future, any_done, sleep
-from mediabot.store import bans
-from mediabot.store.bans import ENDED, Ban
+from mediabot.plugin import Bot, Future, Unavailable, any_done, back_off, sleep
+
+from . import feature, queries
+from .queries import ENDED, Ban
 
 PATIENCE_SECONDS = 1  # A caller waits so long for the database, and is then told of the delay.
 RETRY_SECONDS = (1, 30)  # The first pause after a failed write, and the longest.
@@ -35,7 +32,7 @@ class BanRecords:
         """Nothing may be added before this has succeeded. Readers do not wait for a lock."""
         if self._last_id is not None:
             return
-        rows, last_id = await self._bot.db.read(bans.load)
+        rows, last_id = await self._bot.db.read(queries.load)
         if self._last_id is None:
             self._last_id = last_id
             for ban in rows:
@@ -133,4 +130,4 @@ class BanRecords:
             return ban._replace(seconds_left=left)
 
         changed = [stamped(ban) for ban in batch.values() if ban]
-        return self._bot.db.write(bans.save, changed, [key for key in batch if not batch[key]])
+        return self._bot.db.write(queries.save, changed, [key for key in batch if not batch[key]])

@@ -7,24 +7,33 @@ import math
 import re
 from functools import partial
 
-from mediabot.core.arguments import first_word
-from mediabot.core.calls import Call
-from mediabot.core.channel_ops import report_refusals
-from mediabot.core.channel_queue import Request
-from mediabot.core.rights import CHANNEL_OWNER
-from mediabot.core.rooms import Room
-from mediabot.features.moderation import BAN_LEVEL, feature, targets
-from mediabot.features.moderation.ban_records import PATIENCE_SECONDS, BanRecords
-from mediabot.features.moderation.members import callers_rank, outranked
-from mediabot.features.moderation.moderator import Moderator, Stay
-from mediabot.features.moderation.ranks import has_ops, rank_of
-from mediabot.i18n import Text, span
-from mediabot.irc.state import User
-from mediabot.runtime.errors import Refusal
-from mediabot.runtime.tasks import any_done, sleep
-from mediabot.store import log
-from mediabot.store.bans import Ban, Kind
-from mediabot.text import DAY_SECONDS, pack, parse_duration, plain, shorten
+from mediabot.plugin import (
+    CHANNEL_OWNER,
+    DAY_SECONDS,
+    Call,
+    Refusal,
+    Room,
+    Text,
+    User,
+    any_done,
+    first_word,
+    log_queries,
+    pack,
+    parse_duration,
+    plain,
+    shorten,
+    sleep,
+    span,
+)
+from mediabot.services.channel_ops import report_refusals
+from mediabot.services.channel_queue import Request
+
+from . import BAN_LEVEL, feature, targets
+from .ban_records import PATIENCE_SECONDS, BanRecords
+from .members import callers_rank, outranked
+from .moderator import Moderator, Stay
+from .queries import Ban, Kind
+from .ranks import has_ops, rank_of
 
 FOR_GOOD = 0
 LONGEST_SECONDS = 10 * 365 * DAY_SECONDS
@@ -108,7 +117,7 @@ async def _find_target(call: Call, word: str) -> tuple[str, User | None]:
 async def _as_last_seen(call: Call, nick: str) -> User | None:
     flushed = call.bot.scope(feature.name).spawn(call.bot.recorder.flush())
     await any_done([flushed, sleep(call.bot.loop, PATIENCE_SECONDS)])  # The database may be locked.
-    lines = await call.db.read(log.sightings, call.network.name, call.network.fold(nick))
+    lines = await call.db.read(log_queries.sightings, call.network.name, call.network.fold(nick))
     for line in lines:
         if line.channel_id == call.room.id:
             user = User(line.nick, line.nick_key, line.source)
@@ -190,9 +199,22 @@ def _report_cut(call: Call, ban: Ban, setting: Request) -> None:
         call.notice(Text(f"The server cut it to {entry}", f"Le serveur l'a réduit à {entry}"))
 
 
-ban = partial(_impose, "ban", False)
-kickban = partial(_impose, "ban", True)
-quiet = partial(_impose, "quiet", False)
+async def ban(
+    call: Call, word: str, seconds: int | None, level: int | None, reason: str | None
+) -> None:
+    await _impose("ban", False, call, word, seconds, level, reason)
+
+
+async def kickban(
+    call: Call, word: str, seconds: int | None, level: int | None, reason: str | None
+) -> None:
+    await _impose("ban", True, call, word, seconds, level, reason)
+
+
+async def quiet(
+    call: Call, word: str, seconds: int | None, level: int | None, reason: str | None
+) -> None:
+    await _impose("quiet", False, call, word, seconds, level, reason)
 
 
 def not_an_operator(room: Room) -> Text:

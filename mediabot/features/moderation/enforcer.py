@@ -3,17 +3,15 @@
 import math
 from collections.abc import Iterable, Sequence
 
-from mediabot.core.channel_ops import channel_ops
-from mediabot.core.channel_queue import Request
-from mediabot.core.rooms import Room
-from mediabot.features.moderation import feature, targets
-from mediabot.features.moderation.ban_list import BanList
-from mediabot.features.moderation.ban_records import BanRecords
-from mediabot.features.moderation.ranks import has_ops, rank_of
-from mediabot.i18n import Text, render, span
-from mediabot.irc.state import Channel, User
-from mediabot.runtime.tasks import sleep
-from mediabot.store.bans import Ban
+from mediabot.plugin import Channel, Room, Text, User, render, sleep, span
+from mediabot.services.channel_ops import channel_ops
+from mediabot.services.channel_queue import Request
+
+from . import feature, targets
+from .ban_list import BanList
+from .ban_records import BanRecords
+from .queries import Ban
+from .ranks import has_ops, rank_of
 
 MEMBERS_AT_ONCE = 50  # Checked against the bans before the loop gets a turn.
 

@@ -5,21 +5,26 @@ A ban is called lifted only once the server has been seen to take it off its lis
 
 from collections.abc import Sequence
 
-from mediabot.core.bot import Bot
-from mediabot.core.calls import Call
-from mediabot.core.channel_ops import channel_ops, report_refusals
-from mediabot.core.personal import Purging
-from mediabot.core.rooms import Room
-from mediabot.features.moderation import targets
-from mediabot.features.moderation.bans import not_an_operator, not_stored, own_level, require_level
-from mediabot.features.moderation.moderator import Moderator, Stay
-from mediabot.features.moderation.ranks import has_ops
-from mediabot.i18n import Text
-from mediabot.irc.isupport import ModeChange
-from mediabot.runtime.errors import Refusal
-from mediabot.runtime.tasks import any_done, sleep
-from mediabot.store.bans import Ban
-from mediabot.text import pack, shorten
+from mediabot.plugin import (
+    Bot,
+    Call,
+    ModeChange,
+    Purging,
+    Refusal,
+    Room,
+    Text,
+    any_done,
+    pack,
+    shorten,
+    sleep,
+)
+from mediabot.services.channel_ops import channel_ops, report_refusals
+
+from . import targets
+from .bans import not_an_operator, not_stored, own_level, require_level
+from .moderator import Moderator, Stay
+from .queries import Ban
+from .ranks import has_ops
 
 WAIT_SECONDS = 30  # For the server to lift some bans. The caller is then told what is left.
 

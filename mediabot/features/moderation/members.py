@@ -6,19 +6,23 @@ rights are checked again as each line leaves.
 
 from functools import partial
 
-from mediabot.core.arguments import UsageError
-from mediabot.core.calls import Call
-from mediabot.core.channel_ops import ChannelOps, channel_ops, report_refusals
-from mediabot.core.rights import channel_level, channel_rank
-from mediabot.features.moderation import targets
-from mediabot.features.moderation.ranks import has_ops, rank_of
-from mediabot.i18n import Text
-from mediabot.irc.isupport import ModeChange
-from mediabot.irc.state import User
-from mediabot.runtime.errors import Refusal
-from mediabot.store import channels
-from mediabot.store.accounts import Account
-from mediabot.text import shorten
+from mediabot.plugin import (
+    Account,
+    Call,
+    ModeChange,
+    Refusal,
+    Text,
+    UsageError,
+    User,
+    channel_level,
+    channel_queries,
+    channel_rank,
+    shorten,
+)
+from mediabot.services.channel_ops import ChannelOps, channel_ops, report_refusals
+
+from . import targets
+from .ranks import has_ops, rank_of
 
 NICKS_MAX = 20  # In one command. More are refused.
 MANAGES_MEMBERS = channel_level(400)
@@ -94,10 +98,20 @@ def _set_status(adding: bool, letter: str, call: Call, nicks: str | None) -> Non
         call.notice(Text("That is already so.", "C'est déjà le cas."))
 
 
-op = partial(_set_status, True, "o")
-deop = partial(_set_status, False, "o")
-voice = partial(_set_status, True, "v")
-devoice = partial(_set_status, False, "v")
+def op(call: Call, nicks: str | None) -> None:
+    _set_status(True, "o", call, nicks)
+
+
+def deop(call: Call, nicks: str | None) -> None:
+    _set_status(False, "o", call, nicks)
+
+
+def voice(call: Call, nicks: str | None) -> None:
+    _set_status(True, "v", call, nicks)
+
+
+def devoice(call: Call, nicks: str | None) -> None:
+    _set_status(False, "v", call, nicks)
 
 
 def kick(call: Call, nick: str, reason: str | None) -> None:
@@ -177,12 +191,16 @@ async def _set_welcome(call: Call, setting: str, account: Account, value: str) -
         raise outranked(name)
     if setting == "greet":
         greeting = "" if value.lower() == "none" else value
-        saved = await call.change_over(account, channels.set_welcome, *member, "greeting", greeting)
+        saved = await call.change_over(
+            account, channel_queries.set_welcome, *member, "greeting", greeting
+        )
     elif (letter := _AUTOMODES.get(value.upper())) is None:
         raise Refusal("An automode is OP, VOICE or NONE.", "Un automode vaut OP, VOICE ou NONE.")
     else:
         call.bot.dispatcher.audit(call, "automode", f"{name} {value.upper()}")
-        saved = await call.change_over(account, channels.set_welcome, *member, "automode", letter)
+        saved = await call.change_over(
+            account, channel_queries.set_welcome, *member, "automode", letter
+        )
     if not saved:
         add = f"{call.prefix}add {room.name} {name} 1"
         raise Refusal(

@@ -6,29 +6,32 @@ Until the `Moderator` is first needed, it does not exist and hears nothing.
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from mediabot.core import events
-from mediabot.core.bot import Bot
-from mediabot.core.bus import Subscription, Topic
-from mediabot.core.channel_ops import channel_ops
-from mediabot.core.channel_queue import Request
-from mediabot.core.network import Network
-from mediabot.core.rooms import Room
-from mediabot.features.moderation import feature, targets
-from mediabot.features.moderation.automodes import Automodes
-from mediabot.features.moderation.ban_list import too_many_bans
-from mediabot.features.moderation.ban_records import BanRecords
-from mediabot.features.moderation.enforcer import Enforcer
-from mediabot.irc.state import Channel, User
-from mediabot.runtime.errors import Unavailable
-from mediabot.runtime.tasks import sleep
-from mediabot.store import bans
-from mediabot.store.bans import Ban
+from mediabot.plugin import (
+    Bot,
+    Channel,
+    Network,
+    Room,
+    Stage,
+    Subscription,
+    Topic,
+    Unavailable,
+    User,
+    events,
+    sleep,
+)
+from mediabot.services.channel_ops import channel_ops
+from mediabot.services.channel_queue import Request
+
+from . import feature, queries, targets
+from .automodes import Automodes
+from .ban_list import too_many_bans
+from .ban_records import BanRecords
+from .enforcer import Enforcer
+from .queries import Ban
 
 RELOAD_SECONDS = 30  # Between attempts to read the bans, while the database fails.
 
 _ENDS_OF_LISTS = {"368": "b", "729": "q", "349": "e", "347": "I"}
-# Around `channel_ops`, which strikes off a request when it hears its echo.
-_BEFORE_ANSWERS, _AFTER_ANSWERS = -1, 1
 
 
 def start(bot: Bot) -> None:
@@ -74,8 +77,9 @@ class Moderator:
         scope, modes = bot.scope(feature.name), events.ModesChanged
         for topic, listener in listeners.items():
             bot.bus.add(Subscription(topic, listener, scope))
-        bot.bus.add(Subscription(modes, self._find_displaced, scope, order=_BEFORE_ANSWERS))
-        bot.bus.add(Subscription(modes, self._modes_changed, scope, order=_AFTER_ANSWERS))
+        # Around `channel_ops`, which strikes off a request when it hears its echo.
+        bot.bus.add(Subscription(modes, self._find_displaced, scope, stage=Stage.PROTECT))
+        bot.bus.add(Subscription(modes, self._modes_changed, scope, stage=Stage.LAST))
         scope.spawn(self._load())
 
     def stay(self, room: Room) -> Stay | None:
@@ -101,7 +105,7 @@ class Moderator:
                 ban = ban._replace(entry=former.entry)
         elif stay:
             stay.ban_list.make_room()
-        elif len(self.records.of_room(room.id)) >= bans.BANS_MAX:
+        elif len(self.records.of_room(room.id)) >= queries.BANS_MAX:
             raise too_many_bans()
         ban = self.records.add(ban)
         if stay is None:

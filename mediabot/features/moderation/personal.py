@@ -1,10 +1,16 @@
 """What moderation stores."""
 
-from mediabot.core.bot import Bot
-from mediabot.core.personal import ChannelRows, Erased, Kept, Table
-from mediabot.i18n import Text
-from mediabot.store import channels
-from mediabot.store.people import Condition, Person
+from mediabot.plugin import (
+    Bot,
+    ChannelRows,
+    Condition,
+    Erased,
+    Kept,
+    Person,
+    Table,
+    Text,
+    channel_queries,
+)
 
 
 def _greetings(person: Person) -> Condition:
@@ -13,7 +19,7 @@ def _greetings(person: Person) -> Condition:
 
 async def _erase_greetings(bot: Bot, person: Person) -> None:
     if person.account_id:  # Through the directory, which keeps greetings in memory.
-        await bot.directory.change(channels.erase_greetings, person.account_id)
+        await bot.directory.change(channel_queries.erase_greetings, person.account_id)
 
 
 TABLES = (

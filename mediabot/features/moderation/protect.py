@@ -7,21 +7,26 @@ No text is kept, only the hash of each person's last line.
 import re
 from collections import deque
 
-from mediabot.config.schema import Setting
-from mediabot.config.sections import protect as settings
-from mediabot.core import events
-from mediabot.core.bot import Bot
-from mediabot.core.channel_ops import channel_ops
-from mediabot.core.rooms import Room, Visit
-from mediabot.features.moderation import BAN_LEVEL, PROTECT, feature, targets
-from mediabot.features.moderation.moderator import Moderator
-from mediabot.features.moderation.ranks import has_ops, is_operator, rank_of
-from mediabot.i18n import Text, render
-from mediabot.irc.state import User
-from mediabot.runtime.errors import Refusal, Unavailable
-from mediabot.runtime.limits import Recent
-from mediabot.store.bans import Ban
-from mediabot.text import strip_formatting
+from mediabot.plugin import (
+    Bot,
+    Recent,
+    Refusal,
+    Room,
+    Setting,
+    Text,
+    Unavailable,
+    User,
+    Visit,
+    events,
+    render,
+    strip_formatting,
+)
+from mediabot.services.channel_ops import channel_ops
+
+from . import BAN_LEVEL, PROTECT, feature, settings, targets
+from .moderator import Moderator
+from .queries import Ban
+from .ranks import has_ops, is_operator, rank_of
 
 MESSAGE_SECONDS = 8
 REPEAT_SECONDS = 30

@@ -1,8 +1,6 @@
 """Where somebody stands in a channel: with the bot, and with the server."""
 
-from mediabot.core.rights import channel_rank
-from mediabot.core.rooms import Room
-from mediabot.irc.state import User
+from mediabot.plugin import Room, User, channel_rank
 
 
 def rank_of(room: Room, user: User) -> int:

@@ -9,11 +9,9 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
-from mediabot.irc.isupport import ISupport
-from mediabot.irc.message import complete_mask, split_source
-from mediabot.irc.state import User
-from mediabot.runtime.errors import Refusal
-from mediabot.store.bans import Kind
+from mediabot.plugin import ISupport, Refusal, User, complete_mask, split_source
+
+from .queries import Kind
 
 if TYPE_CHECKING:
     from ipaddress import IPv4Network, IPv6Network

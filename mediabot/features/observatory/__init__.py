@@ -3,18 +3,26 @@
 The latest are always at hand. Polls, the history and publishing need `[network_stats]`.
 """
 
-from mediabot.core import events
-from mediabot.core.arguments import Word
-from mediabot.core.bot import Bot
-from mediabot.core.calls import Call
-from mediabot.core.feature import Feature
-from mediabot.core.rights import MASTER
-from mediabot.features.observatory.collector import FEATURE, Collector
-from mediabot.i18n import Text, span
-from mediabot.irc.lusers import COUNTER_NAMES, NUMERICS
-from mediabot.runtime.errors import Refusal
+from mediabot.plugin import (
+    COUNTER_NAMES,
+    MASTER,
+    NUMERICS,
+    Bot,
+    Call,
+    Feature,
+    Refusal,
+    Text,
+    Word,
+    events,
+    span,
+)
+from mediabot.services.statistics.settings import NETWORK_STATS
 
-feature = Feature(FEATURE, Text("the network's size", "la taille du réseau"))
+from .collector import FEATURE, Collector
+
+feature = Feature(
+    FEATURE, Text("the network's size", "la taille du réseau"), settings=[NETWORK_STATS]
+)
 
 
 @feature.on_verb(*NUMERICS)

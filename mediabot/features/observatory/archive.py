@@ -5,17 +5,21 @@ import json
 import os
 from functools import partial
 
-from mediabot.config.schema import UNNAMED, Config
-from mediabot.config.sections import web as settings
-from mediabot.config.sections.main import DATA_DIR, LUSERS_REFRESH
-from mediabot.core.bot import Bot
-from mediabot.core.network import Network
-from mediabot.features.observatory.collector import FEATURE
-from mediabot.features.observatory.publisher import Publisher
-from mediabot.store import samples
-from mediabot.store.files import replace_file
-from mediabot.store.samples import NETWORK_MAX_CHARS, Sample, SampleFile
-from mediabot.text import plain
+from mediabot.plugin import (
+    DATA_DIR,
+    LUSERS_REFRESH,
+    UNNAMED,
+    Bot,
+    Config,
+    Network,
+    plain,
+    replace_file,
+)
+from mediabot.services.statistics import samples, settings
+from mediabot.services.statistics.samples import NETWORK_MAX_CHARS, Sample, SampleFile
+
+from .collector import FEATURE
+from .publisher import Publisher
 
 
 class Archive:

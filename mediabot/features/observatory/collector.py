@@ -4,18 +4,23 @@ import contextlib
 from functools import partial
 from typing import TYPE_CHECKING
 
-from mediabot.config.sections.main import LUSERS_REFRESH
-from mediabot.config.sections.web import observed_networks
-from mediabot.core.bot import Bot
-from mediabot.core.network import Network
-from mediabot.irc.lusers import BURST_MAX_SECONDS, Burst
-from mediabot.irc.message import Message
-from mediabot.runtime.errors import Unavailable
-from mediabot.runtime.loop import Timer
-from mediabot.runtime.tasks import Future, any_done, within
+from mediabot.plugin import (
+    BURST_MAX_SECONDS,
+    LUSERS_REFRESH,
+    Bot,
+    Burst,
+    Future,
+    Message,
+    Network,
+    Timer,
+    Unavailable,
+    any_done,
+    within,
+)
+from mediabot.services.statistics.settings import observed_networks
 
 if TYPE_CHECKING:
-    from mediabot.features.observatory.archive import Archive
+    from .archive import Archive
 
 FEATURE = "observatory"
 QUIET_SECONDS = 2  # No numeric ends a burst, so silence does.
@@ -115,6 +120,6 @@ class Collector:
                 self._scope.spawn(self._archive().keep(network, settings))
 
     def _archive(self) -> "Archive":
-        from mediabot.features.observatory.archive import Archive
+        from .archive import Archive
 
         return self._bot.service(Archive)

@@ -10,15 +10,9 @@ import re
 from collections.abc import Mapping
 from functools import partial
 
-from mediabot.config.schema import Config
-from mediabot.config.sections import web as settings
-from mediabot.core.bot import Bot
-from mediabot.runtime.errors import Unavailable
-from mediabot.runtime.loop import Timer
-from mediabot.runtime.ports import Request, Response, Workers
-from mediabot.runtime.tasks import Scope, Task
-from mediabot.store import samples
-from mediabot.store.samples import BATCH_MAX, Sample, SampleFile
+from mediabot.plugin import Bot, Config, Request, Response, Scope, Task, Timer, Unavailable, Workers
+from mediabot.services.statistics import samples, settings
+from mediabot.services.statistics.samples import BATCH_MAX, Sample, SampleFile
 
 log = logging.getLogger(__name__)
 

@@ -1,21 +1,27 @@
 """The operators' console. With no PARTYLINE_PORT, nothing more is imported."""
 
-from mediabot.config.sections.partyline import PARTYLINE_PORT
-from mediabot.core.bot import Bot
-from mediabot.core.events import Reloaded, Started
-from mediabot.core.feature import Feature
-from mediabot.i18n import Text
+from typing import TYPE_CHECKING
 
-feature = Feature("partyline", Text("the operators' console", "la console des opérateurs"))
+from mediabot.plugin import Bot, Feature, LazyModule, Text, events
+
+from .settings import PARTYLINE_PORT, SECTIONS
+
+if TYPE_CHECKING:
+    from . import server
+else:
+    server = LazyModule(".server", __package__)
+
+
+feature = Feature(
+    "partyline", Text("the operators' console", "la console des opérateurs"), settings=SECTIONS
+)
 
 
 def open_if_wanted(bot: Bot, _: object) -> None:
     """Once made, the partyline follows the settings by itself."""
     if bot.config[PARTYLINE_PORT]:
-        from mediabot.features.partyline.server import Partyline
-
-        bot.service(Partyline)
+        bot.service(server.Partyline)
 
 
-feature.on(Started)(open_if_wanted)
-feature.on(Reloaded)(open_if_wanted)
+feature.on(events.Started)(open_if_wanted)
+feature.on(events.Reloaded)(open_if_wanted)

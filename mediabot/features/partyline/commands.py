@@ -3,16 +3,24 @@
 import contextlib
 import logging
 
-from mediabot.core.arguments import Choice, Rest, Word
-from mediabot.core.calls import Call
-from mediabot.core.feature import Feature
-from mediabot.core.manual import describe
-from mediabot.core.rights import OWNER
-from mediabot.features.partyline.session import PartyCall
-from mediabot.i18n import Text, span
-from mediabot.runtime.errors import Refusal, Unavailable
-from mediabot.runtime.tasks import any_done, within
-from mediabot.text import shorten
+from mediabot.plugin import (
+    OWNER,
+    Call,
+    Choice,
+    Feature,
+    Refusal,
+    Rest,
+    Text,
+    Unavailable,
+    Word,
+    any_done,
+    describe,
+    shorten,
+    span,
+    within,
+)
+
+from .session import PartyCall
 
 QUIT_WAIT_SECONDS = 30  # For the answers to earlier commands.
 

@@ -8,12 +8,10 @@ import time
 from collections import deque
 from typing import TYPE_CHECKING
 
-from mediabot.i18n import Text
-from mediabot.runtime.loop import Timer
-from mediabot.text import shorten
+from mediabot.plugin import Text, Timer, shorten
 
 if TYPE_CHECKING:
-    from mediabot.features.partyline.server import Partyline
+    from .server import Partyline
 
 FLUSH_SECONDS = 0.25
 RECORDS_MAX = 100  # Between two flushes. More are counted and left out.

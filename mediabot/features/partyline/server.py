@@ -7,23 +7,26 @@ its session, so neither can hold the loop or grow the bot's memory.
 import logging
 from collections.abc import Callable
 
-from mediabot import __version__
-from mediabot.config.sections import partyline as settings
-from mediabot.core import events
-from mediabot.core.arguments import first_word
-from mediabot.core.bot import Bot
-from mediabot.core.bus import Subscription
-from mediabot.core.commands import Registry
-from mediabot.core.listening import Port, PortSettings
-from mediabot.core.passwords import Origin
-from mediabot.features.partyline import commands
-from mediabot.features.partyline.console import Console
-from mediabot.features.partyline.session import PartyCall, Session
-from mediabot.i18n import Text
-from mediabot.runtime.errors import Refusal
-from mediabot.runtime.limits import RateLimit
-from mediabot.runtime.ports import Stream
-from mediabot.store.accounts import Account, Level
+from mediabot.plugin import (
+    Account,
+    Bot,
+    Level,
+    Origin,
+    RateLimit,
+    Refusal,
+    Registry,
+    Stream,
+    Subscription,
+    Text,
+    __version__,
+    events,
+    first_word,
+)
+from mediabot.services.listening import Port, PortSettings
+
+from . import commands, settings
+from .console import Console
+from .session import PartyCall, Session
 
 log = logging.getLogger("mediabot.partyline")
 

@@ -9,22 +9,31 @@ from collections import deque
 from collections.abc import Hashable, Sequence
 from typing import TYPE_CHECKING, Any
 
-from mediabot.config.sections.main import COMMAND_CHAR, LANG
-from mediabot.core.arguments import first_word
-from mediabot.core.calls import PAGED_LINES_MAX, Call
-from mediabot.core.logins import LOGIN_SECONDS
-from mediabot.core.network import Network
-from mediabot.core.rooms import Guard
-from mediabot.features.partyline.terminal import LINE_MAX_BYTES, Terminal
-from mediabot.i18n import Text, render
-from mediabot.runtime.errors import Refusal, Unavailable
-from mediabot.runtime.limits import RateLimit
-from mediabot.runtime.ports import Stream
-from mediabot.runtime.tasks import Future, Scope
-from mediabot.store.accounts import Account, Level
+from mediabot.plugin import (
+    COMMAND_CHAR,
+    LANG,
+    LOGIN_SECONDS,
+    PAGED_LINES_MAX,
+    Account,
+    Call,
+    Future,
+    Guard,
+    Level,
+    Network,
+    RateLimit,
+    Refusal,
+    Scope,
+    Stream,
+    Text,
+    Unavailable,
+    first_word,
+    render,
+)
+
+from .terminal import LINE_MAX_BYTES, Terminal
 
 if TYPE_CHECKING:
-    from mediabot.features.partyline.server import Partyline
+    from .server import Partyline
 
 log = logging.getLogger("mediabot.partyline")
 

@@ -6,8 +6,7 @@ Nothing that is written can move a terminal's cursor, and little of what is read
 import re
 from collections.abc import Callable
 
-from mediabot.runtime.ports import Stream
-from mediabot.text import one_line, strip_formatting
+from mediabot.plugin import Stream, one_line, strip_formatting
 
 LINE_MAX_BYTES = 4096
 

@@ -1,28 +1,46 @@
-"""Plugins and the script bridge, for operators. The rest is imported when first needed."""
+"""The commands that manage plugins. The manager loads when it is first needed."""
 
-from functools import partial
+from typing import TYPE_CHECKING
 
-from mediabot.config.sections.plugins import AUTOLOAD
-from mediabot.core.arguments import Choice, Word
-from mediabot.core.bot import Bot
-from mediabot.core.events import Reloaded, Started
-from mediabot.core.feature import Feature
-from mediabot.core.rights import MASTER, OWNER, Needs
-from mediabot.i18n import Text
-from mediabot.runtime.discovery import Deferred
+from mediabot.plugin import (
+    MASTER,
+    OWNER,
+    Bot,
+    Call,
+    Choice,
+    Feature,
+    LazyModule,
+    Needs,
+    Text,
+    Word,
+    events,
+)
+from mediabot.services.plugins.settings import AUTOLOAD, PLUGINS
 
-feature = Feature("plugins", Text("plugins and scripts", "greffons et scripts"))
-_code = partial(Deferred, __name__)
+if TYPE_CHECKING:
+    from mediabot.services.plugins import manager
+
+    from . import commands
+else:
+    commands = LazyModule(".commands", __package__)
+    manager = LazyModule("mediabot.services.plugins.manager")
 
 
-@feature.on(Started)
-def load_enabled(bot: Bot, event: Started) -> None:
+feature = Feature("plugins", Text("plugins and scripts", "greffons et scripts"), settings=[PLUGINS])
+
+
+@feature.on(events.Started)
+def load_enabled(bot: Bot, _: events.Started) -> None:
     if bot.config[AUTOLOAD]:
-        _code("manager.follow_settings")(bot, event)
+        bot.service(manager.Plugins).follow_settings()
 
 
-feature.on(Reloaded)(_code("manager.follow_settings"))
-feature.command(
+@feature.on(events.Reloaded)
+def follow_settings(bot: Bot, _: events.Reloaded) -> None:
+    bot.service(manager.Plugins).follow_settings()
+
+
+@feature.command(
     "plugins",
     Text(
         "List the plugins, or show their settings, or the `info` of one.",
@@ -31,17 +49,21 @@ feature.command(
     example="plugins config",
     args=[Choice("loaded", "config", "info", optional=True), Word("name", optional=True)],
     needs=MASTER,
-)(_code("views.plugins"))
+)
+def plugins(call: Call, view: str | None, name: str | None) -> None:
+    commands.plugins(call, view, name)
 
 
 def _declare_change(verb: str, needs: Needs, purpose: Text) -> None:
-    feature.command(
+    @feature.command(
         f"plugins {verb}",
         purpose,
         example=f"plugins {verb} greeter",
         args=[Word("name")],
         needs=needs,
-    )(partial(_code("views.change"), verb))
+    )
+    def change(call: Call, name: str) -> None:
+        commands.change(verb, call, name)
 
 
 _declare_change("load", OWNER, Text("Load a plugin of ENABLED.", "Charger un greffon d'ENABLED."))
@@ -60,17 +82,3 @@ _declare_change(
     MASTER,
     Text("Switch a plugin off, but keep it loaded.", "Désactiver un greffon sans le décharger."),
 )
-
-_VIEWS = ("status", "last", "config", "timers", "events", "canceltimers", "clearevents", "reload")
-
-
-feature.command(
-    "scriptdryrun",
-    Text(
-        "Inspect the script bridge, cancel its timers or clear its cooldowns.",
-        "Examiner la passerelle de scripts, annuler ses minuteurs ou lever ses délais d'attente.",
-    ),
-    example="scriptdryrun last",
-    args=[Choice(*_VIEWS, optional=True)],
-    needs=MASTER,
-)(_code("views.scriptdryrun"))

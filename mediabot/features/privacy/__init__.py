@@ -1,25 +1,39 @@
 """`forgetme` and `purge`, which erase what the features have declared. See core/personal.py."""
 
-from functools import partial
+from typing import TYPE_CHECKING
 
-from mediabot.core.arguments import Choice, Word, a_room
-from mediabot.core.bot import Bot
-from mediabot.core.events import Started
-from mediabot.core.feature import Feature
-from mediabot.core.rights import ADMINISTRATOR
-from mediabot.features.privacy.personal import TABLES
-from mediabot.i18n import Text
-from mediabot.runtime.discovery import Deferred
+from mediabot.plugin import (
+    ADMINISTRATOR,
+    Bot,
+    Call,
+    Choice,
+    Feature,
+    LazyModule,
+    Room,
+    Text,
+    Word,
+    a_room,
+    events,
+)
+
+from .personal import TABLES
+
+if TYPE_CHECKING:
+    from . import forgetme, purge
+else:
+    forgetme = LazyModule(".forgetme", __package__)
+    purge = LazyModule(".purge", __package__)
+
 
 RESUME_SECONDS = 3600  # Between two looks for a purge that was cut short.
 
 feature = Feature("privacy", Text("erasing data", "effacer des données"))
 feature.stores(*TABLES)
 
-_code = partial(Deferred, __name__)
 _CONFIRM = Choice("confirm", optional=True)
 
-feature.command(
+
+@feature.command(
     "forgetme",
     Text(
         "Count what the bot holds of you; with `confirm`, erase it for good. Log in first, to the "
@@ -32,8 +46,12 @@ feature.command(
         Word("name", optional=True),
         _CONFIRM,
     ],
-)(_code("forgetme.forget_me"))
-feature.command(
+)
+async def forget_me(call: Call, kind: str | None, name: str | None, confirm: str | None) -> None:
+    await forgetme.forget_me(call, kind, name, confirm)
+
+
+@feature.command(
     "purge",
     Text(
         "Count what the bot holds of a channel; with `confirm`, leave it and erase all of that.",
@@ -42,15 +60,15 @@ feature.command(
     example="purge #attic",
     args=[Word("#channel", a_room), _CONFIRM],
     needs=ADMINISTRATOR,
-)(_code("purge.purge"))
+)
+async def purge_command(call: Call, room: Room, confirm: str | None) -> None:
+    await purge.purge(call, room, confirm)
 
 
 async def resume_purges(bot: Bot) -> None:
     if await bot.db.has_rows("purged"):
-        from mediabot.features.privacy import purge
-
         await purge.resume(bot)
 
 
 feature.every(RESUME_SECONDS)(resume_purges)
-feature.on(Started)(lambda bot, _: resume_purges(bot))
+feature.on(events.Started)(lambda bot, _: resume_purges(bot))

@@ -8,16 +8,23 @@ import logging
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Iterator, Sequence
 from sqlite3 import Connection
 
-from mediabot.core.bot import Bot
-from mediabot.core.bus import Subscription
-from mediabot.core.calls import Call
-from mediabot.core.personal import Table
-from mediabot.features.privacy import feature
-from mediabot.i18n import Text
-from mediabot.runtime.errors import Refusal, Unavailable
-from mediabot.runtime.tasks import Future, any_done, sleep, within
-from mediabot.store import indexes
-from mediabot.store.people import Condition
+from mediabot.plugin import (
+    Bot,
+    Call,
+    Condition,
+    Future,
+    Refusal,
+    Subscription,
+    Table,
+    Text,
+    Unavailable,
+    any_done,
+    indexes,
+    sleep,
+    within,
+)
+
+from . import feature
 
 log = logging.getLogger("mediabot.privacy")
 
@@ -91,7 +98,7 @@ async def remove_traces(bot: Bot, tables: Iterable[Table]) -> None:
     bot.pages.clear()  # Answers kept for `more` may quote them.
     for index in (table.search_index for table in tables if table.search_index):
         await bot.db.write(indexes.begin_merge, *index)
-        while await bot.recorder.gently(bot.db.write(indexes.merge_some, index.name)):
+        while await bot.recorder.in_background(bot.db.write(indexes.merge_some, index.name)):
             pass
     for _ in range(JOURNAL_TRIES):
         if await bot.db.scrub():

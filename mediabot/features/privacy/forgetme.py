@@ -3,19 +3,27 @@
 from collections.abc import Awaitable, Callable, Sequence
 from functools import partial
 
-from mediabot.core.arguments import UsageError, an_account
-from mediabot.core.bot import Bot
-from mediabot.core.bus import Subscription
-from mediabot.core.calls import Call
-from mediabot.core.events import Forgetting
-from mediabot.core.personal import Erased, Kept, Table, Unsigned
-from mediabot.core.rights import ADMINISTRATOR
-from mediabot.features.privacy import eraser, wording
-from mediabot.features.privacy.eraser import Counts
-from mediabot.i18n import Text
-from mediabot.runtime.errors import Refusal, Unavailable
-from mediabot.store.people import Person
-from mediabot.text import plain
+from mediabot.plugin import (
+    ADMINISTRATOR,
+    Bot,
+    Call,
+    Erased,
+    Kept,
+    Person,
+    Refusal,
+    Subscription,
+    Table,
+    Text,
+    Unavailable,
+    Unsigned,
+    UsageError,
+    an_account,
+    events,
+    plain,
+)
+
+from . import eraser, wording
+from .eraser import Counts
 
 OWN_ERASURES = (2, 3600)  # So many in so many seconds: each rewrites the whole index.
 OWN_PREVIEWS = (5, 300)  # Each reads the whole log.
@@ -43,7 +51,7 @@ async def forget_me(call: Call, kind: str | None, name: str | None, confirm: str
             raise
     else:
         counts = await _count(bot, person)
-    inactive = eraser.inactive_plugins(bot, Forgetting)
+    inactive = eraser.inactive_plugins(bot, events.Forgetting)
     sentences = _outcome(counts, confirmed, whole=not failed and not inactive)
     if not confirmed:
         sentences.append(wording.how_to_confirm(call, "forgetme", kind, name))
@@ -99,7 +107,7 @@ async def _erase(bot: Bot, person: Person) -> tuple[Counts, list[Text | str]]:
     """Erase all that can be. Return what went, and the names of what did not."""
 
     async def ask(listener: Subscription) -> None:
-        event = Forgetting(person, [])
+        event = events.Forgetting(person, [])
         if flow := listener.callback(event):
             await flow
         for work in event.erasures:
@@ -108,7 +116,7 @@ async def _erase(bot: Bot, person: Person) -> tuple[Counts, list[Text | str]]:
     async with bot.service(eraser.ErasureQueue).turn():
         counts, tables = await _count(bot, person), eraser.declared_tables(bot)
         # Listeners first: they withdraw what is in memory, and would else be written later.
-        failed: list[Text | str] = [*await eraser.ask_listeners(bot, Forgetting, ask)]
+        failed: list[Text | str] = [*await eraser.ask_listeners(bot, events.Forgetting, ask)]
         # The log last, since the bot may quote the person until the rest is gone.
         for step, reached in reversed(_steps(tables).items()):
             if not await eraser.succeeds(reached[0].name, step(bot, person)):

@@ -1,14 +1,12 @@
 """Erases a person from the log, `seen` and the counts, which can each hold millions of rows."""
 
-from mediabot.core.bot import Bot
-from mediabot.store import erasure, log
-from mediabot.store.people import Person
+from mediabot.plugin import Bot, Person, erasure, log_queries
 
 ERASED_AT_ONCE = 100  # One person's lines are each on a page of their own.
 
 
 async def erase(bot: Bot, person: Person) -> None:
-    db, theirs, gently = bot.db, person.rows(), bot.recorder.gently
+    db, theirs, in_background = bot.db, person.rows(), bot.recorder.in_background
     await bot.recorder.flush_with_own_lines()
     used = await db.scan(erasure.nicks_used, theirs)
     nicks = {
@@ -19,8 +17,10 @@ async def erase(bot: Bot, person: Person) -> None:
     for start in await db.read(erasure.id_range):
         ids = await db.scan(erasure.lines_to_erase, start, theirs, nicks)
         for first in range(0, len(ids), ERASED_AT_ONCE):
-            await gently(db.write(log.erase, ids[first : first + ERASED_AT_ONCE]))
+            await in_background(db.write(log_queries.erase, ids[first : first + ERASED_AT_ONCE]))
     for channel_id, nick_key in used:  # Last, since a second try needs these nicks.
-        while await gently(db.write(erasure.erase_some_records, theirs, channel_id, nick_key)):
+        while await in_background(
+            db.write(erasure.erase_some_records, theirs, channel_id, nick_key)
+        ):
             pass
     await db.write(erasure.blank_own_sightings)

@@ -1,11 +1,18 @@
 """The tables of the core: the log, accounts, channels and the audit trail."""
 
-from mediabot.core.personal import ChannelRows, Erased, Kept, SearchIndex, Table
-from mediabot.i18n import Text
-from mediabot.runtime.discovery import Deferred
-from mediabot.store.log import erase_some_of_channel
+from mediabot.plugin import (
+    ChannelRows,
+    Erased,
+    Kept,
+    SearchIndex,
+    Table,
+    Text,
+    erase_some_of_channel,
+)
 
-_ERASED = Erased(by=Deferred("mediabot.features.privacy", "log.erase"))
+from . import log
+
+_ERASED = Erased(by=log.erase)
 _AFTERWARDS = ChannelRows(afterwards=erase_some_of_channel)
 _OF_THE_ACCOUNT = Kept("It goes with the account, by `deluser`.")
 _COUNT = (Text("daily count", "compteur"), Text("daily counts", "compteurs"))
@@ -107,6 +114,13 @@ TABLES = (
         person=Kept("It is the record of what staff did."),
         channel=None,
         noun=(Text("audit record", "trace d'audit"), Text("audit records", "traces d'audit")),
+    ),
+    Table(
+        "migration",
+        "The last migration of each feature's tables.",
+        "For good.",
+        person=None,
+        channel=None,
     ),
     Table("network", "How each network compares names.", "For good.", person=None, channel=None),
     Table(

@@ -3,17 +3,22 @@
 from collections.abc import Sequence
 from sqlite3 import Connection
 
-from mediabot.config.sections.connection import CHANNELS
-from mediabot.core.bot import Bot
-from mediabot.core.bus import Subscription
-from mediabot.core.calls import Call
-from mediabot.core.personal import ChannelRows, Purging
-from mediabot.core.rooms import Room
-from mediabot.features.privacy import eraser, wording
-from mediabot.features.privacy.eraser import Counts
-from mediabot.i18n import Text
-from mediabot.runtime.errors import Refusal
-from mediabot.store import bulk, channels
+from mediabot.plugin import (
+    CHANNELS,
+    Bot,
+    Call,
+    ChannelRows,
+    Purging,
+    Refusal,
+    Room,
+    Subscription,
+    Text,
+    bulk,
+    channel_queries,
+)
+
+from . import eraser, wording
+from .eraser import Counts
 
 
 async def purge(call: Call, room: Room, confirm: str | None) -> None:
@@ -99,16 +104,16 @@ def _delete_channel(
 ) -> None:
     for name, rule in reversed(rules):  # A table's condition may name one declared before it.
         db.execute(f"DELETE FROM {name} WHERE {rule.where}", (channel_id,))
-    channels.unregister(db, channel_id)
+    channel_queries.unregister(db, channel_id)
 
 
 async def _finish(bot: Bot) -> None:
     await bot.recorder.flush_with_own_lines()
-    purged = await bot.db.read(channels.purged)
+    purged = await bot.db.read(channel_queries.purged)
     steps = dict.fromkeys(rule.afterwards for _, rule in _rules(bot) if rule.afterwards)
     for channel_id in purged:
         for step in steps:
-            while await bot.recorder.gently(bot.db.write(step, channel_id)):
+            while await bot.recorder.in_background(bot.db.write(step, channel_id)):
                 pass
     await eraser.remove_traces(bot, (each for each in eraser.declared_tables(bot) if each.channel))
-    await bot.db.write(channels.end_purges, purged)
+    await bot.db.write(channel_queries.end_purges, purged)

@@ -3,10 +3,9 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from mediabot.core.calls import Call
-from mediabot.core.personal import Noun
-from mediabot.features.privacy.eraser import Counts
-from mediabot.i18n import Text, counted
+from mediabot.plugin import Call, Noun, Text, counted
+
+from .eraser import Counts
 
 
 def listed(items: Iterable[Text | str]) -> Text:

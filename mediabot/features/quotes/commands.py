@@ -2,16 +2,32 @@
 
 import re
 import time
+from functools import partial
 
-from mediabot.core.arrivals import before_you_came, horizon_of, require_whole_history
-from mediabot.core.calls import Call
-from mediabot.core.rights import channel_level
-from mediabot.core.signing import callers_signature
-from mediabot.i18n import Text, counted
-from mediabot.runtime.errors import Refusal
-from mediabot.store import quotes
-from mediabot.store.quotes import Quote
-from mediabot.text import one_line, pack, plain, shorten
+from mediabot.plugin import (
+    LOGIN,
+    Call,
+    Integer,
+    Refusal,
+    Rest,
+    Text,
+    Where,
+    Word,
+    before_you_came,
+    callers_signature,
+    channel_level,
+    counted,
+    horizon_of,
+    one_line,
+    pack,
+    plain,
+    require_whole_history,
+    shorten,
+)
+
+from . import queries
+from .declaration import feature
+from .queries import Quote
 
 MATCHES_MAX = 40  # Listed by a search. Older ones take more words to reach.
 EXCERPT_BYTES = 110
@@ -35,34 +51,63 @@ def _none_yet(call: Call) -> Text:
     )
 
 
+_command = partial(feature.command, where=Where.HERE)
+_ID = Word("id", a_number)
+
+
+@_command(
+    "q add",
+    Text("Save a quote. Separate its lines with |.", "Garder une citation. | sépare ses lignes."),
+    example="q add <ben> it works on my machine | <ann> then we ship your machine",
+    args=[Rest("text", max_bytes=512)],
+    aliases=["q a", "quote add"],
+)
 async def add(call: Call, text: str) -> None:
     if not plain(text):
         raise Refusal("That quote has no words.", "Cette citation est vide.")
     by, now = callers_signature(call), call.bot.now()
-    number = await call.db.write(quotes.add, call.room.id, one_line(text), by, now)
+    number = await call.db.write(queries.add, call.room.id, one_line(text), by, now)
     call.reply(Text(f"Quote {number} saved.", f"Citation {number} enregistrée."))
 
 
 async def _read(call: Call, number: int) -> Quote:
-    if found := await call.db.read(quotes.get, call.room.id, number):
+    if found := await call.db.read(queries.get, call.room.id, number):
         return found
     raise Refusal(f"There is no quote {number} here.", f"Il n'y a pas de citation {number} ici.")
 
 
+@_command(
+    "q del",
+    Text(
+        "Delete a quote that you added, or any with level 100.",
+        "Supprimer une citation que vous avez ajoutée, ou toute autre avec le niveau 100.",
+    ),
+    example="q del 1",
+    args=[_ID],
+    aliases=["q d", "quote del"],
+    needs=LOGIN,
+)
 async def delete(call: Call, number: int) -> None:
     found = await _read(call, number)
     if not found.by.shares_proof(callers_signature(call)):
         call.require(DELETES_ANY)
         call.bot.dispatcher.audit(call, "q del", str(number))
-    await call.db.write(quotes.remove, call.room.id, number)
+    await call.db.write(queries.remove, call.room.id, number)
     call.reply(Text(f"Quote {number} deleted.", f"Citation {number} supprimée."))
 
 
 def _show(call: Call, found: Quote) -> None:
     call.reply(f"[{found.number}] {found.text}")
-    call.db.write(quotes.count_hit, call.room.id, found.number)  # Not worth an error if lost.
+    call.db.write(queries.count_hit, call.room.id, found.number)  # Not worth an error if lost.
 
 
+@_command(
+    "q view",
+    Text("Show a quote.", "Afficher une citation."),
+    example="q view 1",
+    args=[_ID],
+    aliases=["q v", "quote view"],
+)
 async def view(call: Call, number: int) -> None:
     found = await _read(call, number)
     if (await horizon_of(call)).hides(found.added_at):
@@ -70,10 +115,15 @@ async def view(call: Call, number: int) -> None:
     _show(call, found)
 
 
+@_command(
+    "q random",
+    Text("Show a quote at random.", "Afficher une citation au hasard."),
+    aliases=["q r", "quote random"],
+)
 async def at_random(call: Call, nick: str = "") -> None:
     place, came_at = call.bot.world.random.random(), (await horizon_of(call)).at
     if found := await call.db.read(
-        quotes.pick, call.room.id, place, call.network.fold(nick), came_at
+        queries.pick, call.room.id, place, call.network.fold(nick), came_at
     ):
         _show(call, found)
     elif came_at:
@@ -90,6 +140,15 @@ async def at_random(call: Call, nick: str = "") -> None:
         call.reply(_none_yet(call))
 
 
+@_command(
+    "quote",
+    Text(
+        "Show a quote: any, one that a nick added, or one by its number.",
+        "Afficher une citation : au hasard, ajoutée par un pseudo, ou par son numéro.",
+    ),
+    example="quote ben",
+    args=[Word("nick|id", optional=True)],
+)
 async def quote(call: Call, word: str | None) -> None:
     if word and _NUMBER.fullmatch(word):
         await view(call, a_number(call, word))
@@ -101,8 +160,15 @@ def _excerpt(found: Quote) -> str:
     return f"[{found.number}] {shorten(plain(found.text), EXCERPT_BYTES)}"
 
 
+@_command(
+    "q search",
+    Text("Find the quotes with all these words.", "Trouver les citations qui ont tous ces mots."),
+    example="q search machine",
+    args=[Rest("words")],
+    aliases=["q s", "quote search"],
+)
 async def search(call: Call, words: str) -> None:
-    found = await call.db.read(quotes.page, call.room.id, MATCHES_MAX + 1, words=words)
+    found = await call.db.read(queries.page, call.room.id, MATCHES_MAX + 1, words=words)
     horizon = await horizon_of(call)
     found = [each for each in found if not horizon.hides(each.added_at)]
     if not found:
@@ -115,9 +181,14 @@ async def search(call: Call, words: str) -> None:
         call.reply(Text(f"Other matches: {others}", f"Autres résultats : {others}"))
 
 
+@_command(
+    "q stats",
+    Text("Count the quotes, and who added them.", "Compter les citations, et qui les a ajoutées."),
+    aliases=["quote stats"],
+)
 async def statistics(call: Call) -> None:
     require_whole_history(call)
-    summary = await call.db.read(quotes.summarise, call.room.id, TOP)
+    summary = await call.db.read(queries.summarise, call.room.id, TOP)
     if summary is None:
         call.reply(_none_yet(call))
         return
@@ -131,9 +202,15 @@ async def statistics(call: Call) -> None:
     call.reply(" ".join(map(call.render, parts)))
 
 
+@_command(
+    "topquote",
+    Text("List the quotes shown most.", "Lister les citations les plus vues."),
+    args=[Integer("n", 1, 10, optional=True)],
+    aliases=["halloffame"],
+)
 async def top(call: Call, count: int | None) -> None:
     came_at = (await horizon_of(call)).at
-    found = await call.db.read(quotes.most_seen, call.room.id, count or TOP, came_at)
+    found = await call.db.read(queries.most_seen, call.room.id, count or TOP, came_at)
     lines = pack((f"{_excerpt(each)} (×{each.hits})" for each in found), " ")
     call.page(
         lines or [Text("No quote has been shown yet.", "Aucune citation n'a encore été vue.")]

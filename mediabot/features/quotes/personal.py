@@ -1,7 +1,6 @@
 """What quotes store."""
 
-from mediabot.core.personal import ChannelRows, SearchIndex, Table, Unsigned
-from mediabot.i18n import Text
+from mediabot.plugin import ChannelRows, SearchIndex, Table, Text, Unsigned
 
 TABLES = (
     Table(

@@ -1,25 +1,44 @@
 """`tell`, `remind` and `date`: the declarations. The rest loads when it is first needed."""
 
-from collections.abc import Callable
+from typing import TYPE_CHECKING
 
-from mediabot.core import events
-from mediabot.core.arguments import Choice, Phrase, Rest, Word
-from mediabot.core.bot import Bot
-from mediabot.core.calls import Call
-from mediabot.core.commands import Where
-from mediabot.core.feature import Feature
-from mediabot.core.rights import ADMINISTRATOR, channel_level
-from mediabot.features.reminders.personal import TABLES
-from mediabot.i18n import Text
-from mediabot.runtime.discovery import Deferred, import_in_turns
-from mediabot.runtime.tasks import Flow
+from mediabot.plugin import (
+    ADMINISTRATOR,
+    Bot,
+    Call,
+    Choice,
+    Feature,
+    LazyModule,
+    Phrase,
+    Rest,
+    Text,
+    Where,
+    Word,
+    channel_level,
+    events,
+    import_in_turns,
+    migrations_beside,
+)
+
+from .personal import TABLES
+
+if TYPE_CHECKING:
+    from . import commands, dates, schedule, staff
+else:
+    commands = LazyModule(".commands", __package__)
+    dates = LazyModule(".dates", __package__)
+    schedule = LazyModule(".schedule", __package__)
+    staff = LazyModule(".staff", __package__)
+
 
 TEXT_MAX_BYTES = 512
 ZONE_MAX_BYTES = 64
 STAFF = channel_level(100)
 
 feature = Feature(
-    "reminders", Text("messages, reminders and the time", "messages, rappels et heure")
+    "reminders",
+    Text("messages, reminders and the time", "messages, rappels et heure"),
+    migrations=migrations_beside(__file__),
 )
 feature.stores(*TABLES)
 
@@ -33,17 +52,7 @@ async def _load(bot: Bot) -> None:
     await import_in_turns(bot.loop, "zoneinfo", *(f"{__name__}.{part}" for part in parts))
 
 
-def _handler(path: str) -> Callable[..., Flow[None]]:
-    deferred = Deferred(__name__, path)
-
-    async def handle(call: Call, *values: object) -> None:
-        await _load(call.bot)
-        await deferred(call, *values)
-
-    return handle
-
-
-feature.command(
+@feature.command(
     "tell",
     Text(
         "Leave a message for when somebody next speaks or joins here. In private, it is for an "
@@ -53,9 +62,13 @@ feature.command(
     ),
     example="tell ben the build is fixed",
     args=[_MARK, Word("nick"), _WHEN_AND_TEXT],
-)(_handler("commands.tell"))
+)
+async def tell(call: Call, mark: str | None, nick: str, text: str) -> None:
+    await _load(call.bot)
+    await commands.tell(call, mark, nick, text)
 
-feature.command(
+
+@feature.command(
     "remind",
     Text(
         "Remind `me` or a nick, in your time zone (see `date set`). When: in 2h30m, at 18:00, "
@@ -65,38 +78,57 @@ feature.command(
     ),
     example="remind me in 20m the tea is ready",
     args=[_MARK, Word("nick|me"), _WHEN_AND_TEXT],
-)(_handler("commands.remind"))
+)
+async def remind(call: Call, mark: str | None, nick: str, text: str) -> None:
+    await _load(call.bot)
+    await commands.remind(call, mark, nick, text)
 
-feature.command(
+
+@feature.command(
     "remind daily",
     Text("Remind somebody every day.", "Faire un rappel chaque jour."),
     example="remind daily 09:30 me stand-up",
     args=[Word("HH:MM"), Word("nick|me"), _TEXT],
-)(_handler("commands.daily"))
+)
+async def daily(call: Call, time: str, nick: str, text: str) -> None:
+    await _load(call.bot)
+    await commands.daily(call, time, nick, text)
 
-feature.command(
+
+@feature.command(
     "remind weekly",
     Text("Remind somebody every week.", "Faire un rappel chaque semaine."),
     example="remind weekly fri 17:00 ben write the report",
     args=[Word("day"), Word("HH:MM"), Word("nick|me"), _TEXT],
-)(_handler("commands.weekly"))
+)
+async def weekly(call: Call, day: str | None, time: str, nick: str, text: str) -> None:
+    await _load(call.bot)
+    await commands.weekly(call, day, time, nick, text)
 
-feature.command(
+
+@feature.command(
     "remind list",
     Text("List what you have left here.", "Lister ce que vous avez laissé ici."),
     aliases=["remindlist"],
-)(_handler("commands.list_sent"))
+)
+async def list_sent(call: Call) -> None:
+    await _load(call.bot)
+    await commands.list_sent(call)
 
-feature.command(
+
+@feature.command(
     "remind show", Text("List what is waiting for you here.", "Lister ce qui vous attend ici.")
-)(_handler("commands.list_received"))
+)
+async def list_received(call: Call) -> None:
+    await _load(call.bot)
+    await commands.list_received(call)
 
 
 def _a_number_or_all(_: Call, word: str) -> int | None:
     return None if word.lower() == "all" else int(word.removeprefix("#"))
 
 
-feature.command(
+@feature.command(
     "remind cancel",
     Text(
         "Cancel one that is from or for you, or all that you have left here.",
@@ -104,9 +136,13 @@ feature.command(
     ),
     example="remind cancel all",
     args=[Word("id|all", _a_number_or_all)],
-)(_handler("commands.cancel"))
+)
+async def cancel(call: Call, number: int | None) -> None:
+    await _load(call.bot)
+    await commands.cancel(call, number)
 
-feature.command(
+
+@feature.command(
     "remind all",
     Text(
         "List all that waits in a channel, with each sender's address.",
@@ -115,9 +151,13 @@ feature.command(
     args=[Word("nick|mask", optional=True)],
     needs=STAFF,
     where=Where.CHANNEL,
-)(_handler("staff.list_all"))
+)
+async def list_all(call: Call, sender: str | None) -> None:
+    await _load(call.bot)
+    await staff.list_all(call, sender)
 
-feature.command(
+
+@feature.command(
     "remind clear",
     Text(
         "Cancel all that a nick or a mask has left in a channel.",
@@ -127,9 +167,13 @@ feature.command(
     args=[Word("nick|mask")],
     needs=STAFF,
     where=Where.CHANNEL,
-)(_handler("staff.clear"))
+)
+async def clear(call: Call, sender: str) -> None:
+    await _load(call.bot)
+    await staff.clear(call, sender)
 
-feature.command(
+
+@feature.command(
     "remind allprivate",
     Text(
         "List who has left something in private, and for whom, without the words.",
@@ -137,9 +181,13 @@ feature.command(
     ),
     args=[Word("nick|mask", optional=True)],
     needs=ADMINISTRATOR,
-)(_handler("staff.list_private"))
+)
+async def list_private(call: Call, sender: str | None) -> None:
+    await _load(call.bot)
+    await staff.list_private(call, sender)
 
-feature.command(
+
+@feature.command(
     "remind clearprivate",
     Text(
         "Cancel all that a nick or a mask has left in private.",
@@ -148,9 +196,13 @@ feature.command(
     example="remind clearprivate *@spam.example",
     args=[Word("nick|mask")],
     needs=ADMINISTRATOR,
-)(_handler("staff.clear_private"))
+)
+async def clear_private(call: Call, sender: str) -> None:
+    await _load(call.bot)
+    await staff.clear_private(call, sender)
 
-feature.command(
+
+@feature.command(
     "remind snooze",
     Text(
         "Put a reminder off; without an id, the last that you got.",
@@ -159,9 +211,13 @@ feature.command(
     example="remind snooze 1 10m",
     args=[Phrase("[id] <delay>")],
     aliases=["remindsnooze", "snooze"],
-)(_handler("commands.snooze"))
+)
+async def snooze(call: Call, text: str) -> None:
+    await _load(call.bot)
+    await commands.snooze(call, text)
 
-feature.command(
+
+@feature.command(
     "date",
     Text(
         "Give the time: yours, or that of a zone, a city or a nick.",
@@ -169,16 +225,24 @@ feature.command(
     ),
     example="date Asia/Kolkata",
     args=[Rest("zone|nick", max_bytes=ZONE_MAX_BYTES, optional=True)],
-)(_handler("dates.date"))
+)
+async def date(call: Call, name: str | None) -> None:
+    await _load(call.bot)
+    await dates.date(call, name)
 
-feature.command(
+
+@feature.command(
     "date set",
     Text("Set your time zone.", "Régler votre fuseau horaire."),
     example="date set Europe/Paris",
     args=[Rest("zone|none", max_bytes=ZONE_MAX_BYTES)],
-)(_handler("dates.set_own_zone"))
+)
+async def set_own_zone(call: Call, name: str) -> None:
+    await _load(call.bot)
+    await dates.set_own_zone(call, name)
 
-feature.command(
+
+@feature.command(
     "date user",
     Text("Set or clear somebody's time zone.", "Régler ou retirer le fuseau de quelqu'un."),
     example="date user add ben America/Montreal",
@@ -188,31 +252,34 @@ feature.command(
         Rest("zone", max_bytes=ZONE_MAX_BYTES, optional=True),
     ],
     needs=ADMINISTRATOR,
-)(_handler("dates.set_their_zone"))
+)
+async def set_their_zone(call: Call, action: str, nick: str, name: str | None) -> None:
+    await _load(call.bot)
+    await dates.set_their_zone(call, action, nick, name)
 
-feature.command(
+
+@feature.command(
     "date list",
     Text("List the time zones that hold a word.", "Lister les fuseaux qui contiennent un mot."),
     example="date list australia",
     args=[Rest("word", max_bytes=ZONE_MAX_BYTES, optional=True)],
-)(_handler("dates.list_zones"))
+)
+async def list_zones(call: Call, word: str | None) -> None:
+    await _load(call.bot)
+    await dates.list_zones(call, word)
 
 
 @feature.on(events.Started)
 async def resume(bot: Bot, _: events.Started) -> None:
     if await bot.db.has_rows("reminder"):
         await _load(bot)
-        from mediabot.features.reminders.schedule import Schedule
-
-        await bot.service(Schedule).opened()
+        await bot.service(schedule.Schedule).opened()
 
 
 @feature.on(events.Forgetting)
 def forget(bot: Bot, event: events.Forgetting) -> None:
     async def erase() -> None:
         await _load(bot)
-        from mediabot.features.reminders.schedule import Schedule
-
-        (await bot.service(Schedule).opened()).forget(event.person)
+        (await bot.service(schedule.Schedule).opened()).forget(event.person)
 
     event.erasures.append(bot.scope(feature.name).spawn(erase()))

@@ -8,19 +8,28 @@ import re
 from collections.abc import Iterable
 from datetime import tzinfo
 
-from mediabot.core.arguments import UsageError, first_word
-from mediabot.core.calls import Call
-from mediabot.core.signing import callers_signature, signature_of
-from mediabot.features.reminders import STAFF, dates, when, zones
-from mediabot.features.reminders.schedule import Schedule
-from mediabot.features.reminders.when import When
-from mediabot.i18n import Text, counted, span
-from mediabot.irc.state import User
-from mediabot.runtime.errors import Refusal
-from mediabot.store import log
-from mediabot.store.reminders import Reminder
-from mediabot.store.signatures import Signature
-from mediabot.text import pack, plain, shorten
+from mediabot.plugin import (
+    Call,
+    Refusal,
+    Signature,
+    Text,
+    UsageError,
+    User,
+    callers_signature,
+    counted,
+    first_word,
+    log_queries,
+    pack,
+    plain,
+    shorten,
+    signature_of,
+    span,
+)
+
+from . import STAFF, dates, when, zones
+from .queries import Reminder
+from .schedule import Schedule
+from .when import When
 
 LISTED_MAX_BYTES = 120
 
@@ -177,7 +186,7 @@ async def _leave(call: Call, schedule: Schedule, nick: str, draft: Reminder) -> 
     parts = [_promise(call, saved, for_self)]
     if room and not client:
         await call.bot.recorder.catch_up()
-        sightings = await call.db.read(log.sightings, call.network.name, target.nick_key)
+        sightings = await call.db.read(log_queries.sightings, call.network.name, target.nick_key)
         if not any(each.channel_id == room.id for each in sightings):
             parts.append(
                 Text("I have never seen that nick here.", "Je n'ai jamais vu ce pseudo ici.")

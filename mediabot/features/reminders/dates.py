@@ -2,23 +2,29 @@
 
 from datetime import datetime, timezone, tzinfo
 
-from mediabot.config.sections.main import TIME_ZONE
-from mediabot.core.arguments import UsageError
-from mediabot.core.calls import Call
-from mediabot.core.signing import callers_signature, signature_of
-from mediabot.features.reminders import zones
-from mediabot.features.reminders.zones import Catalogue
-from mediabot.i18n import Text
-from mediabot.runtime.errors import Refusal
-from mediabot.store import reminders
-from mediabot.store.signatures import Signature
-from mediabot.text import nearest, pack, plain, shorten
+from mediabot.plugin import (
+    TIME_ZONE,
+    Call,
+    Refusal,
+    Signature,
+    Text,
+    UsageError,
+    callers_signature,
+    nearest,
+    pack,
+    plain,
+    shorten,
+    signature_of,
+)
+
+from . import queries, zones
+from .zones import Catalogue
 
 NICK_MAX_BYTES = 64
 
 
 async def own_zone(call: Call) -> tzinfo:
-    name = await call.db.read(reminders.zone_of, call.network.name, callers_signature(call))
+    name = await call.db.read(queries.zone_of, call.network.name, callers_signature(call))
     return zones.stored(name or call.bot.config[TIME_ZONE])
 
 
@@ -28,7 +34,7 @@ async def date(call: Call, name: str | None) -> None:
         return
     name = plain(name)
     party = _party(call, name)
-    if theirs := await call.db.read(reminders.zone_of, call.network.name, party):
+    if theirs := await call.db.read(queries.zone_of, call.network.name, party):
         now = _now_in(call, zones.stored(theirs))
         call.reply(Text(f"{party.nick}: {now.en}", f"{party.nick} : {now.fr}"))
     elif zone := await call.bot.service(Catalogue).find(name):
@@ -57,8 +63,8 @@ async def _set_zone(call: Call, nick: str | None, name: str | None) -> None:
         raise await _unknown(call, plain(name))
     call.require(call.needs)
     saved = str(zone) if zone else None
-    await call.db.write(reminders.set_zone, call.network.name, party, saved, by_staff=bool(nick))
-    left = await call.db.read(reminders.zone_of, call.network.name, party)
+    await call.db.write(queries.set_zone, call.network.name, party, saved, by_staff=bool(nick))
+    left = await call.db.read(queries.zone_of, call.network.name, party)
     now = _now_in(call, zones.stored(left or call.bot.config[TIME_ZONE]))
     call.notice(
         Text(

@@ -2,9 +2,7 @@
 
 from functools import partial
 
-from mediabot.core.personal import ChannelRows, Erased, Table
-from mediabot.i18n import Text
-from mediabot.store.people import Condition, Person
+from mediabot.plugin import ChannelRows, Condition, Erased, Person, Table, Text
 
 _ON_NETWORK = "network = ?"
 

@@ -8,20 +8,28 @@ is due, nothing listens.
 from collections.abc import Callable, Hashable, Iterable
 from typing import Any
 
-from mediabot.config.sections.main import LANG
-from mediabot.core import events
-from mediabot.core.bot import Bot
-from mediabot.core.bus import Subscription, Topic
-from mediabot.core.deliveries import Private, Promise
-from mediabot.core.network import Network
-from mediabot.core.rooms import Room
-from mediabot.core.signing import signature_of
-from mediabot.i18n import Language, Text, render, span
-from mediabot.irc.state import User
-from mediabot.runtime.tasks import Scope
-from mediabot.store.reminders import Reminder
-from mediabot.store.signatures import Signature
-from mediabot.text import cut
+from mediabot.plugin import (
+    LANG,
+    Bot,
+    Language,
+    Network,
+    Private,
+    Promise,
+    Room,
+    Scope,
+    Signature,
+    Subscription,
+    Text,
+    Topic,
+    User,
+    cut,
+    events,
+    render,
+    signature_of,
+    span,
+)
+
+from .queries import Reminder
 
 AT_ONE_SIGN_OF_LIFE = 3  # The others wait for the next.
 LATE_SECONDS = 30  # From then on, a reminder says how late it is.

@@ -9,19 +9,22 @@ from functools import partial
 from sqlite3 import Connection
 from typing import Concatenate, ParamSpec
 
-from mediabot.core import events
-from mediabot.core.bot import Bot
-from mediabot.core.bus import Subscription
-from mediabot.core.deliveries import Promise
-from mediabot.features.reminders import feature, when, zones
-from mediabot.features.reminders.recipients import Recipients
-from mediabot.irc.state import User
-from mediabot.runtime.limits import Recent
-from mediabot.runtime.loop import Timer
-from mediabot.store import expiry, reminders
-from mediabot.store.people import Person
-from mediabot.store.reminders import Reminder
-from mediabot.text import DAY_SECONDS
+from mediabot.plugin import (
+    DAY_SECONDS,
+    Bot,
+    Person,
+    Promise,
+    Recent,
+    Subscription,
+    Timer,
+    User,
+    events,
+    expiry,
+)
+
+from . import feature, queries, when, zones
+from .queries import Reminder
+from .recipients import Recipients
 
 P = ParamSpec("P")
 
@@ -49,7 +52,7 @@ class Schedule:
 
     async def opened(self) -> "Schedule":
         if not self._open:
-            stored = await self._bot.db.read(reminders.waiting)
+            stored = await self._bot.db.read(queries.waiting)
             if not self._open:
                 self._open, self._epoch = True, self._present_epoch()
                 self._coming = {each.id: each for each in stored}
@@ -63,7 +66,7 @@ class Schedule:
 
     async def save(self, reminder: Reminder, client: User | None = None) -> Reminder:
         """Add or replace one. It follows `client`, if given, through changes of nick."""
-        saved = await self._bot.db.write(reminders.save, reminder)
+        saved = await self._bot.db.write(queries.save, reminder)
         self._recipients.withdraw(saved.id)
         self.delivered.pop(saved.id, None)
         self._coming[saved.id] = saved
@@ -73,12 +76,12 @@ class Schedule:
         return saved
 
     async def cancel(self, ids: list[int]) -> None:
-        await self._bot.db.write(reminders.remove, ids)
+        await self._bot.db.write(queries.remove, ids)
         self._drop(ids)
 
     def forget(self, person: Person) -> None:
         known = (*self, *self.delivered.values())
-        self._drop([each.id for each in known if reminders.involves(each, person)])
+        self._drop([each.id for each in known if queries.involves(each, person)])
 
     def _drop(self, ids: list[int]) -> None:
         for number in ids:
@@ -133,7 +136,7 @@ class Schedule:
                         created_at=each.created_at + jump, due_at=each.due_at + jump
                     )
                     self._coming[each.id] = moved
-            self._record(reminders.shift_delays, jump)
+            self._record(queries.shift_delays, jump)
             self._recover_from_the_future()
 
     def _recover_from_the_future(self) -> None:
@@ -144,7 +147,7 @@ class Schedule:
             is_far = not each.is_delay and each.due_at > now + longest_wait
             if is_far and (due_at := _next_time(each, now)):
                 self._repeat(each, due_at)
-                self._record(reminders.postpone, each, due_at)
+                self._record(queries.postpone, each, due_at)
 
     def _record(
         self, query: Callable[Concatenate[Connection, P], None], *a: P.args, **k: P.kwargs
@@ -176,6 +179,6 @@ def _next_time(reminder: Reminder, after: float) -> float | None:
 
 def _strike_off(reminder: Reminder, db: Connection, at: float) -> None:
     if due_at := _next_time(reminder, max(at, reminder.due_at)):
-        reminders.postpone(db, reminder, due_at)
+        queries.postpone(db, reminder, due_at)
     else:
-        reminders.strike_off(db, reminder)
+        queries.strike_off(db, reminder)

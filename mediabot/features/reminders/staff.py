@@ -4,11 +4,10 @@ A channel's staff deal with that channel's. Administrators deal with those left 
 words they are never shown.
 """
 
-from mediabot.core.calls import Call
-from mediabot.features.reminders.commands import LISTED_MAX_BYTES, cancel_these, open_schedule
-from mediabot.i18n import Text
-from mediabot.store.reminders import Reminder
-from mediabot.text import pack, shorten
+from mediabot.plugin import Call, Text, pack, shorten
+
+from .commands import LISTED_MAX_BYTES, cancel_these, open_schedule
+from .queries import Reminder
 
 
 async def list_all(call: Call, sender: str | None) -> None:

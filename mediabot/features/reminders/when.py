@@ -8,10 +8,9 @@ import re
 from datetime import date, datetime, time, timedelta, tzinfo
 from typing import NamedTuple
 
-from mediabot.features.reminders import zones
-from mediabot.i18n import Text
-from mediabot.runtime.errors import Refusal
-from mediabot.text import DAY_SECONDS, shorten
+from mediabot.plugin import DAY_SECONDS, Refusal, Text, shorten
+
+from . import zones
 
 AHEAD_MAX_YEARS = 5
 TRAILING_WORDS_MAX = 8

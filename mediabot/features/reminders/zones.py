@@ -6,9 +6,7 @@ import re
 import zoneinfo
 from datetime import UTC, datetime, timedelta, timezone, tzinfo
 
-from mediabot.core.bot import Bot
-from mediabot.i18n import Text
-from mediabot.text import fold_accents
+from mediabot.plugin import Bot, Text, fold_accents
 
 DAYS_EN = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 DAYS_FR = ("lundi", "mardi", "mercredi", "jeudi", "vendredi", "samedi", "dimanche")

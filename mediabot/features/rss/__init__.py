@@ -1,34 +1,54 @@
 """The `rss` commands. Whatever fetches or announces is loaded with the first feed."""
 
-from functools import partial
+from typing import TYPE_CHECKING
 
-from mediabot.core import events
-from mediabot.core.arguments import URL_SECRET, Choice, Rest, Word, first_word
-from mediabot.core.bot import Bot
-from mediabot.core.calls import Call
-from mediabot.core.commands import Where
-from mediabot.core.dispatch import group_usage
-from mediabot.core.feature import Feature
-from mediabot.core.rights import LOGIN, channel_level
-from mediabot.features.rss.arguments import Name, Options, Url
-from mediabot.features.rss.personal import TABLES
-from mediabot.i18n import Text
-from mediabot.runtime.discovery import Deferred
+from mediabot.plugin import (
+    LOGIN,
+    URL_SECRET,
+    Bot,
+    Call,
+    Choice,
+    Feature,
+    LazyModule,
+    Rest,
+    Text,
+    Where,
+    Word,
+    channel_level,
+    events,
+    first_word,
+    group_usage,
+    migrations_beside,
+)
+
+from .arguments import Name, Options, Url
+from .personal import TABLES
+
+if TYPE_CHECKING:
+    from . import commands, pages
+else:
+    commands = LazyModule(".commands", __package__)
+    pages = LazyModule(".pages", __package__)
+
 
 MANAGER = channel_level(400)
 READ_COOLDOWN_SECONDS = 15
 DEFAULT_MINUTES = 30
 DEFAULT_ITEMS = 5
 
-feature = Feature("rss", Text("news feeds", "flux d'actualités"))
+feature = Feature(
+    "rss",
+    Text("news feeds", "flux d'actualités"),
+    pages=lambda: pages.PAGES,
+    migrations=migrations_beside(__file__),
+)
 feature.stores(*TABLES)
-_code = partial(Deferred, __name__)
 
 
 @feature.on(events.Started)
 async def resume(bot: Bot, _: events.Started) -> None:
     if await bot.db.has_rows("feed"):
-        _code("commands.resume")(bot)
+        commands.resume(bot)
 
 
 @feature.command(
@@ -47,17 +67,25 @@ def rss(call: Call, text: str | None) -> None:
     call.notice(group_usage(call, "rss"))
 
 
-feature.command(
+@feature.command(
     "rss list", Text("List a channel's feeds.", "Lister les flux d'un salon."), where=Where.CHANNEL
-)(_code("commands.list_"))
-feature.command(
+)
+async def list_(call: Call) -> None:
+    await commands.list_(call)
+
+
+@feature.command(
     "rss info",
     Text("Show a feed's settings and health.", "Afficher les réglages et l'état d'un flux."),
     example="rss info Debian News",
     args=[Name()],
     where=Where.CHANNEL,
-)(_code("commands.info"))
-feature.command(
+)
+async def info(call: Call, name: str) -> None:
+    await commands.info(call, name)
+
+
+@feature.command(
     "rss add",
     Text(
         "Follow a feed: every `interval` minutes, announce up to `max` new items.",
@@ -67,8 +95,12 @@ feature.command(
     args=[Name(), Url(), Options(f"[interval={DEFAULT_MINUTES}] [max={DEFAULT_ITEMS}]")],
     needs=MANAGER,
     where=Where.CHANNEL,
-)(_code("commands.add"))
-feature.command(
+)
+async def add(call: Call, name: str, url: str, options: str | None) -> None:
+    await commands.add(call, name, url, options)
+
+
+@feature.command(
     "rss del",
     Text("Stop following a feed.", "Ne plus suivre un flux."),
     example="rss del Debian News",
@@ -76,16 +108,24 @@ feature.command(
     aliases=["rss delete", "rss remove"],
     needs=MANAGER,
     where=Where.CHANNEL,
-)(_code("commands.delete"))
-feature.command(
+)
+async def delete(call: Call, name: str) -> None:
+    await commands.delete(call, name)
+
+
+@feature.command(
     "rss set",
     Text("Change one of a feed's settings.", "Modifier un réglage d'un flux."),
     example="rss set Debian News enabled off",
     args=[Name(words_after=2), Choice("interval", "max", "enabled"), Word("value")],
     needs=MANAGER,
     where=Where.CHANNEL,
-)(_code("commands.set_"))
-feature.command(
+)
+async def set_(call: Call, name: str, setting: str, word: str) -> None:
+    await commands.set_(call, name, setting, word)
+
+
+@feature.command(
     "rss limit",
     Text(
         "Show or set the limit on all feeds together: minutes between items, and items a day.",
@@ -95,16 +135,24 @@ feature.command(
     args=[Options("[gap=N] [daily=N]")],
     needs=MANAGER,
     where=Where.CHANNEL,
-)(_code("commands.limit"))
-feature.command(
+)
+async def limit(call: Call, options: str | None) -> None:
+    await commands.limit(call, options)
+
+
+@feature.command(
     "rss probe",
     Text("Show the first item of any feed.", "Afficher le premier article d'un flux quelconque."),
     example="rss probe https://example.org/news.xml",
     args=[Url()],
     needs=LOGIN,
     cooldown=READ_COOLDOWN_SECONDS,
-)(_code("commands.probe"))
-feature.command(
+)
+async def probe(call: Call, url: str) -> None:
+    await commands.probe(call, url)
+
+
+@feature.command(
     "rss show",
     Text("Show a feed's current items.", "Afficher les articles actuels d'un flux."),
     example="rss show Debian News",
@@ -112,8 +160,12 @@ feature.command(
     needs=LOGIN,
     where=Where.CHANNEL,
     cooldown=READ_COOLDOWN_SECONDS,
-)(_code("commands.show"))
-feature.command(
+)
+async def show(call: Call, name: str) -> None:
+    await commands.show(call, name)
+
+
+@feature.command(
     "rss latest",
     Text("Show a feed's newest dated item.", "Afficher l'article daté le plus récent d'un flux."),
     example="rss latest Debian News",
@@ -121,4 +173,6 @@ feature.command(
     needs=LOGIN,
     where=Where.CHANNEL,
     cooldown=READ_COOLDOWN_SECONDS,
-)(_code("commands.latest"))
+)
+async def latest(call: Call, name: str) -> None:
+    await commands.latest(call, name)

@@ -2,13 +2,10 @@
 
 from functools import partial
 
-from mediabot.core.bot import Bot
-from mediabot.core.deliveries import Promise
-from mediabot.core.rooms import Room, Visit
-from mediabot.features.rss.wording import announcement
-from mediabot.runtime.errors import Unavailable
-from mediabot.runtime.tasks import Future, Scope, any_done, sleep
-from mediabot.store import feed_queue
+from mediabot.plugin import Bot, Future, Promise, Room, Scope, Unavailable, Visit, any_done, sleep
+
+from . import feed_queue
+from .wording import announcement
 
 LINE_GAP_SECONDS = 2
 LOOK_AGAIN_SECONDS = 300  # At the longest, while a limit holds an item back.

@@ -2,12 +2,7 @@
 
 import re
 
-from mediabot.config.kinds import FLAG
-from mediabot.core.arguments import URL_SECRET, UsageError, Word
-from mediabot.core.calls import Call
-from mediabot.i18n import Text
-from mediabot.runtime.errors import Refusal
-from mediabot.text import plain
+from mediabot.plugin import URL_SECRET, Call, Refusal, Text, UsageError, Word, kinds, plain
 
 NAME_MAX_CHARS = 80
 
@@ -78,7 +73,7 @@ def read_options(text: str | None, *names: str) -> list[int | None]:
 def read_setting(name: str, value: str) -> int:
     if name == "enabled":
         try:
-            return int(FLAG.read(value, ""))
+            return int(kinds.FLAG.read(value, ""))
         except ValueError:
             raise Refusal("enabled is on or off.", "enabled vaut on ou off.") from None
     least, most = _RANGES[name]

@@ -3,20 +3,32 @@
 from collections.abc import Sequence
 from sqlite3 import Connection
 
-from mediabot.core import events
-from mediabot.core.bot import Bot
-from mediabot.core.bus import Subscription
-from mediabot.core.calls import Call
-from mediabot.features.rss import DEFAULT_ITEMS, DEFAULT_MINUTES, MANAGER, polls, wording
-from mediabot.features.rss.announcer import Announcer
-from mediabot.features.rss.arguments import read_options, read_setting
-from mediabot.features.rss.poller import Poller
-from mediabot.i18n import Text, counted
-from mediabot.markup import fetch
-from mediabot.markup.runner import Contents, Item
-from mediabot.runtime.errors import Refusal, Unavailable
-from mediabot.store import feed_queue, feeds
-from mediabot.text import pack
+from mediabot.plugin import (
+    Bot,
+    Call,
+    Refusal,
+    Subscription,
+    Text,
+    Unavailable,
+    counted,
+    events,
+    pack,
+)
+from mediabot.services.markup import fetch
+from mediabot.services.markup.runner import Contents, Item
+
+from . import (
+    DEFAULT_ITEMS,
+    DEFAULT_MINUTES,
+    MANAGER,
+    feed_queue,
+    polls,
+    queries,
+    wording,
+)
+from .announcer import Announcer
+from .arguments import read_options, read_setting
+from .poller import Poller
 
 READS_AT_ONCE = 4  # Feeds being fetched for commands. One more is refused.
 
@@ -68,7 +80,7 @@ def resume(bot: Bot) -> None:
 
 
 async def list_(call: Call) -> None:
-    found, channel = await call.db.read(feeds.of_channel, call.room.id), call.room.name
+    found, channel = await call.db.read(queries.of_channel, call.room.id), call.room.name
     names = [call.render(wording.listed(feed)) for feed in found]
     if not names:
         call.reply(Text(f"{channel} follows no feed.", f"{channel} ne suit aucun flux."))
@@ -80,7 +92,7 @@ async def list_(call: Call) -> None:
 async def info(call: Call, name: str) -> None:
     if whole_url := call.has(MANAGER):
         call.needs = MANAGER
-    feed = await call.db.read(feeds.named, call.room.id, name)
+    feed = await call.db.read(queries.named, call.room.id, name)
     parts: list[Text | str] = [feed.name, feed.url if whole_url else feed.site]
     parts += [wording.settings(feed), *wording.health(feed, call.bot.now())]
     call.notice(" | ".join(map(call.render, parts)))
@@ -90,13 +102,13 @@ async def add(call: Call, name: str, url: str, options: str | None) -> None:
     every, up_to = read_options(options, "interval", "max")
     minutes, most = every or DEFAULT_MINUTES, up_to or DEFAULT_ITEMS
     room, now = call.room, call.bot.now
-    await call.db.read(feeds.check_addition, room.id, name, url)
+    await call.db.read(queries.check_addition, room.id, name, url)
     contents, headers = await call.bot.service(FeedService).read(url)
     if call.lost_rights() or call.bot.room(room.id) is None:
         return
 
     def subscribe(db: Connection) -> None:
-        feed_id = feeds.add(db, room.id, name, url, minutes, most)
+        feed_id = queries.add(db, room.id, name, url, minutes, most)
         polls.record_success(db, feed_id, contents, headers, now())
 
     await call.db.write(subscribe)
@@ -111,7 +123,7 @@ async def add(call: Call, name: str, url: str, options: str | None) -> None:
 
 
 async def delete(call: Call, name: str) -> None:
-    feed = await call.db.write(feeds.remove, call.room.id, name)
+    feed = await call.db.write(queries.remove, call.room.id, name)
     call.bot.service(FeedService).changed(feed.channel_id)
     call.reply(Text(f"Removed {feed.name}.", f"Flux {feed.name} supprimé."))
 
@@ -141,13 +153,13 @@ async def probe(call: Call, url: str) -> None:
 
 
 async def show(call: Call, name: str) -> None:
-    feed = await call.db.read(feeds.named, call.room.id, name)
+    feed = await call.db.read(queries.named, call.room.id, name)
     contents, _ = await call.bot.service(FeedService).read(feed.url)
     await _show(call, feed.name, contents.newest_first()[: feed.max_items])
 
 
 async def latest(call: Call, name: str) -> None:
-    feed = await call.db.read(feeds.named, call.room.id, name)
+    feed = await call.db.read(queries.named, call.room.id, name)
     contents, _ = await call.bot.service(FeedService).read(feed.url)
     dated = [item for item in contents.items if item.date is not None]
     if not dated:

@@ -1,7 +1,6 @@
 """What feeds store. None of it is personal."""
 
-from mediabot.core.personal import ChannelRows, Table
-from mediabot.i18n import Text
+from mediabot.plugin import ChannelRows, Table, Text
 
 _OF_ITS_FEEDS = ChannelRows("feed_id IN (SELECT id FROM feed WHERE channel_id = ?)")
 

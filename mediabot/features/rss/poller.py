@@ -2,15 +2,11 @@
 
 from collections.abc import Callable
 
-from mediabot.core.bot import Bot
-from mediabot.features.rss import polls
-from mediabot.markup import fetch
-from mediabot.markup.runner import Contents
-from mediabot.runtime.errors import Unavailable
-from mediabot.runtime.loop import Timer
-from mediabot.runtime.ports import Response
-from mediabot.runtime.tasks import Future, Scope, sleep
-from mediabot.store import feeds
+from mediabot.plugin import Bot, Future, Response, Scope, Timer, Unavailable, sleep
+from mediabot.services.markup import fetch
+from mediabot.services.markup.runner import Contents
+
+from . import polls, queries
 
 POLLS_AT_ONCE = 4  # The others wait their turn.
 LOOK_AGAIN_SECONDS = 300  # At the longest, since the wall clock may jump.
@@ -37,7 +33,7 @@ class Poller:
     async def _look(self) -> None:
         self._look_in(LOOK_AGAIN_SECONDS)
         fallback, now = self._timer, self._bot.now()
-        schedule = await self._bot.db.read(feeds.schedule, now)
+        schedule = await self._bot.db.read(queries.schedule, now)
         if self._timer is not fallback:  # Another look has been asked for since.
             return
         joined = {room.id for room in self._bot.rooms() if room.channel}
@@ -68,7 +64,7 @@ class Poller:
 
     async def _poll(self, feed_id: int) -> None:
         bot = self._bot
-        feed = await bot.db.read(feeds.by_id, feed_id)
+        feed = await bot.db.read(queries.by_id, feed_id)
         if feed is None or not feed.enabled:
             return
         headers: polls.Headers = {}

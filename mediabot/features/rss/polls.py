@@ -6,10 +6,11 @@ An item is marked as seen and queued together, so it is neither repeated nor los
 from collections.abc import Mapping
 from sqlite3 import Connection
 
-from mediabot.markup.runner import Contents, Item
-from mediabot.runtime.limits import back_off
-from mediabot.store import feed_queue, feeds
-from mediabot.store.feeds import Feed
+from mediabot.plugin import back_off
+from mediabot.services.markup.runner import Contents, Item
+
+from . import feed_queue, queries
+from .queries import Feed
 
 BACK_OFF_MAX_SECONDS = 6 * 3600  # Or the feed's interval, if that is longer.
 RETRY_AFTER_MAX_SECONDS = 86400
@@ -22,18 +23,18 @@ def record_success(
     db: Connection, feed_id: int, contents: Contents | None, headers: Headers, now: float
 ) -> bool:
     """Take in a feed, or None if it has not changed. Tell whether anything was queued."""
-    feed = feeds.by_id(db, feed_id)
+    feed = queries.by_id(db, feed_id)
     if feed is None or not feed.enabled:
         return False
     due_at = int(now) + feed.interval_minutes * 60
-    feeds.update(db, feed_id, polled_at=int(now), due_at=due_at, failures=0, error="", primed=1)
+    queries.update(db, feed_id, polled_at=int(now), due_at=due_at, failures=0, error="", primed=1)
     if contents is None:
         return False
     etag, modified = _validator(headers, "etag"), _validator(headers, "last-modified")
-    feeds.update(db, feed_id, title=contents.title, etag=etag, last_modified=modified)
+    queries.update(db, feed_id, title=contents.title, etag=etag, last_modified=modified)
     items = contents.newest_first()
     names = [*map(_names, items), *([each] for each in contents.older_ids)]
-    are_new = feeds.mark_seen(db, feed_id, names, now)
+    are_new = queries.mark_seen(db, feed_id, names, now)
     fresh = [item for item, is_new in zip(items, are_new, strict=False) if is_new]
     news = [(item.title, item.link) for item in fresh if feed.primed and (item.title or item.link)]
     if news:
@@ -42,26 +43,26 @@ def record_success(
 
 
 def record_failure(db: Connection, feed_id: int, reason: str, headers: Headers, now: float) -> None:
-    if feed := feeds.by_id(db, feed_id):
+    if feed := queries.by_id(db, feed_id):
         interval, asked = feed.interval_minutes * 60, headers.get("retry-after", "")[:9]
         pause = max(
             back_off(feed.failures, interval, max(interval, BACK_OFF_MAX_SECONDS)),
             min(int(asked), RETRY_AFTER_MAX_SECONDS) if asked.isdecimal() else 0,
         )
-        feeds.update(db, feed_id, polled_at=int(now), due_at=int(now + pause))
-        feeds.update(db, feed_id, failures=feed.failures + 1, error=reason)
+        queries.update(db, feed_id, polled_at=int(now), due_at=int(now + pause))
+        queries.update(db, feed_id, failures=feed.failures + 1, error=reason)
 
 
 def change_setting(db: Connection, channel_id: int, name: str, setting: str, value: int) -> Feed:
-    feed = feeds.named(db, channel_id, name)
+    feed = queries.named(db, channel_id, name)
     if setting == "interval":
-        feeds.update(db, feed.id, interval_minutes=value, due_at=feed.polled_at + value * 60)
+        queries.update(db, feed.id, interval_minutes=value, due_at=feed.polled_at + value * 60)
     elif setting == "max":
-        feeds.update(db, feed.id, max_items=value)
+        queries.update(db, feed.id, max_items=value)
     elif value != feed.enabled:  # What appears during a pause is not news afterwards.
-        feeds.update(db, feed.id, enabled=value, primed=0, due_at=0, failures=0, error="")
+        queries.update(db, feed.id, enabled=value, primed=0, due_at=0, failures=0, error="")
     feed_queue.trim(db, channel_id)
-    return feeds.named(db, channel_id, name)
+    return queries.named(db, channel_id, name)
 
 
 def _names(item: Item) -> list[str]:

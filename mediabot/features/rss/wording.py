@@ -1,10 +1,10 @@
 """How items, feeds and failures read on IRC."""
 
-from mediabot.i18n import Text, span
-from mediabot.markup.fetch import FEED_MAX_BYTES
-from mediabot.store.feed_queue import Pace
-from mediabot.store.feeds import Feed
-from mediabot.text import shorten
+from mediabot.plugin import Text, shorten, span
+from mediabot.services.markup.fetch import FEED_MAX_BYTES
+
+from .feed_queue import Pace
+from .queries import Feed
 
 LINE_MAX_BYTES = 391  # 400 with the marks of an ACTION.
 NAME_MAX_BYTES = 80

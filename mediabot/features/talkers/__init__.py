@@ -5,20 +5,40 @@ all three speak through `sender.Sender`.
 """
 
 from functools import partial
+from typing import TYPE_CHECKING
 
-from mediabot.ai import lacks_provider
-from mediabot.config.schema import Setting
-from mediabot.config.sections.talkers import SPARK_SEND_ARMED, WIT_SEND_ARMED
-from mediabot.core import events
-from mediabot.core.arguments import Integer, Word, a_room
-from mediabot.core.bot import Bot
-from mediabot.core.commands import Where
-from mediabot.core.feature import Feature
-from mediabot.core.rights import ADMINISTRATOR, CHANNEL_MANAGER, MASTER
-from mediabot.core.rooms import Chanset, Room
-from mediabot.features.talkers.personal import TABLES
-from mediabot.i18n import Text
-from mediabot.runtime.discovery import Deferred
+from mediabot.plugin import (
+    ADMINISTRATOR,
+    CHANNEL_MANAGER,
+    MASTER,
+    Bot,
+    Call,
+    Chanset,
+    Feature,
+    Integer,
+    LazyModule,
+    Room,
+    Setting,
+    Stage,
+    Text,
+    Where,
+    Word,
+    a_room,
+    events,
+    migrations_beside,
+)
+from mediabot.services.ai import lacks_provider
+
+from .personal import TABLES
+from .settings import SECTIONS, SPARK_SEND_ARMED, WIT_SEND_ARMED
+
+if TYPE_CHECKING:
+    from . import admin, hailo, spark, wit
+else:
+    admin = LazyModule(".admin", __package__)
+    hailo = LazyModule(".hailo", __package__)
+    spark = LazyModule(".spark", __package__)
+    wit = LazyModule(".wit", __package__)
 
 
 def _lacks_voice(switch: Setting[int], room: Room) -> Text | None:
@@ -65,31 +85,50 @@ feature = Feature(
     "talkers",
     Text("Wit, Spark and Hailo, who speak unprompted", "Wit, Spark et Hailo, qui parlent seuls"),
     chansets=[WIT, SPARK, HAILO, HAILO_CHATTER],
+    settings=SECTIONS,
+    migrations=migrations_beside(__file__),
 )
 feature.stores(*TABLES)
-_code = partial(Deferred, __name__)
 
 
-# A line is offered to the council (10), then to Hailo, then to Wit.
-feature.on(events.Said, chanset=HAILO, order=20)(_code("hailo.hear"))
-feature.on(events.Said, chanset=WIT, order=30)(_code("wit.hear"))
-feature.on(events.Said, chanset=SPARK, order=40)(_code("spark.hear"))
-feature.on(events.Noticed, chanset=SPARK)(_code("spark.hear_notice"))
+# A line is offered to the council, then to Hailo, then to Wit.
+@feature.on(events.Said, chanset=HAILO, stage=Stage.CHAT)
+def hailo_hear(bot: Bot, said: events.Said) -> None:
+    hailo.hear(bot, said)
+
+
+@feature.on(events.Said, chanset=WIT, stage=Stage.CHAT)
+def wit_hear(bot: Bot, said: events.Said) -> None:
+    wit.hear(bot, said)
+
+
+@feature.on(events.Said, chanset=SPARK, stage=Stage.CHAT)
+def spark_hear(bot: Bot, said: events.Said) -> None:
+    spark.hear(bot, said)
+
+
+@feature.on(events.Noticed, chanset=SPARK)
+def hear_notice(bot: Bot, notice: events.Noticed) -> None:
+    spark.hear_notice(bot, notice)
 
 
 @feature.on(events.DirectoryChanged)
 def wake_hailo(bot: Bot, _: events.DirectoryChanged) -> None:
     if any(each.flags.get(HAILO.name) for each in bot.directory.snapshot.channels):
-        _code("hailo.wake")(bot)
+        hailo.wake(bot)
 
 
-feature.command(
+@feature.command(
     "hailo_status",
     Text("Show what Hailo has learned in a channel.", "Afficher ce qu'Hailo a appris d'un salon."),
     needs=CHANNEL_MANAGER,
     where=Where.CHANNEL,
-)(_code("admin.status"))
-feature.command(
+)
+async def status(call: Call) -> None:
+    await admin.status(call)
+
+
+@feature.command(
     "hailo_chatter",
     Text(
         "Show or set the percentage of lines that +HailoChatter answers.",
@@ -99,8 +138,12 @@ feature.command(
     args=[Integer("percent", 0, 100, optional=True)],
     needs=CHANNEL_MANAGER,
     where=Where.CHANNEL,
-)(_code("admin.chatter"))
-feature.command(
+)
+async def chatter(call: Call, percent: int | None) -> None:
+    await admin.chatter(call, percent)
+
+
+@feature.command(
     "hailo_ignore",
     Text(
         "Keep Hailo from learning from a nick or answering it, on this network. Alone, list them.",
@@ -110,15 +153,23 @@ feature.command(
     example="hailo_ignore ben",
     args=[Word("nick", optional=True)],
     needs=MASTER,
-)(_code("admin.ignore"))
-feature.command(
+)
+async def ignore(call: Call, nick: str | None) -> None:
+    await admin.ignore(call, nick)
+
+
+@feature.command(
     "hailo_unignore",
     Text("Let Hailo hear a nick again.", "Laisser Hailo entendre de nouveau un pseudo."),
     example="hailo_unignore ben",
     args=[Word("nick")],
     needs=MASTER,
-)(_code("admin.unignore"))
-feature.command(
+)
+async def unignore(call: Call, nick: str) -> None:
+    await admin.unignore(call, nick)
+
+
+@feature.command(
     "hailo_reset",
     Text(
         "Erase all that Hailo has learned in a channel.",
@@ -127,4 +178,6 @@ feature.command(
     example="hailo_reset #lab",
     args=[Word("#channel", a_room)],
     needs=ADMINISTRATOR,
-)(_code("admin.reset"))
+)
+async def reset(call: Call, room: Room) -> None:
+    await admin.reset(call, room)

@@ -2,16 +2,12 @@
 
 import re
 
-from mediabot.config.sections.talkers import IGNORE_NICKS, MAX_LINES
-from mediabot.core.calls import Call
-from mediabot.core.rooms import Room
-from mediabot.features.talkers import HAILO, HAILO_CHATTER
-from mediabot.features.talkers.hailo import DEFAULT_PERCENT, Hailo
-from mediabot.features.talkers.learning import Learning
-from mediabot.i18n import Text, counted
-from mediabot.runtime.errors import Refusal
-from mediabot.store import hailo as store
-from mediabot.text import pack, shorten
+from mediabot.plugin import Call, Refusal, Room, Text, counted, pack, shorten
+
+from . import HAILO, HAILO_CHATTER, queries
+from .hailo import DEFAULT_PERCENT, Hailo
+from .learning import Learning
+from .settings import IGNORE_NICKS, MAX_LINES
 
 IGNORED_MAX = 500  # On one network. More are refused.
 
@@ -22,7 +18,7 @@ _WORDS = Text("word", "mot"), Text("different words", "mots différents")
 async def status(call: Call) -> None:
     room = call.room
     await call.bot.service(Learning).flush()
-    line_count, word_count = await call.db.scan(store.size, room.id)
+    line_count, word_count = await call.db.scan(queries.size, room.id)
     lines, words = counted(line_count, *_LINES), counted(word_count, *_WORDS)
     most, chatter = call.bot.config[MAX_LINES], await _describe_chatter(call, room)
     flag = "-+"[room.has(HAILO)] + HAILO.name
@@ -37,7 +33,7 @@ async def status(call: Call) -> None:
 async def chatter(call: Call, percent: int | None) -> None:
     room = call.room
     if percent is not None:
-        await call.bot.service(Hailo).change(lambda db: store.set_chatter(db, room.id, percent))
+        await call.bot.service(Hailo).change(lambda db: queries.set_chatter(db, room.id, percent))
     call.notice(await _describe_chatter(call, room))
 
 
@@ -60,7 +56,7 @@ async def ignore(call: Call, nick: str | None) -> None:
             f"Hailo ignore déjà {IGNORED_MAX} pseudos, ce qui est la limite.",
         )
     call.require(call.needs)
-    await call.bot.service(Hailo).change(lambda db: store.ignore(db, network, key))
+    await call.bot.service(Hailo).change(lambda db: queries.ignore(db, network, key))
     call.notice(Text(f"Hailo now ignores {nick}.", f"Hailo ignore désormais {nick}."))
 
 
@@ -74,7 +70,7 @@ async def unignore(call: Call, nick: str) -> None:
     if key not in await _ignored(call):
         raise Refusal(f"Hailo was not ignoring {nick}.", f"Hailo n'ignorait pas {nick}.")
     call.require(call.needs)
-    await call.bot.service(Hailo).change(lambda db: store.unignore(db, call.network.name, key))
+    await call.bot.service(Hailo).change(lambda db: queries.unignore(db, call.network.name, key))
     call.notice(Text(f"Hailo hears {nick} again.", f"Hailo entend de nouveau {nick}."))
 
 

@@ -1,12 +1,13 @@
 """The stretch that Wit and Spark share: request, model, decision, sender."""
 
-from mediabot.ai.models import Models
-from mediabot.features.talkers.decision import decide
-from mediabot.features.talkers.emission import Ticket
-from mediabot.features.talkers.observer import Watch
-from mediabot.features.talkers.request import Request
-from mediabot.features.talkers.sender import DELIVERED, Sender
-from mediabot.runtime.errors import Unavailable
+from mediabot.plugin import Unavailable
+from mediabot.services.ai.models import Models
+
+from .decision import decide
+from .emission import Ticket
+from .observer import Watch
+from .request import Request
+from .sender import DELIVERED, Sender
 
 MAX_TOKENS = 120
 TEMPERATURE = 0.7

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from mediabot.features.talkers.emission import REPLY_MAX_CHARS
+from .emission import REPLY_MAX_CHARS
 
 OUTPUT_MAX_CHARS = 4096
 

@@ -9,13 +9,19 @@ import unicodedata
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from mediabot.config.schema import Config, Setting
-from mediabot.config.sections.connection import ENCODING
-from mediabot.config.sections.main import COMMAND_CHAR
-from mediabot.core.framing import OTHER_BOTS_PREFIXES
-from mediabot.core.rooms import Chanset, Guard, Room, Visit
-from mediabot.runtime.tasks import Cancelled
-from mediabot.text import starts_command
+from mediabot.plugin import (
+    COMMAND_CHAR,
+    ENCODING,
+    OTHER_BOTS_PREFIXES,
+    Cancelled,
+    Chanset,
+    Config,
+    Guard,
+    Room,
+    Setting,
+    Visit,
+    starts_command,
+)
 
 REPLY_MAX_CHARS = 280
 REPLY_MAX_BYTES = 350

@@ -9,25 +9,27 @@ from collections.abc import Callable
 from random import Random
 from sqlite3 import Connection
 
-from mediabot.config.schema import Config
-from mediabot.config.sections import talkers as settings
-from mediabot.core.bot import Bot
-from mediabot.core.calls import IrcCall
-from mediabot.core.events import Said
-from mediabot.core.rooms import Room
-from mediabot.core.signing import signature_of
-from mediabot.features.talkers import HAILO, HAILO_CHATTER, feature, markov, policy
-from mediabot.features.talkers.emission import Ticket, Voice, text_fault
-from mediabot.features.talkers.learning import Learning
-from mediabot.features.talkers.observer import Observer, Watch, is_listed, not_talk
-from mediabot.features.talkers.sender import Sender
-from mediabot.i18n import Text, render
-from mediabot.irc.state import User
-from mediabot.runtime.limits import RateLimit
-from mediabot.runtime.tasks import Future
-from mediabot.store import hailo as store
-from mediabot.store.hailo import Lesson, Preferences
-from mediabot.text import plain
+from mediabot.plugin import (
+    Bot,
+    Config,
+    Future,
+    IrcCall,
+    RateLimit,
+    Room,
+    Text,
+    User,
+    events,
+    plain,
+    render,
+    signature_of,
+)
+
+from . import HAILO, HAILO_CHATTER, feature, markov, policy, queries, settings
+from .emission import Ticket, Voice, text_fault
+from .learning import Learning
+from .observer import Observer, Watch, is_listed, not_talk
+from .queries import Lesson, Preferences
+from .sender import Sender
 
 DEFAULT_PERCENT = 3
 EXCUSE_SECONDS = 600
@@ -40,7 +42,7 @@ _EXCUSE = Text(
 )
 
 
-def read_line(said: Said) -> tuple[str, bool]:
+def read_line(said: events.Said) -> tuple[str, bool]:
     """Return a line less whom it is addressed to and the bot's nick, and whether that was in it."""
     state, words = said.room.network.state, plain(said.addressed or said.text).split()
     if words and words[0][-1] in ":,":
@@ -76,18 +78,18 @@ class Hailo:
             self._reading = self._bot.scope(feature.name).spawn(self._read_preferences())
 
     async def preferences(self) -> Preferences:
-        return self._preferences or await self._bot.db.read(store.preferences)
+        return self._preferences or await self._bot.db.read(queries.preferences)
 
     async def change(self, query: Callable[[Connection], None]) -> None:
         """Write a preference, and return once it is both durable and in force."""
 
         def write(db: Connection) -> Preferences:
             query(db)
-            return store.preferences(db)
+            return queries.preferences(db)
 
         self._preferences = await self._bot.db.write(write)
 
-    def hear(self, said: Said) -> None:
+    def hear(self, said: events.Said) -> None:
         watch, network = self._observer.see(said), said.room.network
         learns = not said.is_action and self._learning.has_appetite()
         if not learns and watch.flooded and network.state.me.key not in network.fold(said.text):
@@ -120,7 +122,7 @@ class Hailo:
         chance = policy.chatter_chance(percent, watch.lines_within(60))
         return self._bot.world.random.random() < chance
 
-    def _answer(self, said: Said, watch: Watch, prompt: str, named: bool) -> None:
+    def _answer(self, said: events.Said, watch: Watch, prompt: str, named: bool) -> None:
         bot, room, config = self._bot, said.room, self._bot.config
         limits = [
             (("interval", room.id), 1, config[settings.REPLY_INTERVAL]),
@@ -138,7 +140,7 @@ class Hailo:
         ticket.log("policy", "consider", "named" if named else "chatter")
         bot.scope(feature.name).spawn(self._reply(ticket, prompt, named))
 
-    def _ticket(self, said: Said, watch: Watch, named: bool) -> Ticket:
+    def _ticket(self, said: events.Said, watch: Watch, named: bool) -> Ticket:
         room, erasures, moment = said.room, self._learning.erasures, policy.Moment(watch)
 
         def untimely() -> str | None:
@@ -168,7 +170,7 @@ class Hailo:
         bot.service(Sender).send(ticket, text or render(_EXCUSE, room.language))
 
 
-def hear(bot: Bot, said: Said) -> None:
+def hear(bot: Bot, said: events.Said) -> None:
     bot.service(Hailo).hear(said)
 
 

@@ -6,17 +6,11 @@ A line that finds `PENDING_MAX` others waiting is not learned, nor is a batch th
 import logging
 from collections import deque
 
-from mediabot.config.sections.talkers import LINES_PER_MINUTE, MAX_LINES
-from mediabot.core import events
-from mediabot.core.bot import Bot
-from mediabot.core.bus import Subscription
-from mediabot.core.rooms import Room
-from mediabot.features.talkers import feature
-from mediabot.runtime.loop import Timer
-from mediabot.runtime.tasks import Future, any_done
-from mediabot.store import hailo as store
-from mediabot.store.hailo import Lesson, Place
-from mediabot.store.people import Person
+from mediabot.plugin import Bot, Future, Person, Room, Subscription, Timer, any_done, events
+
+from . import feature, queries
+from .queries import Lesson, Place
+from .settings import LINES_PER_MINUTE, MAX_LINES
 
 log = logging.getLogger(__name__)
 
@@ -65,8 +59,8 @@ class Learning:
 
     async def reset(self, room: Room) -> int:
         self._pending = deque(each for each in self._pending if each[0] is not room)
-        lines, newest = await self._bot.db.write(store.extent, room.id)
-        while await self._bot.db.write(store.erase_some, room.id, newest):
+        lines, newest = await self._bot.db.write(queries.extent, room.id)
+        while await self._bot.db.write(queries.erase_some, room.id, newest):
             self.erasures += 1
         return lines
 
@@ -78,7 +72,7 @@ class Learning:
         )
         place: Place | None = (0, 0)
         while place:
-            place = await self._bot.db.write(store.unlearn_some_of, person, place)
+            place = await self._bot.db.write(queries.unlearn_some_of, person, place)
             self.erasures += 1
 
     def _write_when_due(self) -> None:
@@ -109,4 +103,4 @@ class Learning:
         for _ in range(min(most, len(self._pending))):
             room, lesson = self._pending.popleft()
             batch.setdefault(room.id, []).append(lesson)
-        return self._bot.db.write(store.learn, batch, self._bot.config[MAX_LINES])
+        return self._bot.db.write(queries.learn, batch, self._bot.config[MAX_LINES])

@@ -6,8 +6,8 @@ A reply is never a learned line, a piece of a line that it was made from, or an 
 from random import Random
 from sqlite3 import Connection
 
-from mediabot.features.talkers.emission import REPLY_MAX_BYTES, REPLY_MAX_CHARS
-from mediabot.store.hailo import Brain, fold_words
+from .emission import REPLY_MAX_BYTES, REPLY_MAX_CHARS
+from .queries import Brain, fold_words
 
 PROMPT_MAX_WORDS = 30  # Later ones are not looked up.
 KEYWORDS_MAX = 3

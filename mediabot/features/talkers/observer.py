@@ -8,22 +8,25 @@ import bisect
 from collections import deque
 from typing import NamedTuple
 
-from mediabot.ai import META_AI
-from mediabot.config.schema import Setting
-from mediabot.config.sections.main import COMMAND_CHAR
-from mediabot.config.sections.talkers import WIT_IGNORE_NICKS
-from mediabot.core import events
-from mediabot.core.bot import Bot
-from mediabot.core.bus import Subscription
-from mediabot.core.rooms import Room
-from mediabot.core.signing import signature_of
-from mediabot.features.talkers import HAILO, SPARK, WIT, feature
-from mediabot.features.talkers.emission import looks_like_a_command
-from mediabot.irc.state import User
-from mediabot.runtime.limits import Recent
-from mediabot.store.people import Person
-from mediabot.store.signatures import Signature
-from mediabot.text import plain
+from mediabot.plugin import (
+    COMMAND_CHAR,
+    Bot,
+    Person,
+    Recent,
+    Room,
+    Setting,
+    Signature,
+    Subscription,
+    User,
+    events,
+    plain,
+    signature_of,
+)
+from mediabot.services.ai import META_AI
+
+from . import HAILO, SPARK, WIT, feature
+from .emission import looks_like_a_command
+from .settings import WIT_IGNORE_NICKS
 
 CONTEXT_LINES = 8
 TALKERS_MAX = 32  # The one who spoke longest ago is forgotten.

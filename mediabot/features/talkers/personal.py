@@ -1,9 +1,6 @@
 """What Hailo stores. Wit's and Spark's context is in memory only."""
 
-from mediabot.core.bot import Bot
-from mediabot.core.personal import ChannelRows, Erased, Kept, Table
-from mediabot.i18n import Text
-from mediabot.store.people import Condition, Person
+from mediabot.plugin import Bot, ChannelRows, Condition, Erased, Kept, Person, Table, Text
 
 
 def _words_of(person: Person) -> Condition:
@@ -13,7 +10,7 @@ def _words_of(person: Person) -> Condition:
 
 
 async def _unlearn(bot: Bot, person: Person) -> None:
-    from mediabot.features.talkers.learning import Learning
+    from .learning import Learning
 
     await bot.service(Learning).forget(person)
 

@@ -3,12 +3,11 @@
 A veto is the first reason that applies, or None.
 """
 
-from mediabot.config.sections.talkers import SPARK_MIN_SILENCE, WIT_IGNORE_NICKS
-from mediabot.core.events import Said
-from mediabot.core.rooms import Visit
-from mediabot.features.talkers import SPARK
-from mediabot.features.talkers.observer import Watch, is_listed, not_talk
-from mediabot.text import plain
+from mediabot.plugin import Visit, events, plain
+
+from . import SPARK
+from .observer import Watch, is_listed, not_talk
+from .settings import SPARK_MIN_SILENCE, WIT_IGNORE_NICKS
 
 PROMPT_MAX_CHARS = 800
 MOVED_ON_LINES = 4  # Further lines from people, after which a remark would land out of place.
@@ -18,7 +17,7 @@ CALM_LINES = 10  # In a minute. Above that, chatter is damped.
 DAMPING_FLOOR = 0.1
 
 
-def wit_veto(said: Said, watch: Watch, cooling_down: bool) -> str | None:
+def wit_veto(said: events.Said, watch: Watch, cooling_down: bool) -> str | None:
     if watch.flooded:  # First, since that is when lines are many.
         return "flood_suppression"
     if is_listed(said.room, said.user, WIT_IGNORE_NICKS):

@@ -7,9 +7,9 @@ rather than nicks, and come from the one channel that the answer is for.
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Literal, NamedTuple
 
-from mediabot.features.talkers.observer import Remark
-from mediabot.i18n import Language
-from mediabot.irc.state import User
+from mediabot.plugin import Language, User
+
+from .observer import Remark
 
 WIT_CONTEXT_SECONDS = 300
 CONTEXT_LINE_MAX_CHARS = 240

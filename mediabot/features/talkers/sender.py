@@ -6,10 +6,9 @@ Only a delivered line spends the send limit.
 
 import logging
 
-from mediabot.core.bot import Bot
-from mediabot.features.talkers.emission import Ticket, Voice, authorize
-from mediabot.runtime.limits import RateLimit
-from mediabot.runtime.tasks import Future
+from mediabot.plugin import Bot, Future, RateLimit
+
+from .emission import Ticket, Voice, authorize
 
 log = logging.getLogger(__name__)
 

@@ -6,19 +6,15 @@ Any human line cancels a spark on its way, and each unanswered one lengthens the
 
 from functools import partial
 
-from mediabot.ai.models import Models
-from mediabot.config.sections.main import BOT_NICKS
-from mediabot.config.sections.talkers import SPARK_PROBE, SPARK_SEND_ARMED
-from mediabot.core.bot import Bot
-from mediabot.core.events import Noticed, Said
-from mediabot.core.rooms import Room
-from mediabot.features.talkers import SPARK, feature, policy, request
-from mediabot.features.talkers.consult import consult
-from mediabot.features.talkers.emission import Ticket, Voice
-from mediabot.features.talkers.observer import Observer, Watch, is_listed
-from mediabot.features.talkers.sender import DELIVERED
-from mediabot.runtime.limits import Recent
-from mediabot.runtime.loop import Timer
+from mediabot.plugin import BOT_NICKS, Bot, Recent, Room, Timer, events
+from mediabot.services.ai.models import Models
+
+from . import SPARK, feature, policy, request
+from .consult import consult
+from .emission import Ticket, Voice
+from .observer import Observer, Watch, is_listed
+from .sender import DELIVERED
+from .settings import SPARK_PROBE, SPARK_SEND_ARMED
 
 ANSWER_SECONDS = 600  # A person who speaks this soon after a spark has answered it.
 ENGAGED_PAUSE_SECONDS = 3600
@@ -71,7 +67,7 @@ class Spark:
         self._observer = bot.service(Observer)
         self._lanes: Recent[int, Lane] = Recent(CHANNELS_MAX)
 
-    def hear(self, said: Said) -> None:
+    def hear(self, said: events.Said) -> None:
         self._observer.see(said)
         if said.from_bot:
             return
@@ -82,7 +78,7 @@ class Spark:
         if not lane.probe.pending:
             self._probe_later(room, lane)
 
-    def hear_notice(self, notice: Noticed) -> None:
+    def hear_notice(self, notice: events.Noticed) -> None:
         room, user = notice.room, notice.user
         if room.channel in user.channels and not is_listed(room, user, BOT_NICKS):
             self._observer.watch(room).break_silence()
@@ -129,9 +125,9 @@ class Spark:
         return request.for_aside(self._bot.world.random.choice(request.THEMES), watch.room.language)
 
 
-def hear(bot: Bot, said: Said) -> None:
+def hear(bot: Bot, said: events.Said) -> None:
     bot.service(Spark).hear(said)
 
 
-def hear_notice(bot: Bot, notice: Noticed) -> None:
+def hear_notice(bot: Bot, notice: events.Noticed) -> None:
     bot.service(Spark).hear_notice(notice)

@@ -5,16 +5,14 @@ Asking the model spends the cooldown, whatever comes of it. Disarmed, all but th
 
 import math
 
-from mediabot.ai.models import Models
-from mediabot.config.sections.talkers import WIT_SEND_ARMED
-from mediabot.core.bot import Bot
-from mediabot.core.calls import IrcCall
-from mediabot.core.events import Said
-from mediabot.features.talkers import WIT, feature, policy, request
-from mediabot.features.talkers.consult import consult
-from mediabot.features.talkers.emission import Ticket, Voice
-from mediabot.features.talkers.observer import Observer, Watch
-from mediabot.runtime.limits import RateLimit
+from mediabot.plugin import Bot, IrcCall, RateLimit, events
+from mediabot.services.ai.models import Models
+
+from . import WIT, feature, policy, request
+from .consult import consult
+from .emission import Ticket, Voice
+from .observer import Observer, Watch
+from .settings import WIT_SEND_ARMED
 
 COOLDOWN_SECONDS = 90
 REFUSAL_LOG_SECONDS = 60  # Each reason is logged once in this time, or every line would be.
@@ -29,7 +27,7 @@ class Wit:
         self._requests = RateLimit(bot.loop.clock)
         self._refusals = RateLimit(bot.loop.clock)
 
-    def hear(self, said: Said) -> None:
+    def hear(self, said: events.Said) -> None:
         bot, room = self._bot, said.room
         watch = self._observer.see(said)
         wait = self._requests.wait(room.id, 1, COOLDOWN_SECONDS)
@@ -42,7 +40,7 @@ class Wit:
         self._requests.take(room.id, 1, COOLDOWN_SECONDS)
         bot.scope(feature.name).spawn(self._remark(watch))
 
-    def _cannot_ask(self, said: Said) -> str | None:
+    def _cannot_ask(self, said: events.Said) -> str | None:
         if not self._bot.service(Models).configured:
             return "no_provider"
         call = IrcCall(said.room.network, said.user, said.room)
@@ -58,5 +56,5 @@ class Wit:
             watch.wit_pending = False
 
 
-def hear(bot: Bot, said: Said) -> None:
+def hear(bot: Bot, said: events.Said) -> None:
     bot.service(Wit).hear(said)

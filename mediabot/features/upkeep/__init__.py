@@ -4,17 +4,28 @@ import logging
 from functools import partial
 from typing import TYPE_CHECKING
 
-from mediabot.config.sections.main import DATA_DIR
-from mediabot.config.sections.upkeep import KEEP_DAILY, METRICS_PORT
-from mediabot.core import events
-from mediabot.core.bot import Bot
-from mediabot.core.feature import Feature
-from mediabot.i18n import Text, span
-from mediabot.runtime.errors import Unavailable
-from mediabot.text import day_of, utc_minute
+from mediabot.plugin import (
+    DATA_DIR,
+    Bot,
+    Feature,
+    LazyModule,
+    Text,
+    Unavailable,
+    backups,
+    day_of,
+    events,
+    span,
+    utc_minute,
+)
+
+from .settings import KEEP_DAILY, METRICS_PORT, SECTIONS
 
 if TYPE_CHECKING:
-    from mediabot.features.upkeep.endpoint import MetricsEndpoint
+    from . import endpoint
+    from .endpoint import MetricsEndpoint
+else:
+    endpoint = LazyModule(".endpoint", __package__)
+
 
 log = logging.getLogger("mediabot.upkeep")
 
@@ -23,7 +34,9 @@ BACKUP_RETRY_SECONDS = 4 * 3600
 CLOCK_CHECK_SECONDS = 60
 CLOCK_JUMP_SECONDS = 300  # Less is an ordinary correction.
 
-feature = Feature("upkeep", Text("backups and metrics", "sauvegardes et métriques"))
+feature = Feature(
+    "upkeep", Text("backups and metrics", "sauvegardes et métriques"), settings=SECTIONS
+)
 
 
 class Upkeep:
@@ -41,8 +54,6 @@ async def back_up(bot: Bot) -> None:
     clock = bot.loop.clock
     if not keep or upkeep.backed_up_on == day_of(now) or clock.monotonic() < upkeep.retry_at:
         return
-    from mediabot.store import backups
-
     try:
         path = await upkeep.copier.run(partial(backups.take_daily, bot.config[DATA_DIR], now, keep))
     except Unavailable as error:
@@ -67,9 +78,7 @@ def watch_the_clock(bot: Bot) -> None:
 def follow_metrics_settings(bot: Bot, _: object) -> None:
     upkeep = bot.service(Upkeep)
     if bot.config[METRICS_PORT] and not upkeep.endpoint:
-        from mediabot.features.upkeep.endpoint import MetricsEndpoint
-
-        upkeep.endpoint = MetricsEndpoint(bot, bot.scope(feature.name))
+        upkeep.endpoint = endpoint.MetricsEndpoint(bot, bot.scope(feature.name))
     if upkeep.endpoint:
         upkeep.endpoint.follow_settings()
 

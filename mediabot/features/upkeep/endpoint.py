@@ -6,15 +6,11 @@ A connection gets one answer. Nothing that a client sends is logged, kept or rep
 import logging
 from http import HTTPStatus
 
-from mediabot.config.sections import upkeep as settings
-from mediabot.core.bot import Bot
-from mediabot.core.bus import Subscription
-from mediabot.core.events import Diagnostic
-from mediabot.core.listening import Port, PortSettings
-from mediabot.features.upkeep.metrics import Metrics
-from mediabot.runtime.loop import Timer
-from mediabot.runtime.ports import Stream
-from mediabot.runtime.tasks import Scope
+from mediabot.plugin import Bot, Scope, Stream, Subscription, Timer, events
+from mediabot.services.listening import Port, PortSettings
+
+from . import settings
+from .metrics import Metrics
 
 log = logging.getLogger("mediabot.metrics")
 
@@ -36,7 +32,7 @@ class MetricsEndpoint:
         self._metrics = Metrics(bot)
         self._port = Port(bot, scope, _PORT_SETTINGS, self._welcome, log)
         self._clients: dict[Stream, Timer] = {}
-        bot.bus.add(Subscription(Diagnostic, self._metrics.record, scope))
+        bot.bus.add(Subscription(events.Diagnostic, self._metrics.record, scope))
 
     def follow_settings(self) -> None:
         if self._port.follow_settings():

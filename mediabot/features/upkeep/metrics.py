@@ -9,10 +9,7 @@ import resource
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 
-from mediabot import __version__
-from mediabot.core.bot import Bot
-from mediabot.core.events import Diagnostic
-from mediabot.store.backups import size_of
+from mediabot.plugin import Bot, __version__, backups, events
 
 SERIES_MAX = 200  # Of one counter. Further labels are all counted as "other".
 OTHER = "other"
@@ -33,7 +30,7 @@ class Metrics:
         self._bot = bot
         self._counters: dict[str, Counter[Labels]] = {name: Counter() for name in _COUNTERS}
 
-    def record(self, event: Diagnostic) -> None:
+    def record(self, event: events.Diagnostic) -> None:
         fields = event.fields
         if event.topic == "provider":
             provider = fields.get("provider")
@@ -84,7 +81,11 @@ class Metrics:
         yield "uptime_seconds", "Time since the start.", [((), running)]
         yield "cpu_seconds_total", "CPU time used.", [((), usage.ru_utime + usage.ru_stime)]
         yield "peak_memory_bytes", "The most memory used.", [((), usage.ru_maxrss << 10)]
-        yield "database_bytes", "The main one, with its journal.", [((), size_of(bot.db.path))]
+        yield (
+            "database_bytes",
+            "The main one, with its journal.",
+            [((), backups.size_of(bot.db.path))],
+        )
         yield from self._network_families()
         yield "commands_total", "Commands run, by feature.", _by("feature", bot.commands_run)
         for name, meaning in _COUNTERS.items():

@@ -1,32 +1,26 @@
-"""The list of channels, and a channel's members, activity, chansets and log."""
+"""The list of channels, and a channel's members, activity and chansets."""
 
-from mediabot.core.rights import CHANNEL_MANAGER, CHANNEL_READER
+from mediabot.core.accounts.rights import CHANNEL_MANAGER, CHANNEL_READER
 from mediabot.i18n import Text, yes_no
-from mediabot.irc.isupport import DEFAULT_CASEMAPPING, ISupport
-from mediabot.store import activity, log
-from mediabot.store.log import Kind, Line
+from mediabot.services.console import widgets
+from mediabot.services.console.html import Node, tag
+from mediabot.services.console.view import Page, View
+from mediabot.services.console.widgets import (
+    ACCOUNT,
+    CHANNEL,
+    LEVEL,
+    NICK,
+    panel,
+    prose,
+    table,
+)
+from mediabot.store import activity
 from mediabot.text import plain
-from mediabot.web.console import widgets
-from mediabot.web.console.view import Page, View
-from mediabot.web.console.widgets import ACCOUNT, CHANNEL, LEVEL, WHEN, panel, prose, table
-from mediabot.web.markup import Node, tag
 
-LOG_ROWS = 100
 TALKERS_SHOWN = 10
-NICK = Text("Nick", "Pseudo")
 LINES = Text("Lines", "Lignes")
 MEMBERS = Text("Members", "Membres")
 DESCRIPTION = Text("Description", "Description")
-
-_EVENTS = {
-    Kind.JOIN: Text("joined", "arrive"),
-    Kind.PART: Text("left", "part"),
-    Kind.QUIT: Text("quit", "se déconnecte"),
-    Kind.KICKED: Text("was kicked by", "subit une expulsion par"),
-    Kind.RENAMED_TO: Text("is now", "devient"),
-    Kind.MODE: Text("set the modes", "change les modes"),
-    Kind.TOPIC: Text("set the topic", "change le sujet"),
-}
 
 
 def _listing(view: View) -> Node:
@@ -95,45 +89,7 @@ def _chansets(view: View) -> Node:
     return panel("Chansets", table(headings, rows))
 
 
-def _log(view: View) -> Node:
-    channel = view.channel
-    casemapping = view.snapshot.casemappings.get(channel.network, DEFAULT_CASEMAPPING)
-    lines = log.search(
-        view.db,
-        channel.id,
-        LOG_ROWS + 1,
-        words=view.text("q"),
-        nick_key=ISupport(casemapping).fold(view.text("nick")),
-        before_id=view.number("before", 1 << 62),
-    )
-    links = []
-    if "before" in view.query:
-        links.append(widgets.page_link(view, Text("Newest", "Plus récent"), before=1 << 62))
-    if len(lines) > LOG_ROWS:
-        last = lines[LOG_ROWS - 1].id
-        links.append(widgets.page_link(view, Text("Older", "Plus ancien"), before=last))
-    rows = (_log_row(line) for line in lines[:LOG_ROWS])
-    return panel(
-        None,
-        widgets.search_form(view, {"q": Text("Words", "Mots"), "nick": NICK}),
-        tag("div", table([WHEN, NICK, Text("Line", "Ligne")], rows), class_="log"),
-        tag("p", links, class_="pager"),
-    )
-
-
-def _log_row(line: Line) -> list[Node]:
-    text = plain(line.text)
-    said: Node = prose(f"* {line.nick} {text}" if line.kind == Kind.ACTION else text)
-    if event := _EVENTS.get(line.kind):
-        is_reason = text and line.kind in {Kind.PART, Kind.QUIT}
-        said = widgets.state("off", prose(event, f" ({text})" if is_reason else f" {text}"))
-    # The date leads to the line among its neighbours.
-    context = f"?channel={line.channel_id}&before={line.id + 1}"
-    return [tag("a", widgets.moment(line.at), href=context), line.nick, said]
-
-
 PAGES = [
     Page("", Text("Channels", "Salons"), _listing),
     Page("channel", Text("Overview", "Aperçu"), _overview, of_channel=True),
-    Page("log", Text("Log", "Journal"), _log, CHANNEL_READER, of_channel=True),
 ]

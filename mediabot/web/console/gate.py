@@ -13,21 +13,21 @@ from typing import TypeVar
 from mediabot.config.kinds import is_loopback
 from mediabot.config.schema import Config
 from mediabot.config.sections.main import DATA_DIR, LANG
-from mediabot.config.sections.web import CERT_FILE, HOSTS, TRUSTED_PROXIES
+from mediabot.core.accounts.passwords import ATTEMPT_WINDOW_SECONDS, WRONG, same
 from mediabot.core.feature import Feature
-from mediabot.core.passwords import ATTEMPT_WINDOW_SECONDS, WRONG, same
 from mediabot.i18n import Text
 from mediabot.runtime.errors import Refusal, Unavailable
 from mediabot.runtime.loop import Clock
+from mediabot.services.console.html import Node
+from mediabot.services.console.view import Denial, Page, View
 from mediabot.store import accounts, addresses, snapshot
 from mediabot.store.files import DATABASE_NAME
-from mediabot.store.schema import BOT_SCHEMA
+from mediabot.store.migration import Schema
 from mediabot.web import reading
 from mediabot.web.console import clients, layout
 from mediabot.web.console.sessions import Session, Sessions, new_token
-from mediabot.web.console.view import Denial, Page, View
-from mediabot.web.markup import Node
 from mediabot.web.messages import Request, Response, parse_fields, redirect
+from mediabot.web.settings import CERT_FILE, HOSTS, TRUSTED_PROXIES
 
 log = logging.getLogger(__name__)
 
@@ -54,12 +54,15 @@ class Console:
         clock: Clock,
         sessions: Sessions,
         features: Sequence[Feature],
+        schema: Schema,
         has_dashboard: bool,
     ) -> None:
         self._config = config
         self._clock = clock
         self._sessions = sessions
         self._features = features
+        self._pages = layout.all_pages(features)
+        self._schema = schema
         self._has_dashboard = has_dashboard
 
     def answer(self, request: Request, address: str) -> Response:
@@ -73,7 +76,7 @@ class Console:
                 return redirect("login")
             if address == "logout":
                 return self._log_out(request, session)
-            return self._read(partial(self._show, request, session, layout.PAGES.get(address)))
+            return self._read(partial(self._show, request, session, self._pages.get(address)))
         except Denial as denial:
             return self._error(denial.status, denial.text)
         except Unavailable as error:
@@ -107,13 +110,16 @@ class Console:
             return redirect("login")
         now = self._clock.time()
         view = View(db, state, account, request.query, self._config, self._features, now)
-        menu = layout.menu(view, page, session.form_token, self._has_dashboard)
+        menu = layout.menu(self._pages, view, page, session.form_token, self._has_dashboard)
         try:
             if page is None:
                 raise Denial(404, "There is no such page.", "Cette page n'existe pas.")
             channel = view.channel if page.of_channel else None
             view.require(page.needs, channel)
-            content: Node = [channel and layout.channel_tabs(view, page), page.content(view)]
+            content: Node = [
+                channel and layout.channel_tabs(self._pages, view, page),
+                page.content(view),
+            ]
         except Denial as denial:
             return self._error(denial.status, denial.text, menu)
         title = layout.channel_title(view) if channel else page.title
@@ -167,7 +173,7 @@ class Console:
 
     def _read(self, query: Callable[[Connection], T]) -> T:
         path = os.path.join(self._config[DATA_DIR], DATABASE_NAME)
-        return reading.read(path, BOT_SCHEMA, self._clock, query)
+        return reading.read(path, self._schema, self._clock, query)
 
     def _error(self, status: int, text: Text, menu: Node = None) -> Response:
         page = layout.framed(_ERROR, layout.alert(text), self._config[LANG], menu)

@@ -1,18 +1,25 @@
 """The list of pages, and the frame around each. The console runs no JavaScript."""
 
+from collections.abc import Mapping, Sequence
+
+from mediabot.core.accounts.rights import MASTER
+from mediabot.core.feature import Feature
 from mediabot.i18n import Language, Text
-from mediabot.web.console import channels, community, reference, staff
-from mediabot.web.console.view import Page, View
-from mediabot.web.console.widgets import ACCOUNT, panel
-from mediabot.web.markup import ASSETS, Element, Node, document, tag
+from mediabot.services.console.html import Element, Node, tag
+from mediabot.services.console.view import Page, View
+from mediabot.services.console.widgets import ACCOUNT, panel
+from mediabot.web.console import audit_trail, channels, reference
+from mediabot.web.document import ASSETS, document
 from mediabot.web.messages import Response
 
-PAGES = {
-    page.address: page
-    for module in (channels, reference, community, staff)
-    for page in module.PAGES
-}
 _POLICY = "form-action 'self'; frame-ancestors 'none'"
+
+
+def all_pages(features: Sequence[Feature]) -> dict[str, Page]:
+    """Return the console's own pages and the features', by address, in the order of the menus."""
+    declared = [page for feature in features if feature.pages for page in feature.pages()]
+    pages: list[Page] = [*channels.PAGES, *reference.PAGES, *declared, *audit_trail.PAGES]
+    return {page.address: page for page in sorted(pages, key=lambda page: page.needs is MASTER)}
 
 
 def framed(title: Node, content: Node, language: Language, menu: Node = None) -> Response:
@@ -26,11 +33,17 @@ def framed(title: Node, content: Node, language: Language, menu: Node = None) ->
     )
 
 
-def menu(view: View, current: Page | None, form_token: str, has_dashboard: bool) -> Node:
-    section = PAGES[""] if current and current.of_channel else current
+def menu(
+    pages: Mapping[str, Page],
+    view: View,
+    current: Page | None,
+    form_token: str,
+    has_dashboard: bool,
+) -> Node:
+    section = pages[""] if current and current.of_channel else current
     links = [
         tag("a", page.title, href=page.address or "./", aria_current=page is section and "page")
-        for page in PAGES.values()
+        for page in pages.values()
         if not page.of_channel and view.has(page.needs)
     ]
     if has_dashboard:
@@ -49,7 +62,7 @@ def channel_title(view: View) -> str:
     return f"{channel.name} ({channel.network})" if elsewhere else channel.name
 
 
-def channel_tabs(view: View, current: Page) -> Element:
+def channel_tabs(pages: Mapping[str, Page], view: View, current: Page) -> Element:
     channel = view.channel
     links = [
         tag(
@@ -58,7 +71,7 @@ def channel_tabs(view: View, current: Page) -> Element:
             href=f"{address}?channel={channel.id}",
             aria_current=page is current and "page",
         )
-        for address, page in PAGES.items()
+        for address, page in pages.items()
         if page.of_channel and view.has(page.needs, channel)
     ]
     return tag("nav", links, class_="tabs", aria_label=channel.name)

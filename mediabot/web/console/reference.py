@@ -1,13 +1,13 @@
 """The command reference, made from the commands' own declarations."""
 
 from mediabot.config.sections.main import COMMAND_CHAR, LANG
-from mediabot.core.commands import Command, Where
-from mediabot.core.manual import conditions
+from mediabot.core.commands.manual import conditions
+from mediabot.core.commands.registry import Command, Where
 from mediabot.i18n import Text, render
+from mediabot.services.console import widgets
+from mediabot.services.console.html import Node, tag
+from mediabot.services.console.view import Page, View
 from mediabot.text import fold_accents
-from mediabot.web.console import widgets
-from mediabot.web.console.view import Page, View
-from mediabot.web.markup import Node, tag
 
 _HEADINGS = [Text("Syntax", "Syntaxe"), Text("Purpose", "Rôle"), Text("Example", "Exemple")]
 

@@ -7,8 +7,8 @@ import secrets
 import threading
 from typing import NamedTuple
 
-from mediabot.core import passwords
-from mediabot.core.passwords import Origin, token_digest
+from mediabot.core.accounts import passwords
+from mediabot.core.accounts.passwords import Origin, token_digest
 from mediabot.runtime.limits import Recent
 from mediabot.runtime.loop import Clock
 from mediabot.store.accounts import Account

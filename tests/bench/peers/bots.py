@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from string import Template
 
-from mediabot import app
+from mediabot import built_in
 from mediabot.config.schema import UNNAMED
 from mediabot.store.channels import register, set_flags
 from mediabot.store.files import DATABASE_NAME
@@ -113,9 +113,12 @@ class MediabotWithEverything(Mediabot):
     name = "mediabot-all"
 
     def configure(self, home: Path, port: int, channels: list[str]) -> Path:
-        features = app.built_in_features()
+        features = built_in.features()
         flags = {chanset.name: True for feature in features for chanset in feature.chansets}
-        with contextlib.closing(open_database(str(home / DATABASE_NAME))) as db, transaction(db):
+        with (
+            contextlib.closing(open_database(str(home / DATABASE_NAME), built_in.schema())) as db,
+            transaction(db),
+        ):
             for number in register(db, UNNAMED, channels, str.lower, 0):
                 set_flags(db, number, flags | {"LangFR": False})
         return super().configure(home, port, channels)

@@ -4,8 +4,9 @@ import sqlite3
 
 import pytest
 
+from mediabot import built_in
+from mediabot.features.moderation import queries as bans
 from mediabot.runtime.tasks import Future
-from mediabot.store import bans, schema
 from mediabot.store.accounts import Level
 from mediabot.text import DAY_SECONDS
 from tests.support.fake_server import source
@@ -119,8 +120,8 @@ def test_a_record_kept_for_a_wrong_clock_gives_way_to_a_new_ban(lab, monkeypatch
 def test_a_ban_from_format_9_keeps_its_term_and_gets_its_tilde_back(tmp_path):
     path = tmp_path / "mediabot.db"
     db = sqlite3.connect(path)
-    for number, file in schema.BOT_SCHEMA.migrations().items():
-        if number == 12:
+    for number, file in built_in.schema().migrations("moderation").items():
+        if number == 2:
             db.execute(
                 "INSERT INTO ban VALUES"
                 " (7, 1, 'ban', '*!^ben@*', 'b', '*!^ben@*', '', 75, '', 'ann', 100, 700)"

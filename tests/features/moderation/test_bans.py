@@ -2,11 +2,11 @@ import random
 
 import pytest
 
+from mediabot.features.moderation import queries as bans
 from mediabot.features.moderation import targets
 from mediabot.irc.isupport import ISupport
 from mediabot.irc.state import User
 from mediabot.runtime.errors import Refusal
-from mediabot.store import bans
 from mediabot.store.accounts import Level
 from tests.support.fake_server import ISUPPORT, source
 

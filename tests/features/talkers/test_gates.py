@@ -4,7 +4,7 @@ from random import Random
 
 import pytest
 
-from mediabot.config import reader
+from mediabot import built_in
 from mediabot.features.talkers import wit
 from mediabot.features.talkers.decision import decide
 from mediabot.features.talkers.emission import Ticket, authorize, text_fault
@@ -58,7 +58,7 @@ def test_a_decision_has_one_of_two_shapes(output, reason, text):
     ids=lambda value: ascii(value)[:20],
 )
 def test_text_is_refused_whole(text, reason):
-    assert text_fault(text, reader.parse("", "empty.conf", {})) == reason
+    assert text_fault(text, built_in.parse_config("", "empty.conf", {})) == reason
 
 
 @pytest.mark.invariant

@@ -4,9 +4,11 @@ from random import Random
 
 import pytest
 
+from mediabot import built_in
 from mediabot.features.talkers import markov
-from mediabot.store import channels, hailo, schema
-from mediabot.store.hailo import Lesson, fold_words
+from mediabot.features.talkers import queries as hailo
+from mediabot.features.talkers.queries import Lesson, fold_words
+from mediabot.store import channels, schema
 from mediabot.store.people import Person
 from tests.support.chat import OWL_TALK, chat
 
@@ -15,7 +17,9 @@ LAB, OTHER = 1, 2
 
 @pytest.fixture
 def db(tmp_path):
-    with contextlib.closing(schema.open_database(str(tmp_path / "db"))) as connection:
+    with contextlib.closing(
+        schema.open_database(str(tmp_path / "db"), built_in.schema())
+    ) as connection:
         connection.execute("BEGIN")
         channels.register(connection, "net", ["#lab", "#other"], str.lower, 0)
         yield connection

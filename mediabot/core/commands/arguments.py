@@ -1,0 +1,184 @@
+"""Typed arguments. The same declaration parses a command's words and writes its usage line.
+
+A converter raises `ValueError` for a word that is not its kind: an optional argument then
+passes the word on, and a required one shows the usage. `Refusal` says exactly what is wrong.
+"""
+
+import re
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any, Self
+
+from mediabot.config.sections.connection import ENCODING
+from mediabot.runtime.errors import Refusal
+from mediabot.store.accounts import Account
+from mediabot.text import plain, shorten
+
+if TYPE_CHECKING:
+    from mediabot.core.commands.calls import Call
+    from mediabot.core.rooms import Room
+
+# A private feed's token may be anywhere in its address but the host.
+URL_SECRET = re.compile(r"(?:://|\.\w+(?=[/?]))(?:([^\s/]*)@)?[^\s/?#]*[/?#]?(\S*)")
+UNDECODED = "\ufffd"  # Stands for bytes that were not in the connection's encoding.
+
+
+class UsageError(Exception):
+    """The words do not fit the declaration."""
+
+
+class Word:
+    """One word. Left out, an optional argument is None.
+
+    `secret` is for an argument that may hold a key or a token. It is looked for in all the text
+    after the command's name, since that may not parse, and what its groups match is never kept.
+    """
+
+    audited = True
+    secret: re.Pattern[str] | None = None
+
+    def __init__(
+        self,
+        name: str,
+        convert: "Callable[[Call, str], Any] | None" = None,
+        *,
+        optional: bool = False,
+    ) -> None:
+        self.name = name
+        self.optional = optional
+        self._convert = convert
+
+    @property
+    def usage(self) -> str:
+        return f"[{self.name}]" if self.optional else f"<{self.name}>"
+
+    def hiding(self, secret: re.Pattern[str]) -> Self:
+        self.secret = secret
+        return self
+
+    def split(self, text: str) -> tuple[str, str]:
+        return first_word(text)
+
+    def convert(self, call: "Call", word: str) -> Any:
+        return self._convert(call, word) if self._convert else word
+
+
+class Secret(Word):
+    """A word that must never be logged. Typed in a channel, its whole line is dropped."""
+
+    audited = False
+
+
+class Rest(Word):
+    """All the remaining text, which stays out of the audit trail."""
+
+    audited = False
+
+    def __init__(self, name: str, *, max_bytes: int = 0, optional: bool = False) -> None:
+        super().__init__(name, optional=optional)
+        self._max_bytes = max_bytes
+
+    def split(self, text: str) -> tuple[str, str]:
+        return text, ""
+
+    def convert(self, call: "Call", word: str) -> str:
+        if self._max_bytes and (size := len(word.encode())) > self._max_bytes:
+            raise Refusal(
+                f"That is too long: {size} bytes, and the limit is {self._max_bytes}.",
+                f"C'est trop long : {size} octets, pour une limite de {self._max_bytes}.",
+            )
+        return word
+
+
+class Phrase(Rest):
+    """Remaining text that the handler takes apart itself. Its name is its whole usage."""
+
+    @property
+    def usage(self) -> str:
+        return self.name
+
+
+class Integer(Word):
+    def __init__(self, name: str, least: int, most: int, *, optional: bool = False) -> None:
+        super().__init__(name, optional=optional)
+        self._least = least
+        self._most = most
+
+    def convert(self, call: "Call", word: str) -> int:
+        if not self._least <= int(word) <= self._most:
+            raise Refusal(
+                f"{self.usage} goes from {self._least} to {self._most}.",
+                f"{self.usage} va de {self._least} à {self._most}.",
+            )
+        return int(word)
+
+
+class Choice(Word):
+    """One of some words, in any letter case. The value is the declared spelling."""
+
+    def __init__(self, *words: str, optional: bool = False) -> None:
+        super().__init__("|".join(words), optional=optional)
+        self._words = words
+
+    def convert(self, call: "Call", word: str) -> str:
+        return self._words[[each.lower() for each in self._words].index(word.lower())]
+
+
+def first_word(text: str) -> tuple[str, str]:
+    words = text.split(None, 1)
+    return (words[0], words[1].strip()) if len(words) > 1 else ("".join(words), "")
+
+
+def parse(call: "Call", arguments: Sequence[Word], text: str) -> tuple[list[Any], list[str]]:
+    """Return the values, and the words that the audit trail may keep."""
+    values: list[Any] = []
+    audited = []
+    for argument in arguments:
+        word, rest = argument.split(text)
+        # A password that was set from such a client must go on working.
+        if UNDECODED in word and not isinstance(argument, Secret):
+            raise wrong_encoding(call)
+        try:
+            if not plain(word):  # Formatting alone is no word.
+                raise ValueError
+            values.append(argument.convert(call, word))
+        except ValueError:
+            if not argument.optional:
+                raise UsageError from None
+            values.append(None)
+        else:
+            text = rest
+            audited += [word] if argument.audited else []
+    if text:
+        raise UsageError
+    return values, audited
+
+
+def wrong_encoding(call: "Call") -> Refusal:
+    expected = call.network.config[ENCODING].upper() if call.user else "UTF-8"
+    return Refusal(
+        f"I could not read some of those characters: your client's encoding is not {expected}. "
+        f"Set it to {expected}, and send that again.",
+        f"Certains caractères sont illisibles : l'encodage de votre client n'est pas {expected}. "
+        f"Réglez-le sur {expected}, puis recommencez.",
+    )
+
+
+def an_account(call: "Call", name: str) -> Account:
+    if account := call.bot.directory.account_named(name):
+        return account
+    name = shorten(name, 40)
+    raise Refusal(f"There is no account called {name}.", f"Aucun compte ne s'appelle {name}.")
+
+
+def a_room(call: "Call", name: str) -> "Room":
+    """A channel that the caller may know about. A secret one looks like an unknown one."""
+    if not call.network.state.isupport.is_channel(name):
+        raise ValueError
+    room = call.network.room(name)
+    if room and call.may_read(room):
+        return room
+    name = shorten(name, 60)
+    raise Refusal(
+        f"{name} is not a channel of mine that you are in or have rights on.",
+        f"Je n'ai aucun salon {name} où vous vous trouviez ou ayez des droits.",
+    )

@@ -1,0 +1,257 @@
+"""One use of a command: who asked, about which channel, and the way back to them.
+
+An answer about another channel than the one it was asked in is always private, and a private
+answer is authorised again as each of its lines leaves.
+"""
+
+import abc
+from collections.abc import Callable, Hashable, Sequence
+from functools import partial
+from sqlite3 import Connection
+from typing import Concatenate, ParamSpec, TypeVar
+
+from mediabot.config.sections.main import COMMAND_CHAR, LANG
+from mediabot.core.accounts.rights import ANYONE, CHANNEL_READER, Needs, still_entitled
+from mediabot.core.network.network import Network
+from mediabot.core.network.outgoing import Asker, Lane
+from mediabot.core.rooms import Guard, Room, Visit
+from mediabot.i18n import Language, Text, render
+from mediabot.irc.state import User
+from mediabot.runtime.errors import Refusal
+from mediabot.store import snapshot
+from mediabot.store.accounts import Account
+
+T = TypeVar("T")
+P = ParamSpec("P")
+
+PAGE_LINES = 4
+PAGED_LINES_MAX = 200  # Kept for `more`; the rest is left out.
+MORE_HINT_BYTES = 24
+WRITE_FIRST_SECONDS = 600  # Between requests to one person to write to the bot first.
+
+
+class Call(abc.ABC):
+    """Each way of giving commands, such as IRC or the partyline, has its subclass."""
+
+    nick: str
+    user: User | None = None  # The IRC client, if it is one.
+    _hidden_in: Room | None = None  # Where the caller is a member that the server does not list.
+
+    def __init__(self, network: Network, origin: Room | None) -> None:
+        self.bot = network.bot
+        self.db = network.bot.db
+        self.network = network
+        self.origin = origin  # Where it was typed; None in private.
+        self.subject = origin  # The channel that it is about.
+        self.needs = ANYONE  # What the reader of a private answer must still have.
+        self.quoted: Sequence[Room] = ()  # The channels that it draws on, besides the subject.
+
+    @property
+    @abc.abstractmethod
+    def account(self) -> Account | None:
+        """The caller's account at this instant."""
+
+    @property
+    @abc.abstractmethod
+    def caller_key(self) -> Hashable:
+        """Tells callers apart, for limits. A nick change keeps it."""
+
+    @abc.abstractmethod
+    def notice(
+        self, message: Text | str, guard: Guard | None = None, *, private: bool = True
+    ) -> None:
+        """Answer the caller alone.
+
+        An answer that is not `private` is said in the channel, if the server will not pass it on.
+        """
+
+    def reply(self, message: Text | str) -> None:
+        """Answer where the command was typed."""
+        self.notice(message)
+
+    @property
+    def room(self) -> Room:
+        if self.subject is None:
+            raise Refusal("Name a channel first.", "Indiquez d'abord un salon.")
+        return self.subject
+
+    @property
+    def actor(self) -> Account:
+        """The caller's account, for a command that cannot go on without one."""
+        if account := self.account:
+            return account
+        raise Refusal(
+            "Log in first, in private: login <user> <password>",
+            "Connectez-vous d'abord, en privé : login <user> <password>",
+        )
+
+    @property
+    def language(self) -> Language:
+        room = self.origin or self.subject
+        return room.language if room else self.bot.config[LANG]
+
+    @property
+    def prefix(self) -> str:
+        """What the caller types before a command's name."""
+        return self.bot.config[COMMAND_CHAR] if self.origin else ""
+
+    def render(self, message: Text | str) -> str:
+        return render(message, self.language)
+
+    def has(self, needs: Needs, room: Room | None = None) -> bool:
+        room = room or self.subject
+        return needs.met_by(self.account, room.registration.levels if room else {})
+
+    def require(self, needs: Needs, room: Room | None = None) -> None:
+        if not self.has(needs, room) and self.actor:
+            raise needs.refusal()
+
+    async def change(
+        self, query: Callable[Concatenate[Connection, P], T], *a: P.args, **k: P.kwargs
+    ) -> T:
+        """Change accounts or channels on the caller's authority."""
+        return await self.change_over(None, query, *a, **k)
+
+    async def change_over(
+        self,
+        target: Account | None,
+        query: Callable[Concatenate[Connection, P], T],
+        *a: P.args,
+        **k: P.kwargs,
+    ) -> T:
+        """Memory lags behind the database, so both ranks are judged again in the transaction."""
+        self.require(self.needs)
+        known = self.bot.directory.snapshot
+        ids = self.actor.id, target.id if target else 0, self.subject.id if self.subject else 0
+
+        def write(db: Connection) -> T:
+            newer = snapshot.take_if_changed(db, known.revision)
+            if newer and not still_entitled(known, newer, *ids):
+                raise Refusal(
+                    "Rights have just changed. Try again.",
+                    "Les droits viennent de changer. Réessayez.",
+                )
+            return query(db, *a, **k)
+
+        return await self.bot.directory.change(write)
+
+    def may_read(self, room: Room) -> bool:
+        """Tell whether the caller may see what is said in a channel."""
+        inside = self.user is not None and room.channel in self.user.channels
+        return inside or room is self._hidden_in or self.has(CHANNEL_READER, room)
+
+    def lost_rights(self) -> str | None:
+        rooms = filter(None, [self.subject, *self.quoted])
+        allowed = self.has(self.needs) and all(map(self.may_read, rooms))
+        return None if allowed else "not_authorized"
+
+    def page(self, lines: Sequence[Text | str], *, private: bool = False) -> None:
+        """Answer with a few lines, and keep the others for `more`, asked in the same place."""
+        texts, kept = self._first_page(lines[: PAGE_LINES + PAGED_LINES_MAX], private)
+        self.bot.pages.pop(self.page_key, None)
+        if kept:
+            self.bot.pages[self.page_key] = (self, kept, private)
+            hint = Text(
+                f"({len(kept)} more: {self.prefix}more)",
+                f"(encore {len(kept)} : {self.prefix}more)",
+            )
+            texts[-1] += f" {self.render(hint)}"
+        for text in texts:
+            (self.notice if private else self.reply)(text)
+
+    def _first_page(
+        self, lines: Sequence[Text | str], private: bool
+    ) -> tuple[list[str], Sequence[Text | str]]:
+        """Return the lines to show and those left over. Private ones are joined where they fit."""
+        if not private:
+            return [self.render(line) for line in lines[:PAGE_LINES]], lines[PAGE_LINES:]
+        texts: list[str] = []
+        for place, line in enumerate(map(self.render, lines)):
+            separator = " " if texts and texts[-1].endswith(".") else " | "
+            joined = texts[-1] + separator + line if texts else ""
+            hint_room = "." * MORE_HINT_BYTES * (len(texts) == PAGE_LINES)
+            if joined and self.network.outbox.fits_one_line(self.nick, joined + hint_room):
+                texts[-1] = joined
+            elif len(texts) < PAGE_LINES:
+                texts.append(line)
+            else:
+                return texts, lines[place:]
+        return texts, ()
+
+    @property
+    def page_key(self) -> Hashable:
+        """The next client at the same address, with the same nick, may be somebody else."""
+        proof = self.account.id if self.account else 0, self.user.account if self.user else ""
+        return self.caller_key, self.nick, proof, self.origin
+
+
+class IrcCall(Call):
+    user: User
+
+    def __init__(self, network: Network, user: User, origin: Room | None) -> None:
+        super().__init__(network, origin)
+        self.user = user
+        self.nick = user.nick
+        self._visit = Visit(origin) if origin else None
+        self._state = network.state
+        channel = origin and origin.channel
+        if channel and channel not in user.channels and "n" in channel.modes:
+            self._hidden_in = origin  # Without +n, anybody can write to a channel from outside.
+
+    @property
+    def account(self) -> Account | None:
+        return self.bot.logins.account_of(self.network, self.user)
+
+    @property
+    def caller_key(self) -> Hashable:
+        return self.network.name, self.user.source.partition("!")[2]
+
+    def reply(self, message: Text | str) -> None:
+        if self._visit and self.subject is self.origin:
+            self._visit.say(message, asker=Asker(self.caller_key, self._lane()))
+        else:
+            self.notice(message)
+
+    def notice(
+        self, message: Text | str, guard: Guard | None = None, *, private: bool = True
+    ) -> None:
+        user, key = self.user, self.user.key
+
+        def veto() -> str | None:
+            holder = self._state.users.get(key, user)
+            moved = user.gone or user.key != key or holder.source != user.source
+            if moved or self._state is not self.network.state:
+                return "reader_left"  # Somebody else may have that nick by now.
+            return self.lost_rights() or (guard() if guard else None)
+
+        asker = Asker(self.caller_key, self._lane(), partial(self._answer_in_channel, private))
+        self.network.outbox.say(
+            user.nick, self.render(message), notice=True, guard=veto, asker=asker
+        )
+
+    def _lane(self) -> Lane:
+        if self.needs.privileged:  # Staff must hear from the bot even in a backlog.
+            return Lane.STAFF_ANSWERS
+        return Lane.ANSWERS if self.origin or self.account else Lane.STRANGERS
+
+    def _answer_in_channel(self, private: bool, text: str) -> bool:
+        """The server refuses a new private target. Tell whether the text was said here instead."""
+        if self._visit is None:
+            return False
+        nick, me, asker = self.user.nick, self._state.me.nick, Asker(self.caller_key)
+        if not private:
+            self._visit.say(f"{nick}: {text}", asker=asker)
+        elif self.bot.limits.take(("write first", self.caller_key), 1, WRITE_FIRST_SECONDS):
+            advice = Text(
+                f"{nick}: my answer is private, and the server will not let me write to you "
+                f"first. Send /msg {me} more",
+                f"{nick} : ma réponse est privée, et le serveur refuse que je vous écrive en "
+                f"premier. Envoyez /msg {me} more",
+            )
+            wait = Text(
+                f"{nick}: my answer is private, and follows when the server lets me send it.",
+                f"{nick} : ma réponse est privée, et suivra dès que le serveur le permettra.",
+            )
+            can_ask = self._state.isupport.family.replies_are_free
+            self._visit.say(advice if can_ask else wait, asker=asker)
+        return not private

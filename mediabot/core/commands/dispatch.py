@@ -1,0 +1,228 @@
+"""The one path from a typed line to a handler: flood limits, rights, arguments, audit, errors."""
+
+import logging
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from mediabot.config.sections import main as settings
+from mediabot.core.accounts.rights import ANYONE, channel_level
+from mediabot.core.commands import arguments
+from mediabot.core.commands.arguments import UsageError, a_room, first_word
+from mediabot.core.commands.calls import Call
+from mediabot.core.commands.registry import Command, Where
+from mediabot.core.rooms import DID_YOU_MEAN
+from mediabot.i18n import Text
+from mediabot.runtime.errors import Refusal, Unavailable
+from mediabot.runtime.tasks import Flow, Future
+from mediabot.store import audit
+from mediabot.store.audit import Record
+from mediabot.text import fold_accents, nearest
+
+if TYPE_CHECKING:
+    from mediabot.core.bot import Bot
+
+log = logging.getLogger(__name__)
+
+WARNING_SECONDS = 30  # Between warnings about one flood.
+HINT_SECONDS = 15  # Between answers to unknown commands, in one channel or to one person.
+CHANNEL_STAFF = channel_level(50)  # A flood must not keep them from dealing with it.
+
+BUG = Text("That failed through a bug of mine.", "Échec dû à un bogue du bot.")
+_NOT_SAVED = {
+    "database_locked": Text("the database is locked", "la base de données est verrouillée"),
+    "disk_full": Text("the disk is full", "le disque est plein"),
+    "disk_error": Text("the disk is failing or full", "le disque est en panne ou plein"),
+    "read_only": Text("the database is read-only", "la base de données est en lecture seule"),
+    "damaged": Text("the database is damaged", "la base de données est endommagée"),
+    "database_lost": Text(
+        "the database was deleted or replaced, so nothing can be saved",
+        "la base a été supprimée ou remplacée, rien ne peut être enregistré",
+    ),
+    "timeout": Text("it took too long", "le délai est dépassé"),
+    "busy": Text("I am too busy", "je suis trop occupé"),
+}
+
+
+class Dispatcher:
+    def __init__(self, bot: "Bot") -> None:
+        self._bot = bot
+
+    def run(self, call: Call, line: str) -> None:
+        """Carry out a line that has lost its prefix."""
+        command, rest = self._bot.commands.find(line)
+        if command is None:
+            self._unknown(call, line)
+        elif self.admit_caller(call) if command.never_skipped else self.admit(call):
+            self.invoke(call, command, rest)
+
+    def admit(self, call: Call) -> bool:
+        """Count one request against the flood limits, and tell whether it may go on."""
+        if not self.admit_caller(call):
+            return False
+        if not (admitted := self.admit_answer(call)):
+            self._warn_of_flood(call, call.origin)
+        return admitted
+
+    def admit_caller(self, call: Call) -> bool:
+        """Apply only the limit on one person's commands."""
+        config, key = self._bot.config, ("nick", call.caller_key)
+        most, window = config[settings.NICKFLOOD_MAX_COMMANDS], config[settings.NICKFLOOD_WINDOW]
+        if call.user is None or self._bot.limits.take(key, most, window):
+            return True
+        self._warn_of_flood(call, call.caller_key)
+        return False
+
+    def admit_answer(self, call: Call) -> bool:
+        """Apply only the channel's limit, and say nothing if it is reached."""
+        config, key = self._bot.config, ("channel", call.origin)
+        most, window = config[settings.CHANFLOOD_MAX_COMMANDS], config[settings.CHANFLOOD_WINDOW]
+        if call.origin is None or not most or call.has(CHANNEL_STAFF):
+            return True
+        return self._bot.limits.take(key, most, window)
+
+    def _warn_of_flood(self, call: Call, flooded: object) -> None:
+        if self._bot.limits.take(("flood warning", flooded), 1, WARNING_SECONDS):
+            call.notice(
+                Text(
+                    "Too many commands at once: I am skipping some.",
+                    "Trop de commandes à la fois : j'en ignore certaines.",
+                ),
+                private=False,
+            )
+
+    def invoke(self, call: Call, command: Command, text: str) -> None:
+        record: Future[int] | None = None
+        try:
+            values, audited = self._prepare(call, command, text)
+            if command.needs.privileged:  # Queued first, so durable before the action is.
+                record = self.audit(call, command.name, command.masked(" ".join(audited)))
+            flow = command.handler(call, *values)
+        except Exception as error:
+            self._fail(call, command, record, error)
+        else:
+            if flow:
+                failed = partial(self._fail, call, command, record)
+                self._bot.scope(command.feature).spawn(_finish(flow, failed))
+        self._bot.commands_run[command.feature] += 1
+
+    def audit(self, call: Call, action: str, details: str, outcome: str = "done") -> Future[int]:
+        account, room = call.account, call.subject
+        actor, channel = account.name if account else "", room.name if room else ""
+        at = int(self._bot.now())
+        return self.record(Record(at, actor, call.network.name, channel, action, details, outcome))
+
+    def record(self, record: Record) -> Future[int]:
+        """Add to the audit trail. Repeats of a refusal or a failure are counted on one record."""
+        written = self._bot.db.write(audit.add, record)
+
+        def keep_in_the_log_instead() -> None:
+            if written.error:
+                log.warning("not audited (%s): %s", written.error, record)
+
+        written.when_done(keep_in_the_log_instead)
+        return written
+
+    def _prepare(self, call: Call, command: Command, text: str) -> tuple[list[Any], list[str]]:
+        if command.where is Where.PRIVATE and call.origin:
+            raise Refusal("Send me that in private.", "Envoyez-moi cela en privé.")
+        if command.where is Where.CHANNEL or (command.where is Where.HERE and not call.origin):
+            word, rest = first_word(text)
+            # Some networks have `+channels`, and `+Flag` must not be taken for one.
+            if word.startswith("#") or ((room := call.network.room(word)) and call.may_read(room)):
+                call.subject, text = a_room(call, word), rest
+            elif call.subject is None:
+                raise UsageError
+        if command.needs is not ANYONE:
+            if call.account and not call.has(command.needs):
+                self.audit(call, command.name, "", "refused")
+            call.require(command.needs)
+        chanset = command.chanset
+        if chanset and call.subject and not call.subject.has(chanset):
+            raise Refusal(
+                f"That needs +{chanset.name} on the channel.",
+                f"Il faut pour cela +{chanset.name} sur le salon.",
+            )
+        parsed = arguments.parse(call, command.args, text)
+        if command.cooldown:
+            key = ("cooldown", command.name, call.origin or call.caller_key)
+            self._bot.limits.require(key, 1, command.cooldown)
+        call.needs = command.needs if command.needs.privileged else ANYONE
+        return parsed
+
+    def _fail(
+        self, call: Call, command: Command, record: Future[int] | None, error: Exception
+    ) -> None:
+        is_callers_fault = isinstance(error, Refusal | UsageError)
+        if record:
+            outcome = "refused" if is_callers_fault else "failed"
+            self._bot.scope("core").spawn(self._amend(record, outcome))
+        if is_callers_fault and command.never_skipped and not self.admit_answer(call):
+            self._warn_of_flood(call, call.origin)
+        elif isinstance(error, UsageError):
+            call.notice(_usage(call, command), private=False)
+        elif isinstance(error, Refusal):
+            # It can hold nothing but what a guest may know of the channel where they typed.
+            call.notice(error.text, private=bool(call.account) or call.subject is not call.origin)
+        elif isinstance(error, Unavailable):
+            log.warning("%s failed: %s", command.name, error)
+            code = error.reason.replace("_", " ")
+            cause = _NOT_SAVED.get(error.reason, Text(f"{code}", f"{code}"))
+            call.notice(Text(f"That failed: {cause.en}.", f"Échec : {cause.fr}."), private=False)
+        else:
+            log.error("bug in the command %s", command.name, exc_info=error)
+            call.notice(BUG, private=False)
+
+    async def _amend(self, record: Future[int], outcome: str) -> None:
+        await self._bot.db.write(audit.set_outcome, await record, outcome)
+
+    def _unknown(self, call: Call, line: str) -> None:
+        word, commands, prefix = first_word(line)[0], self._bot.commands, call.prefix
+        if commands.subcommands(word):
+            if self.admit(call):
+                call.notice(group_usage(call, word), private=False)
+            return
+        key = ("hint", call.origin or call.caller_key)
+        if call.origin and not call.origin.has(DID_YOU_MEAN):
+            return
+        if call.user and self._bot.limits.wait(key, 1, HINT_SECONDS):
+            return
+        usable = {each.name.split()[0] for each in commands if call.has(each.needs)}
+        if hint := nearest(fold_accents(word), usable):
+            call.notice(
+                Text(f"Did you mean {prefix}{hint}?", f"Vouliez-vous dire {prefix}{hint} ?"),
+                private=False,
+            )
+        elif not call.origin:  # In a channel, it may be meant for another bot.
+            call.notice(
+                Text(
+                    f"Unknown command. Try {prefix}help", f"Commande inconnue. Essayez {prefix}help"
+                )
+            )
+        if hint or not call.origin:
+            self._bot.limits.take(key, 1, HINT_SECONDS)
+
+
+async def _finish(flow: Flow[None], failed: Callable[[Exception], None]) -> None:
+    try:
+        await flow
+    except Exception as error:
+        failed(error)
+
+
+def group_usage(call: Call, word: str) -> Text:
+    usage, more = call.prefix + call.bot.commands.group_usage(word), f"{call.prefix}help {word}"
+    return Text(f"Usage: {usage}. See {more}", f"Syntaxe : {usage}. Voyez {more}")
+
+
+def _usage(call: Call, command: Command) -> Text:
+    usage = call.prefix + command.usage
+    if call.subject is None and command.where in {Where.HERE, Where.CHANNEL}:
+        words = [command.name, "<#channel>", *(argument.usage for argument in command.args)]
+        usage = call.prefix + " ".join(words)
+    elif command.example != command.name:
+        example = call.prefix + command.example
+        return Text(
+            f"Usage: {usage} - Example: {example}", f"Syntaxe : {usage} - Exemple : {example}"
+        )
+    return Text(f"Usage: {usage}", f"Syntaxe : {usage}")

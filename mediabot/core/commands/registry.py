@@ -1,0 +1,129 @@
+"""A command's one declaration, and the registry that dispatch, help and the manual all read."""
+
+import enum
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from mediabot.core.accounts.rights import ANYONE, Needs
+from mediabot.core.commands.arguments import Secret, Word, first_word
+from mediabot.core.rooms import Chanset
+from mediabot.i18n import Text
+from mediabot.runtime.tasks import Flow
+from mediabot.text import fold_accents, plain
+
+MASK = "***"  # Stands for a secret in what is kept of a line.
+
+
+class Where(enum.Enum):
+    ANYWHERE = enum.auto()
+    PRIVATE = enum.auto()
+    HERE = enum.auto()  # About the channel where it is typed. In private, name one first.
+    CHANNEL = enum.auto()  # The same, but a leading `#channel` is accepted anywhere.
+
+
+class Command(NamedTuple):
+    """The handler takes the `Call` and one value for each argument; it may be async.
+
+    A name of two words, such as `rss add`, is a subcommand.
+    """
+
+    name: str
+    handler: Callable[..., Flow[None] | None]
+    help: Text
+    example: str
+    feature: str
+    args: Sequence[Word] = ()
+    aliases: Sequence[str] = ()
+    needs: Needs = ANYONE
+    where: Where = Where.ANYWHERE
+    chanset: Chanset | None = None
+    cooldown: float = 0  # Seconds, in each channel, or for each person in private.
+    # For a command that records something and paces its own answers, such as a vote. The
+    # channel's command limit spares the wire, so it holds back only this one's error messages.
+    never_skipped: bool = False
+
+    @property
+    def usage(self) -> str:
+        channel = ["[#channel]"] if self.where is Where.CHANNEL else []
+        return " ".join([self.name, *channel, *(argument.usage for argument in self.args)])
+
+    @property
+    def takes_secret(self) -> bool:
+        return any(isinstance(argument, Secret) for argument in self.args)
+
+    @property
+    def hides_something(self) -> bool:
+        return self.takes_secret or any(argument.secret for argument in self.args)
+
+    def masked(self, text: str) -> str:
+        """Return the text after the command's name, without its keys and tokens."""
+        words = hidden = plain(text)
+        for argument in self.args:
+            if argument.secret:
+                hidden = argument.secret.sub(_mask_groups, hidden)
+        return text if hidden == words else hidden
+
+
+def _mask_groups(found: re.Match[str]) -> str:
+    text, start = found[0], found.start()
+    for group in range(found.re.groups, 0, -1):
+        if found[group]:
+            text = text[: found.start(group) - start] + MASK + text[found.end(group) - start :]
+    return text
+
+
+# Finds a command that is data rather than code, such as a custom one, by its folded name.
+Resolver = Callable[[str], Command | None]
+
+
+class Registry:
+    def __init__(self) -> None:
+        self._by_name: dict[str, Command] = {}
+        self._groups: set[str] = set()
+        self.secret_words: set[str] = set()  # The first words of the commands that take a secret.
+        self.fallback: Resolver = lambda _: None  # Asked after the declared commands.
+
+    def __iter__(self) -> Iterator[Command]:
+        """Yield each declared command once, in order of name."""
+        return (command for name, command in sorted(self._by_name.items()) if name == command.name)
+
+    def replace(self, feature: str, commands: Iterable[Command]) -> None:
+        """Swap one feature's commands for others: all of them or, after a clash, none."""
+        names = {name: each for name, each in self._by_name.items() if each.feature != feature}
+        for command in commands:
+            for name in (command.name, *command.aliases):
+                if name != fold_accents(name) or len(name.split(" ")) > 2 or not name[:1].isalnum():
+                    raise ValueError(f"{name!r} is not a command name: use lower-case words")
+                if name in names:
+                    raise ValueError(f"the command name {name!r} belongs to {names[name].feature}")
+                names[name] = command
+        self._by_name = names
+        self._groups = {name.split()[0] for name in names if " " in name}
+        self.secret_words = {
+            name.split()[0] for name, command in names.items() if command.hides_something
+        }
+
+    def is_declared(self, word: str) -> bool:
+        return fold_accents(word) in self._by_name or fold_accents(word) in self._groups
+
+    def find(self, line: str) -> tuple[Command | None, str]:
+        """Return the command that a line starts with, and the text after its name."""
+        word, rest = first_word(line)
+        name = fold_accents(word)
+        if name in self._groups:
+            second, after = first_word(rest)
+            if command := self._by_name.get(f"{name} {fold_accents(second)}"):
+                return command, after
+            return self._by_name.get(name), rest
+        return self._by_name.get(name) or self.fallback(name), rest
+
+    def subcommands(self, word: str) -> list[Command]:
+        start = f"{fold_accents(word)} "
+        found = (each for name, each in sorted(self._by_name.items()) if name.startswith(start))
+        return list({command.name: command for command in found}.values())
+
+    def group_usage(self, word: str) -> str:
+        """Name the subcommands without their arguments: `q <add|del>`."""
+        names = (command.name.split()[-1] for command in self.subcommands(word))
+        return f"{word} <{'|'.join(names)}>"

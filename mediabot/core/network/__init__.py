@@ -1,0 +1,1 @@
+"""One network, from its connection to its outbox."""

@@ -1,0 +1,92 @@
+"""In a closed channel, somebody with no level sees nothing from before they came.
+
+A channel is closed while it is secret, private, invite-only or keyed. People came when they
+joined, or at their first talk in the log from the same client. A nick alone proves nothing.
+"""
+
+from typing import TYPE_CHECKING, NamedTuple
+
+from mediabot.core.accounts.rights import CHANNEL_READER
+from mediabot.core.commands.calls import Call
+from mediabot.core.rooms import Chanset, Room
+from mediabot.i18n import Text
+from mediabot.irc.state import User
+from mediabot.runtime.errors import Refusal
+from mediabot.store import log
+
+if TYPE_CHECKING:
+    from mediabot.core.bot import Bot
+
+CLOSING_MODES = frozenset("spik")
+
+OPEN_HISTORY = Chanset(
+    "OpenHistory",
+    Text(
+        "Show newcomers earlier talk, quotes and factoids, even under mode +s, +p, +i or +k.",
+        "Montrer aux nouveaux les propos, citations et définitions d'avant, même en +s, +p, +i "
+        "ou +k.",
+    ),
+)
+
+
+class Horizon(NamedTuple):
+    """Where a channel's past starts for one caller. Both are 0 for one who may see all of it."""
+
+    at: int = 0  # When they came.
+    first_id: int = 0  # In the log.
+
+    def hides(self, at: int) -> bool:
+        return self.at > 0 and at <= self.at
+
+
+class Arrivals:
+    """When each member joined. Those who were there before the bot count from its own join."""
+
+    def __init__(self, bot: "Bot") -> None:
+        self._time = bot.loop.clock.time
+        self._joins: dict[int, dict[User, int]] = {}  # By room.
+
+    def note(self, room: Room, user: User) -> None:
+        if user is room.network.state.me:
+            self._joins[room.id] = {}
+        joins = self._joins.setdefault(room.id, {})
+        joins[user] = int(self._time())
+        if (channel := room.channel) and len(joins) > 2 * len(channel.members):
+            self._joins[room.id] = {each: joins[each] for each in joins if each in channel.members}
+
+    def joined_at(self, room: Room, user: User) -> int:
+        joins, channel = self._joins.get(room.id, {}), room.channel
+        known = joins.get(user) or joins.get(room.network.state.me)
+        return known if known and channel and user in channel.members else int(self._time())
+
+
+def sees_whole_history(call: Call) -> bool:
+    room = call.subject
+    if room is None or room.has(OPEN_HISTORY) or call.has(CHANNEL_READER):
+        return True
+    return room.channel is not None and CLOSING_MODES.isdisjoint(room.channel.modes)
+
+
+def require_whole_history(call: Call) -> None:
+    """Guard an answer that cannot be cut at the caller's arrival, such as a total."""
+    if not sees_whole_history(call):
+        raise before_you_came()
+
+
+async def horizon_of(call: Call) -> Horizon:
+    if sees_whole_history(call):
+        return Horizon()
+    room, user = call.room, call.user
+    if user is None:
+        raise before_you_came()
+    joined_at = call.bot.service(Arrivals).joined_at(room, user)
+    client = user.key, user.source.partition("!")[2], call.network.fold(user.account)
+    await call.bot.recorder.catch_up()
+    return Horizon(*await call.db.read(log.arrival, room.id, *client, joined_at))
+
+
+def before_you_came() -> Refusal:
+    return Refusal(
+        "This channel is not public, so what dates from before you came needs a level on it.",
+        "Ce salon n'est pas public : il faut un niveau pour voir ce qui précède votre arrivée.",
+    )

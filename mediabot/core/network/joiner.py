@@ -1,0 +1,136 @@
+"""Keeps the bot in its channels, within the server's limits.
+
+Nothing here waits for one particular reply: what is missing is asked for again, ever less often.
+"""
+
+import math
+import re
+from functools import partial
+
+from mediabot.core.network.network import Network
+from mediabot.core.rooms import Room
+from mediabot.irc.joins import channel_limits, join_batches
+from mediabot.irc.message import Message
+from mediabot.runtime.limits import back_off
+from mediabot.text import plain
+
+RETRY_SECONDS = 5
+RETRY_MAX_SECONDS = 300
+JOINED_FOR_GOOD_SECONDS = 60  # A stay this long resets the pauses, so a kick war slows down.
+
+FORWARDED, TOO_FAST = "470", "439"
+REFUSALS = (
+    *(FORWARDED, TOO_FAST, "403", "405", "437", "448", "471", "473", "474", "475", "476", "477"),
+    *("479", "480", "485", "489", "520", "926"),
+)
+
+
+class Joiner:
+    def __init__(self, network: Network) -> None:
+        self._network = network
+        self._clock = network.bot.loop.clock
+        self._attempts: dict[Room, tuple[int, float]] = {}  # How many, and when the last left.
+        self._keys: dict[Room, str] = {}  # Of each channel that we have been in; "" for none.
+        self._limits_tried: set[str] = set()
+        self._rationed_until: float | None = None  # Set once the server has rationed our joins.
+
+    def join_missing(self) -> None:
+        now, rooms = self._clock.monotonic(), self._network.rooms.values()
+        wanted = [room for room in rooms if room.registration.auto_join]
+        self._attempts = {room: self._attempts[room] for room in wanted if room in self._attempts}
+        due, under_way = [], []
+        for room in wanted:
+            tries, last = self._attempts.get(room, (0, -math.inf))
+            if room.channel:
+                self.note_key(room)
+                if now - last >= JOINED_FOR_GOOD_SECONDS:
+                    self._attempts.pop(room, None)
+            elif now - last >= back_off(tries - 1, RETRY_SECONDS, RETRY_MAX_SECONDS):
+                due.append(room)
+            elif now - last < RETRY_SECONDS:
+                under_way.append(room)
+        if due:
+            due.sort(key=self._tries)  # A channel that refuses us must not keep another waiting.
+            self._join(self._within_limits(self._within_ration(due, under_way), under_way))
+
+    def forget_refusals(self) -> None:
+        self._attempts = {room: (0, at) for room, (_, at) in self._attempts.items()}
+
+    def note_key(self, room: Room) -> None:
+        if room.network is self._network and room.channel:
+            self._keys[room] = room.channel.modes.get("k", "")
+
+    def refused(self, message: Message) -> None:
+        network, params = self._network, message.params
+        if len(params) < 3:
+            return
+        if message.verb == FORWARDED and network.state.isupport.is_channel(params[2]):
+            self._leave_forward(params[1], params[2])
+            return
+        room = network.room(params[1])
+        if room is None or room.channel:  # The same numerics refuse nicks and messages.
+            return
+        network.log.warning("cannot join %s: %.200s", room.name, plain(params[-1]))
+        if message.verb == TOO_FAST:
+            # ircu lets a client reach one new channel every two minutes, and asking costs more.
+            seconds = re.search(r"\d{1,3}", params[-1])
+            wait = int(seconds[0]) if seconds else RETRY_MAX_SECONDS
+            self._rationed_until = self._clock.monotonic() + wait
+
+    def _leave_forward(self, asked: str, other: str) -> None:
+        network = self._network
+        network.log.warning("cannot join %.200s: it forwards to %.200s", plain(asked), plain(other))
+        room = network.room(other)
+        if not (room and room.registration.auto_join):
+            network.outbox.send("PART", other)
+
+    def _tries(self, room: Room) -> int:
+        return self._attempts.get(room, (0, 0))[0]
+
+    def _within_ration(self, due: list[Room], under_way: list[Room]) -> list[Room]:
+        """Once rationed, ask for one new channel at a time. Going back into one is free."""
+        if self._rationed_until is None:
+            return due
+        has_turn = self._clock.monotonic() >= self._rationed_until and not under_way
+        new = [room for room in due if room not in self._keys]
+        return [room for room in due if room in self._keys] + (new[:1] if has_turn else [])
+
+    def _within_limits(self, due: list[Room], under_way: list[Room]) -> list[Room]:
+        state = self._network.state
+        for prefixes, most in channel_limits(state.isupport).items():
+            joined = sum(name[0] in prefixes for name in state.channels)
+            asking = [room for room in due if room.name[0] in prefixes]
+            if not asking or joined > most:  # The server has let us past its limit.
+                continue
+            free = max(0, most - joined - sum(room.name[0] in prefixes for room in under_way))
+            if joined == most and prefixes not in self._limits_tried:
+                # Networks exempt some bots, yet announce the same limit to them. One try tells.
+                self._limits_tried.add(prefixes)
+                self._network.log.warning(
+                    "the server allows %d channels, so %d more must wait", most, len(asking)
+                )
+                free = 1
+            waiting = set(asking[free:])
+            due = [room for room in due if room not in waiting]
+        return due
+
+    def _join(self, rooms: list[Room]) -> None:
+        by_name = {room.name: room for room in rooms}
+        keys = {room.name: self._next_key(room) for room in rooms}
+        for room in rooms:
+            self._attempts[room] = (self._tries(room) + 1, math.inf)  # Until the JOIN has left.
+        for names in join_batches(keys, self._network.state.isupport):
+            given = ",".join(keys[name] for name in names if keys[name])
+            params = [",".join(names), given] if given else [",".join(names)]
+            left = partial(self._join_left, [by_name[name] for name in names])
+            self._network.outbox.send("JOIN", *params, done=left)
+
+    def _next_key(self, room: Room) -> str:
+        """The key last seen in the channel and the configured one take turns."""
+        keys = [key for key in (self._keys.get(room), room.registration.join_key) if key]
+        return keys[self._tries(room) % len(keys)] if keys else ""
+
+    def _join_left(self, rooms: list[Room], _: str | None) -> None:
+        for room in rooms:
+            if room in self._attempts:
+                self._attempts[room] = (self._tries(room), self._clock.monotonic())

@@ -1,0 +1,66 @@
+"""One configured network. It outlives its connections."""
+
+import logging
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING
+
+from mediabot.config.schema import Config
+from mediabot.config.sections.connection import NICK
+from mediabot.core.network.outbox import Outbox
+from mediabot.core.rooms import Room
+from mediabot.irc.isupport import DEFAULT_CASEMAPPING, ISupport
+from mediabot.irc.state import Channel, State
+from mediabot.store.snapshot import Snapshot
+
+if TYPE_CHECKING:
+    from mediabot.core.bot import Bot
+
+
+class Network:
+    def __init__(self, bot: "Bot", name: str, config: Config) -> None:
+        self.bot = bot
+        self.name = name
+        self.config = config  # The bot's settings, with this network's own [connection].
+        self.log = logging.getLogger(f"mediabot.network.{name}")
+        self.outbox = Outbox(self)
+        self.rooms: dict[str, Room] = {}  # By folded name.
+        self.ignores: Sequence[str] = ()
+        self.ready = False
+        self.lag = 0.0  # Seconds, that the server last took to answer.
+        self.counts: Mapping[str, int] = {}  # From the last LUSERS, where that is collected.
+        self.counted_at = 0.0
+        self.state = self._blank_state()
+
+    def fold(self, name: str) -> str:
+        return self.state.isupport.fold(name)
+
+    def room(self, name: str) -> Room | None:
+        return self.rooms.get(name) or self.rooms.get(self.fold(name))
+
+    def rooms_of(self, channels: Iterable[Channel]) -> list[Room]:
+        return [room for channel in channels if (room := self.rooms.get(channel.key))]
+
+    def reset(self, cause: str = "") -> None:
+        """Forget a connection that has ended."""
+        self.ready = False
+        self.state.close()
+        self.state = self._blank_state()
+        self.adopt(self.bot.directory.snapshot)
+        self.outbox.close(cause)
+
+    def adopt(self, snapshot: Snapshot) -> None:
+        """Bring the rooms up to date, keeping each `Room` that is still registered."""
+        known = {room.id: room for room in self.rooms.values()}
+        self.rooms = {}
+        for registration in snapshot.channels:
+            if registration.network == self.name:
+                room = known.get(registration.id) or Room(self, registration)
+                room.update(registration)
+                room.key = self.fold(room.name)
+                room.ignores = snapshot.ignores.get((self.name, room.id), ())
+                self.rooms.setdefault(room.key, room)
+        self.ignores = snapshot.ignores.get((self.name, None), ())
+
+    def _blank_state(self) -> State:
+        casemapping = self.bot.directory.snapshot.casemappings.get(self.name, DEFAULT_CASEMAPPING)
+        return State(self.config[NICK], ISupport(casemapping))

@@ -1,0 +1,169 @@
+"""The bot about itself, and the operators' plainest controls."""
+
+import logging
+import resource
+import sys
+
+from mediabot.plugin import (
+    ADMINISTRATOR,
+    LOG_LEVEL,
+    MASTER,
+    Bot,
+    Call,
+    Feature,
+    Network,
+    Refusal,
+    Rest,
+    Text,
+    Visit,
+    Where,
+    __version__,
+    events,
+    span,
+    utc_minute,
+)
+from mediabot.services.reloading import reload_settings
+
+CTCP_PER_PERSON = (3, 30)  # So many answers in so many seconds.
+CTCP_PER_NETWORK = (6, 30)
+
+feature = Feature("basics", Text("the bot itself", "le bot lui-même"))
+
+
+@feature.command(
+    "echo",
+    Text("Repeat some text.", "Répéter un texte."),
+    example="echo hello",
+    args=[Rest("text")],
+)
+def echo(call: Call, text: str) -> None:
+    call.reply(text)
+
+
+@feature.command("version", Text("Show the bot's version.", "Afficher la version du bot."))
+def version(call: Call) -> None:
+    call.reply(f"Mediabot {__version__}")
+
+
+@feature.command(
+    "uptime", Text("Say how long the bot has run.", "Dire depuis quand le bot tourne.")
+)
+def uptime(call: Call) -> None:
+    running = span(call.bot.loop.clock.monotonic() - call.bot.started_at)
+    call.reply(Text(f"Up for {running.en}.", f"En marche depuis {running.fr}."))
+
+
+@feature.command(
+    "status",
+    Text("Show the health of the process.", "Afficher l'état du processus."),
+    needs=MASTER,
+)
+def status(call: Call) -> None:
+    bot, usage = call.bot, resource.getrusage(resource.RUSAGE_SELF)
+    running = span(bot.loop.clock.monotonic() - bot.started_at)
+    what = f"Mediabot {__version__}, Python {sys.version.split()[0]}"
+    cpu, memory = usage.ru_utime + usage.ru_stime, usage.ru_maxrss // 1024
+    lines = [
+        Text(
+            f"{what}: up {running.en}, CPU {cpu:.1f} s, peak memory {memory} MiB.",
+            f"{what} : actif depuis {running.fr}, CPU {cpu:.1f} s, pic de mémoire {memory} Mio.",
+        )
+    ]
+    for network in bot.networks.values():
+        lines += _network_status(network)
+    call.page(lines, private=True)
+
+
+def _network_status(network: Network) -> list[Text]:
+    name, state, outbox = network.name, network.state, network.outbox
+    if not network.ready:
+        return [Text(f"{name}: not connected.", f"{name} : non connecté.")]
+    nick, channels, users = state.me.nick, len(state.channels), len(state.users) - 1
+    lag, queued, dropped = round(network.lag * 1000), outbox.depth, outbox.dropped.total()
+    family, interval = state.isupport.family.name, round(outbox.wire.pacer.pace.line_seconds * 1000)
+    lines = [
+        Text(
+            f"{name}: {nick}, channels {channels}, users {users}, lag {lag} ms, queue {queued}, "
+            f"dropped {dropped}, server {family}, {interval} ms a line.",
+            f"{name} : {nick}, salons {channels}, utilisateurs {users}, latence {lag} ms, "
+            f"file {queued}, abandons {dropped}, serveur {family}, {interval} ms par ligne.",
+        )
+    ]
+    if outbox.is_behind:
+        wait = span(outbox.lanes.longest_wait())
+        lines.append(
+            Text(
+                f"Backlog: the oldest line has waited {wait.en}.",
+                f"Retard : la plus ancienne ligne attend depuis {wait.fr}.",
+            )
+        )
+    return lines
+
+
+@feature.command(
+    "say",
+    Text("Speak in a channel through the bot.", "Parler dans un salon par la voix du bot."),
+    example="say #lab Welcome!",
+    args=[Rest("text")],
+    needs=ADMINISTRATOR,
+    where=Where.CHANNEL,
+)
+def say(call: Call, text: str, action: bool = False) -> None:
+    if call.room.channel is None:
+        raise Refusal(f"I am not in {call.room.name}.", f"Je ne suis pas sur {call.room.name}.")
+    Visit(call.room).say(text, action=action, guard=call.lost_rights)
+
+
+@feature.command(
+    "act",
+    Text("Make the bot act in a channel, as /me does.", "Faire agir le bot, comme /me."),
+    example="act #lab waves",
+    args=[Rest("text")],
+    needs=ADMINISTRATOR,
+    where=Where.CHANNEL,
+)
+def act(call: Call, text: str) -> None:
+    say(call, text, action=True)
+
+
+@feature.command(
+    "rehash",
+    Text("Read the configuration file again.", "Relire le fichier de configuration."),
+    needs=MASTER,
+)
+def rehash(call: Call) -> None:
+    reload_settings(call)
+
+
+@feature.command(
+    "die",
+    Text("Stop the bot.", "Arrêter le bot."),
+    example="die back soon",
+    args=[Rest("reason", optional=True)],
+    needs=MASTER,
+)
+def die(call: Call, reason: str | None) -> None:
+    call.bot.stop(reason or "Shutting down")
+
+
+@feature.on(events.Ctcp)
+def answer_ctcp(bot: Bot, request: events.Ctcp) -> None:
+    answer = {
+        "VERSION": f"Mediabot {__version__}",
+        "PING": request.argument,
+        "TIME": utc_minute(bot.now()),
+    }.get(request.name)
+    if (
+        answer is not None
+        and bot.limits.take(("ctcp", request.user.host), *CTCP_PER_PERSON)
+        and bot.limits.take(("ctcp answers", request.network), *CTCP_PER_NETWORK)
+    ):
+        request.network.outbox.ctcp_reply(request.user.nick, request.name, answer)
+
+
+def follow_log_level(bot: Bot, _: object) -> None:
+    logging.getLogger("mediabot").setLevel(bot.config[LOG_LEVEL].upper())
+
+
+feature.on(events.Started)(follow_log_level)
+feature.on(events.Reloaded)(follow_log_level)

@@ -1,0 +1,289 @@
+"""Registering channels, and their settings."""
+
+import re
+from collections.abc import Callable
+from sqlite3 import Connection
+from typing import TYPE_CHECKING
+
+from mediabot.plugin import (
+    ADMINISTRATOR,
+    CHANNEL_MANAGER,
+    CHANNEL_NAME,
+    CHANNEL_OWNER,
+    DID_YOU_MEAN,
+    LANG_FR,
+    MASTER,
+    NO_COLORS,
+    Account,
+    Bot,
+    Call,
+    Feature,
+    LazyModule,
+    Refusal,
+    Rest,
+    Room,
+    Text,
+    UsageError,
+    Where,
+    Word,
+    an_account,
+    channel_level,
+    channel_queries,
+    events,
+    nearest,
+    pack,
+    read_kept_modes,
+    sees_whole_history,
+    shorten,
+    utc_minute,
+)
+
+if TYPE_CHECKING:
+    from mediabot.services import channel_ops
+else:
+    channel_ops = LazyModule("mediabot.services.channel_ops")
+
+
+KEY_MAX_CHARS = 64
+
+feature = Feature(
+    "channels",
+    Text("channels and their settings", "les salons et leurs réglages"),
+    chansets=[LANG_FR, NO_COLORS, DID_YOU_MEAN],
+)
+
+# What follows `key`, a mistyping of it, or a mode that takes a key.
+_KEY = re.compile(
+    r"^(?:[#&]\S* )?+(?:chanmode \S*k\S*|\+k|(?!description|auto_join|chanmode)\w+)"
+    r"[ =:]+(?!(?:on|off|none)$)(.+)",
+    re.IGNORECASE,
+)
+_SAVED = Text("Saved.", "Enregistré.")
+
+
+def _a_channel_name(call: Call, word: str) -> str:
+    if not call.network.state.isupport.is_channel(word):
+        raise ValueError
+    return CHANNEL_NAME.read(word, "")
+
+
+@feature.command(
+    "addchan",
+    Text(
+        "Register a channel and join it. The user, or else you, gets level 500 there.",
+        "Enregistrer un salon et le rejoindre. L'utilisateur, ou vous, y reçoit le niveau 500.",
+    ),
+    example="addchan #owls ben",
+    args=[Word("#channel", _a_channel_name), Word("user", an_account, optional=True)],
+    needs=ADMINISTRATOR,
+)
+async def add_channel(call: Call, name: str, owner: Account | None) -> None:
+    network, now, owner_id = call.network, call.bot.now(), (owner or call.actor).id
+    fold = network.state.isupport.fold
+
+    def register(db: Connection) -> None:
+        added = channel_queries.register(db, network.name, [name], fold, now)
+        if not added:
+            raise Refusal(f"{name} is already registered.", f"{name} est déjà enregistré.")
+        channel_queries.grant(db, added[0], owner_id, CHANNEL_OWNER)
+
+    await call.change(register)
+    call.notice(Text(f"{name} is registered.", f"{name} est enregistré."))
+
+
+@feature.command(
+    "join",
+    Text("Go back into a registered channel.", "Revenir dans un salon enregistré."),
+    example="join #lab",
+    needs=CHANNEL_MANAGER,
+    where=Where.CHANNEL,
+)
+async def join(call: Call) -> None:
+    room = call.room
+    if not room.registration.auto_join:
+        await call.change(channel_queries.set_field, room.id, "auto_join", True)
+    elif room.channel is None and call.network.state.may_join:  # Before the next retry.
+        call.network.outbox.send("JOIN", room.name, *room.registration.join_key.split())
+    if room.channel:
+        call.notice(Text(f"I am in {room.name}.", f"Je suis sur {room.name}."))
+    else:
+        call.notice(Text(f"Joining {room.name}.", f"Je rejoins {room.name}."))
+
+
+@feature.command(
+    "part",
+    Text("Leave a channel, until `join`.", "Quitter un salon, jusqu'à un `join`."),
+    example="part #lab",
+    needs=channel_level(CHANNEL_OWNER),
+    where=Where.CHANNEL,
+)
+async def part(call: Call) -> None:
+    room = call.room
+    await call.change(channel_queries.set_field, room.id, "auto_join", False)
+    call.notice(Text(f"Leaving {room.name}.", f"Je quitte {room.name}."))
+    if room.channel:  # Last, since the caller's login may end with it.
+        call.network.outbox.query("PART", room.name)
+
+
+@feature.command(
+    "chanlist",
+    Text("List the registered channels.", "Lister les salons enregistrés."),
+    aliases=["channels", "channellist"],
+    needs=MASTER,
+)
+def list_channels(call: Call) -> None:
+    absent = call.render(Text("absent", "absent"))
+    lines = [
+        f"{name}: {line}" if len(call.bot.networks) > 1 else line
+        for name, network in call.bot.networks.items()
+        for line in pack(
+            f"{room.name} ({len(room.channel.members) if room.channel else absent})"
+            for _, room in sorted(network.rooms.items())
+        )
+    ]
+    call.page(lines or [Text("No channel yet.", "Aucun salon pour l'instant.")], private=True)
+
+
+@feature.command(
+    "chaninfo",
+    Text("Show a channel's registration.", "Afficher l'enregistrement d'un salon."),
+    example="chaninfo #lab",
+    where=Where.CHANNEL,
+)
+def channel_info(call: Call) -> None:
+    room, record, accounts = call.room, call.room.registration, call.bot.directory.accounts
+    since = utc_minute(record.created_at)
+    owners = [
+        accounts[held].name for held, level in record.levels.items() if level == CHANNEL_OWNER
+    ]
+    owners = owners if sees_whole_history(call) else []
+    lines: list[Text | str] = [
+        Text(f"{room.name} was registered {since}.", f"{room.name} a été enregistré le {since}."),
+        *(Text(f"Owners: {line}", f"Propriétaires : {line}") for line in pack(owners)),
+        *pack(filter(None, [record.description])),
+    ]
+    if call.has(CHANNEL_MANAGER):
+        call.needs = CHANNEL_MANAGER
+        lines.append(_flags(call, room))
+    call.page(lines, private=True)
+
+
+def _flags(call: Call, room: Room) -> str:
+    chansets = sorted(call.bot.chansets.values(), key=lambda each: (not room.has(each), each.name))
+    return f"{room.name}: " + " ".join("-+"[room.has(each)] + each.name for each in chansets)
+
+
+@feature.command(
+    "chanset",
+    Text(
+        "Show a channel's flags, or set: +Flag, -Flag, key <key|none>, chanmode <+modes|none>, "
+        "description <text>, auto_join <on|off>.",
+        "Afficher les options d'un salon, ou régler : +Option, -Option, key <clé|none>, "
+        "chanmode <+modes|none>, description <texte>, auto_join <on|off>.",
+    ),
+    example="chanset #lab +NoColors",
+    args=[Word("setting", optional=True), Rest("value", max_bytes=300, optional=True).hiding(_KEY)],
+    needs=CHANNEL_MANAGER,
+    where=Where.CHANNEL,
+)
+async def chanset(call: Call, setting: str | None, value: str | None) -> None:
+    room, change, value = call.room, call.change, value or ""
+    if setting is None:
+        call.notice(_flags(call, room))
+        return
+    if setting[0] in "+-":
+        flags = dict(_a_flag(call, word) for word in (setting, *value.split()))
+        await change(channel_queries.set_flags, room.id, flags)
+        done = " ".join("-+"[enabled] + name for name, enabled in flags.items())
+        if value:  # The audit trail already has the first flag.
+            call.bot.dispatcher.audit(call, "chanset", done)
+        now = Text(f"{room.name} is now {done}.", f"{room.name} est désormais {done}.")
+        call.notice(" ".join(map(call.render, [now, *_still_needed(call, flags)])))
+        return
+    match setting.lower(), value.lower():
+        case "key", key if key:
+            key = "" if key == "none" else _a_key(call, value)
+            await change(channel_queries.set_field, room.id, "join_key", key)
+            _set_key(room, call.notice)
+        case "chanmode", "":
+            call.notice(f"{room.name}: chanmode {room.registration.modes or 'none'}")
+            return
+        case "chanmode", _:
+            await _keep_modes(call, value)
+            return
+        case "description", _:
+            await change(channel_queries.set_field, room.id, "description", value)
+        case "auto_join", "on" | "off" as state:
+            await change(channel_queries.set_field, room.id, "auto_join", state == "on")
+        case _:
+            raise UsageError
+    call.notice(_SAVED)
+
+
+def _still_needed(call: Call, flags: dict[str, bool]) -> list[Text]:
+    return [
+        Text(f"+{name} also needs {lack.en}.", f"+{name} demande aussi {lack.fr}.")
+        for name, enabled in flags.items()
+        if enabled and (lack := call.bot.chansets[name.lower()].lacks(call.room))
+    ]
+
+
+async def _keep_modes(call: Call, text: str) -> None:
+
+    room, state = call.room, call.network.state
+    modes = "" if text.lower() == "none" else read_kept_modes(state.isupport, text)
+    await call.change(channel_queries.set_field, room.id, "modes", modes)
+    if not modes or (room.channel and state.has_status(room.channel, state.me, "o")):
+        call.notice(_SAVED)
+        if modes:
+            wanted = state.isupport.parse_modes(modes.split())
+            channel_ops.report_refusals(
+                map(channel_ops.channel_ops(room).ensure, wanted), call.notice
+            )
+    else:
+        call.notice(
+            Text(
+                f"Saved. I will set them once I am an operator on {room.name}.",
+                f"Enregistré. Je les mettrai quand je serai opérateur sur {room.name}.",
+            )
+        )
+
+
+def _a_key(call: Call, key: str) -> str:
+    longest = min(KEY_MAX_CHARS, call.network.state.isupport.number("KEYLEN", KEY_MAX_CHARS))
+    if len(key) > longest or not key.isprintable() or set(key) & set(" ,:"):
+        raise Refusal(
+            f"A key is one word of up to {longest} characters, with no comma or colon.",
+            f"Une clé est un mot d'au plus {longest} caractères, sans virgule ni deux-points.",
+        )
+    return key
+
+
+def _set_key(room: Room, tell: Callable[[Text], None] = lambda _: None) -> None:
+    """Give the channel its stored key, if the bot has the status to, and pass on a refusal."""
+    state = room.network.state
+    if room.channel and state.has_status(room.channel, state.me, "o"):
+        channel_ops.report_refusals(
+            channel_ops.channel_ops(room).key(room.registration.join_key), tell
+        )
+
+
+@feature.on(events.Surveyed)
+def restore_key(bot: Bot, event: events.Surveyed) -> None:
+    """A channel that emptied has lost its key. In any other, its operators' choice stands."""
+    room = event.room
+    if room.registration.join_key and room.channel and len(room.channel.members) == 1:
+        _set_key(room)
+
+
+def _a_flag(call: Call, word: str) -> tuple[str, bool]:
+    chansets = call.bot.chansets
+    if word[0] not in "+-":
+        raise UsageError
+    if found := chansets.get(word[1:].lower()):
+        return found.name, word[0] == "+"
+    hint, word = nearest(word[1:].lower(), chansets), shorten(word, 40)
+    advice = word[0] + chansets[hint].name if hint else f"{call.prefix}help chansets"
+    raise Refusal(
+        f"There is no flag {word}. Try {advice}", f"{word} n'existe pas. Essayez {advice}"
+    )

@@ -1,0 +1,277 @@
+"""From a question to an answer. The flow returns a value, and cannot speak.
+
+It waits twice: for the plans, with the first search beside them, and for the synthesis.
+Below the quorum no model's words are returned. The synthesiser never sees a contributor's claims.
+"""
+
+import re
+from collections.abc import Callable, Sequence
+
+from mediabot.plugin import Bot, Refusal, Text, render
+from mediabot.services.ai import settings as ai_settings
+from mediabot.services.ai import wire
+from mediabot.services.ai.cleaning import clean
+from mediabot.services.ai.models import Models
+from mediabot.services.ai.providers import Contribution, Provider, as_text
+from mediabot.services.ai.vendors import Prompt, Reply
+from mediabot.services.ai.wire import Failure
+
+from . import dates, layout, plans, settings, wording
+from .evidence import Catalogue, Fault
+from .exchanges import Citation
+from .plans import Plan
+from .prompts import CITED_MAX, Prompts
+from .question import Answer, Question
+from .research import Research
+from .routing import Kind
+from .search import ENGINES, Engine, engine_name, source_at
+from .words import stems
+
+SYNTHESIS_TIMEOUTS = 2  # For the synthesiser and all who stand in for it.
+SUBJECT_MAX_CHARS = 200
+QUOTATION_MAX_BYTES = 480
+SHOWN_REPLY_MAX_CHARS = 2000  # Of a refused reply, in the request to correct it.
+
+
+class Council:
+    def __init__(self, bot: Bot) -> None:
+        self._bot = bot
+        self._models = bot.service(Models)
+        self._engine: Engine | None = None
+
+    def check_ready(self) -> None:
+        """Refuse before anything is spent, if the quorum cannot be met."""
+        providers = self._models.providers
+        resting = {each.name: each.health.resting for each in providers if each.health.resting}
+        if not self._bot.config[ai_settings.ENABLED]:
+            raise Refusal("The AI council is switched off.", "Le conseil d'IA est désactivé.")
+        if len(providers) < max(1, self._models.quorum):
+            raise Refusal(
+                "Too few AI providers are set up. The bot's operator can run: mediabot probe",
+                "Trop peu de fournisseurs d'IA sont configurés. L'opérateur du bot peut lancer : "
+                "mediabot probe",
+            )
+        if len(providers) - len(resting) < self._models.quorum:
+            raise wording.failed(resting)
+
+    async def answer(self, question: Question, kind: Kind, last_subject: str = "") -> Answer:
+        """Return the answer, or raise a `Refusal` that says why there is none."""
+        name = engine_name(self._bot.config)
+        if not name:
+            self._engine = None
+        elif self._engine is None or self._engine.config is not self._bot.config:
+            self._engine = ENGINES[name](self._bot.world, self._bot.config)
+        return await _Inquiry(self._bot, question, kind, self._engine, last_subject).run()
+
+
+class _Inquiry:
+    """The work on one question."""
+
+    def __init__(
+        self, bot: Bot, question: Question, kind: Kind, engine: Engine | None, last_subject: str
+    ) -> None:
+        self._bot = bot
+        self._config = config = bot.config
+        self._models = models = bot.service(Models)
+        self._members = models.providers
+        self._question = question
+        self._kind = kind
+        self._last_subject = last_subject
+        self._prompts = Prompts(question, dates.day_at(bot.now()), config[settings.MAX_TOKENS])
+        mode = config[settings.WEB_MODE]
+        self._may_search = mode != "off" and kind != "personal"
+        self._may_search &= kind != "task" or mode == "always"
+        self._engine = engine if self._may_search else None
+        self._research = self._engine and Research(bot.loop, self._engine, question, models.report)
+        self._plans: dict[Provider, Plan] = {}
+        self._failures: dict[str, str] = {}
+        self._evidence = "none"
+
+    async def run(self) -> Answer:
+        started, outcome = self._bot.loop.clock.monotonic(), "cancelled"
+        try:
+            answer = await self._deliberate()
+            outcome = answer.basis
+            return answer
+        except Refusal:
+            outcome = "failed"
+            raise
+        finally:
+            if self._research:
+                self._research.cancel()
+            self._bot.diagnose(
+                "answer",
+                outcome=outcome,
+                council="full" if len(self._plans) == len(self._members) else "degraded",
+                contributors=f"{len(self._plans)}/{len(self._members)}",
+                route=self._kind,
+                evidence=self._evidence,
+                ms=round((self._bot.loop.clock.monotonic() - started) * 1000),
+            )
+
+    async def _deliberate(self) -> Answer:
+        research = self._research
+        if research and self._kind == "plain":
+            research.start_early()
+        if not await self._consult():
+            if research and research.has_started:
+                catalogue = await research.finish([])
+                if quotation := self._quote(research, catalogue, wording.NO_SYNTHESIS):
+                    return quotation
+            raise wording.failed(self._failures)
+        if not self._is_factual():
+            return Answer(await self._without_sources(), "conversation")
+        queries = self._queries()
+        answer = await self._look_up(queries)
+        return answer._replace(subject=queries[0])
+
+    async def _consult(self) -> bool:
+        """Collect the plans, and tell whether there are enough."""
+        for provider in self._members:
+            if reason := provider.health.resting:
+                self._failures[provider.name] = reason
+                self._bot.diagnose(
+                    "provider", provider=provider.name, step="plan", outcome="resting"
+                )
+        awake = [each for each in self._members if each.name not in self._failures]
+        has_openai = self._may_search and any(each.name == "openai" for each in awake)
+        engine = self._engine.name if self._engine else "OpenAI" if has_openai else ""
+        quorum, seconds = self._models.quorum, self._config[ai_settings.TIMEOUT]
+        prompt = self._prompts.plan(engine, will_research=bool(engine) and self._kind == "plain")
+        self._plans, failures = await plans.gather(self._bot.loop, awake, quorum, prompt, seconds)
+        self._failures |= failures
+        return len(self._plans) >= max(1, quorum)
+
+    def _is_factual(self) -> bool:
+        if self._kind == "plain" or (
+            self._may_search and self._config[settings.WEB_MODE] == "always"
+        ):
+            return True
+        votes = sum(plan.wants_research for plan in self._plans.values())
+        return self._kind == "unsure" and votes * 2 >= len(self._plans)
+
+    def _queries(self) -> list[str]:
+        text, subject = self._question.text, self._question.subject[:SUBJECT_MAX_CHARS]
+        queries = [plan.query for plan in self._plans.values() if plan.query] or [text]
+        # A small model may only repeat a follow-up, which then has no subject.
+        own = set(stems(text))
+        return [f"{subject} {q}" if subject and own.issuperset(stems(q)) else q for q in queries]
+
+    async def _look_up(self, queries: Sequence[str]) -> Answer:
+        if research := self._research:
+            borrowed = set(stems(queries[0])) & set(stems(self._last_subject))
+            redo = (
+                research.has_started
+                and bool(borrowed)
+                and borrowed.isdisjoint(stems(self._question.text))
+            )
+            catalogue = await research.finish(queries, redo=redo)
+            if catalogue.passages:
+                answer = await self._synthesise(research, catalogue)
+                return answer._replace(catalogue=catalogue.for_model())
+        if self._may_search and (answer_with_links := await self._search_by_openai()):
+            return answer_with_links
+        if not (research and self._engine):
+            text = await self._without_sources()
+            return Answer(f"{self._say(wording.UNSOURCED)} {text}", "unsourced")
+        if research.failure:
+            raise wording.failed({self._engine.name: research.failure.reason})
+        return Answer(self._say(wording.NOTHING_FOUND), "nothing_found")
+
+    async def _synthesise(self, research: Research, catalogue: Catalogue) -> Answer:
+        try:
+            answer = await self._checked_synthesis(catalogue)
+        except (Failure, Fault) as error:
+            withheld = self._evidence != "none"
+            why = wording.WITHHELD if withheld else wording.NO_SYNTHESIS
+            if quotation := self._quote(research, catalogue, why):
+                return quotation
+            if not withheld:
+                raise wording.failed({"AI": error.reason}) from error
+            answer = Answer("", "insufficient", catalogue.cite(list(catalogue.passages.values())))
+        if answer.basis == "insufficient":
+            return answer._replace(text=self._say(wording.INSUFFICIENT))
+        if answer.basis == "partial":
+            return answer._replace(text=f"{self._say(wording.PARTIAL)} {answer.text}")
+        return answer
+
+    async def _checked_synthesis(self, catalogue: Catalogue) -> Answer:
+        reply, record = await self._write("synthesis", self._prompts.synthesis(catalogue), as_text)
+        try:
+            return await self._bind(catalogue, reply, "accepted")
+        except Fault as fault:
+            if not fault.can_be_corrected:
+                raise
+            correction = {"problem": str(fault), "your_reply": reply[:SHOWN_REPLY_MAX_CHARS]}
+        writer = next(each for each in self._plans if each.name == record.provider)
+        prompt = self._prompts.synthesis(catalogue, correction)
+        reply, _ = await writer.ask(
+            "correction", prompt, self._config[ai_settings.TIMEOUT], as_text
+        )
+        return await self._bind(catalogue, reply, "corrected")
+
+    async def _bind(self, catalogue: Catalogue, reply: str, outcome: str) -> Answer:
+        try:
+            answer = await catalogue.bind(self._bot.loop, reply, self._question.text)
+        except Fault as fault:
+            self._evidence = fault.reason
+            raise
+        self._evidence = outcome
+        return answer
+
+    def _quote(self, research: Research, catalogue: Catalogue, why: Text) -> Answer | None:
+        best = next(iter(catalogue.passages.values()), None)
+        if best is None or not research.is_relevant(best.text):
+            return None
+        words = layout.quoted(best.text, self._question.language, QUOTATION_MAX_BYTES)
+        quotation = wording.quotation(catalogue.sources[best.source_id].host, words)
+        text = f"{self._say(why)} {self._say(quotation)}"
+        return Answer(text, "quotation", catalogue.cite([best]), self._question.text)
+
+    async def _search_by_openai(self) -> Answer | None:
+        provider = next((each for each in self._plans if each.name == "openai"), None)
+        if provider is None:
+            return None
+        prompt, seconds = self._prompts.own_search(), self._config[ai_settings.TIMEOUT]
+        try:
+            return (await provider.ask("web", prompt, seconds, _read_cited)).value
+        except Failure:
+            return None
+
+    async def _without_sources(self) -> str:
+        """Take a reply that is already there, and only failing that ask for one."""
+        for provider in self._models.by_preference(list(self._plans)):
+            if answer := self._plans[provider].answer:
+                return answer
+        try:
+            return (await self._write("reply", self._prompts.from_memory(), _read_answer)).value
+        except Failure as failure:
+            raise wording.failed({"AI": failure.reason}) from failure
+
+    async def _write(
+        self, step: str, prompt: Prompt, read: Callable[[Reply], str]
+    ) -> Contribution[str]:
+        writers = self._models.by_preference(list(self._plans))
+        seconds = self._config[ai_settings.TIMEOUT] * SYNTHESIS_TIMEOUTS
+        return await self._models.in_turn(writers, step, lambda _: prompt, seconds, read)
+
+    def _say(self, text: Text) -> str:
+        return render(text, self._question.language)
+
+
+def _read_answer(reply: Reply) -> str:
+    if answer := clean(wire.text_at(wire.object_in(reply.text), "answer")):
+        return answer
+    raise Failure("unusable", "no_answer")
+
+
+def _read_cited(reply: Reply) -> Answer:
+    sources = (source_at(_without_tracking(url), title) for url, title in reply.links)
+    citations = {each.url: Citation(each.url, each.title, "") for each in sources if each.host}
+    if not citations or not (text := clean(reply.text)):
+        raise Failure("unusable", "no_citation")
+    return Answer(text, "supported", list(citations.values())[:CITED_MAX])
+
+
+def _without_tracking(url: str) -> str:
+    return re.sub(r"[?&]utm_source=[\w.]+(?=#|$)", "", url)

@@ -1,0 +1,186 @@
+"""Finds the figures in an answer that its sources do not give.
+
+Figures are compared by value, so `1,500`, `1 500` and `1.5 thousand` are one. A spelling that
+English and French read differently stands for both readings. A rounded figure is another figure.
+The month of a date counts as one too.
+"""
+
+import re
+from collections.abc import Iterator
+from decimal import Decimal
+
+from mediabot.plugin import Loop, fold_accents, sleep
+
+from .passages import parts
+
+DIGITS_MAX = 30  # A longer run is an identifier, and is compared as text.
+SPELLED_FROM = 3  # In words, one and two are mostly turns of phrase.
+RUN_MAX_WORDS = 12
+
+Value = Decimal | str
+
+
+def _numbered(names: str, first: int, step: int = 1) -> dict[str, int]:
+    return {name: first + step * place for place, name in enumerate(names.split())}
+
+
+_CARDINALS = {
+    **_numbered("zero one two three four five six seven eight nine ten eleven twelve thirteen", 0),
+    **_numbered("fourteen fifteen sixteen seventeen eighteen nineteen", 14),
+    **_numbered("twenty thirty forty fifty sixty seventy eighty ninety", 20, 10),
+    **_numbered("un deux trois quatre cinq six sept huit neuf dix onze douze treize", 1),
+    **_numbered("quatorze quinze seize", 14),
+    **_numbered("vingt trente quarante cinquante soixante septante huitante nonante", 20, 10),
+    "une": 1,
+    "vingts": 20,
+}
+_OTHER_WORDS = {
+    **_numbered("first second third fourth fifth sixth seventh eighth ninth tenth eleventh", 1),
+    **_numbered("twelfth thirteenth fourteenth fifteenth sixteenth seventeenth eighteenth", 12),
+    **_numbered("nineteenth twentieth", 19),
+    **_numbered("premier deuxieme troisieme quatrieme cinquieme sixieme septieme huitieme", 1),
+    "neuvieme": 9,
+    "dixieme": 10,
+    "premiere": 1,
+    "seconde": 2,
+    "once": 1,
+    "twice": 2,
+    "both": 2,
+    "dozen": 12,
+    "douzaine": 12,
+    "half": 50,
+    "moitie": 50,
+    "noon": 12,
+    "midi": 12,
+    "midnight": 0,
+    "minuit": 0,
+    "free": 0,
+    "gratuit": 0,
+}
+_SCALES = {
+    **dict.fromkeys(["hundred", "cent", "cents"], 100),
+    **dict.fromkeys(["thousand", "mille"], 10**3),
+    **dict.fromkeys(["million", "millions"], 10**6),
+    **dict.fromkeys(["billion", "billions", "milliard", "milliards"], 10**9),
+    **dict.fromkeys(["trillion", "trillions"], 10**12),
+}
+_NUMBER_WORDS = _CARDINALS.keys() | _SCALES.keys()
+_SHORT_SCALES = {"k": 10**3, "m": 10**6, "mn": 10**6, "b": 10**9, "bn": 10**9, "md": 10**9}
+_ALSO_PLAIN_WORDS = {"neuf", "sept", "seize", "cent", "cents"}
+_MONTH_NAMES = (
+    "january february march april may june july august september october november december",
+    "janvier fevrier mars avril mai juin juillet aout septembre octobre novembre decembre",
+)
+_MONTHS = _numbered(_MONTH_NAMES[0], 1) | _numbered(_MONTH_NAMES[1], 1)
+_SHORT_MONTHS = {name[:size]: number for name, number in _MONTHS.items() for size in (3, 4)}
+
+_FIGURE = re.compile(r"\d(?:\d{0,2}(?:[ '’]\d{3}(?!\d))+|\d*)(?:[.,]\d+)*")
+_UNIT = re.compile(r" ?-?([a-z]+)")
+_MINUTES = re.compile(r"(?::| ?h ?|\.)([0-5]\d)(?!\d)")
+_AFTERNOON = re.compile(r"(?:[:.]\d\d)?(?: ?(?:-|–|to) ?\d\d?(?:[:.]\d\d)?)? ?p\.?m\b")
+_RANGE_END = re.compile(r"[-–/](\d\d)(?![\d/-])")
+_WORD = re.compile(r"[a-z]+|[,.;:]")
+_BESIDE_A_FIGURE = re.compile(r"\b([a-z]+)(?= \d)|(?<=\d )([a-z]+)")
+_NUMERIC_DATE = re.compile(r"(\d\d?)[-/.](\d\d?)[-/.]\d\d")
+
+
+async def unsupported(loop: Loop, answer: str, *evidence: str) -> list[str]:
+    """Return the answer's figures, as it writes them, that are nowhere in the evidence."""
+    wanted = list(_claimed(fold_accents(answer)))
+    for part in (part for text in evidence for part in parts(text)):
+        if not wanted:
+            break
+        known = set(_given(fold_accents(part)))
+        wanted = [(shown, values) for shown, values in wanted if known.isdisjoint(values)]
+        await sleep(loop, 0)  # A whole page of figures would hold the loop.
+    return list(dict.fromkeys(shown for shown, _ in wanted))
+
+
+def _claimed(answer: str) -> Iterator[tuple[str, set[Value]]]:
+    yield from _figures(answer, strict=True)
+    for shown, values in _spelled(_WORD.findall(answer)):
+        is_figure = shown not in _ALSO_PLAIN_WORDS and shown not in _SCALES
+        if is_figure and values.isdisjoint(range(SPELLED_FROM)):
+            yield shown, values
+    for names in _BESIDE_A_FIGURE.findall(answer):
+        if (name := "".join(names)) in _MONTHS:
+            yield name, {f"month {_MONTHS[name]}"}
+
+
+def _given(text: str) -> Iterator[Value]:
+    words = _WORD.findall(text)
+    for _, values in (*_figures(text, strict=False), *_spelled(words)):
+        yield from values
+    for word in set(words):
+        if (number := _CARDINALS.get(word, _OTHER_WORDS.get(word))) is not None:
+            yield Decimal(number)
+        if month := _MONTHS.get(word) or _SHORT_MONTHS.get(word):
+            yield f"month {month}"
+    for day_and_month in _NUMERIC_DATE.findall(text):  # In any order, and ISO's too.
+        yield from (f"month {int(part)}" for part in day_and_month)
+
+
+def _figures(text: str, *, strict: bool) -> Iterator[tuple[str, set[Value]]]:
+    """Yield each figure with the values that it can stand for.
+
+    Evidence is not read strictly: `12 345` there may also be two numbers side by side.
+    """
+    skip_to = 0
+    for found in _FIGURE.finditer(text):
+        written, end = found[0], found.end()
+        if found.start() < skip_to:
+            continue
+        values = _readings(written)
+        unit = _UNIT.match(text, end)
+        name = unit[1] if unit else ""
+        if scale := _SCALES.get(name) or _SHORT_SCALES.get(name):
+            scaled: set[Value] = {each * scale for each in values if isinstance(each, Decimal)}
+            values = scaled if strict and scale > 100 and name in _SCALES else values | scaled
+        if not strict and " " in written:
+            values.update(*map(_readings, written.split()))
+        if len(written) <= 2:
+            if _AFTERNOON.match(text, end):
+                values.add(Decimal(int(written) % 12 + 12))
+            if (minutes := _MINUTES.match(text, end)) and minutes[1] == "00":
+                skip_to = minutes.end()  # 18:00 is 18 h.
+        if len(written) == 4 and (short := _RANGE_END.match(text, end)):  # 1914-18.
+            yield short[1], {Decimal(short[1]), Decimal(written[:2] + short[1])}
+            skip_to = short.end()
+        yield written, values
+
+
+def _readings(written: str) -> set[Value]:
+    if len(written) > DIGITS_MAX:
+        return {written}
+    if written.isdecimal():
+        return {Decimal(written)}
+    compact, values = re.sub(r"[ '’]", "", written), set[Value]()
+    for group, point in (",.", ".,"):
+        whole, _, fraction = compact.partition(point)
+        first, *groups = whole.split(group)
+        grouped = not groups or (len(first) <= 3 and first[0] != "0")
+        if grouped and all(len(each) == 3 for each in groups) and (fraction or "0").isdecimal():
+            values.add(Decimal(f"{first}{''.join(groups)}.{fraction}"))
+    return values or {written}
+
+
+def _spelled(words: list[str]) -> Iterator[tuple[str, set[Value]]]:
+    """Yield each run of number words, with its value."""
+    run: list[str] = []
+    for word in (*words, "."):
+        if word in _NUMBER_WORDS and len(run) < RUN_MAX_WORDS:
+            run.append(word)
+        elif run and not (word in {"and", "et"} and _add_up(run) >= 20):  # Not "two and three".
+            yield " ".join(run), {Decimal(_add_up(run))}
+            run = []
+
+
+def _add_up(run: list[str]) -> int:
+    total = part = 0
+    for word in run:
+        if scale := _SCALES.get(word):
+            part = (part or 1) * scale
+            total, part = (total + part, 0) if scale > 100 else (total, part)
+        else:
+            part += 76 if word.startswith("vingt") and part % 100 == 4 else _CARDINALS[word]
+    return total + part

@@ -1,0 +1,69 @@
+"""Who is speaking, and what their channel remembers. One channel's memory never reaches another."""
+
+import hashlib
+from collections.abc import Sequence
+
+from mediabot.plugin import Bot, Call, Network, Room, User, horizon_of, signature_of
+from mediabot.services.ai import settings as ai_settings
+
+from . import exchanges, settings
+from .exchanges import Exchange, Speaker
+
+HISTORY_MAX_CHARS = 5000  # In one prompt. Older exchanges are left out.
+SUBJECT_TURNS = 4  # How far back a follow-up looks for its asker's own subject.
+
+
+def _digest(*parts: object) -> str:
+    return hashlib.sha256(repr(parts).encode()).hexdigest()[:20]
+
+
+def speaker_of(network: Network, user: User) -> Speaker:
+    nick, nick_key, services, account_id = signature_of(network, user)
+    address = _digest(network.name, user.ident.lower(), user.host.lower())
+    return Speaker(nick, nick_key, address, services, account_id)
+
+
+async def recall(call: Call) -> list[Exchange]:
+    """Return the channel's latest exchanges, of those that the caller may know."""
+    bot, room = call.bot, call.room
+    since, most = bot.now() - bot.config[settings.MEMORY_TTL], bot.config[settings.MEMORY_TURNS]
+    since = max(since, (await horizon_of(call)).at + 1)
+    # In the writer's queue, so that it finds the answer that has only just left.
+    return await bot.db.write(exchanges.recent, room.id, since, most)
+
+
+async def admit(bot: Bot, room: Room, speaker: Speaker) -> str:
+    """Count a question, or return the limit that stops it."""
+    limits = exchanges.Limits(
+        bot.config[settings.USER_DAILY_LIMIT],
+        bot.config[settings.CHANNEL_DAILY_LIMIT],
+        bot.config[ai_settings.DAILY_LIMIT],
+        bot.config[settings.RATE_MAX],
+        bot.config[settings.GLOBAL_RATE_MAX],
+    )
+    account = speaker.account_id or (
+        speaker.services_key and (room.network.name, speaker.services_key)
+    )
+    proof = _digest(account) if account else speaker.address
+    return await bot.db.write(exchanges.admit, bot.now(), room.id, speaker.address, proof, limits)
+
+
+def history(remembered: Sequence[Exchange], asker: Speaker) -> list[dict[str, str]]:
+    """Word the latest exchanges for a model. A namesake of the asker is told apart."""
+    turns: list[dict[str, str]] = []
+    room_left = HISTORY_MAX_CHARS
+    for speaker, question, answer, *_ in reversed(remembered):
+        if (room_left := room_left - len(question) - len(answer)) < 0:
+            break
+        name = asker.nick if asker.is_same(speaker) else speaker.nick
+        if speaker.nick_key == asker.nick_key and not asker.is_same(speaker):
+            name += " (somebody else)"
+        turns.insert(0, {"speaker": name, "question": question, "answer": answer})
+    return turns
+
+
+def last_subject(remembered: Sequence[Exchange], asker: Speaker) -> str:
+    """Return what the asker last had looked up, or else what the channel last did."""
+    latest = [each for each in reversed(remembered[-SUBJECT_TURNS:]) if each.subject]
+    own = (each for each in latest if asker.is_same(each.speaker))
+    return next(own, latest[0]).subject if latest else ""

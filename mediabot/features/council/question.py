@@ -1,0 +1,38 @@
+"""What the council is given, and what it gives back."""
+
+from collections.abc import Mapping, Sequence
+from typing import Literal, NamedTuple
+
+from mediabot.plugin import Language
+
+from .exchanges import Citation
+
+QUESTION_MAX_CHARS = 4000
+
+# How the text stands to its sources. The last four are not a model's words.
+Basis = Literal[
+    "conversation",
+    "unsourced",
+    "supported",
+    "partial",
+    "insufficient",
+    "quotation",
+    "nothing_found",
+    "local",
+]
+
+
+class Question(NamedTuple):
+    text: str
+    language: Language
+    asker: str = ""
+    history: Sequence[Mapping[str, str]] = ()
+    subject: str = ""  # Of the exchange that this one follows up.
+
+
+class Answer(NamedTuple):
+    text: str
+    basis: Basis
+    citations: Sequence[Citation] = ()
+    subject: str = ""  # What was looked up, for the sake of a follow-up.
+    catalogue: Sequence[Mapping[str, object]] = ()  # What the synthesiser was shown.

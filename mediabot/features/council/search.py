@@ -1,0 +1,192 @@
+"""The search engines: Tavily and Wikipedia. The bot itself never fetches a page that they name.
+
+Every `Source` has a plain http or https URL, which came from the engine and never from a model.
+"""
+
+import abc
+import re
+from collections.abc import Callable, Mapping, Sequence
+from datetime import date
+from typing import NamedTuple
+from urllib.parse import urlencode
+
+from mediabot.plugin import Config, Language, Request, World, __version__, plain, shorten
+from mediabot.services.ai import wire
+from mediabot.services.ai.providers import Health
+from mediabot.services.ai.wire import Failure, code_at, count_at, dig, list_at, text_at
+
+from . import dates, settings
+from .dates import Window
+from .passages import PAGE_MAX_CHARS
+from .words import key_words
+
+CALL_SECONDS = 10
+EXTRACT_SECONDS = 7  # What Tavily may spend on a batch, inside our own deadline.
+REPLY_MAX_BYTES = 6 << 20
+RESULTS_MAX = 5
+QUERY_MAX_CHARS = 400
+TERMS_MAX = 12
+TITLE_MAX_BYTES = 160
+DOMAINS_MAX = 300
+WHOLE_ARTICLES_MAX = 2  # Wikipedia gives them one at a time; a third keeps its introduction.
+
+_LINK = re.compile(r"https?://([\w.-]{1,253})(?::\d{1,5})?(?:[/?#]\S{0,2000})?")
+_TERM = re.compile(r"\w+(?:\.\w+)*\+*")
+_SOCIAL = ["facebook.com", "instagram.com", "tiktok.com", "pinterest.com"]
+
+
+class Source(NamedTuple):
+    url: str
+    title: str = ""
+    published: date | None = None
+    text: str = ""
+    is_whole: bool = False  # Else `text` is only an excerpt.
+
+    @property
+    def host(self) -> str:
+        return host_of(self.url)
+
+
+class Search(NamedTuple):
+    query: str
+    language: Language
+    window: Window | None = None
+    is_broad: bool = False
+    with_text: bool = True
+
+
+def host_of(url: str) -> str:
+    """Return the host of a link that is fit to show, or ""."""
+    link = _LINK.fullmatch(url) if url.isprintable() else None
+    return link[1].lower().removeprefix("www.") if link else ""
+
+
+def source_at(url: str, title: str, text: str = "", published: date | None = None) -> Source:
+    return Source(url, shorten(plain(title), TITLE_MAX_BYTES), published, text[:PAGE_MAX_CHARS])
+
+
+def engine_name(config: Config) -> str:
+    if config.has(settings.TAVILY) and config[settings.TAVILY_KEY]:
+        return Tavily.name
+    return Wikipedia.name if config[settings.WIKIPEDIA] else ""
+
+
+class Engine(abc.ABC):
+    """Both calls raise a `Failure`."""
+
+    name: str
+    takes_questions: bool  # Else it needs a contributor's key words.
+
+    def __init__(self, world: World, config: Config) -> None:
+        self.config = config
+        self.health = Health(world.loop.clock)
+        self._world = world
+
+    @abc.abstractmethod
+    async def search(self, search: Search) -> list[Source]: ...
+
+    @abc.abstractmethod
+    async def extract(self, sources: Sequence[Source], language: Language) -> dict[str, str]:
+        """Return whole texts by URL. A page that cannot be read is left out."""
+
+
+class Tavily(Engine):
+    name = "Tavily"
+    takes_questions = True
+
+    async def search(self, search: Search) -> list[Source]:
+        body: dict[str, object] = {
+            "query": search.query[:QUERY_MAX_CHARS],
+            "search_depth": "basic",
+            "max_results": RESULTS_MAX,
+            "include_published_date": True,
+            "include_raw_content": search.with_text and "text",
+            "exclude_domains": _SOCIAL,
+        }
+        if not search.is_broad and (domains := self.config[settings.PREFERRED_DOMAINS]):
+            body |= {"include_domains": domains[:DOMAINS_MAX], "include_domains_mode": "prefer"}
+        if window := search.window:
+            body["start_date"] = window.first.isoformat()
+            if window.last < dates.day_at(self._world.loop.clock.time()):
+                body["end_date"] = window.last.isoformat()
+        return [self._source(each) for each in (await self._post("/search", body))[:RESULTS_MAX]]
+
+    async def extract(self, sources: Sequence[Source], language: Language) -> dict[str, str]:
+        urls = [source.url for source in sources]
+        body = {
+            "urls": urls,
+            "extract_depth": "basic",
+            "format": "text",
+            "timeout": EXTRACT_SECONDS,
+        }
+        results = await self._post("/extract", body)
+        return {text_at(each, "url"): text_at(each, "raw_content") for each in results}
+
+    def _source(self, result: object) -> Source:
+        whole = text_at(result, "raw_content").strip()
+        return source_at(
+            text_at(result, "url"),
+            text_at(result, "title"),
+            whole or text_at(result, "content"),
+            dates.parse(text_at(result, "published_date")),
+        )._replace(is_whole=bool(whole))
+
+    async def _post(self, path: str, body: Mapping[str, object]) -> list[object]:
+        headers = {"Authorization": f"Bearer {self.config[settings.TAVILY_KEY]}"}
+        request = wire.post(self.config[settings.TAVILY_URL] + path, headers, body, CALL_SECONDS)
+        request = request._replace(max_bytes=REPLY_MAX_BYTES)
+        return list_at(await wire.exchange(self._world, request, self._failure), "results")
+
+    @staticmethod
+    def _failure(status: int, _: object) -> Failure:
+        special = {404: "request", 432: "quota", 433: "quota", 434: "service"}.get(status)
+        return Failure(special, "", status) if special else wire.by_status(status)
+
+
+class Wikipedia(Engine):
+    name = "Wikipedia"
+    takes_questions = False
+
+    async def search(self, search: Search) -> list[Source]:
+        # Only words: its search has operators, and wants every word unless told otherwise.
+        typed = _TERM.findall(search.query[:QUERY_MAX_CHARS].lower())
+        terms = ([word for word in typed if key_words(word) or "+" in word] or typed)[:TERMS_MAX]
+        if not terms:
+            return []
+        query = (" OR " if search.is_broad else " ").join(terms)
+        parameters = {"generator": "search", "gsrsearch": query, "gsrlimit": RESULTS_MAX}
+        pages = await self._get(
+            search.language, **parameters, prop="extracts|info", inprop="url", exintro=1
+        )
+        return [
+            source_at(text_at(page, "fullurl"), text_at(page, "title"), text_at(page, "extract"))
+            for page in sorted(pages, key=lambda page: count_at(page, "index"))[:RESULTS_MAX]
+        ]
+
+    async def extract(self, sources: Sequence[Source], language: Language) -> dict[str, str]:
+        texts = {}
+        for source in sources[:WHOLE_ARTICLES_MAX]:
+            pages = await self._get(
+                language, titles=source.title, prop="extracts", exsectionformat="plain"
+            )
+            texts[source.url] = text_at(pages, 0, "extract")
+        return texts
+
+    async def _get(self, language: Language, **parameters: object) -> list[object]:
+        common = {"action": "query", "format": "json", "formatversion": 2, "explaintext": 1}
+        base = self.config[settings.WIKIPEDIA_URL].replace("{lang}", language)
+        about = "; ".join(filter(None, ["IRC bot", self.config[settings.WIKIPEDIA_CONTACT]]))
+        headers = {"User-Agent": f"Mediabot/{__version__} ({about})"}
+        url = f"{base}?{urlencode(common | parameters)}"
+        request = Request(url, headers, seconds=CALL_SECONDS, max_bytes=REPLY_MAX_BYTES)
+        body = await wire.exchange(self._world, request, lambda status, _: wire.by_status(status))
+        if dig(body, "error"):
+            code = code_at(body, "error", "code")
+            raise Failure("rate" if code in {"ratelimited", "maxlag"} else "request", code, 200)
+        return list_at(body, "query", "pages")
+
+
+ENGINES: dict[str, Callable[[World, Config], Engine]] = {
+    Tavily.name: Tavily,
+    Wikipedia.name: Wikipedia,
+}

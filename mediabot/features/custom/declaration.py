@@ -1,0 +1,18 @@
+"""The custom feature, and what its handlers' declarations share."""
+
+from typing import TYPE_CHECKING
+
+from mediabot.plugin import Feature, LazyModule, Text, migrations_beside
+
+if TYPE_CHECKING:
+    from . import pages
+else:
+    pages = LazyModule(".pages", __package__)
+
+
+feature = Feature(
+    "custom",
+    Text("commands of your own", "vos propres commandes"),
+    pages=lambda: pages.PAGES,
+    migrations=migrations_beside(__file__),
+)

@@ -1,0 +1,9 @@
+"""The games feature, and what its handlers' declarations share."""
+
+from mediabot.plugin import Feature, Text, migrations_beside
+
+feature = Feature(
+    "games",
+    Text("dice, sums and polls", "dés, calculs et sondages"),
+    migrations=migrations_beside(__file__),
+)

@@ -1,0 +1,5 @@
+"""The history feature, and what its handlers' declarations share."""
+
+from mediabot.plugin import Feature, Text
+
+feature = Feature("history", Text("what was said, and by whom", "ce qui s'est dit, et par qui"))

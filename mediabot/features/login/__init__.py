@@ -1,0 +1,253 @@
+"""People and their own accounts: claiming one, logging in, passwords, services accounts."""
+
+import logging
+from sqlite3 import Connection
+
+from mediabot.plugin import (
+    LOGIN,
+    VISITOR_SECONDS,
+    Account,
+    Bot,
+    Call,
+    Feature,
+    Origin,
+    Refusal,
+    Secret,
+    Text,
+    User,
+    Where,
+    Word,
+    account_queries,
+    addresses,
+    audit,
+    describe_access,
+    events,
+    passwords,
+)
+
+log = logging.getLogger(__name__)
+
+VISITOR_CHECK_SECONDS = 10
+ADDRESS_CHECK_SECONDS = 6 * 3600
+
+feature = Feature("login", Text("your account", "votre compte"))
+
+
+@feature.on(events.Started)
+def offer_first_owner_code(bot: Bot, _: events.Started) -> None:
+    if not bot.directory.accounts:
+        log.warning(
+            "no account exists yet. To become the Owner, send the bot in private: "
+            "register <user> <password> %s",
+            bot.logins.first_owner_code,
+        )
+
+
+@feature.every(VISITOR_CHECK_SECONDS)
+def check_visitors(bot: Bot) -> None:
+    bot.logins.ask_after_visitors()
+
+
+@feature.every(ADDRESS_CHECK_SECONDS)
+async def expire_addresses(bot: Bot) -> None:
+    await bot.db.write(addresses.expire, bot.now())
+
+
+@feature.on_verb("303", "731")
+def hear_who_is_online(bot: Bot, event: events.Received) -> None:
+    bot.logins.hear_who_is_online(event)
+
+
+def _client(call: Call) -> User:
+    if call.user is None:
+        raise Refusal("That works on IRC only.", "Cela ne fonctionne que sur IRC.")
+    return call.user
+
+
+def _origin(call: Call) -> Origin:
+    if user := call.user:
+        return Origin("irc", f"{user.ident}@{user.host}", call.network.name, user.nick)
+    return Origin("partyline", f"the session of {call.nick}")
+
+
+def _begin(call: Call, account: Account, action: str) -> None:
+    user = _client(call)
+    call.bot.logins.begin(call.network, user, account)
+    call.bot.dispatcher.audit(call, action, user.source)
+    name, level, minutes = account.name, account.level.label, VISITOR_SECONDS // 60
+    call.notice(
+        Text(f"You are logged in as {name} ({level}).", f"Connexion établie : {name} ({level}).")
+    )
+    if not user.channels:
+        call.notice(
+            Text(
+                f"Join one of my channels within {minutes} minutes to stay logged in.",
+                f"Rejoignez un de mes salons d'ici {minutes} minutes, ou elle prendra fin.",
+            )
+        )
+
+
+@feature.command(
+    "register",
+    Text(
+        "Claim an account with its one-time code: the first Owner's is in the bot's log.",
+        "Activer un compte avec son code : celui du premier Owner est dans le journal du bot.",
+    ),
+    example="register ann correct-horse 5d41402abc4b2a76",
+    args=[Word("user"), Secret("password"), Secret("code")],
+    where=Where.PRIVATE,
+)
+async def register(call: Call, name: str, password: str, code: str) -> None:
+    with call.bot.logins.following(call.network, _client(call)):
+        account = await _claim(call, name, password, code)
+        call.bot.logins.remember(account, _origin(call))
+        _begin(call, account, "register")
+
+
+async def _claim(call: Call, name: str, password: str, code: str) -> Account:
+    bot, user, origin = call.bot, _client(call), _origin(call)
+    wrong = Refusal("Wrong name or code.", "Nom ou code incorrect.")
+    account_queries.check_name(name)
+    passwords.check_strength(password)
+    await bot.directory.refresh()
+    if not bot.directory.accounts:
+        bot.logins.attempts.end(bot.logins.attempts.begin(name, origin), proven=False)
+        if not passwords.same(code, bot.logins.first_owner_code):
+            bot.logins.record_failure(name, origin)
+            raise wrong
+        hashed = await bot.logins.hash(password)
+        number = await bot.directory.change(
+            account_queries.add_first_owner, name, bot.now(), hashed
+        )
+        bot.logins.first_owner_code = passwords.new_code()
+    else:
+        account = bot.directory.account_named(name)
+        matches = call.network.state.isupport.matches
+        is_open = (
+            account and account.claim_until > bot.now() and matches(account.claim_mask, user.source)
+        )
+        stored = account.claim_code if account and is_open else ""
+        if not await bot.logins.proves(code, stored, name, origin) or account is None:
+            raise wrong
+        hashed = await bot.logins.hash(password)
+        await bot.directory.change(account_queries.change_password, account, hashed)
+        number = account.id
+    return bot.directory.accounts[number]._replace(password=hashed)
+
+
+@feature.command(
+    "login",
+    Text("Log in to your account.", "Se connecter à son compte."),
+    example="login ann correct-horse",
+    args=[Word("user"), Secret("password")],
+    where=Where.PRIVATE,
+)
+async def login(call: Call, name: str, password: str) -> None:
+    logins, user = call.bot.logins, _client(call)
+    with logins.following(call.network, user):
+        _begin(call, await logins.authenticate(name, password, _origin(call)), "login")
+
+
+@feature.command("logout", Text("Log out.", "Se déconnecter."), needs=LOGIN)
+def logout(call: Call) -> None:
+    call.bot.logins.end(_client(call))
+    if call.account:
+        raise Refusal(
+            "Your services account still identifies you; `unlink` ends that.",
+            "Votre compte de services vous identifie encore ; `unlink` y met fin.",
+        )
+    call.notice(Text("You are logged out.", "Déconnexion effectuée."))
+
+
+@feature.command(
+    "pass",
+    Text(
+        "Change your password. Your other logins end.",
+        "Changer de mot de passe. Vos autres connexions prennent fin.",
+    ),
+    example="pass correct-horse battery-staple",
+    args=[Secret("old"), Secret("new")],
+    needs=LOGIN,
+    where=Where.PRIVATE,
+)
+async def change_password(call: Call, old: str, new: str) -> None:
+    bot = call.bot
+    passwords.check_strength(new)
+    account = await bot.logins.authenticate(call.actor.name, old, _origin(call))
+    hashed = await bot.logins.hash(new)
+    bot.dispatcher.audit(call, "pass", "")
+    await bot.directory.change(account_queries.change_password, account, hashed)
+    call.notice(Text("Your password is changed.", "Votre mot de passe est changé."))
+    if links := account_queries.links_of(bot.directory.snapshot.links, account.id):
+        call.notice(
+            Text(
+                f"These services accounts still log you in: {links}. "
+                "Send `unlink` on a network to end its link.",
+                f"Ces comptes de services vous connectent toujours : {links}. "
+                "Envoyez `unlink` sur un réseau pour y supprimer le lien.",
+            )
+        )
+    if call.user:
+        bot.logins.begin(call.network, call.user, account._replace(password=hashed))
+
+
+@feature.command("whoami", Text("Show your account.", "Afficher votre compte."))
+def whoami(call: Call) -> None:
+    account = call.account
+    if account is None:
+        raise Refusal("You are not logged in.", "Aucune connexion en cours.")
+    who = f"{account.name} ({account.level.label})"
+    call.page(
+        [Text(f"You are {who}.", f"Vous êtes {who}."), *describe_access(call.bot, account)],
+        private=True,
+    )
+
+
+@feature.command(
+    "link",
+    Text(
+        "Let your present services account log you in from now on, on this network. "
+        "Give your password for this bot.",
+        "Faire de votre compte de services actuel votre connexion sur ce réseau. "
+        "Donnez votre mot de passe pour ce bot.",
+    ),
+    example="link correct-horse",
+    args=[Secret("password")],
+    needs=LOGIN,
+    where=Where.PRIVATE,
+)
+async def link(call: Call, password: str) -> None:
+    user, network = _client(call), call.network
+    if not (services := user.account):
+        raise Refusal(
+            "The server shows me no services account for you. Identify to services first.",
+            "Le serveur ne m'indique aucun compte de services pour vous. Identifiez-vous d'abord.",
+        )
+    account = await call.bot.logins.authenticate(call.actor.name, password, _origin(call))
+
+    def save(db: Connection) -> None:
+        account_queries.require_unchanged(db, account)
+        account_queries.link(db, network.name, network.fold(services), account.id)
+
+    call.bot.dispatcher.audit(call, "link", services)
+    await call.change(save)
+    call.notice(
+        Text(
+            f"The services account {services} now logs you in.",
+            f"Le compte de services {services} vous connecte désormais.",
+        )
+    )
+
+
+@feature.command(
+    "unlink",
+    Text("Undo `link` on this network.", "Annuler `link` sur ce réseau."),
+    needs=LOGIN,
+)
+async def unlink(call: Call) -> None:
+    # Made first, since a caller who came in by the link has no account afterwards.
+    record = audit.Record(int(call.bot.now()), call.actor.name, call.network.name, "", "unlink")
+    if not await call.change(account_queries.unlink, call.network.name, call.actor.id):
+        raise Refusal("No services account is linked.", "Aucun compte de services n'est lié.")
+    call.bot.dispatcher.record(record)
+    call.notice(Text("The link is removed.", "Le lien est supprimé."))

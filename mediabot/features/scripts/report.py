@@ -1,0 +1,122 @@
+"""Words the bridge's settings and state for an operator. No route's setting shows its value."""
+
+from mediabot.plugin import Bot, Config, Text, pack, span, yes_no
+from mediabot.services.plugins.report import Lines, _shown
+
+from . import settings
+from .actions import Action
+from .bridge import TIMERS_MAX, Bridge
+from .routing import faults_of_routes
+from .runner import Run
+
+COOLDOWNS_SHOWN = 20
+
+
+_GATES = (
+    settings.ACTION_MODE,
+    settings.ALLOW_IRC,
+    settings.ALLOW_TOPIC,
+    settings.ALLOW_KICK,
+    settings.ALLOW_BAN,
+    settings.REQUIRE_SCOPE,
+)
+
+
+def route_keys(config: Config) -> str:
+    names = dict.fromkeys([*config[settings.ROUTES], *config[settings.EVENTS]])
+    pairs = {name: config.named(settings.ROUTE_CONFIG, name) for name in names}
+    return "; ".join(f"{name}: {', '.join(each)}" for name, each in pairs.items() if each) or "-"
+
+
+def changed_keys(before: Config, after: Config) -> list[str]:
+    changed = [key for key, each in settings.BRIDGE.settings.items() if before[each] != after[each]]
+    for name in dict.fromkeys([*after[settings.ROUTES], *after[settings.EVENTS]]):
+        if before.named(settings.ROUTE_CONFIG, name) != after.named(settings.ROUTE_CONFIG, name):
+            changed.append(f"CONFIG_{name}")
+    return changed
+
+
+def status(bot: Bot, bridge: Bridge) -> Lines:
+    config, counts = bot.config, bridge.counts
+    state = Text("enabled", "activé") if bridge.enabled else Text("disabled", "désactivé")
+    gates = " ".join(f"{gate.key}={_shown(config.values[gate])}" for gate in _GATES)
+    seen, skipped, filtered = counts["observed"], counts["skipped"], counts["filtered"]
+    runs, failed, active = counts["runs"], counts["failed"], bridge.running + len(bridge.waiting)
+    outcome, error = bridge.last.run.outcome if bridge.last else "-", bridge.last_error or "-"
+    routes = pack(f"{name}={path}" for name, path in config[settings.ROUTES].items())
+    return [
+        Text(f"ScriptDryRun is {state.en}: {gates}", f"ScriptDryRun est {state.fr} : {gates}"),
+        f"SCRIPT={_shown(config[settings.SCRIPT])} COMMANDS={_shown(config[settings.COMMANDS])}",
+        *(f"ROUTES={line}" for line in routes or ["-"]),
+        Text(
+            f"Commands: observed {seen}, skipped {skipped}, filtered {filtered}. "
+            f"Runs: {runs}, failed {failed}, under way {active}.",
+            f"Commandes : observées {seen}, ignorées {skipped}, filtrées {filtered}. "
+            f"Exécutions : {runs}, en échec {failed}, en cours {active}.",
+        ),
+        Text(
+            f"Last outcome: {outcome}. Last error: {error}",
+            f"Dernier résultat : {outcome}. Dernière erreur : {error}",
+        ),
+        *faults_of_routes(bot),
+    ]
+
+
+def last(bot: Bot, bridge: Bridge) -> Lines:
+    if bridge.last is None:
+        return [Text("No script has run yet.", "Aucun script n'a encore tourné.")]
+    job, run, applying, at = bridge.last
+    ago, mode = span(bot.loop.clock.monotonic() - at), "apply" if applying else "dry-run"
+    origin = f"{job.origin} {job.route}" if job.origin == "command" else job.origin
+    what = f"{job.script} ({origin}, {job.room.name}, {mode})"
+    code, late = "-" if run.status is None else run.status, yes_no(run.outcome == "timeout")
+    planned, applied, time = len(run.plan), len(run.applied), f"{run.milliseconds:.0f} ms"
+    return [
+        Text(f"{what}, {ago.en} ago: {run.outcome}", f"{what}, il y a {ago.fr} : {run.outcome}"),
+        Text(
+            f"Time {time}, timeout {late.en}, exit code {code}. "
+            f"Actions: planned {planned}, applied {applied}.",
+            f"Durée {time}, délai dépassé {late.fr}, code de sortie {code}. "
+            f"Actions : prévues {planned}, appliquées {applied}.",
+        ),
+        *(_action(run, action) for action in run.plan),
+        *(Text(f"Error: {error}", f"Erreur : {error}") for error in run.errors),
+        *(f"stderr: {line}" for line in run.stderr),
+    ]
+
+
+def _action(run: Run, action: Action) -> Text:
+    text = run.excerpt(str(action))
+    if any(action is applied for applied in run.applied):
+        return Text(f"Applied: {text}", f"Appliquée : {text}")
+    return Text(f"Planned: {text}", f"Prévue : {text}")
+
+
+def timers(bot: Bot, bridge: Bridge) -> Lines:
+    used = f"{len(bridge.timers)}/{TIMERS_MAX}"
+    lines: Lines = [Text(f"Script timers pending: {used}", f"Minuteurs de scripts : {used}")]
+    for name, (job, due, _) in sorted(bridge.timers.items(), key=lambda item: item[1].due):
+        left = span(due - bot.loop.clock.monotonic() + 0.5)
+        what = f"{job.script} ({job.origin}, {job.room.name})"
+        lines.append(Text(f"{name} in {left.en}: {what}", f"{name} dans {left.fr} : {what}"))
+    return lines
+
+
+def events(bot: Bot, bridge: Bridge) -> Lines:
+    routes, seconds = bot.config[settings.EVENTS], bot.config[settings.EVENT_COOLDOWN]
+    if not routes:
+        return [Text("No event has a route.", "Aucun événement n'a de route.")]
+    lines: Lines = [f"EVENT_COOLDOWN={seconds}"]
+    for name, script in routes.items():
+        runs, dropped = bridge.counts[name], bridge.counts[f"{name} dropped"]
+        lines.append(
+            Text(
+                f"{name}={script}: run {runs}, dropped in cooldown {dropped}",
+                f"{name}={script} : lancés {runs}, écartés pendant la pause {dropped}",
+            )
+        )
+    for name, room in list(bridge.cooldowns)[-COOLDOWNS_SHOWN:]:
+        if seconds_left := bridge.cooldown_left(name, room):
+            left, what = span(seconds_left + 0.5), f"{name} {room.name}"
+            lines.append(Text(f"Cooldown: {what}, {left.en}", f"Pause : {what}, {left.fr}"))
+    return lines

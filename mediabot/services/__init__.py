@@ -1,0 +1,1 @@
+"""What several features share. A service has no commands."""

@@ -1,0 +1,33 @@
+"""The AI providers and their budget. Only this file and the settings are loaded at start."""
+
+from mediabot.core.bot import Bot
+from mediabot.core.rooms import Chanset, Room
+from mediabot.i18n import Text
+from mediabot.runtime.imports import import_in_turns
+from mediabot.store.migration import migrations_beside
+
+MIGRATIONS = migrations_beside(__file__)
+
+
+def lacks_provider(room: Room) -> Text | None:
+    from mediabot.services.ai.models import Models
+
+    if room.network.bot.service(Models).configured:
+        return None
+    return Text("an AI provider in my configuration", "un fournisseur d'IA dans ma configuration")
+
+
+META_AI = Chanset(
+    "MetaAI",
+    Text(
+        "Send what is addressed to the bot to the AI providers, and answer it.",
+        "Envoyer aux fournisseurs d'IA ce qui est adressé au bot, et y répondre.",
+    ),
+    lacks=lacks_provider,
+)
+
+
+async def load_providers(bot: Bot) -> None:
+    """Load the providers' code without holding up the loop."""
+    parts = ("cleaning", "wire", "vendors", "providers", "models")
+    await import_in_turns(bot.loop, "json", *(f"{__name__}.{part}" for part in parts))

@@ -1,0 +1,108 @@
+"""The providers' sections, and the keys of `[meta_ai]` that hold for every use of a model."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from mediabot.config.kinds import FLAG, SERVICE_URL, TEXT, Kind, choice, integer, list_of, matching
+from mediabot.config.schema import Config, Section, Setting
+
+_ALIASES = {"claude": "anthropic", "gpt": "openai"}
+_NAME = choice("openai", "anthropic", "gemini", "local")
+_PROVIDER = Kind(_NAME.expects, lambda text: _NAME.read(_ALIASES.get(text.lower(), text), ""))
+_MODEL = matching(r"[!-~]{1,200}", "a model's name, without spaces")
+_EFFORT = Kind("a level that the model accepts, such as low", str.lower)
+
+
+class ProviderSettings:
+    def __init__(self, name: str, about: str, variable: str, model: str, url: str) -> None:
+        self.name = name
+        self.section = section = Section(name, f"{about} Used only when the file has this section.")
+        about_key = "The API key." if variable else "The key, if the server asks for one."
+        self.key = Setting(
+            section, "API_KEY", TEXT, "", about_key, secret=True, environment=variable
+        )
+        self.model = Setting(section, "MODEL", _MODEL, model, "The model to ask.")
+        self.fallback_model = Setting(
+            section, "FALLBACK_MODEL", _MODEL, "", "Takes the second try when MODEL fails."
+        )
+        self.effort = Setting(
+            section, "EFFORT", _EFFORT, "", "How hard MODEL thinks. Empty leaves its default."
+        )
+        self.base_url = Setting(
+            section, "BASE_URL", SERVICE_URL, url, "Up to and including the API's version."
+        )
+
+    def lacks_key(self, config: Config) -> bool:
+        return bool(self.key.environment) and not config[self.key]
+
+
+PROVIDER_SETTINGS = {
+    each.name: each
+    for each in (
+        ProviderSettings(
+            "openai", "OpenAI.", "OPENAI_API_KEY", "gpt-6.1-sol", "https://api.openai.com/v1"
+        ),
+        ProviderSettings(
+            "anthropic",
+            "Anthropic.",
+            "ANTHROPIC_API_KEY",
+            "claude-sonnet-5-5",
+            "https://api.anthropic.com/v1",
+        ),
+        ProviderSettings(
+            "gemini",
+            "Google Gemini.",
+            "GEMINI_API_KEY",
+            "gemini-3.8-flash",
+            "https://generativelanguage.googleapis.com/v1beta",
+        ),
+        ProviderSettings(
+            "local",
+            "Any OpenAI-compatible server, such as llama.cpp or Ollama.",
+            "",
+            "default",
+            "http://127.0.0.1:8080/v1",
+        ),
+    )
+}
+
+COUNCIL = Section("meta_ai", "The AI council, which answers in +MetaAI channels.")
+ENABLED = Setting(COUNCIL, "ENABLED", FLAG, "1", "0 stops every use of the providers.")
+PROVIDERS = Setting(
+    COUNCIL,
+    "PROVIDERS",
+    list_of(_PROVIDER),
+    "openai anthropic gemini local",
+    "Who is asked, of those configured. The order decides whose search query is used.",
+)
+MIN_PROVIDERS = Setting(
+    COUNCIL,
+    "MIN_PROVIDERS",
+    integer(1, 4, or_zero=True),
+    "0",
+    "Usable contributions needed for an answer. 0 means 2, or 1 with a single provider.",
+)
+SYNTHESIZER = Setting(
+    COUNCIL, "SYNTHESIZER", _PROVIDER, "openai", "Who writes the answer; the others stand in."
+)
+TIMEOUT = Setting(
+    COUNCIL, "TIMEOUT", integer(1, 600), "25", "Seconds for one provider's step, with its retry."
+)
+
+DAILY_LIMIT = Setting(
+    COUNCIL,
+    "DAILY_LIMIT",
+    integer(0, 100000),
+    "100",
+    "Requests in a UTC day. Unprompted talk may take a quarter of them. 0 is no limit.",
+)
+
+
+@COUNCIL.rule
+def _quorum_is_possible(config: Config) -> Iterator[tuple[Setting[Any], str]]:
+    count = sum(config.has(PROVIDER_SETTINGS[name].section) for name in set(config[PROVIDERS]))
+    if 0 < count < config[MIN_PROVIDERS]:
+        yield MIN_PROVIDERS, f"more than the number of providers in use, which is {count}"
+
+
+SECTIONS = [COUNCIL, *(each.section for each in PROVIDER_SETTINGS.values())]

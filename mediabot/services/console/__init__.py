@@ -1,0 +1,1 @@
+"""What a console page is made of. Only the web process loads it."""

@@ -1,0 +1,67 @@
+"""Has markup parsed by a child process, which is limited in time, memory and output.
+
+The child gets none of the bot's secrets, and imports the same copy of the code as the bot.
+"""
+
+import json
+import os
+import sys
+from typing import Any, NamedTuple
+
+from mediabot.runtime.errors import Unavailable
+from mediabot.runtime.ports import Processes, Program
+
+PARSE_SECONDS = 5
+OUTPUT_MAX_BYTES = 4 << 20
+
+_PACKAGES = os.path.abspath(f"{__file__}/../../../..")
+# Last on the path, so that nothing installed beside the bot can pose as the standard library.
+_START = (
+    "import sys; sys.path.append(sys.argv[1]); "
+    "from mediabot.services.markup.child import main; main()"
+)
+COMMAND = (sys.executable, "-I", "-S", "-c", _START, _PACKAGES)
+
+
+class Item(NamedTuple):
+    id: str
+    title: str
+    link: str
+    date: float | None
+
+
+class Contents(NamedTuple):
+    title: str
+    items: list[Item]  # In the feed's order.
+    older_ids: list[str]  # Of some items past the limit.
+
+    def newest_first(self) -> list[Item]:
+        """Without a date on every item, the feed's own order is trusted."""
+        dated = all(item.date is not None for item in self.items)
+        return sorted(self.items, key=lambda item: -(item.date or 0)) if dated else self.items
+
+
+async def parse_feed(
+    processes: Processes, body: bytes, url: str = "", content_type: str = ""
+) -> Contents:
+    title, rows, older_ids = await _run(processes, ["feed", url, content_type], body)
+    return Contents(title, [Item(*row) for row in rows], older_ids)
+
+
+async def parse_title(processes: Processes, body: bytes, content_type: str) -> str:
+    return str(await _run(processes, ["page", "", content_type], body))
+
+
+async def _run(processes: Processes, head: list[str], body: bytes) -> Any:
+    job = b"%s\n%s" % (json.dumps(head).encode(), body)
+    # Some builds of Python cannot start without this one.
+    environment = {name: os.environ[name] for name in ["LD_LIBRARY_PATH"] if name in os.environ}
+    done = await processes.run(Program(COMMAND, job, environment, PARSE_SECONDS, OUTPUT_MAX_BYTES))
+    if done.fault:
+        raise Unavailable("too_complex", f"the parser was stopped: {done.fault}")
+    if done.status:
+        raise Unavailable("parser_failed", f"the parser ended with status {done.status}")
+    outcome = json.loads(done.stdout)
+    if "error" in outcome:
+        raise Unavailable(*outcome["error"])
+    return outcome["value"]

@@ -1,0 +1,1 @@
+"""Loads plugins, and keeps track of them while the bot runs."""

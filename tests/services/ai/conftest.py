@@ -1,0 +1,3 @@
+from tests.support.council import start, vendors
+
+__all__ = ["start", "vendors"]

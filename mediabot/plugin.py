@@ -72,7 +72,6 @@ from mediabot.core.personal import (
     ChannelRows,
     Erased,
     Kept,
-    Noun,
     Purging,
     SearchIndex,
     Table,
@@ -89,7 +88,22 @@ from mediabot.core.rooms import (
     Room,
     Visit,
 )
-from mediabot.i18n import Language, Text, counted, render, span, yes_no
+from mediabot.i18n import (
+    ENGLISH,
+    FRENCH,
+    Language,
+    Noun,
+    Plural,
+    Series,
+    Text,
+    english_name,
+    format_number,
+    languages,
+    own_name,
+    render,
+    span,
+    yes_no,
+)
 from mediabot.irc.isupport import DEFAULT_CASEMAPPING, ISupport, ModeChange
 from mediabot.irc.lusers import BURST_MAX_SECONDS, COUNTER_NAMES, NUMERICS, Burst
 from mediabot.irc.message import Message, complete_mask, split_source
@@ -105,6 +119,7 @@ from mediabot.store import accounts as account_queries
 from mediabot.store import activity as activity_queries
 from mediabot.store import addresses, audit, bulk, erasure, expiry, indexes, search, signatures
 from mediabot.store import channels as channel_queries
+from mediabot.store import languages as language_queries
 from mediabot.store import log as log_queries
 from mediabot.store.accounts import Account, Level
 from mediabot.store.activity import Ranking
@@ -256,7 +271,6 @@ __all__ = [  # noqa: RUF022
     "Condition",
     "Erased",
     "Kept",
-    "Noun",
     "Person",
     "Purging",
     "SearchIndex",
@@ -307,14 +321,23 @@ __all__ = [  # noqa: RUF022
     # Wording and text
     "DAY_SECONDS",
     "ELLIPSIS",
+    "ENGLISH",
+    "FRENCH",
     "Language",
+    "Noun",
+    "Plural",
+    "Series",
     "Text",
-    "counted",
     "cut",
     "day_of",
+    "english_name",
     "fold_accents",
+    "format_number",
+    "language_queries",
+    "languages",
     "nearest",
     "one_line",
+    "own_name",
     "pack",
     "parse_duration",
     "plain",

@@ -4,10 +4,8 @@ from mediabot.plugin import Bot, Call, Chanset, Feature, Text, Visit, Word, even
 
 GREETED_MAX = 1000  # In a day. Later newcomers are not greeted.
 
-GREETER = Chanset(
-    "Greeter", Text("Welcome people once a day.", "Accueillir les gens une fois par jour.")
-)
-feature = Feature("greeter", Text("greetings", "salutations"), chansets=[GREETER])
+GREETER = Chanset("Greeter", Text("Welcome people once a day."))
+feature = Feature("greeter", Text("greetings", context="greeter"), chansets=[GREETER])
 
 
 class Greeted:
@@ -19,13 +17,13 @@ class Greeted:
 
 @feature.command(
     "wave",
-    Text("Wave at somebody.", "Faire signe à quelqu'un."),
+    Text("Wave at somebody."),
     example="wave ben",
     args=[Word("nick", optional=True)],
 )
 def wave(call: Call, nick: str | None) -> None:
     nick = nick or call.nick
-    call.reply(Text(f"Hello, {nick}! o/", f"Salut, {nick} ! o/"))
+    call.reply(Text("Hello, {nick}! o/", nick=nick))
 
 
 @feature.on(events.Joined, chanset=GREETER)
@@ -34,7 +32,7 @@ def welcome(bot: Bot, joined: events.Joined) -> None:
     if user is room.network.state.me or (room.id, user.host) in today or len(today) >= GREETED_MAX:
         return
     today.add((room.id, user.host))
-    Visit(room, GREETER).say(Text(f"Welcome, {user.nick}!", f"Bienvenue, {user.nick} !"))
+    Visit(room, GREETER).say(Text("Welcome, {nick}!", nick=user.nick))
 
 
 @feature.every(86400)

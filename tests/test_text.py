@@ -2,7 +2,7 @@ from random import Random
 
 import pytest
 
-from mediabot.i18n import Text, counted, span
+from mediabot.i18n import render, span
 from mediabot.text import cut, fold_accents, one_line, pack, parse_duration, plain, shorten
 
 LETTERS = "ab é€🎉  \r\n\t\x00\x01\x02\x03\x1b\x85\u2028\ud800,1"
@@ -59,12 +59,11 @@ def test_a_typo_is_no_duration(text):
         parse_duration(text)
 
 
-def test_spans_and_counts():
-    assert [span(seconds).en for seconds in (-5, 59, 3600, 90061)] == [
+def test_spans():
+    assert [str(span(seconds)) for seconds in (-5, 59, 3600, 90061)] == [
         "0 s",
         "59 s",
         "1 h",
         "1 d 1 h",
     ]
-    assert span(90061).fr == "1 j 1 h"
-    assert counted(0, Text("line", "ligne"), Text("lines", "lignes")) == ("0 lines", "0 ligne")
+    assert render(span(90061), "fr") == "1 j 1 h"

@@ -39,7 +39,7 @@ class Feature:
     def __init__(
         self,
         name: str,
-        summary: Text,
+        summary: Text | str,
         *,
         chansets: Sequence[Chanset] = (),
         settings: Sequence[Section] = (),
@@ -66,7 +66,7 @@ class Feature:
     def command(
         self,
         name: str,
-        help: Text,
+        help: Text | str,
         *,
         example: str = "",
         args: Sequence[Word] = (),

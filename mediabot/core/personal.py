@@ -8,13 +8,11 @@ from sqlite3 import Connection
 from typing import TYPE_CHECKING, NamedTuple
 
 from mediabot.core.rooms import Room
-from mediabot.i18n import Text
+from mediabot.i18n import Noun, Text
 from mediabot.store.people import Condition, Person
 
 if TYPE_CHECKING:
     from mediabot.core.bot import Bot
-
-Noun = tuple[Text, Text]  # Singular and plural.
 
 
 class Erased(NamedTuple):

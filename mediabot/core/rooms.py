@@ -7,9 +7,10 @@ from mediabot.config.sections.main import LANG
 from mediabot.core.network.outgoing import Asker
 from mediabot.core.network.outgoing import Done as Done
 from mediabot.core.network.outgoing import Guard as Guard
-from mediabot.i18n import Language, Text, render
+from mediabot.i18n import FRENCH, Language, Text, render
 from mediabot.irc.state import Channel
 from mediabot.store.channels import Registration
+from mediabot.store.languages import FRENCH_FLAG
 
 if TYPE_CHECKING:
     from mediabot.core.network.network import Network
@@ -26,7 +27,7 @@ class Chanset:
     def __init__(
         self,
         name: str,
-        description: Text,
+        description: Text | str,
         *,
         default: bool = False,
         lacks: "Callable[[Room], Text | None]" = lambda _: None,
@@ -37,20 +38,10 @@ class Chanset:
         self.lacks = lacks
 
 
-LOG = Chanset(
-    "Log",
-    Text("Keep a searchable log of the channel.", "Tenir un journal du salon, avec recherche."),
-    default=True,
-)
-LANG_FR = Chanset("LangFR", Text("Reply in French.", "Répondre en français."))
-NO_COLORS = Chanset(
-    "NoColors", Text("Send no colours or formatting.", "N'envoyer ni couleurs ni mise en forme.")
-)
-DID_YOU_MEAN = Chanset(
-    "DidYouMean",
-    Text("Suggest a command after a typo.", "Suggérer une commande après une faute de frappe."),
-    default=True,
-)
+LOG = Chanset("Log", Text("Keep a searchable log of the channel."), default=True)
+LANG_FR = Chanset(FRENCH_FLAG, Text("Reply in French."))
+NO_COLORS = Chanset("NoColors", Text("Send no colours or formatting."))
+DID_YOU_MEAN = Chanset("DidYouMean", Text("Suggest a command after a typo."), default=True)
 
 
 class Room:
@@ -75,7 +66,10 @@ class Room:
 
     @property
     def language(self) -> Language:
-        return "fr" if self.has(LANG_FR) else self.network.bot.config[LANG]
+        if self.has(LANG_FR):
+            return FRENCH
+        bot = self.network.bot
+        return bot.directory.snapshot.channel_languages.get(self.id) or bot.config[LANG]
 
     def has(self, chanset: Chanset) -> bool:
         return self.flags.get(chanset.name, chanset.default)

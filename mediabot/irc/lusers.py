@@ -13,18 +13,18 @@ from mediabot.text import strip_formatting
 NUMERICS = ("251", "252", "253", "254", "255", "265", "266")
 BURST_MAX_SECONDS = 20  # Replies that stretch past this make no sample.
 COUNTER_NAMES = {
-    "users": Text("Users", "Utilisateurs"),
-    "visible_users": Text("Visible", "Visibles"),
-    "invisible_users": Text("Invisible", "Invisibles"),
-    "channels": Text("Channels", "Salons"),
-    "servers": Text("Servers", "Serveurs"),
-    "operators": Text("IRC operators", "Opérateurs IRC"),
-    "unknown_connections": Text("Unknown connections", "Connexions inconnues"),
-    "local_users": Text("Local users", "Utilisateurs locaux"),
-    "local_servers": Text("Local links", "Liens locaux"),
-    "local_users_max": Text("Local record", "Record local"),
-    "global_users": Text("Global users", "Utilisateurs globaux"),
-    "users_max": Text("User record", "Record d'utilisateurs"),
+    "users": Text("Users"),
+    "visible_users": Text("Visible"),
+    "invisible_users": Text("Invisible"),
+    "channels": Text("Channels"),
+    "servers": Text("Servers"),
+    "operators": Text("IRC operators"),
+    "unknown_connections": Text("Unknown connections"),
+    "local_users": Text("Local users"),
+    "local_servers": Text("Local links"),
+    "local_users_max": Text("Local record"),
+    "global_users": Text("Global users"),
+    "users_max": Text("User record"),
 }
 
 _NUMBER = r"(?<![\d.,-])([0-9]{1,3}(?:,[0-9]{3}){1,2}|[0-9]{1,9})(?![.,]?\d)"

@@ -76,12 +76,13 @@ def read_kept_modes(isupport: ISupport, text: str) -> str:
     changes = isupport.parse_modes([letters, *arguments])
     for adding, letter, argument in changes:
         if letter == "k":
-            raise Refusal("Set the key with: chanset key <key>", "Pour la clé : chanset key <clé>")
+            raise Refusal("Set the key with: chanset key <key>")
         if letter not in isupport.setting_modes:
             known = "".join(sorted(set(isupport.setting_modes) - {"k"}))
             raise Refusal(
-                f"I cannot keep the mode {letter}. This server has: {known}",
-                f"Je ne peux pas maintenir le mode {letter}. Ce serveur a : {known}",
+                "I cannot keep the mode {letter}. This server has: {known}",
+                letter=letter,
+                known=known,
             )
         if isupport.takes_argument(letter, adding) and not _fits(letter, argument):
             raise _malformed()
@@ -103,6 +104,5 @@ def _fits(letter: str, argument: str) -> bool:
 
 def _malformed() -> Refusal:
     return Refusal(
-        "Give each mode once, with its value if it takes one: +nt, or +ntl-i 50, or none.",
-        "Donnez chaque mode une fois, avec sa valeur s'il en a une : +nt, +ntl-i 50 ou none.",
+        "Give each mode once, with its value if it takes one: +nt, or +ntl-i 50, or none."
     )

@@ -6,9 +6,14 @@ from mediabot.i18n import Text
 class Refusal(Exception):
     """The user asked for something that cannot be done; the text tells them why."""
 
-    def __init__(self, en: str, fr: str) -> None:
-        super().__init__(en)
-        self.text = Text(en, fr)
+    def __init__(
+        self, message: Text | str, french: str | None = None, /, context: str = "", **values: object
+    ) -> None:
+        """Take a message, or what `Text` takes to make one."""
+        if isinstance(message, str):
+            message = Text(message, french, context=context, **values)
+        super().__init__(str(message))
+        self.text = message
 
 
 class Unavailable(Exception):

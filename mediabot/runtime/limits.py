@@ -71,7 +71,7 @@ class RateLimit:
         """Use one, or refuse and say how long to wait."""
         if not self.take(key, most, seconds):
             wait = span(self.wait(key, most, seconds) + 0.999)
-            raise Refusal(f"Try again in {wait.en}.", f"Réessayez dans {wait.fr}.")
+            raise Refusal("Try again in {duration}.", duration=wait)
 
     def give_back(self, key: Hashable) -> None:
         if window := self._table(key).get(key):

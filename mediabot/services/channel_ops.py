@@ -134,7 +134,7 @@ def report_refusals(requests: Iterable[Request], tell: Callable[[Text], None]) -
     def answered(request: Request) -> None:
         if (why := request.answer.result().refusal) not in told:
             told.add(why)
-            tell(Text(f"The server refused: {why}", f"Le serveur a refusé : {why}"))
+            tell(Text("The server refused: {cause}", cause=why))
 
     for request in requests:
         request.answer.when_done(partial(answered, request))

@@ -11,7 +11,5 @@ def reload_settings(call: Call) -> None:
         call.bot.reload()
     except ConfigError as error:
         fault = error.faults[0]
-        raise Refusal(
-            f"The running settings stay. {fault}", f"Les réglages actuels sont conservés. {fault}"
-        ) from error
-    call.page([Text("Reloaded.", "Rechargé."), *call.bot.config.warnings], private=True)
+        raise Refusal("The running settings stay. {fault}", fault=fault) from error
+    call.page([Text("Reloaded."), *call.bot.config.warnings], private=True)

@@ -48,10 +48,7 @@ def everyone(db: Connection) -> list[Account]:
 
 def check_name(name: str) -> None:
     if not _NAME.fullmatch(name):
-        raise Refusal(
-            "An account's name is up to 32 of the characters allowed in a nick.",
-            "Un nom de compte fait au plus 32 caractères, parmi ceux permis dans un pseudo.",
-        )
+        raise Refusal("An account's name is up to 32 of the characters allowed in a nick.")
 
 
 def add(db: Connection, name: str, level: Level, now: float, password: str = "") -> int:
@@ -62,13 +59,13 @@ def add(db: Connection, name: str, level: Level, now: float, password: str = "")
         (name, int(level), int(now), password),
     ).fetchone()
     if row is None:
-        raise Refusal(f"The account {name} already exists.", f"Le compte {name} existe déjà.")
+        raise Refusal("The account {name} already exists.", name=name)
     return int(row[0])
 
 
 def add_first_owner(db: Connection, name: str, now: float, password: str) -> int:
     if db.execute("SELECT 1 FROM account").fetchone():
-        raise Refusal("That code has been used.", "Ce code a déjà servi.")
+        raise Refusal("That code has been used.")
     return add(db, name, Level.OWNER, now, password)
 
 
@@ -96,7 +93,7 @@ def require_unchanged(db: Connection, proven: Account) -> None:
         (proven.id, proven.password, proven.claim_code),
     )
     if not unchanged.fetchone():
-        raise Refusal("That account has just changed.", "Ce compte vient d'être modifié.")
+        raise Refusal("That account has just changed.")
 
 
 def change_password(db: Connection, proven: Account, password: str) -> None:
@@ -142,4 +139,4 @@ def links_of(links: Mapping[tuple[str, str], int], account_id: int) -> str:
 def _keep_an_owner(db: Connection, leaving_id: int) -> None:
     query = "SELECT id FROM account WHERE level = ? AND password != ''"
     if db.execute(query, (int(Level.OWNER),)).fetchall() == [(leaving_id,)]:
-        raise Refusal("That would leave the bot no Owner.", "Le bot n'aurait plus aucun Owner.")
+        raise Refusal("That would leave the bot no Owner.")

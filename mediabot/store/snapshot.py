@@ -3,7 +3,8 @@
 from sqlite3 import Connection
 from typing import NamedTuple
 
-from mediabot.store import accounts, channels
+from mediabot.i18n import Language
+from mediabot.store import accounts, channels, languages
 from mediabot.store.accounts import Account
 from mediabot.store.channels import Registration
 
@@ -16,6 +17,12 @@ class Snapshot(NamedTuple):
     ignores: dict[tuple[str, int | None], list[str]]  # Masks, by network and channel id.
     casemappings: dict[str, str]
     sts: dict[str, tuple[int, int]]  # Port and expiry, by host.
+    account_languages: dict[int, Language]  # By id, as is the next. Only those that were chosen.
+    channel_languages: dict[int, Language]
+
+    def language_of(self, account: Account | None) -> Language | None:
+        """Return the language that somebody has chosen for private answers, if any."""
+        return self.account_languages.get(account.id) if account else None
 
 
 def take(db: Connection) -> Snapshot:
@@ -31,6 +38,8 @@ def take(db: Connection) -> Snapshot:
         ignores,
         dict(db.execute("SELECT * FROM network")),
         {host: (port, until) for host, port, until in db.execute("SELECT * FROM sts")},
+        languages.of_accounts(db),
+        languages.of_channels(db),
     )
 
 

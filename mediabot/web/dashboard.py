@@ -22,42 +22,34 @@ from mediabot.web.streams import Stream
 DEFAULT_RANGE = "24h"
 RANGES = {"1h": 3600, "6h": 21600, "24h": 86400, "7d": 604800, "30d": 2592000, "90d": 7776000}
 
-# All that `dashboard.js` writes.
+# All that `dashboard.js` writes. It fills in the placeholders itself.
 _WORDS = {
     **COUNTER_NAMES,
-    "infrastructure": Text("Servers and operators", "Serveurs et opérateurs"),
-    "live": Text("Live", "En direct"),
-    "stale": Text("Stale", "Données anciennes"),
-    "waiting": Text("No data yet", "Pas encore de données"),
-    "unreachable": Text("Cannot refresh", "Actualisation impossible"),
-    "observed": Text("last observation {0}", "dernière observation {0}"),
-    "unknown": Text("not reported", "non communiqué"),
-    "since": Text("Change since {0}", "Évolution depuis le {0}"),
-    "unchanged": Text("no change", "stable"),
-    "empty": Text("No observations in this period", "Aucune observation sur cette période"),
-    "hidden": Text("Choose a series above", "Choisissez une série ci-dessus"),
-    "keys": Text(
-        "{0}: the arrow keys go through the observations",
-        "{0} : les flèches parcourent les observations",
-    ),
-    "quality": Text(
-        "Observations: {0} · Coverage: {1} · Gaps: {2}",
-        "Observations : {0} · Couverture : {1} · Interruptions : {2}",
-    ),
+    "infrastructure": Text("Servers and operators"),
+    "live": Text("Live"),
+    "stale": Text("Stale"),
+    "waiting": Text("No data yet"),
+    "unreachable": Text("Cannot refresh"),
+    "observed": Text("last observation {ago}"),
+    "unknown": Text("not reported"),
+    "since": Text("Change since {date}"),
+    "unchanged": Text("no change"),
+    "empty": Text("No observations in this period"),
+    "hidden": Text("Choose a series above"),
+    "keys": Text("{chart}: the arrow keys go through the observations"),
+    "quality": Text("Observations: {samples} · Coverage: {coverage} · Gaps: {gaps}"),
     "thinned": Text(
-        "The curves and this table show {0} of the {1} observations, with their peaks. "
-        "The CSV file has them all.",
-        "Les courbes et ce tableau montrent {0} des {1} observations, pics compris. "
-        "Le fichier CSV les contient toutes.",
+        "The curves and this table show {shown} of the {samples} observations, with their peaks. "
+        "The CSV file has them all."
     ),
-    "figures": Text("min {0} · mean {1} · max {2}", "min {0} · moyenne {1} · max {2}"),
-    "time": Text("Time", "Date"),
-    "counter": Text("Counter", "Compteur"),
-    "last": Text("Latest", "Dernier"),
-    "min": Text("Minimum", "Minimum"),
-    "mean": Text("Mean", "Moyenne"),
-    "max": Text("Maximum", "Maximum"),
-    "max_at": Text("Maximum reached", "Maximum atteint"),
+    "figures": Text("min {min} · mean {mean} · max {max}"),
+    "time": Text("Time"),
+    "counter": Text("Counter"),
+    "last": Text("Latest"),
+    "min": Text("Minimum"),
+    "mean": Text("Mean"),
+    "max": Text("Maximum"),
+    "max_at": Text("Maximum reached"),
 }
 
 
@@ -86,7 +78,7 @@ class Dashboard:
 
     def page(self, stream: Stream) -> Response:
         words = {key: render(text, self._language) for key, text in _WORDS.items()}
-        address, kind = quote(stream.slug), Text("Network statistics", "Statistiques du réseau")
+        address, kind = quote(stream.slug), Text("Network statistics")
         heading = tag("div", tag("p", kind, class_="kind"), tag("h1", stream.label, id="label"))
         body = [
             tag("header", heading, self._links(stream), tag("p", id="status")),
@@ -114,7 +106,7 @@ class Dashboard:
             tag("a", each.label, href=quote(slug), aria_current=each is current and "page")
             for slug, each in self._streams.items()
         ]
-        return tag("nav", links, aria_label=Text("Networks", "Réseaux"), class_="tabs")
+        return tag("nav", links, aria_label=Text("Networks"), class_="tabs")
 
     def _data(self, in_columns: bool, stream: Stream, period: str, now: int) -> Response:
         start, end = now - RANGES[period], now + AHEAD_MAX_SECONDS
@@ -141,27 +133,21 @@ def _csv(stream: Stream, period: str, now: int) -> Response:
 
 
 _ABOUT = Text(
-    "Counts that the network announces in reply to LUSERS, collected by Mediabot. "
-    "Times are in your time zone.",
-    "Chiffres annoncés par le réseau en réponse à LUSERS, relevés par Mediabot. "
-    "Les heures sont celles de votre fuseau.",
+    "Counts that the network announces in reply to LUSERS, collected by Mediabot. Times are in "
+    "your time zone."
 )
 
 
 def _panels(address: str) -> list[Element]:
-    periods = [
-        tag("button", Text(label, label.replace("d", "j")), type="button", value=name)
-        for name in RANGES
-        for label in [f"{name[:-1]} {name[-1]}"]
-    ]
-    download = Text("Download CSV", "Télécharger le CSV")
-    summary = Text("Over the period", "Sur la période")
-    observations = Text("Observations", "Observations")
-    no_script = Text("The curves need JavaScript.", "Les courbes demandent JavaScript.")
+    periods = [tag("button", _range_label(name), type="button", value=name) for name in RANGES]
+    download = Text("Download CSV")
+    summary = Text("Over the period")
+    observations = Text("Observations")
+    no_script = Text("The curves need JavaScript.")
     return [
         tag(
             "div",
-            tag("div", periods, id="ranges", role="group", aria_label=Text("Period", "Période")),
+            tag("div", periods, id="ranges", role="group", aria_label=Text("Period")),
             tag("a", download, id="csv", class_="button", href=f"{address}/data.csv"),
             class_="toolbar",
         ),
@@ -182,6 +168,14 @@ def _panels(address: str) -> list[Element]:
             class_="panel",
         ),
     ]
+
+
+def _range_label(name: str) -> Text:
+    """The buttons say `24 h`, where `span` would say `1 d`."""
+    count = name[:-1]
+    if name.endswith("d"):
+        return Text("{days} d", days=count)
+    return Text("{hours} h", hours=count)
 
 
 def _scrolling_table(name: str, label: Text) -> Element:

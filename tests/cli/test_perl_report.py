@@ -26,7 +26,7 @@ def test_each_key_is_placed_once_and_no_secret_is_shown(run):
     assert "line 28: [meta_ai] CLAUDE_MODEL is now [anthropic] MODEL" in renamed
     assert "is now [connection] UNET_CSERVICE_USERNAME" in renamed
     assert "[radio] (there is no radio) HOST" in found["Unused, and safe to delete"]
-    assert "line 5: LANG: expected en or fr" in found["Must be corrected"]
+    assert "line 5: LANG: expected en, " in found["Must be corrected"]
     assert "CONN_SERVER" in found["Must be added"]
     for block in ini.parse(PERL.read_text())[0]:
         assert all(entry.key in report for entry in block.entries)
@@ -35,7 +35,7 @@ def test_each_key_is_placed_once_and_no_secret_is_shown(run):
 
 def test_following_the_report_gives_a_file_that_runs(run, tmp_path):
     added = "[connection]\nCONN_SERVER=irc.test\nCONN_CHANNELS=#lab"
-    text = PERL.read_text().replace("LANG=es", "").replace("[connection]", added)
+    text = PERL.read_text().replace("LANG=eo", "").replace("[connection]", added)
     (tmp_path / "old.conf").write_text(text, encoding="utf-8-sig", newline="\r\n")
     status, report = run("check", "--conf", tmp_path / "old.conf")
     assert (status, "Must be" in report, "The bot can run" in report) == (0, False, True)

@@ -10,6 +10,7 @@ from mediabot import built_in
 from mediabot.config import reader
 from mediabot.config.schema import Setting
 from mediabot.core.commands.registry import Where
+from mediabot.i18n import languages
 from mediabot.store.accounts import Level
 from tests.support.outside import ROOT
 from tests.support.reference import GENERATED, sample_configuration
@@ -37,7 +38,7 @@ def test_the_sample_turns_nothing_on_and_shows_the_real_defaults():
     assert len(values) == sum(len(section.settings) for section in built_in.sections().values())
 
 
-@pytest.mark.parametrize("language", ["en", "fr"])
+@pytest.mark.parametrize("language", languages())
 @pytest.mark.parametrize("command", COMMANDS, ids=lambda command: command.name)
 def test_every_example_runs(make_bot, command, language):
     bot = make_bot(f"[main]\nLANG={language}")
@@ -56,13 +57,6 @@ def test_every_example_runs(make_bot, command, language):
     assert not re.search(r":(Usage|Syntaxe) ?: ", "\n".join(sent))
 
 
-def _placeholders(node):
-    found = (
-        ast.unparse(each.value) for each in ast.walk(node) if isinstance(each, ast.FormattedValue)
-    )
-    return {re.sub(r"\.(en|fr)\b", "", name) for name in found}
-
-
 def _has_words(node):
     parts = node.values if isinstance(node, ast.JoinedStr) else [node]
     constants = (part.value for part in parts if isinstance(part, ast.Constant))
@@ -70,17 +64,13 @@ def _has_words(node):
 
 
 @pytest.mark.parametrize("package", ["core", "features", "services", "store"])
-def test_every_reply_has_both_languages(package):
+def test_no_reply_is_a_plain_string(package):
     for path in (ROOT / "mediabot" / package).rglob("*.py"):
         for call in ast.walk(ast.parse(path.read_text())):
             if not isinstance(call, ast.Call) or not call.args:
                 continue
             name, where = ast.unparse(call.func).rpartition(".")[2], f"{path}:{call.lineno}"
-            if name in {"Text", "Refusal"} and len(call.args) == 2:
-                english, french = call.args
-                assert _placeholders(english) == _placeholders(french), where
-                assert ast.dump(english) != ast.dump(french) or not _has_words(english), where
-            elif name in {"reply", "notice", "say"}:
+            if name in {"reply", "notice", "say"}:
                 assert not any(map(_has_words, call.args)), where
 
 

@@ -101,16 +101,16 @@ def commands_page():
         rows = [
             [
                 f"`{command.usage}`" + "".join(f", `{alias}`" for alias in command.aliases),
-                " ".join([command.help.en, *(each.en for each in conditions(command))]),
+                " ".join([str(command.help), *(str(each) for each in conditions(command))]),
                 f"`{command.example}`" if command.example != command.name else "",
             ]
             for command in feature.commands
         ]
         if rows:
-            parts += [f"## {feature.name}: {feature.summary.en}\n"]
+            parts += [f"## {feature.name}: {feature.summary}\n"]
             parts += [_table(["Syntax and aliases", "Purpose", "Example"], rows)]
     flags = sorted(
-        [f"`+{chanset.name}`", "on" if chanset.default else "off", chanset.description.en]
+        [f"`+{chanset.name}`", "on" if chanset.default else "off", str(chanset.description)]
         for feature in features
         for chanset in feature.chansets
     )

@@ -120,7 +120,7 @@ def _backups(folder: str, keep: int, now: float) -> Finding:
         if os.path.exists(lock) and now - os.path.getmtime(lock) > BACKUP_LATE_SECONDS:
             return degraded("backups", "there is none", fix)
         return fine("backups", "none yet; the bot takes one after a quarter of an hour")
-    ages = [span(now - each.at).en for each in (found[-1], found[0])]
+    ages = [str(span(now - each.at)) for each in (found[-1], found[0])]
     message = f"{len(found)} kept; the newest is {ages[0]} old, and the oldest {ages[1]}"
     is_late = now - found[-1].at > BACKUP_LATE_SECONDS
     return degraded("backups", message, fix) if is_late else fine("backups", message)

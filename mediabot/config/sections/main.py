@@ -2,9 +2,8 @@
 
 from mediabot.config.kinds import PATH, WORDS, Kind, choice, integer, list_of, matching
 from mediabot.config.schema import Section, Setting
-from mediabot.i18n import Language
+from mediabot.i18n import ENGLISH, languages
 
-_LANGUAGE: Kind[Language] = choice("en", "fr")
 _INTERVAL = integer(0, 10_000)
 _HOST_AND_PORT = matching(r"(\[[0-9a-f:]+\]|[a-z0-9._-]+):\d{1,5}", "host:port in lower case")
 
@@ -36,7 +35,13 @@ COMMAND_CHAR = Setting(
     "!",
     "What starts a command in a channel.",
 )
-LANG = Setting(MAIN, "LANG", _LANGUAGE, "en", "The language of replies, but for +LangFR channels.")
+LANG = Setting(
+    MAIN,
+    "LANG",
+    choice(*languages()),
+    ENGLISH,
+    "The language of replies, where no channel or person has chosen another.",
+)
 BOT_NICKS = Setting(
     MAIN, "BOT_NICKS", WORDS, "", "Other bots. Their lines are logged and never answered."
 )

@@ -69,7 +69,7 @@ class Logins:
             if account and current and current.password == account.password:
                 self.remember(current, origin)
                 return current
-        raise Refusal(*passwords.WRONG)
+        raise Refusal(passwords.WRONG)
 
     async def proves(self, secret: str, stored: str, name: str, origin: Origin) -> bool:
         """Check a secret against its hash, as one throttled attempt."""
@@ -119,12 +119,9 @@ class Logins:
     def begin(self, network: Network, user: User, account: Account) -> None:
         state, current = network.state, self._bot.directory.accounts.get(account.id)
         if current is None or current.password != account.password:
-            raise Refusal(*passwords.WRONG)
+            raise Refusal(passwords.WRONG)
         if user.gone or not network.ready or state.users.setdefault(user.key, user) is not user:
-            raise Refusal(
-                "Your nick or connection changed meanwhile; try again.",
-                "Votre pseudo ou votre connexion a changé entre-temps ; réessayez.",
-            )
+            raise Refusal("Your nick or connection changed meanwhile; try again.")
         watched = "" if user.channels or "MONITOR" not in state.isupport.tokens else user.nick
         if watched:
             network.outbox.send("MONITOR", "+", watched)

@@ -53,10 +53,9 @@ class PasswordLeaks:
         if not kept and self._bot.limits.take(("leak", user.source), 1, WARNING_SECONDS):
             IrcCall(self._network, user, room).notice(
                 Text(
-                    f"That looked like a password, so I did not log it. {room.name} saw it: "
-                    "change it, and send such commands in private only.",
-                    f"Cela ressemblait à un mot de passe : je ne l'ai pas gardé. {room.name} "
-                    "l'a vu : changez-le, et n'envoyez ces commandes qu'en privé.",
+                    "That looked like a password, so I did not log it. {channel} saw it: change "
+                    "it, and send such commands in private only.",
+                    channel=room.name,
                 )
             )
         return kept

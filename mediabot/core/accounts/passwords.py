@@ -20,7 +20,7 @@ ATTEMPT_WINDOW_SECONDS = 60
 HASHING_MAX = 8  # Checks waiting at once. More are refused.
 HASHING_RESERVED = 4  # Further checks, for addresses that have logged in before.
 NAME_MAX_CHARS = 64
-WRONG = Text("Wrong name or password.", "Nom ou mot de passe incorrect.")
+WRONG = Text("Wrong name or password.")
 
 Attempt = list[tuple[str, ...]]
 
@@ -62,10 +62,7 @@ class Attempts:
         if self._under_way >= most_under_way or any(
             self._failures.wait(key, *limit) for key in keys
         ):
-            raise Refusal(
-                "Too many attempts. Try again in a minute.",
-                "Trop de tentatives. Réessayez dans une minute.",
-            )
+            raise Refusal("Too many attempts. Try again in a minute.")
         self._under_way += 1
         for key in keys:
             self._failures.take(key, *limit)
@@ -83,16 +80,13 @@ def _host(address: str) -> str:
 
 def check_strength(password: str) -> None:
     if "\ufffd" in password:
-        raise Refusal(
-            "Some characters of that password were lost. Check your client's encoding.",
-            "Des caractères de ce mot de passe sont perdus. Vérifiez l'encodage de votre client.",
-        )
+        raise Refusal("Some characters of that password were lost. Check your client's encoding.")
     fits = PASSWORD_MIN_CHARS <= len(password) <= PASSWORD_MAX_CHARS
     if not fits or not password.isprintable() or " " in password:
         raise Refusal(
-            f"A password is {PASSWORD_MIN_CHARS} to {PASSWORD_MAX_CHARS} characters, no spaces.",
-            f"Un mot de passe fait de {PASSWORD_MIN_CHARS} à {PASSWORD_MAX_CHARS} caractères, "
-            "sans espace.",
+            "A password is {least} to {most} characters, no spaces.",
+            least=PASSWORD_MIN_CHARS,
+            most=PASSWORD_MAX_CHARS,
         )
 
 

@@ -32,19 +32,20 @@ class Needs(NamedTuple):
 
     def describe(self) -> Text:
         if self.level is None:
-            return Text("anyone", "tout le monde")
+            return Text("anyone")
         if self.level is Level.USER:
-            return Text("a login", "être connecté")
+            return Text("a login")
         if self.channel_level is None:
-            return Text(f"{self.level.label}", f"le rang {self.level.label}")
+            return Text("{level}", level=self.level.label)
         return Text(
-            f"{self.level.label}, or level {self.channel_level} on the channel",
-            f"le rang {self.level.label}, ou le niveau {self.channel_level} sur le salon",
+            "{level}, or level {channel_level} on the channel",
+            level=self.level.label,
+            channel_level=self.channel_level,
         )
 
     def refusal(self) -> Refusal:
         wanted = self.describe()
-        return Refusal(f"That needs {wanted.en}.", f"Il faut pour cela {wanted.fr}.")
+        return Refusal("That needs {rights}.", rights=wanted)
 
 
 def channel_level(level: int) -> Needs:

@@ -83,8 +83,9 @@ class Rest(Word):
     def convert(self, call: "Call", word: str) -> str:
         if self._max_bytes and (size := len(word.encode())) > self._max_bytes:
             raise Refusal(
-                f"That is too long: {size} bytes, and the limit is {self._max_bytes}.",
-                f"C'est trop long : {size} octets, pour une limite de {self._max_bytes}.",
+                "That is too long: {size} bytes, and the limit is {most}.",
+                size=size,
+                most=self._max_bytes,
             )
         return word
 
@@ -106,8 +107,10 @@ class Integer(Word):
     def convert(self, call: "Call", word: str) -> int:
         if not self._least <= int(word) <= self._most:
             raise Refusal(
-                f"{self.usage} goes from {self._least} to {self._most}.",
-                f"{self.usage} va de {self._least} à {self._most}.",
+                "{usage} goes from {least} to {most}.",
+                usage=self.usage,
+                least=self._least,
+                most=self._most,
             )
         return int(word)
 
@@ -156,10 +159,9 @@ def parse(call: "Call", arguments: Sequence[Word], text: str) -> tuple[list[Any]
 def wrong_encoding(call: "Call") -> Refusal:
     expected = call.network.config[ENCODING].upper() if call.user else "UTF-8"
     return Refusal(
-        f"I could not read some of those characters: your client's encoding is not {expected}. "
-        f"Set it to {expected}, and send that again.",
-        f"Certains caractères sont illisibles : l'encodage de votre client n'est pas {expected}. "
-        f"Réglez-le sur {expected}, puis recommencez.",
+        "I could not read some of those characters: your client's encoding is not {expected}. Set "
+        "it to {expected}, and send that again.",
+        expected=expected,
     )
 
 
@@ -167,7 +169,7 @@ def an_account(call: "Call", name: str) -> Account:
     if account := call.bot.directory.account_named(name):
         return account
     name = shorten(name, 40)
-    raise Refusal(f"There is no account called {name}.", f"Aucun compte ne s'appelle {name}.")
+    raise Refusal("There is no account called {name}.", name=name)
 
 
 def a_room(call: "Call", name: str) -> "Room":
@@ -179,6 +181,5 @@ def a_room(call: "Call", name: str) -> "Room":
         return room
     name = shorten(name, 60)
     raise Refusal(
-        f"{name} is not a channel of mine that you are in or have rights on.",
-        f"Je n'ai aucun salon {name} où vous vous trouviez ou ayez des droits.",
+        "{channel} is not a channel of mine that you are in or have rights on.", channel=name
     )

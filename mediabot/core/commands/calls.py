@@ -72,7 +72,7 @@ class Call(abc.ABC):
     @property
     def room(self) -> Room:
         if self.subject is None:
-            raise Refusal("Name a channel first.", "Indiquez d'abord un salon.")
+            raise Refusal("Name a channel first.")
         return self.subject
 
     @property
@@ -80,15 +80,24 @@ class Call(abc.ABC):
         """The caller's account, for a command that cannot go on without one."""
         if account := self.account:
             return account
-        raise Refusal(
-            "Log in first, in private: login <user> <password>",
-            "Connectez-vous d'abord, en privé : login <user> <password>",
-        )
+        raise Refusal("Log in first, in private: login <user> <password>")
+
+    @property
+    def local_language(self) -> Language:
+        """The language of the place, whoever is calling."""
+        room = self.origin or self.subject
+        return room.language if room else self.bot.config[LANG]
+
+    @property
+    def private_language(self) -> Language:
+        """The language of a `notice`."""
+        return self.bot.directory.snapshot.language_of(self.account) or self.local_language
 
     @property
     def language(self) -> Language:
-        room = self.origin or self.subject
-        return room.language if room else self.bot.config[LANG]
+        """The language of a `reply`. What a whole channel reads is never in one person's."""
+        is_public = self.origin and self.subject is self.origin
+        return self.local_language if is_public else self.private_language
 
     @property
     def prefix(self) -> str:
@@ -96,7 +105,12 @@ class Call(abc.ABC):
         return self.bot.config[COMMAND_CHAR] if self.origin else ""
 
     def render(self, message: Text | str) -> str:
+        """Word a part of a `reply`."""
         return render(message, self.language)
+
+    def render_private(self, message: Text | str) -> str:
+        """Word a part of a `notice`, or of a private page."""
+        return render(message, self.private_language)
 
     def has(self, needs: Needs, room: Room | None = None) -> bool:
         room = room or self.subject
@@ -127,10 +141,7 @@ class Call(abc.ABC):
         def write(db: Connection) -> T:
             newer = snapshot.take_if_changed(db, known.revision)
             if newer and not still_entitled(known, newer, *ids):
-                raise Refusal(
-                    "Rights have just changed. Try again.",
-                    "Les droits viennent de changer. Réessayez.",
-                )
+                raise Refusal("Rights have just changed. Try again.")
             return query(db, *a, **k)
 
         return await self.bot.directory.change(write)
@@ -151,11 +162,8 @@ class Call(abc.ABC):
         self.bot.pages.pop(self.page_key, None)
         if kept:
             self.bot.pages[self.page_key] = (self, kept, private)
-            hint = Text(
-                f"({len(kept)} more: {self.prefix}more)",
-                f"(encore {len(kept)} : {self.prefix}more)",
-            )
-            texts[-1] += f" {self.render(hint)}"
+            hint = Text("({count} more: {prefix}more)", count=len(kept), prefix=self.prefix)
+            texts[-1] += f" {self.render_private(hint) if private else self.render(hint)}"
         for text in texts:
             (self.notice if private else self.reply)(text)
 
@@ -166,7 +174,7 @@ class Call(abc.ABC):
         if not private:
             return [self.render(line) for line in lines[:PAGE_LINES]], lines[PAGE_LINES:]
         texts: list[str] = []
-        for place, line in enumerate(map(self.render, lines)):
+        for place, line in enumerate(map(self.render_private, lines)):
             separator = " " if texts and texts[-1].endswith(".") else " | "
             joined = texts[-1] + separator + line if texts else ""
             hint_room = "." * MORE_HINT_BYTES * (len(texts) == PAGE_LINES)
@@ -226,7 +234,7 @@ class IrcCall(Call):
 
         asker = Asker(self.caller_key, self._lane(), partial(self._answer_in_channel, private))
         self.network.outbox.say(
-            user.nick, self.render(message), notice=True, guard=veto, asker=asker
+            user.nick, self.render_private(message), notice=True, guard=veto, asker=asker
         )
 
     def _lane(self) -> Lane:
@@ -243,14 +251,14 @@ class IrcCall(Call):
             self._visit.say(f"{nick}: {text}", asker=asker)
         elif self.bot.limits.take(("write first", self.caller_key), 1, WRITE_FIRST_SECONDS):
             advice = Text(
-                f"{nick}: my answer is private, and the server will not let me write to you "
-                f"first. Send /msg {me} more",
-                f"{nick} : ma réponse est privée, et le serveur refuse que je vous écrive en "
-                f"premier. Envoyez /msg {me} more",
+                "{nick}: my answer is private, and the server will not let me write to you first. "
+                "Send /msg {bot} more",
+                nick=nick,
+                bot=me,
             )
             wait = Text(
-                f"{nick}: my answer is private, and follows when the server lets me send it.",
-                f"{nick} : ma réponse est privée, et suivra dès que le serveur le permettra.",
+                "{nick}: my answer is private, and follows when the server lets me send it.",
+                nick=nick,
             )
             can_ask = self._state.isupport.family.replies_are_free
             self._visit.say(advice if can_ask else wait, asker=asker)

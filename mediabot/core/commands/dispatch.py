@@ -28,19 +28,16 @@ WARNING_SECONDS = 30  # Between warnings about one flood.
 HINT_SECONDS = 15  # Between answers to unknown commands, in one channel or to one person.
 CHANNEL_STAFF = channel_level(50)  # A flood must not keep them from dealing with it.
 
-BUG = Text("That failed through a bug of mine.", "Échec dû à un bogue du bot.")
+BUG = Text("That failed through a bug of mine.")
 _NOT_SAVED = {
-    "database_locked": Text("the database is locked", "la base de données est verrouillée"),
-    "disk_full": Text("the disk is full", "le disque est plein"),
-    "disk_error": Text("the disk is failing or full", "le disque est en panne ou plein"),
-    "read_only": Text("the database is read-only", "la base de données est en lecture seule"),
-    "damaged": Text("the database is damaged", "la base de données est endommagée"),
-    "database_lost": Text(
-        "the database was deleted or replaced, so nothing can be saved",
-        "la base a été supprimée ou remplacée, rien ne peut être enregistré",
-    ),
-    "timeout": Text("it took too long", "le délai est dépassé"),
-    "busy": Text("I am too busy", "je suis trop occupé"),
+    "database_locked": Text("the database is locked"),
+    "disk_full": Text("the disk is full"),
+    "disk_error": Text("the disk is failing or full"),
+    "read_only": Text("the database is read-only"),
+    "damaged": Text("the database is damaged"),
+    "database_lost": Text("the database was deleted or replaced, so nothing can be saved"),
+    "timeout": Text("it took too long"),
+    "busy": Text("I am too busy"),
 }
 
 
@@ -83,13 +80,7 @@ class Dispatcher:
 
     def _warn_of_flood(self, call: Call, flooded: object) -> None:
         if self._bot.limits.take(("flood warning", flooded), 1, WARNING_SECONDS):
-            call.notice(
-                Text(
-                    "Too many commands at once: I am skipping some.",
-                    "Trop de commandes à la fois : j'en ignore certaines.",
-                ),
-                private=False,
-            )
+            call.notice(Text("Too many commands at once: I am skipping some."), private=False)
 
     def invoke(self, call: Call, command: Command, text: str) -> None:
         record: Future[int] | None = None
@@ -125,7 +116,7 @@ class Dispatcher:
 
     def _prepare(self, call: Call, command: Command, text: str) -> tuple[list[Any], list[str]]:
         if command.where is Where.PRIVATE and call.origin:
-            raise Refusal("Send me that in private.", "Envoyez-moi cela en privé.")
+            raise Refusal("Send me that in private.")
         if command.where is Where.CHANNEL or (command.where is Where.HERE and not call.origin):
             word, rest = first_word(text)
             # Some networks have `+channels`, and `+Flag` must not be taken for one.
@@ -139,10 +130,7 @@ class Dispatcher:
             call.require(command.needs)
         chanset = command.chanset
         if chanset and call.subject and not call.subject.has(chanset):
-            raise Refusal(
-                f"That needs +{chanset.name} on the channel.",
-                f"Il faut pour cela +{chanset.name} sur le salon.",
-            )
+            raise Refusal("That needs +{flag} on the channel.", flag=chanset.name)
         parsed = arguments.parse(call, command.args, text)
         if command.cooldown:
             key = ("cooldown", command.name, call.origin or call.caller_key)
@@ -167,8 +155,8 @@ class Dispatcher:
         elif isinstance(error, Unavailable):
             log.warning("%s failed: %s", command.name, error)
             code = error.reason.replace("_", " ")
-            cause = _NOT_SAVED.get(error.reason, Text(f"{code}", f"{code}"))
-            call.notice(Text(f"That failed: {cause.en}.", f"Échec : {cause.fr}."), private=False)
+            cause = _NOT_SAVED.get(error.reason, code)
+            call.notice(Text("That failed: {cause}.", cause=cause), private=False)
         else:
             log.error("bug in the command %s", command.name, exc_info=error)
             call.notice(BUG, private=False)
@@ -190,15 +178,10 @@ class Dispatcher:
         usable = {each.name.split()[0] for each in commands if call.has(each.needs)}
         if hint := nearest(fold_accents(word), usable):
             call.notice(
-                Text(f"Did you mean {prefix}{hint}?", f"Vouliez-vous dire {prefix}{hint} ?"),
-                private=False,
+                Text("Did you mean {prefix}{hint}?", prefix=prefix, hint=hint), private=False
             )
         elif not call.origin:  # In a channel, it may be meant for another bot.
-            call.notice(
-                Text(
-                    f"Unknown command. Try {prefix}help", f"Commande inconnue. Essayez {prefix}help"
-                )
-            )
+            call.notice(Text("Unknown command. Try {prefix}help", prefix=prefix))
         if hint or not call.origin:
             self._bot.limits.take(key, 1, HINT_SECONDS)
 
@@ -212,7 +195,7 @@ async def _finish(flow: Flow[None], failed: Callable[[Exception], None]) -> None
 
 def group_usage(call: Call, word: str) -> Text:
     usage, more = call.prefix + call.bot.commands.group_usage(word), f"{call.prefix}help {word}"
-    return Text(f"Usage: {usage}. See {more}", f"Syntaxe : {usage}. Voyez {more}")
+    return Text("Usage: {usage}. See {command}", usage=usage, command=more)
 
 
 def _usage(call: Call, command: Command) -> Text:
@@ -222,7 +205,5 @@ def _usage(call: Call, command: Command) -> Text:
         usage = call.prefix + " ".join(words)
     elif command.example != command.name:
         example = call.prefix + command.example
-        return Text(
-            f"Usage: {usage} - Example: {example}", f"Syntaxe : {usage} - Exemple : {example}"
-        )
-    return Text(f"Usage: {usage}", f"Syntaxe : {usage}")
+        return Text("Usage: {usage} - Example: {example}", usage=usage, example=example)
+    return Text("Usage: {usage}", usage=usage)

@@ -13,11 +13,11 @@ def conditions(command: Command) -> list[Text]:
     found = []
     if command.needs is not ANYONE:
         needs = command.needs.describe()
-        found.append(Text(f"Needs {needs.en}.", f"Il faut {needs.fr}."))
+        found.append(Text("Needs {rights}.", rights=needs))
     if command.where is Where.PRIVATE or command.takes_secret:
-        found.append(Text("In private only.", "En privé seulement."))
+        found.append(Text("In private only."))
     if chanset := command.chanset:
-        found.append(Text(f"With +{chanset.name}.", f"Avec +{chanset.name}."))
+        found.append(Text("With +{flag}.", flag=chanset.name))
     return found
 
 
@@ -26,10 +26,10 @@ def describe(command: Command, prefix: str, language: Language) -> list[str]:
     prefix = "" if command.where is Where.PRIVATE or command.takes_secret else prefix
     details = conditions(command)
     if aliases := ", ".join(command.aliases):
-        details.append(Text(f"Also: {aliases}.", f"Aussi : {aliases}."))
+        details.append(Text("Also: {aliases}.", aliases=aliases))
     if command.example != command.name:
         example = prefix + command.example
-        details.append(Text(f"Example: {example}", f"Exemple : {example}"))
+        details.append(Text("Example: {example}", example=example))
     summary = f"{prefix}{command.usage} - {render(command.help, language)}"
     particulars = " ".join(render(detail, language) for detail in details)
     return [summary, particulars] if particulars else [summary]
@@ -46,9 +46,6 @@ def describe_access(bot: Bot, account: Account) -> list[Text]:
         if account.id in channel.levels
     )
     return [
-        *(
-            Text(f"Services accounts: {line}", f"Comptes de services : {line}")
-            for line in pack(links)
-        ),
-        *(Text(f"Channels: {line}", f"Salons : {line}") for line in pack(levels)),
+        *(Text("Services accounts: {accounts}", accounts=line) for line in pack(links)),
+        *(Text("Channels: {channels}", channels=line) for line in pack(levels)),
     ]

@@ -30,7 +30,7 @@ class Command(NamedTuple):
 
     name: str
     handler: Callable[..., Flow[None] | None]
-    help: Text
+    help: Text | str
     example: str
     feature: str
     args: Sequence[Word] = ()

@@ -21,11 +21,7 @@ CLOSING_MODES = frozenset("spik")
 
 OPEN_HISTORY = Chanset(
     "OpenHistory",
-    Text(
-        "Show newcomers earlier talk, quotes and factoids, even under mode +s, +p, +i or +k.",
-        "Montrer aux nouveaux les propos, citations et définitions d'avant, même en +s, +p, +i "
-        "ou +k.",
-    ),
+    Text("Show newcomers earlier talk, quotes and factoids, even under mode +s, +p, +i or +k."),
 )
 
 
@@ -87,6 +83,5 @@ async def horizon_of(call: Call) -> Horizon:
 
 def before_you_came() -> Refusal:
     return Refusal(
-        "This channel is not public, so what dates from before you came needs a level on it.",
-        "Ce salon n'est pas public : il faut un niveau pour voir ce qui précède votre arrivée.",
+        "This channel is not public, so what dates from before you came needs a level on it."
     )

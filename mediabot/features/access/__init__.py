@@ -24,16 +24,13 @@ from mediabot.plugin import (
 
 IGNORES_MAX = 200  # For a network, and for each channel.
 
-feature = Feature("access", Text("channel levels and ignores", "niveaux de salon et exclusions"))
+feature = Feature("access", Text("channel levels and ignores"))
 
 
 def _require_rank(call: Call, account: Account, level: int) -> None:
     levels = call.room.registration.levels
     if channel_rank(call.actor, levels) <= max(level, levels.get(account.id, 0)):
-        raise Refusal(
-            "You can only give or take levels below your own.",
-            "Vous ne pouvez donner ou retirer que des niveaux inférieurs au vôtre.",
-        )
+        raise Refusal("You can only give or take levels below your own.")
 
 
 def _a_future_member(call: Call, name: str) -> Account:
@@ -43,14 +40,13 @@ def _a_future_member(call: Call, name: str) -> Account:
     except Refusal as unknown:
         advice = f"{call.prefix}adduser"
         raise Refusal(
-            f"{unknown.text.en} A Master makes one with {advice}",
-            f"{unknown.text.fr} Un Master peut le créer avec {advice}",
+            "{refusal} A Master makes one with {command}", refusal=unknown.text, command=advice
         ) from None
 
 
 @feature.command(
     "add",
-    Text("Give an account a level on a channel.", "Donner à un compte un niveau sur un salon."),
+    Text("Give an account a level on a channel."),
     example="add #lab ben 100",
     args=[Word("user", _a_future_member), Integer("level", 0, CHANNEL_OWNER)],
     needs=channel_level(400),
@@ -64,7 +60,7 @@ async def grant(call: Call, account: Account, level: int) -> None:
 
 @feature.command(
     "del",
-    Text("Take away an account's level on a channel.", "Retirer à un compte son niveau de salon."),
+    Text("Take away an account's level on a channel."),
     example="del #lab ben",
     args=[Word("user", an_account)],
     needs=channel_level(400),
@@ -83,17 +79,12 @@ def _an_account_or_nick(call: Call, word: str) -> Account:
     is_member = user is not None and call.room.channel in user.channels
     if user and is_member and (account := call.bot.logins.account_of(call.network, user)):
         return account
-    raise Refusal(
-        "Nobody of that nick is logged in there.", "Personne n'y est connecté sous ce pseudo."
-    )
+    raise Refusal("Nobody of that nick is logged in there.")
 
 
 @feature.command(
     "access",
-    Text(
-        "Show the levels on a channel: everyone's, an account's, or that of `=nick`.",
-        "Afficher les niveaux d'un salon : tous, celui d'un compte ou celui de `=pseudo`.",
-    ),
+    Text("Show the levels on a channel: everyone's, an account's, or that of `=nick`."),
     example="access #lab ben",
     args=[Word("user", _an_account_or_nick, optional=True)],
     where=Where.CHANNEL,
@@ -106,19 +97,15 @@ def access(call: Call, account: Account | None) -> None:
         return
     ranked = sorted(call.room.registration.levels.items(), key=lambda item: -item[1])
     lines = pack(f"{call.bot.directory.accounts[held].name} {level}" for held, level in ranked)
-    nobody = Text("Nobody has a level there.", "Personne n'y a de niveau.")
+    nobody = Text("Nobody has a level there.")
     call.page(lines or [nobody], private=True)
 
 
 def _level_of(account: Account, room: Room) -> Text:
     name, level = account.name, room.registration.levels.get(account.id)
     if level is None:
-        return Text(
-            f"{name} has no level on {room.name}.", f"{name} n'a pas de niveau sur {room.name}."
-        )
-    return Text(
-        f"{name} has level {level} on {room.name}.", f"{name} a le niveau {level} sur {room.name}."
-    )
+        return Text("{name} has no level on {channel}.", name=name, channel=room.name)
+    return Text("{name} has level {level} on {channel}.", name=name, level=level, channel=room.name)
 
 
 def _a_mask(call: Call, word: str) -> str:
@@ -132,10 +119,7 @@ _PLACE = Word("#channel", a_room, optional=True)
 
 @feature.command(
     "ignore",
-    Text(
-        "Pay no heed to a mask, in one channel or on the whole network.",
-        "Ne plus tenir compte d'un masque, dans un salon ou sur tout le réseau.",
-    ),
+    Text("Pay no heed to a mask, in one channel or on the whole network."),
     example="ignore *!*@spam.example",
     args=[_PLACE, Word("hostmask", _a_mask)],
     needs=MASTER,
@@ -145,16 +129,16 @@ async def ignore(call: Call, room: Room | None, mask: str) -> None:
     if not mask.strip("*?!@.") or (
         call.user and network.state.isupport.matches(mask, call.user.source)
     ):
-        raise Refusal("That mask would silence you too.", "Ce masque vous ferait taire aussi.")
+        raise Refusal("That mask would silence you too.")
     if len((room or network).ignores) >= IGNORES_MAX:
-        raise Refusal("That ignore list is full.", "Cette liste d'exclusions est pleine.")
+        raise Refusal("That ignore list is full.")
     await call.change(channel_queries.ignore, network.name, room.id if room else None, mask)
-    call.notice(Text(f"Ignoring {mask}", f"J'ignore {mask}"))
+    call.notice(Text("Ignoring {mask}", mask=mask))
 
 
 @feature.command(
     "unignore",
-    Text("Undo `ignore`.", "Annuler `ignore`."),
+    Text("Undo `ignore`."),
     example="unignore *!*@spam.example",
     args=[_PLACE, Word("hostmask", _a_mask)],
     needs=MASTER,
@@ -162,16 +146,16 @@ async def ignore(call: Call, room: Room | None, mask: str) -> None:
 async def unignore(call: Call, room: Room | None, mask: str) -> None:
     place = room.id if room else None
     if not await call.change(channel_queries.unignore, call.network.name, place, mask):
-        raise Refusal(f"{mask} is not ignored there.", f"{mask} n'y est pas ignoré.")
-    call.notice(Text(f"Listening to {mask} again.", f"J'écoute de nouveau {mask}."))
+        raise Refusal("{mask} is not ignored there.", mask=mask)
+    call.notice(Text("Listening to {mask} again.", mask=mask))
 
 
 @feature.command(
     "ignores",
-    Text("List the ignored masks.", "Lister les masques ignorés."),
+    Text("List the ignored masks."),
     args=[_PLACE],
     needs=MASTER,
 )
 def list_ignores(call: Call, room: Room | None) -> None:
-    nobody = Text("Nobody is ignored there.", "Personne n'y est ignoré.")
+    nobody = Text("Nobody is ignored there.")
     call.page(pack((room or call.network).ignores) or [nobody], private=True)

@@ -27,12 +27,12 @@ from mediabot.services.reloading import reload_settings
 CTCP_PER_PERSON = (3, 30)  # So many answers in so many seconds.
 CTCP_PER_NETWORK = (6, 30)
 
-feature = Feature("basics", Text("the bot itself", "le bot lui-même"))
+feature = Feature("basics", Text("the bot itself"))
 
 
 @feature.command(
     "echo",
-    Text("Repeat some text.", "Répéter un texte."),
+    Text("Repeat some text."),
     example="echo hello",
     args=[Rest("text")],
 )
@@ -40,24 +40,18 @@ def echo(call: Call, text: str) -> None:
     call.reply(text)
 
 
-@feature.command("version", Text("Show the bot's version.", "Afficher la version du bot."))
+@feature.command("version", Text("Show the bot's version."))
 def version(call: Call) -> None:
     call.reply(f"Mediabot {__version__}")
 
 
-@feature.command(
-    "uptime", Text("Say how long the bot has run.", "Dire depuis quand le bot tourne.")
-)
+@feature.command("uptime", Text("Say how long the bot has run."))
 def uptime(call: Call) -> None:
     running = span(call.bot.loop.clock.monotonic() - call.bot.started_at)
-    call.reply(Text(f"Up for {running.en}.", f"En marche depuis {running.fr}."))
+    call.reply(Text("Up for {duration}.", duration=running))
 
 
-@feature.command(
-    "status",
-    Text("Show the health of the process.", "Afficher l'état du processus."),
-    needs=MASTER,
-)
+@feature.command("status", Text("Show the health of the process."), needs=MASTER)
 def status(call: Call) -> None:
     bot, usage = call.bot, resource.getrusage(resource.RUSAGE_SELF)
     running = span(bot.loop.clock.monotonic() - bot.started_at)
@@ -65,8 +59,11 @@ def status(call: Call) -> None:
     cpu, memory = usage.ru_utime + usage.ru_stime, usage.ru_maxrss // 1024
     lines = [
         Text(
-            f"{what}: up {running.en}, CPU {cpu:.1f} s, peak memory {memory} MiB.",
-            f"{what} : actif depuis {running.fr}, CPU {cpu:.1f} s, pic de mémoire {memory} Mio.",
+            "{version}: up {duration}, CPU {cpu:.1f} s, peak memory {memory} MiB.",
+            version=what,
+            duration=running,
+            cpu=cpu,
+            memory=memory,
         )
     ]
     for network in bot.networks.values():
@@ -77,32 +74,34 @@ def status(call: Call) -> None:
 def _network_status(network: Network) -> list[Text]:
     name, state, outbox = network.name, network.state, network.outbox
     if not network.ready:
-        return [Text(f"{name}: not connected.", f"{name} : non connecté.")]
+        return [Text("{network}: not connected.", network=name)]
     nick, channels, users = state.me.nick, len(state.channels), len(state.users) - 1
     lag, queued, dropped = round(network.lag * 1000), outbox.depth, outbox.dropped.total()
     family, interval = state.isupport.family.name, round(outbox.wire.pacer.pace.line_seconds * 1000)
     lines = [
         Text(
-            f"{name}: {nick}, channels {channels}, users {users}, lag {lag} ms, queue {queued}, "
-            f"dropped {dropped}, server {family}, {interval} ms a line.",
-            f"{name} : {nick}, salons {channels}, utilisateurs {users}, latence {lag} ms, "
-            f"file {queued}, abandons {dropped}, serveur {family}, {interval} ms par ligne.",
+            "{network}: {nick}, channels {channels}, users {users}, lag {lag} ms, queue {queued}, "
+            "dropped {dropped}, server {family}, {interval} ms a line.",
+            network=name,
+            nick=nick,
+            channels=channels,
+            users=users,
+            lag=lag,
+            queued=queued,
+            dropped=dropped,
+            family=family,
+            interval=interval,
         )
     ]
     if outbox.is_behind:
         wait = span(outbox.lanes.longest_wait())
-        lines.append(
-            Text(
-                f"Backlog: the oldest line has waited {wait.en}.",
-                f"Retard : la plus ancienne ligne attend depuis {wait.fr}.",
-            )
-        )
+        lines.append(Text("Backlog: the oldest line has waited {duration}.", duration=wait))
     return lines
 
 
 @feature.command(
     "say",
-    Text("Speak in a channel through the bot.", "Parler dans un salon par la voix du bot."),
+    Text("Speak in a channel through the bot."),
     example="say #lab Welcome!",
     args=[Rest("text")],
     needs=ADMINISTRATOR,
@@ -110,13 +109,13 @@ def _network_status(network: Network) -> list[Text]:
 )
 def say(call: Call, text: str, action: bool = False) -> None:
     if call.room.channel is None:
-        raise Refusal(f"I am not in {call.room.name}.", f"Je ne suis pas sur {call.room.name}.")
+        raise Refusal("I am not in {channel}.", channel=call.room.name)
     Visit(call.room).say(text, action=action, guard=call.lost_rights)
 
 
 @feature.command(
     "act",
-    Text("Make the bot act in a channel, as /me does.", "Faire agir le bot, comme /me."),
+    Text("Make the bot act in a channel, as /me does."),
     example="act #lab waves",
     args=[Rest("text")],
     needs=ADMINISTRATOR,
@@ -126,18 +125,14 @@ def act(call: Call, text: str) -> None:
     say(call, text, action=True)
 
 
-@feature.command(
-    "rehash",
-    Text("Read the configuration file again.", "Relire le fichier de configuration."),
-    needs=MASTER,
-)
+@feature.command("rehash", Text("Read the configuration file again."), needs=MASTER)
 def rehash(call: Call) -> None:
     reload_settings(call)
 
 
 @feature.command(
     "die",
-    Text("Stop the bot.", "Arrêter le bot."),
+    Text("Stop the bot."),
     example="die back soon",
     args=[Rest("reason", optional=True)],
     needs=MASTER,

@@ -47,9 +47,7 @@ else:
 KEY_MAX_CHARS = 64
 
 feature = Feature(
-    "channels",
-    Text("channels and their settings", "les salons et leurs réglages"),
-    chansets=[LANG_FR, NO_COLORS, DID_YOU_MEAN],
+    "channels", Text("channels and their settings"), chansets=[LANG_FR, NO_COLORS, DID_YOU_MEAN]
 )
 
 # What follows `key`, a mistyping of it, or a mode that takes a key.
@@ -58,7 +56,7 @@ _KEY = re.compile(
     r"[ =:]+(?!(?:on|off|none)$)(.+)",
     re.IGNORECASE,
 )
-_SAVED = Text("Saved.", "Enregistré.")
+_SAVED = Text("Saved.")
 
 
 def _a_channel_name(call: Call, word: str) -> str:
@@ -69,10 +67,7 @@ def _a_channel_name(call: Call, word: str) -> str:
 
 @feature.command(
     "addchan",
-    Text(
-        "Register a channel and join it. The user, or else you, gets level 500 there.",
-        "Enregistrer un salon et le rejoindre. L'utilisateur, ou vous, y reçoit le niveau 500.",
-    ),
+    Text("Register a channel and join it. The user, or else you, gets level 500 there."),
     example="addchan #owls ben",
     args=[Word("#channel", _a_channel_name), Word("user", an_account, optional=True)],
     needs=ADMINISTRATOR,
@@ -84,16 +79,16 @@ async def add_channel(call: Call, name: str, owner: Account | None) -> None:
     def register(db: Connection) -> None:
         added = channel_queries.register(db, network.name, [name], fold, now)
         if not added:
-            raise Refusal(f"{name} is already registered.", f"{name} est déjà enregistré.")
+            raise Refusal("{channel} is already registered.", channel=name)
         channel_queries.grant(db, added[0], owner_id, CHANNEL_OWNER)
 
     await call.change(register)
-    call.notice(Text(f"{name} is registered.", f"{name} est enregistré."))
+    call.notice(Text("{channel} is registered.", channel=name))
 
 
 @feature.command(
     "join",
-    Text("Go back into a registered channel.", "Revenir dans un salon enregistré."),
+    Text("Go back into a registered channel."),
     example="join #lab",
     needs=CHANNEL_MANAGER,
     where=Where.CHANNEL,
@@ -105,14 +100,14 @@ async def join(call: Call) -> None:
     elif room.channel is None and call.network.state.may_join:  # Before the next retry.
         call.network.outbox.send("JOIN", room.name, *room.registration.join_key.split())
     if room.channel:
-        call.notice(Text(f"I am in {room.name}.", f"Je suis sur {room.name}."))
+        call.notice(Text("I am in {channel}.", channel=room.name))
     else:
-        call.notice(Text(f"Joining {room.name}.", f"Je rejoins {room.name}."))
+        call.notice(Text("Joining {channel}.", channel=room.name))
 
 
 @feature.command(
     "part",
-    Text("Leave a channel, until `join`.", "Quitter un salon, jusqu'à un `join`."),
+    Text("Leave a channel, until `join`."),
     example="part #lab",
     needs=channel_level(CHANNEL_OWNER),
     where=Where.CHANNEL,
@@ -120,19 +115,19 @@ async def join(call: Call) -> None:
 async def part(call: Call) -> None:
     room = call.room
     await call.change(channel_queries.set_field, room.id, "auto_join", False)
-    call.notice(Text(f"Leaving {room.name}.", f"Je quitte {room.name}."))
+    call.notice(Text("Leaving {channel}.", channel=room.name))
     if room.channel:  # Last, since the caller's login may end with it.
         call.network.outbox.query("PART", room.name)
 
 
 @feature.command(
     "chanlist",
-    Text("List the registered channels.", "Lister les salons enregistrés."),
+    Text("List the registered channels."),
     aliases=["channels", "channellist"],
     needs=MASTER,
 )
 def list_channels(call: Call) -> None:
-    absent = call.render(Text("absent", "absent"))
+    absent = call.render_private(Text("absent"))
     lines = [
         f"{name}: {line}" if len(call.bot.networks) > 1 else line
         for name, network in call.bot.networks.items()
@@ -141,12 +136,12 @@ def list_channels(call: Call) -> None:
             for _, room in sorted(network.rooms.items())
         )
     ]
-    call.page(lines or [Text("No channel yet.", "Aucun salon pour l'instant.")], private=True)
+    call.page(lines or [Text("No channel yet.")], private=True)
 
 
 @feature.command(
     "chaninfo",
-    Text("Show a channel's registration.", "Afficher l'enregistrement d'un salon."),
+    Text("Show a channel's registration."),
     example="chaninfo #lab",
     where=Where.CHANNEL,
 )
@@ -158,8 +153,8 @@ def channel_info(call: Call) -> None:
     ]
     owners = owners if sees_whole_history(call) else []
     lines: list[Text | str] = [
-        Text(f"{room.name} was registered {since}.", f"{room.name} a été enregistré le {since}."),
-        *(Text(f"Owners: {line}", f"Propriétaires : {line}") for line in pack(owners)),
+        Text("{channel} was registered {date}.", channel=room.name, date=since),
+        *(Text("Owners: {names}", names=line) for line in pack(owners)),
         *pack(filter(None, [record.description])),
     ]
     if call.has(CHANNEL_MANAGER):
@@ -177,9 +172,7 @@ def _flags(call: Call, room: Room) -> str:
     "chanset",
     Text(
         "Show a channel's flags, or set: +Flag, -Flag, key <key|none>, chanmode <+modes|none>, "
-        "description <text>, auto_join <on|off>.",
-        "Afficher les options d'un salon, ou régler : +Option, -Option, key <clé|none>, "
-        "chanmode <+modes|none>, description <texte>, auto_join <on|off>.",
+        "description <text>, auto_join <on|off>."
     ),
     example="chanset #lab +NoColors",
     args=[Word("setting", optional=True), Rest("value", max_bytes=300, optional=True).hiding(_KEY)],
@@ -197,8 +190,8 @@ async def chanset(call: Call, setting: str | None, value: str | None) -> None:
         done = " ".join("-+"[enabled] + name for name, enabled in flags.items())
         if value:  # The audit trail already has the first flag.
             call.bot.dispatcher.audit(call, "chanset", done)
-        now = Text(f"{room.name} is now {done}.", f"{room.name} est désormais {done}.")
-        call.notice(" ".join(map(call.render, [now, *_still_needed(call, flags)])))
+        now = Text("{channel} is now {flags}.", channel=room.name, flags=done)
+        call.notice(" ".join(map(call.render_private, [now, *_still_needed(call, flags)])))
         return
     match setting.lower(), value.lower():
         case "key", key if key:
@@ -222,7 +215,7 @@ async def chanset(call: Call, setting: str | None, value: str | None) -> None:
 
 def _still_needed(call: Call, flags: dict[str, bool]) -> list[Text]:
     return [
-        Text(f"+{name} also needs {lack.en}.", f"+{name} demande aussi {lack.fr}.")
+        Text("+{flag} also needs {requirement}.", flag=name, requirement=lack)
         for name, enabled in flags.items()
         if enabled and (lack := call.bot.chansets[name.lower()].lacks(call.room))
     ]
@@ -242,10 +235,7 @@ async def _keep_modes(call: Call, text: str) -> None:
             )
     else:
         call.notice(
-            Text(
-                f"Saved. I will set them once I am an operator on {room.name}.",
-                f"Enregistré. Je les mettrai quand je serai opérateur sur {room.name}.",
-            )
+            Text("Saved. I will set them once I am an operator on {channel}.", channel=room.name)
         )
 
 
@@ -253,8 +243,7 @@ def _a_key(call: Call, key: str) -> str:
     longest = min(KEY_MAX_CHARS, call.network.state.isupport.number("KEYLEN", KEY_MAX_CHARS))
     if len(key) > longest or not key.isprintable() or set(key) & set(" ,:"):
         raise Refusal(
-            f"A key is one word of up to {longest} characters, with no comma or colon.",
-            f"Une clé est un mot d'au plus {longest} caractères, sans virgule ni deux-points.",
+            "A key is one word of up to {most} characters, with no comma or colon.", most=longest
         )
     return key
 
@@ -284,6 +273,4 @@ def _a_flag(call: Call, word: str) -> tuple[str, bool]:
         return found.name, word[0] == "+"
     hint, word = nearest(word[1:].lower(), chansets), shorten(word, 40)
     advice = word[0] + chansets[hint].name if hint else f"{call.prefix}help chansets"
-    raise Refusal(
-        f"There is no flag {word}. Try {advice}", f"{word} n'existe pas. Essayez {advice}"
-    )
+    raise Refusal("There is no flag {word}. Try {command}", word=word, command=advice)

@@ -12,6 +12,7 @@ from mediabot.plugin import (
     IrcCall,
     LazyModule,
     Outcome,
+    Series,
     Stage,
     Text,
     Timer,
@@ -48,10 +49,7 @@ _HEAVY_MODULES = (  # Each after those that it imports.
 
 feature = Feature(
     "council",
-    Text(
-        "in a +MetaAI channel, address me with any question, `your sources?` or `/forget`",
-        "sur un salon +MetaAI, adressez-moi une question, `tes sources ?` ou `/oublie`",
-    ),
+    Text("in a +MetaAI channel, address me with any question, `your sources?` or `/forget`"),
     chansets=[META_AI],
     settings=SECTIONS,
     pages=lambda: pages.PAGES,
@@ -136,9 +134,8 @@ def _explain_silence(bot: Bot, said: events.Said) -> None:
         call.needs, command = CHANNEL_MANAGER, f"{call.prefix}chanset +{META_AI.name}"
         call.notice(
             Text(
-                f"To have questions answered here, set up an AI provider and give: {command}",
-                f"Pour que je réponde aux questions ici, configurez un fournisseur d'IA, puis : "
-                f"{command}",
+                "To have questions answered here, set up an AI provider and give: {command}",
+                command=command,
             )
         )
 
@@ -154,10 +151,7 @@ def follow_speaker(bot: Bot, event: events.Renamed) -> Outcome:
 
 @feature.command(
     "aiusage",
-    Text(
-        "Show the AI requests, calls and tokens spent today, or over some days.",
-        "Afficher les requêtes, appels et jetons d'IA dépensés aujourd'hui, ou sur quelques jours.",
-    ),
+    Text("Show the AI requests, calls and tokens spent today, or over some days."),
     example="aiusage 7",
     args=[Integer("days", 1, 400, optional=True)],
     needs=ADMINISTRATOR,
@@ -166,16 +160,17 @@ async def usage(call: Call, days: int | None) -> None:
     today, days = day_of(call.bot.now()), days or 1
     used = sum((await call.db.read(spending.requests_on, today)).values())
     limit = call.bot.config[DAILY_LIMIT] or "∞"
-    items = [Text(f"Requests today: {used}/{limit}", f"Requêtes du jour : {used}/{limit}")]
+    items = [Text("Requests today: {used}/{limit}", used=used, limit=limit)]
     for name, calls, failures, read, written in await call.db.read(
         spending.totals, today - days + 1
     ):
-        items.append(
-            Text(
-                f"{name}, {days} d: {calls} calls ({failures} failed)"
-                + f", tokens {read} in, {written} out" * bool(read),
-                f"{name}, {days} j : {calls} appels ({failures} en échec)"
-                + f", jetons {read} lus, {written} écrits" * bool(read),
-            )
+        spent = Text(
+            "{name}, {days} d: {calls} calls ({failures} failed)",
+            name=name,
+            days=days,
+            calls=calls,
+            failures=failures,
         )
-    call.page(pack(map(call.render, items), " | "), private=True)
+        tokens = Text("tokens {read} in, {written} out", read=read, written=written)
+        items.append(Series([spent, tokens], ", ") if read else spent)
+    call.page(pack(map(call.render_private, items), " | "), private=True)

@@ -24,7 +24,6 @@ from mediabot.plugin import (
     any_done,
     events,
     plain,
-    render,
     shorten,
 )
 from mediabot.services.ai import META_AI
@@ -56,10 +55,7 @@ WAIT_MAX_SECONDS = 90  # A question that waits longer is refused.
 REFUSAL_SECONDS = 30  # Between two of the same refusal to one person.
 SHIELD_BYTES = 3  # What the outbox may put before a line that looks like a command.
 
-_BUSY = Text(
-    "I have too many questions waiting. Ask again shortly.",
-    "J'ai trop de questions en attente. Redemandez dans un instant.",
-)
+_BUSY = Text("I have too many questions waiting. Ask again shortly.")
 
 
 class _Job(IrcCall):
@@ -75,7 +71,7 @@ class _Job(IrcCall):
         self.asked_as = self.speaker  # Its proofs are lost if the client leaves.
 
     @property
-    def language(self) -> Language:
+    def local_language(self) -> Language:
         return language_of(self.text, self.place.language)
 
     @property
@@ -115,10 +111,7 @@ class Conversations:
             return
         try:
             if self._loops.is_looping((job.place, job.caller_key), job.text.casefold()):
-                raise Refusal(
-                    "This looks like two bots talking, so I am pausing for a minute.",
-                    "On dirait deux bots qui se répondent : je fais une pause d'une minute.",
-                )
+                raise Refusal("This looks like two bots talking, so I am pausing for a minute.")
             if not await self._answer_locally(job):
                 self._enqueue(job)
         except (Refusal, Unavailable) as error:
@@ -136,12 +129,7 @@ class Conversations:
         except Unavailable as error:
             self._refuse(job, error)
         else:
-            job.notice(
-                Text(
-                    "I have forgotten your questions here, and my answers to them.",
-                    "J'ai oublié vos questions sur ce salon, et mes réponses.",
-                )
-            )
+            job.notice(Text("I have forgotten your questions here, and my answers to them."))
 
     def withdraw_all_of(self, person: Person) -> None:
         for job in list(self._jobs):
@@ -175,11 +163,9 @@ class Conversations:
         last = next((each for each in reversed(remembered) if each.subject), None)
         if last and last.citations:
             return [layout.citation_line(c, job.language, job.line_bytes) for c in last.citations]
-        none = Text(
-            "My last answer here had no sources.", "Ma dernière réponse était sans sources."
-        )
+        none = Text("My last answer here had no sources.")
         if not remembered:
-            none = Text("I remember no answer here.", "Je ne me souviens d'aucune réponse ici.")
+            none = Text("I remember no answer here.")
         return [f"{job.user.nick}: {job.render(none)}"]
 
     def _enqueue(self, job: _Job) -> None:
@@ -187,7 +173,7 @@ class Conversations:
         here = sum(other.place is job.place for other in self._jobs)
         own = sum(other.caller_key == job.caller_key for other in self._jobs)
         if here >= CHANNEL_JOBS_MAX or own >= ASKER_JOBS_MAX or len(self._jobs) >= JOBS_MAX:
-            raise Refusal(*_BUSY)
+            raise Refusal(_BUSY)
         self._jobs.append(job)
         self._start_next()
         if job in self._jobs and not job.task:
@@ -196,7 +182,7 @@ class Conversations:
     def _give_up_waiting(self, job: _Job) -> None:
         if job in self._jobs and not job.task:
             self._jobs.remove(job)
-            self._refuse(job, Refusal(*_BUSY))
+            self._refuse(job, Refusal(_BUSY))
 
     def _start_next(self) -> None:
         for job in self._jobs:
@@ -277,6 +263,6 @@ class Conversations:
             text = error.text
         else:
             log.warning("the council failed: %s", error)
-            text = Text("My database is unavailable.", "Ma base de données est indisponible.")
+            text = Text("My database is unavailable.")
         if self._bot.limits.take(("council", job.caller_key, text), 1, REFUSAL_SECONDS):
-            job.notice(render(text, job.language))
+            job.notice(text)

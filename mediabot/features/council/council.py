@@ -44,12 +44,10 @@ class Council:
         providers = self._models.providers
         resting = {each.name: each.health.resting for each in providers if each.health.resting}
         if not self._bot.config[ai_settings.ENABLED]:
-            raise Refusal("The AI council is switched off.", "Le conseil d'IA est désactivé.")
+            raise Refusal("The AI council is switched off.")
         if len(providers) < max(1, self._models.quorum):
             raise Refusal(
-                "Too few AI providers are set up. The bot's operator can run: mediabot probe",
-                "Trop peu de fournisseurs d'IA sont configurés. L'opérateur du bot peut lancer : "
-                "mediabot probe",
+                "Too few AI providers are set up. The bot's operator can run: mediabot probe"
             )
         if len(providers) - len(resting) < self._models.quorum:
             raise wording.failed(resting)

@@ -79,15 +79,13 @@ def public_answer(bot: Bot, question: str, prefix: str, language: Language) -> l
         return [render(reply, language)]
     if _ABOUT_CUTOFF.search(line):
         unknown = Text(
-            "I know no training cutoff: each model that I ask has its own, and does not report it.",
-            "Je ne connais pas de date de fin d'entraînement : chaque modèle que j'interroge a la "
-            "sienne, et ne la communique pas.",
+            "I know no training cutoff: each model that I ask has its own, and does not report it."
         )
         return [render(unknown, language)]
     if _ABOUT_ABILITIES.fullmatch(line):
         abilities = Text(
-            f"I answer questions put to me like this one. For the rest, see {prefix}help",
-            f"Je réponds aux questions que l'on m'adresse ainsi. Pour le reste : {prefix}help",
+            "I answer questions put to me like this one. For the rest, see {prefix}help",
+            prefix=prefix,
         )
         return [render(abilities, language)]
     if _ABOUT_SETUP.fullmatch(line):
@@ -107,15 +105,13 @@ def tell_chanset(call: Call, question: str) -> bool:
         return False
     if not flags:
         name = shorten(names[0], 40)
-        raise Refusal(f"I have no flag called +{name}.", f"Je n'ai pas d'option +{name}.")
+        raise Refusal("I have no flag called +{name}.", name=name)
     flag = flags[0]
     if not channels and not _STATE.search(folded):
-        call.notice(f"+{flag.name}: {call.render(flag.description)}")
+        call.notice(f"+{flag.name}: {call.render_private(flag.description)}")
         return True
     if len(flags) > 1 or len(channels) > 1:
-        raise Refusal(
-            "Ask about one flag on one channel.", "Indiquez une seule option et un seul salon."
-        )
+        raise Refusal("Ask about one flag on one channel.")
     room = call.origin
     if channels:
         room = call.network.room(channels[0]) or call.network.room(channels[0].rstrip("?!.;:"))
@@ -123,14 +119,11 @@ def tell_chanset(call: Call, question: str) -> bool:
     if not (call.has(CHANNEL_MANAGER, room) if room else call.has(ADMINISTRATOR)) and call.actor:
         raise CHANNEL_MANAGER.refusal()
     if room is None:
-        raise Refusal("That channel is not registered.", "Ce salon n'est pas enregistré.")
+        raise Refusal("That channel is not registered.")
     call.subject, call.needs = room, CHANNEL_MANAGER
-    state = Text("enabled", "activé") if room.has(flag) else Text("disabled", "désactivé")
+    state = Text("enabled") if room.has(flag) else Text("disabled")
     call.notice(
-        Text(
-            f"+{flag.name} is {state.en} on {room.name}.",
-            f"+{flag.name} est {state.fr} sur {room.name}.",
-        )
+        Text("+{flag} is {state} on {channel}.", flag=flag.name, state=state, channel=room.name)
     )
     return True
 
@@ -148,8 +141,7 @@ def _command_help(bot: Bot, question: str, prefix: str, language: Language) -> l
         return describe(command, prefix, language) if command else []
     usage = prefix + bot.commands.group_usage(name)
     details = Text(
-        f"{usage}. For their arguments: {prefix}help {name}",
-        f"{usage}. Pour leurs arguments : {prefix}help {name}",
+        "{usage}. For their arguments: {prefix}help {name}", usage=usage, prefix=prefix, name=name
     )
     return [
         *(describe(command, prefix, language)[:1] if command else ()),
@@ -160,25 +152,21 @@ def _command_help(bot: Bot, question: str, prefix: str, language: Language) -> l
 def _setup(bot: Bot) -> list[Text]:
     models = bot.service(Models)
     if not models.providers:
-        return [Text("I am an IRC bot with no AI model set up.", "Je suis un bot IRC, sans IA.")]
+        return [Text("I am an IRC bot with no AI model set up.")]
     names = ", ".join(f"{each.name} ({each.model})" for each in models.providers)
-    sentences = [
-        Text(
-            f"I am an IRC bot, set up to ask {names}.", f"Je suis un bot IRC qui interroge {names}."
-        )
-    ]
+    sentences = [Text("I am an IRC bot, set up to ask {names}.", names=names)]
     if len(models.providers) > 1:
         writer, quorum = models.by_preference(models.providers)[0].name, models.quorum
         sentences.append(
             Text(
-                f"These separate models are asked in parallel; any can fail, and {quorum} must "
-                f"reply. The answer is written by {writer}, or by another if it fails.",
-                f"Ces modèles distincts sont consultés en parallèle ; le quorum est de {quorum}. "
-                f"La synthèse revient à {writer}, ou à un autre s'il échoue.",
+                "These separate models are asked in parallel; any can fail, and {quorum} must "
+                "reply. The answer is written by {writer}, or by another if it fails.",
+                quorum=quorum,
+                writer=writer,
             )
         )
     has_openai = any(each.name == "openai" for each in models.providers)
     engine = engine_name(bot.config) or ("OpenAI" if has_openai else "")
     if engine and bot.config[WEB_MODE] != "off":
-        return [*sentences, Text(f"I research with {engine}.", f"Je cherche avec {engine}.")]
-    return [*sentences, Text("I do no research.", "Je ne fais pas de recherches.")]
+        return [*sentences, Text("I research with {engine}.", engine=engine)]
+    return [*sentences, Text("I do no research.")]

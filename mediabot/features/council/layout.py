@@ -24,7 +24,7 @@ def _size(text: str) -> int:
 
 def quoted(text: str, language: Language, max_bytes: int) -> str:
     text = shorten(without_links(text), max_bytes - _size("«  »"))
-    return render(Text(f"“{text}”", f"« {text} »"), language)
+    return render(Text("“{text}”", text=text), language)
 
 
 def answer_lines(text: str, max_bytes: int) -> list[str]:
@@ -48,7 +48,7 @@ def answer_lines(text: str, max_bytes: int) -> list[str]:
 
 def sources_line(links: Sequence[tuple[str, str]], language: Language, max_bytes: int) -> str:
     """Each link is a source's URL, and the URL to show. One that cannot fit leaves its host."""
-    line = render(Text("Sources: ", "Sources : "), language)
+    line = render(Text("Sources: "), language)
     entries: list[str] = []
     for url, shown in links:
         forms = (f"{_label(url)} {_link(shown)}", _link(shown), _label(url))

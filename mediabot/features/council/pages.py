@@ -11,12 +11,12 @@ from mediabot.services.console.view import Page, View
 from mediabot.services.console.widgets import panel
 
 _SPENT = [
-    Text("Provider", "Fournisseur"),
-    Text("Model", "Modèle"),
-    Text("Calls", "Appels"),
-    Text("Failures", "Échecs"),
-    Text("Tokens in", "Jetons envoyés"),
-    Text("Tokens out", "Jetons reçus"),
+    Text("Provider"),
+    Text("Model"),
+    Text("Calls"),
+    Text("Failures"),
+    Text("Tokens in"),
+    Text("Tokens out"),
 ]
 
 
@@ -36,11 +36,11 @@ def _spending(view: View) -> Node:
     return [
         _budget(view, days[-1]),
         panel(
-            Text(f"The last {len(days)} days", f"Les {len(days)} derniers jours"),
-            widgets.daily_bars(tokens, days, Text("Tokens", "Jetons")),
+            Text("The last {count} days", count=len(days)),
+            widgets.daily_bars(tokens, days, Text("Tokens")),
             widgets.table(_SPENT, totals) if totals else None,
         ),
-        panel(Text("By day", "Par jour"), widgets.table([Text("Day", "Jour"), *_SPENT], daily)),
+        panel(Text("By day"), widgets.table([Text("Day"), *_SPENT], daily)),
     ]
 
 
@@ -48,10 +48,10 @@ def _budget(view: View, today: int) -> Node:
     purposes, limit = spending.requests_on(view.db, today), view.config[DAILY_LIMIT]
     used = sum(purposes.values())
     return panel(
-        Text("Requests today (UTC)", "Requêtes du jour (UTC)"),
+        Text("Requests today (UTC)"),
         tag("p", used, [" / ", limit] if limit else None, class_="figure"),
         widgets.note(" · ".join(f"{purpose} {count}" for purpose, count in purposes.items())),
     )
 
 
-PAGES: list[Page] = [Page("ai", Text("AI spending", "Dépenses d'IA"), _spending, MASTER)]
+PAGES: list[Page] = [Page("ai", Text("AI spending"), _spending, MASTER)]

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from mediabot.plugin import ChannelRows, Erased, Kept, Person, Table, Text
+from mediabot.plugin import ChannelRows, Erased, Kept, Noun, Person, Table
 
 TABLES = (
     Table(
@@ -11,7 +11,7 @@ TABLES = (
         "`MEMORY_TURNS` in a channel, 12 by default, for `MEMORY_TTL`, a day.",
         person=Erased(partial(Person.rows, services="services_key")),
         channel=ChannelRows(),
-        noun=(Text("AI exchange", "échange avec l'IA"), Text("AI exchanges", "échanges avec l'IA")),
+        noun=Noun("AI exchange", "AI exchanges"),
     ),
     Table(
         "ai_question",

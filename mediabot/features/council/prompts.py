@@ -6,6 +6,7 @@ Instructions are fixed text. Whatever a person or a page wrote goes in the JSON 
 from collections.abc import Mapping
 from datetime import date
 
+from mediabot.plugin import english_name
 from mediabot.services.ai.vendors import Json, Prompt
 
 from .evidence import Catalogue
@@ -94,7 +95,7 @@ class Prompts:
         self._max_tokens = max_tokens
         self._document: Json = {
             "today": today.strftime("%A %Y-%m-%d"),
-            "language": {"en": "English", "fr": "French"}[question.language],
+            "language": english_name(question.language),
             "history": question.history,
             **({"previous_subject": question.subject} if question.subject else {}),
             "asker": question.asker,

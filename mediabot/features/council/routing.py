@@ -19,19 +19,19 @@ FOLLOW_UP_MAX_WORDS = 4  # Key words. A question with more has a subject of its 
 _PLEASANTRIES = (
     (
         word_set("thanks thank thx ty cheers merci"),
-        Text("You're welcome.", "Avec plaisir."),
+        Text("You're welcome."),
     ),
-    (word_set("bye goodbye night revoir nuit ciao"), Text("See you!", "À bientôt !")),
+    (word_set("bye goodbye night revoir nuit ciao"), Text("See you!")),
     (
         word_set("hi hello hey yo morning afternoon evening bonjour bonsoir salut coucou slt"),
-        Text("Hello! What would you like to know?", "Bonjour ! Que voulez-vous savoir ?"),
+        Text("Hello! What would you like to know?"),
     ),
     (
         word_set(
             "ok okay k cool nice great perfect awesome got see noted understood interesting lol "
             "haha wow accord parfait super genial top compris vois interessant mdr"
         ),
-        Text("Ask away if there is more.", "N'hésitez pas s'il y a autre chose."),
+        Text("Ask away if there is more."),
     ),
 )
 _PADDING = word_set("""

@@ -174,7 +174,7 @@ class Wikipedia(Engine):
 
     async def _get(self, language: Language, **parameters: object) -> list[object]:
         common = {"action": "query", "format": "json", "formatversion": 2, "explaintext": 1}
-        base = self.config[settings.WIKIPEDIA_URL].replace("{lang}", language)
+        base = self.config[settings.WIKIPEDIA_URL].replace("{lang}", language.partition("-")[0])
         about = "; ".join(filter(None, ["IRC bot", self.config[settings.WIKIPEDIA_CONTACT]]))
         headers = {"User-Agent": f"Mediabot/{__version__} ({about})"}
         url = f"{base}?{urlencode(common | parameters)}"

@@ -2,7 +2,7 @@
 
 import re
 
-from mediabot.plugin import Language, fold_accents
+from mediabot.plugin import ENGLISH, FRENCH, Language, fold_accents
 
 STEM_LETTERS = 6
 STEMS_MAX = 32  # Of one query. The rest is left out.
@@ -67,7 +67,10 @@ def holds(folded: str, start: str) -> bool:
 
 
 def language_of(text: str, default: Language) -> Language:
+    """Tell English from French. Any other language is known only by being the default."""
     found = words(text)
     french = sum(word in _FRENCH for word in found) + any(mark in text for mark in "éèêàçù") / 2
     english = sum(word in _ENGLISH for word in found)
-    return default if abs(french - english) < 1 else "fr" if french > english else "en"
+    if default not in {ENGLISH, FRENCH}:  # Its words, such as "la" or "de", may pass for French.
+        return ENGLISH if english - french >= 2 else default
+    return default if abs(french - english) < 1 else FRENCH if french > english else ENGLISH

@@ -51,8 +51,9 @@ class Book:
         if custom is None:
             return None
         help_ = Text(
-            f"A custom command ({custom.category}): {custom.template}",
-            f"Commande personnalisée ({custom.category}) : {custom.template}",
+            "A custom command ({category}): {template}",
+            category=custom.category,
+            template=custom.template,
         )
         handler = partial(_run, custom)
         return Command(key, handler, help_, key, feature.name, _ARGUMENTS, where=Where.HERE)
@@ -82,7 +83,7 @@ def preview(custom: CustomCommand, call: Call, arguments: str | None) -> str:
 
 def _run(custom: CustomCommand, call: Call, arguments: str | None) -> None:
     if custom.held:
-        raise Refusal(f"{custom.name} is suspended.", f"{custom.name} est suspendue.")
+        raise Refusal("{name} is suspended.", name=custom.name)
     if call.origin:
         Visit(call.origin).say(expand(custom, call, arguments), action=custom.is_action)
     else:

@@ -9,11 +9,11 @@ from mediabot.plugin import (
     MASTER,
     Call,
     Choice,
+    Plural,
     Refusal,
     Rest,
     Text,
     Word,
-    counted,
     one_line,
     pack,
     plain,
@@ -42,19 +42,13 @@ def _a_name(word: str) -> str:
 
     name = unicodedata.normalize("NFC", word)
     if not _NAME.fullmatch(name):
-        raise Refusal(
-            "A name is a letter or digit, then up to 63 letters, digits, _ or -.",
-            "Un nom est une lettre ou un chiffre, puis au plus 63 lettres, chiffres, _ ou -.",
-        )
+        raise Refusal("A name is a letter or digit, then up to 63 letters, digits, _ or -.")
     return name
 
 
 def _a_template(text: str) -> str:
     if one_line(text) != text.replace("\t", " ") or not plain(text):
-        raise Refusal(
-            "The text must have words, and no control code but colours and formatting.",
-            "Le texte doit avoir des mots, sans code de contrôle hors couleurs et mise en forme.",
-        )
+        raise Refusal("The text must have words, and no control code but colours and formatting.")
     template.check(text)
     return text
 
@@ -62,9 +56,7 @@ def _a_template(text: str) -> str:
 def _existing(custom: CustomCommand | None, name: str) -> CustomCommand:
     if custom is None:
         name = shorten(name, 70)
-        raise Refusal(
-            f"There is no custom command {name}.", f"Aucune commande personnalisée {name}."
-        )
+        raise Refusal("There is no custom command {name}.", name=name)
     return custom
 
 
@@ -80,10 +72,7 @@ async def _edit(
     def decide(found: CustomCommand | None) -> CustomCommand | None:
         custom = _existing(found, name)
         if not may_edit_any and custom.owner_id != actor_id:
-            raise Refusal(
-                f"{custom.name} is not yours: that needs a Master.",
-                f"{custom.name} n'est pas à vous : il faut pour cela un Master.",
-            )
+            raise Refusal("{name} is not yours: that needs a Master.", name=custom.name)
         return edit(custom)
 
     await call.bot.service(Book).change(name, decide)
@@ -91,10 +80,7 @@ async def _edit(
 
 @_for_administrators(
     "addcmd",
-    Text(
-        "Make a command that anyone can use. `cmdvars` lists the placeholders.",
-        "Créer une commande ouverte à tous. `cmdvars` liste les variables.",
-    ),
+    Text("Make a command that anyone can use. `cmdvars` lists the placeholders."),
     example="addcmd tea action General pours %target% some %choose{green|black} tea",
     args=_DEFINITION,
 )
@@ -102,28 +88,22 @@ async def add(call: Call, word: str, kind: str, category: str, text: str) -> Non
     name, registry = _a_name(word.removeprefix(call.prefix)), call.bot.commands
     namesake = registry.find(name)[0]
     if registry.is_declared(name) or (namesake and namesake.feature != feature.name):
-        raise Refusal(f"{name} is one of my own commands.", f"{name} est une de mes commandes.")
+        raise Refusal("{name} is one of my own commands.", name=name)
     now = int(call.bot.now())
     custom = CustomCommand(name, kind == "action", category, _a_template(text), call.actor.id, now)
 
     def decide(found: CustomCommand | None) -> CustomCommand:
         if found:
-            raise Refusal(
-                f"{found.name} already exists. Replace it with modcmd.",
-                f"{found.name} existe déjà. Remplacez-la avec modcmd.",
-            )
+            raise Refusal("{name} already exists. Replace it with modcmd.", name=found.name)
         return custom
 
     await call.bot.service(Book).change(name, decide)
-    call.notice(Text(f"{call.prefix}{name} is ready.", f"{call.prefix}{name} est prête."))
+    call.notice(Text("{prefix}{name} is ready.", prefix=call.prefix, name=name))
 
 
 @_for_administrators(
     "modcmd",
-    Text(
-        "Replace a custom command: your own, or any for a Master.",
-        "Remplacer une commande personnalisée : la vôtre, ou toutes pour un Master.",
-    ),
+    Text("Replace a custom command: your own, or any for a Master."),
     example="modcmd tea message General Tea for %n!",
     args=_DEFINITION,
 )
@@ -135,29 +115,23 @@ async def modify(call: Call, name: str, kind: str, category: str, text: str) -> 
         lambda custom: custom._replace(is_action=is_action, category=category, template=text),
         owner_only=True,
     )
-    call.notice(Text(f"{name} is changed.", f"{name} est modifiée."))
+    call.notice(Text("{name} is changed.", name=name))
 
 
 @_for_administrators(
     "remcmd",
-    Text(
-        "Delete a custom command: your own, or any for a Master.",
-        "Supprimer une commande personnalisée : la vôtre, ou toutes pour un Master.",
-    ),
+    Text("Delete a custom command: your own, or any for a Master."),
     example="remcmd tea",
     args=[_COMMAND],
 )
 async def remove(call: Call, name: str) -> None:
     await _edit(call, name, lambda _: None, owner_only=True)
-    call.notice(Text(f"{name} is deleted.", f"{name} est supprimée."))
+    call.notice(Text("{name} is deleted.", name=name))
 
 
 @_for_administrators(
     "holdcmd",
-    Text(
-        "Suspend a custom command, or restore it with `off`.",
-        "Suspendre une commande personnalisée, ou la rétablir avec `off`.",
-    ),
+    Text("Suspend a custom command, or restore it with `off`."),
     example="holdcmd tea",
     args=[_COMMAND, Choice("on", "off", "toggle", optional=True)],
 )
@@ -168,32 +142,32 @@ async def hold(call: Call, name: str, state: str | None) -> None:
         call.require(call.needs)
     await _edit(call, name, lambda custom: custom._replace(held=held))
     if held:
-        call.notice(Text(f"{name} is suspended.", f"{name} est suspendue."))
+        call.notice(Text("{name} is suspended.", name=name))
     else:
-        call.notice(Text(f"{name} is back in use.", f"{name} est rétablie."))
+        call.notice(Text("{name} is back in use.", name=name))
 
 
 @_for_administrators(
     "addcatcmd",
-    Text("Make a category of commands.", "Créer une catégorie de commandes."),
+    Text("Make a category of commands."),
     example="addcatcmd Drinks",
     args=[_CATEGORY],
 )
 async def add_category(call: Call, word: str) -> None:
     name = _a_name(word)
     await call.db.write(queries.add_category, name)
-    call.notice(Text(f"The category {name} is ready.", f"La catégorie {name} est prête."))
+    call.notice(Text("The category {name} is ready.", name=name))
 
 
 @_for_administrators(
     "chcatcmd",
-    Text("Move a command to a category.", "Ranger une commande dans une catégorie."),
+    Text("Move a command to a category."),
     example="chcatcmd Drinks tea",
     args=[_CATEGORY, _COMMAND],
 )
 async def change_category(call: Call, category: str, name: str) -> None:
     await _edit(call, name, lambda custom: custom._replace(category=category))
-    call.notice(Text(f"{name} is now in {category}.", f"{name} est désormais dans {category}."))
+    call.notice(Text("{name} is now in {category}.", name=name, category=category))
 
 
 async def _read(call: Call, name: str) -> CustomCommand:
@@ -202,18 +176,18 @@ async def _read(call: Call, name: str) -> CustomCommand:
 
 @_for_administrators(
     "testcmd",
-    Text("Try a custom command in private.", "Essayer une commande personnalisée en privé."),
+    Text("Try a custom command in private."),
     example="testcmd tea ben",
     args=[_COMMAND, Rest("arguments", optional=True)],
 )
 async def test(call: Call, name: str, arguments: str | None) -> None:
     text = preview(await _read(call, name), call, arguments)
-    call.notice(text if text.strip() else Text("(It says nothing.)", "(Elle ne dit rien.)"))
+    call.notice(text if text.strip() else Text("(It says nothing.)"))
 
 
 @feature.command(
     "showcmd",
-    Text("Show a custom command.", "Afficher une commande personnalisée."),
+    Text("Show a custom command."),
     example="showcmd tea",
     args=[_COMMAND],
 )
@@ -223,20 +197,17 @@ async def show(call: Call, name: str) -> None:
     details: list[Text | str] = [
         "action" if custom.is_action else "message",
         custom.category,
-        *([Text(f"by {owner.name}", f"par {owner.name}")] if owner else []),
+        *([Text("by {owner}", owner=owner.name)] if owner else []),
         utc_minute(custom.created_at),
-        counted(custom.hits, Text("use", "utilisation"), Text("uses", "utilisations")),
-        *([Text("suspended", "suspendue")] if custom.held else []),
+        Plural("{count} use", "{count} uses", count=custom.hits),
+        *([Text("suspended")] if custom.held else []),
     ]
-    call.notice(f"{custom.name} [{', '.join(map(call.render, details))}] {custom.template}")
+    call.notice(f"{custom.name} [{', '.join(map(call.render_private, details))}] {custom.template}")
 
 
 @feature.command(
     "searchcmd",
-    Text(
-        "Find custom commands by name or text. A last number, up to 20, says how many.",
-        "Chercher des commandes par nom ou texte. Un nombre final (1 à 20) borne la liste.",
-    ),
+    Text("Find custom commands by name or text. A last number, up to 20, says how many."),
     example="searchcmd tea",
     args=[Rest("words")],
 )
@@ -248,17 +219,14 @@ async def search(call: Call, words: str) -> None:
     found = await call.db.read(queries.page, limit + 1, words=words)
     items = [f"\x02{each.name}\x02 {shorten(plain(each.template), 60)}" for each in found[:limit]]
     if found[limit:]:
-        items.append(call.render(Text("and others", "entre autres")))
-    nothing = Text("No custom command has those words.", "Aucune commande ne contient ces mots.")
+        items.append(call.render_private(Text("and others")))
+    nothing = Text("No custom command has those words.")
     call.page(pack(items, " | ") or [nothing], private=True)
 
 
 @feature.command(
     "countcmd",
-    Text(
-        "List the categories, or the commands in one.",
-        "Lister les catégories, ou les commandes de l'une d'elles.",
-    ),
+    Text("List the categories, or the commands in one."),
     args=[Word("category", optional=True)],
 )
 async def count(call: Call, category: str | None) -> None:
@@ -266,28 +234,21 @@ async def count(call: Call, category: str | None) -> None:
         items = await call.db.read(queries.names_in, category)
     else:
         items = [f"{name} ({size})" for name, size in await call.db.read(queries.categories)]
-    call.page(pack(items) or [Text("That category is empty.", "Catégorie vide.")], private=True)
+    call.page(pack(items) or [Text("That category is empty.")], private=True)
 
 
-@feature.command(
-    "cmdvars", Text("List the placeholders of `addcmd`.", "Lister les variables de `addcmd`.")
-)
+@feature.command("cmdvars", Text("List the placeholders of `addcmd`."))
 def list_placeholders(call: Call) -> None:
     call.notice(
         Text(
-            "%n arguments, else caller | %args% arguments | %target% first argument, else caller | "
-            "%1 to %9 | %N %nick% caller | %c %channel% | %command%, %s with spaces for _ | "
-            "%r %R random members | %date% %time% | %% a percent sign",
-            "%n arguments, sinon l'appelant | %args% arguments | %target% premier argument, sinon "
-            "l'appelant | %1 à %9 | %N %nick% l'appelant | %c %channel% | %command%, %s sans les _ "
-            "| %r %R membres au hasard | %date% %time% | %% le signe pour cent",
+            "%n arguments, else caller | %args% arguments | %target% first argument, else caller "
+            "| %1 to %9 | %N %nick% caller | %c %channel% | %command%, %s with spaces for _ | %r "
+            "%R random members | %date% %time% | %% a percent sign"
         )
     )
     call.notice(
         Text(
             "At random: %rand{1,6} | %choose{x|y} | %d 1-10, %dd 10-99, %ddd 100-999 | %yesno% | "
-            "%on oui/non | %bool% %b %B true/false",
-            "Au hasard : %rand{1,6} | %choose{x|y} | %d 1-10, %dd 10-99, %ddd 100-999 | %yesno% "
-            "%on oui/non | %bool% %b %B true/false",
+            "%on oui/non | %bool% %b %B true/false"
         )
     )

@@ -12,7 +12,7 @@ else:
 
 feature = Feature(
     "custom",
-    Text("commands of your own", "vos propres commandes"),
+    Text("commands of your own"),
     pages=lambda: pages.PAGES,
     migrations=migrations_beside(__file__),
 )

@@ -23,7 +23,7 @@ def _custom_commands(view: View) -> Node:
     names = {account.id: account.name for account in view.snapshot.accounts}
 
     def cells(command: queries.CustomCommand) -> list[Node]:
-        held = state("off", Text(" (on hold)", " (suspendue)")) if command.held else None
+        held = state("off", Text(" (on hold)")) if command.held else None
         return [
             [tag("code", view.config[COMMAND_CHAR], command.name), held],
             prose("/me " * command.is_action, plain(command.template)),
@@ -33,10 +33,8 @@ def _custom_commands(view: View) -> Node:
         ]
 
     fetch = partial(queries.page, view.db, words=view.text("q"))
-    headings = [NAME, TEXT, Text("Category", "Catégorie"), BY, Text("Uses", "Appels")]
+    headings = [NAME, TEXT, Text("Category"), BY, Text("Uses")]
     return panel(None, search_form(view), paged_table(view, headings, fetch, cells))
 
 
-PAGES: list[Page] = [
-    Page("custom", Text("Custom commands", "Commandes personnalisées"), _custom_commands)
-]
+PAGES: list[Page] = [Page("custom", Text("Custom commands"), _custom_commands)]

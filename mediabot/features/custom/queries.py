@@ -53,10 +53,7 @@ def put(db: Connection, command: CustomCommand) -> CustomCommand:
         (command.key, search.fold(f"{command.name} {command.template}"), *command),
     )
     if db.execute("SELECT count(*) FROM custom_command").fetchone()[0] > COMMANDS_MAX:
-        raise Refusal(
-            f"I have my limit of {COMMANDS_MAX} custom commands.",
-            f"J'ai atteint ma limite de {COMMANDS_MAX} commandes personnalisées.",
-        )
+        raise Refusal("I have my limit of {most} custom commands.", most=COMMANDS_MAX)
     return command
 
 
@@ -83,12 +80,9 @@ def names_in(db: Connection, category: str) -> list[str]:
 def add_category(db: Connection, name: str) -> None:
     known = [search.fold(each) for each, _ in categories(db)]
     if search.fold(name) in known:
-        raise Refusal(f"The category {name} already exists.", f"La catégorie {name} existe déjà.")
+        raise Refusal("The category {name} already exists.", name=name)
     if len(known) >= CATEGORIES_MAX:
-        raise Refusal(
-            f"I have my limit of {CATEGORIES_MAX} categories.",
-            f"J'ai atteint ma limite de {CATEGORIES_MAX} catégories.",
-        )
+        raise Refusal("I have my limit of {most} categories.", most=CATEGORIES_MAX)
     db.execute("INSERT INTO command_category VALUES (?)", (name,))
 
 
@@ -99,7 +93,4 @@ def _category(db: Connection, word: str) -> str:
         if search.fold(name) == search.fold(word):
             return name
     word, known = shorten(word, 40), shorten(", ".join(names), 250)
-    raise Refusal(
-        f"There is no category {word}. I have: {known}.",
-        f"La catégorie {word} n'existe pas. Il y a : {known}.",
-    )
+    raise Refusal("There is no category {word}. I have: {known}.", word=word, known=known)

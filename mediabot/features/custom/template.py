@@ -117,8 +117,8 @@ def _random_number(body: str) -> Callable[[Scene], str]:
     bounds = _RANGE.fullmatch(body)
     if not bounds or not -RANDOM_MAX <= int(bounds[1]) <= int(bounds[2]) <= RANDOM_MAX:
         raise Refusal(
-            f"%rand{{a,b}} takes two whole numbers within ±{RANDOM_MAX}, the smaller first.",
-            f"%rand{{a,b}} prend deux entiers dans ±{RANDOM_MAX}, le plus petit d'abord.",
+            "%rand{{a,b}} takes two whole numbers within ±{most}, the smaller first.",
+            most=RANDOM_MAX,
         )
     return _between(int(bounds[1]), int(bounds[2]))
 
@@ -127,9 +127,8 @@ def _random_option(body: str) -> Callable[[Scene], str]:
     options = [_ESCAPE.sub(r"\1", option).strip() for option in _OPTION.findall(body)]
     if body.startswith("|") or not all(options) or not 2 <= len(options) <= OPTIONS_MAX:
         raise Refusal(
-            f"%choose{{x|y}} takes 2 to {OPTIONS_MAX} options, none empty. Nothing nests: "
-            "put a backslash before a brace or a bar that is text.",
-            f"%choose{{x|y}} prend 2 à {OPTIONS_MAX} options non vides. Rien ne s'imbrique : "
-            "précédez d'un antislash une accolade ou une barre littérale.",
+            "%choose{{x|y}} takes 2 to {most} options, none empty. Nothing nests: put a backslash "
+            "before a brace or a bar that is text.",
+            most=OPTIONS_MAX,
         )
     return _one_of(*options)

@@ -60,7 +60,7 @@ def _as_keyword(text: str) -> str | None:
 
 def _unknown(word: str) -> Refusal:
     word = shorten(word, 70)
-    return Refusal(f"I know nothing of {word}.", f"Je ne sais rien de {word}.")
+    return Refusal("I know nothing of {word}.", word=word)
 
 
 class _Editor(NamedTuple):
@@ -81,13 +81,11 @@ class _Editor(NamedTuple):
             raise before_you_came()
         if factoid.locked:
             raise Refusal(
-                f"{factoid.keyword} is locked: only level 400 may change it.",
-                f"{factoid.keyword} est verrouillé : seul le niveau 400 peut y toucher.",
+                "{keyword} is locked: only level 400 may change it.", keyword=factoid.keyword
             )
         if (deleting or factoid.by.is_proven) and not self.wrote(factoid):
             raise Refusal(
-                f"Only its author, or level 400, may do that to {factoid.keyword}.",
-                f"Seul son auteur, ou le niveau 400, peut toucher à {factoid.keyword}.",
+                "Only its author, or level 400, may do that to {keyword}.", keyword=factoid.keyword
             )
 
     def put(self, db: Connection, room_id: int, new: Factoid) -> Factoid | None:
@@ -103,7 +101,7 @@ class _Editor(NamedTuple):
         if shown := [each for each in found if not self.horizon.hides(each.learnt_at)]:
             return shown
         word = shorten(keyword, 70)
-        raise Refusal(f"{word} has no earlier value.", f"{word} n'a pas d'ancienne valeur.")
+        raise Refusal("{word} has no earlier value.", word=word)
 
 
 async def _editor(call: Call) -> _Editor:
@@ -113,7 +111,7 @@ async def _editor(call: Call) -> _Editor:
 
 @_command(
     "learn",
-    Text("Remember something under a keyword.", "Retenir quelque chose sous un mot-clé."),
+    Text("Remember something under a keyword."),
     example="learn rules = Be kind, and paste elsewhere.",
     args=[Rest("keyword = value")],
 )
@@ -123,26 +121,21 @@ async def learn(call: Call, text: str) -> None:
     if not plain(value):
         raise UsageError
     if keyword is None:
-        raise Refusal(
-            "A keyword is one word of up to 64 letters, digits or _ . + # -",
-            "Un mot-clé est un seul mot d'au plus 64 lettres, chiffres ou _ . + # -",
-        )
+        raise Refusal("A keyword is one word of up to 64 letters, digits or _ . + # -")
     if len(value) > VALUE_MAX_CHARS:
         raise Refusal(
-            f"That is too long: {len(value)} characters, and the limit is {VALUE_MAX_CHARS}.",
-            f"C'est trop long : {len(value)} caractères, pour une limite de {VALUE_MAX_CHARS}.",
+            "That is too long: {count} characters, and the limit is {most}.",
+            count=len(value),
+            most=VALUE_MAX_CHARS,
         )
     editor = await _editor(call)
     new = Factoid(keyword, value, int(call.bot.now()), 0, editor.signature)
     if old := await call.db.write(editor.put, call.room.id, new):
         call.reply(
-            Text(
-                f"Replaced {keyword}. It was: {old.value}",
-                f"{keyword} remplacé. C'était : {old.value}",
-            )
+            Text("Replaced {keyword}. It was: {old_text}", keyword=keyword, old_text=old.value)
         )
     else:
-        call.reply(Text(f"Learnt {keyword}.", f"J'ai appris {keyword}."))
+        call.reply(Text("Learnt {keyword}.", keyword=keyword))
 
 
 async def _recall(call: Call, keyword: str) -> bool:
@@ -157,7 +150,7 @@ async def _recall(call: Call, keyword: str) -> bool:
 
 @_command(
     "whatis",
-    Text("Recall a factoid. ?keyword does too.", "Afficher une définition, comme le fait ?mot."),
+    Text("Recall a factoid. ?keyword does too."),
     example="whatis rules",
     args=_BY_KEYWORD,
 )
@@ -183,10 +176,7 @@ async def _answer_if_known(call: Call, keyword: str) -> None:
 
 @_command(
     "forget",
-    Text(
-        "Delete a factoid of yours, or any with level 400.",
-        "Supprimer une de vos définitions, ou toute autre avec le niveau 400.",
-    ),
+    Text("Delete a factoid of yours, or any with level 400."),
     example="forget rules",
     args=_BY_KEYWORD,
 )
@@ -204,12 +194,12 @@ async def forget(call: Call, word: str) -> None:
     factoid = await call.db.write(remove)
     if not editor.wrote(factoid):
         call.bot.dispatcher.audit(call, "forget", factoid.keyword)
-    call.reply(Text(f"Forgot {factoid.keyword}.", f"J'ai oublié {factoid.keyword}."))
+    call.reply(Text("Forgot {keyword}.", keyword=factoid.keyword))
 
 
 @_command(
     "factoid history",
-    Text("List a factoid's earlier values.", "Lister les anciennes valeurs d'une définition."),
+    Text("List a factoid's earlier values."),
     example="factoid history rules",
     args=_BY_KEYWORD,
 )
@@ -225,10 +215,7 @@ async def history(call: Call, word: str) -> None:
 
 @_command(
     "factoid restore",
-    Text(
-        "Bring back a factoid's last value, or one by its number in `factoid history`.",
-        "Rétablir l'ancienne valeur d'une définition, ou un numéro de `factoid history`.",
-    ),
+    Text("Bring back a factoid's last value, or one by its number in `factoid history`."),
     example="factoid restore rules",
     args=[*_BY_KEYWORD, Integer("number", 1, 99, optional=True)],
 )
@@ -238,22 +225,19 @@ async def restore(call: Call, word: str, number: int | None) -> None:
     def put_back(db: Connection) -> Factoid:
         found = editor.versions(db, room_id, word)
         if (number or 1) > len(found):
-            raise Refusal(
-                f"Its earlier values go from 1 to {len(found)}.",
-                f"Ses anciennes valeurs vont de 1 à {len(found)}.",
-            )
+            raise Refusal("Its earlier values go from 1 to {count}.", count=len(found))
         chosen = found[(number or 1) - 1]
         editor.require_right_to(chosen)  # It goes back under its author's name.
         editor.put(db, room_id, chosen._replace(learnt_at=now))
         return chosen
 
     keyword, value, *_ = await call.db.write(put_back)
-    call.reply(Text(f"Restored {keyword}: {value}", f"{keyword} rétabli : {value}"))
+    call.reply(Text("Restored {keyword}: {value}", keyword=keyword, value=value))
 
 
 @_command(
     "factoid lock",
-    Text("Let only level 400 change a factoid.", "Réserver une définition au niveau 400."),
+    Text("Let only level 400 change a factoid."),
     example="factoid lock rules",
     args=_BY_KEYWORD,
     needs=EDITS_ANY,
@@ -261,12 +245,12 @@ async def restore(call: Call, word: str, number: int | None) -> None:
 async def lock(call: Call, word: str) -> None:
     if not await call.db.write(queries.set_locked, call.room.id, word, True):
         raise _unknown(word)
-    call.reply(Text(f"Locked {word}.", f"{word} est verrouillé."))
+    call.reply(Text("Locked {word}.", word=word))
 
 
 @_command(
     "factoid unlock",
-    Text("Undo `factoid lock`.", "Annuler `factoid lock`."),
+    Text("Undo `factoid lock`."),
     example="factoid unlock rules",
     args=_BY_KEYWORD,
     needs=EDITS_ANY,
@@ -274,15 +258,12 @@ async def lock(call: Call, word: str) -> None:
 async def unlock(call: Call, word: str) -> None:
     if not await call.db.write(queries.set_locked, call.room.id, word, False):
         raise _unknown(word)
-    call.reply(Text(f"Unlocked {word}.", f"{word} est déverrouillé."))
+    call.reply(Text("Unlocked {word}.", word=word))
 
 
 @_command(
     "factoid erase",
-    Text(
-        "Delete a factoid and its earlier values, for good.",
-        "Supprimer pour de bon une définition et ses anciennes valeurs.",
-    ),
+    Text("Delete a factoid and its earlier values, for good."),
     example="factoid erase rules",
     args=_BY_KEYWORD,
     needs=EDITS_ANY,
@@ -290,15 +271,12 @@ async def unlock(call: Call, word: str) -> None:
 async def erase(call: Call, word: str) -> None:
     if not await call.db.write(queries.erase, call.room.id, word):
         raise _unknown(word)
-    call.reply(Text(f"Erased {word}, with its history.", f"{word} est effacé, historique compris."))
+    call.reply(Text("Erased {word}, with its history.", word=word))
 
 
 @_command(
     "factoids",
-    Text(
-        "List the keywords: all, those that match a mask, or the `top`.",
-        "Lister les mots-clés : tous, ceux d'un masque, ou le `top`.",
-    ),
+    Text("List the keywords: all, those that match a mask, or the `top`."),
     example="factoids ru*",
     args=[Word("mask|top", optional=True)],
 )
@@ -312,4 +290,4 @@ async def list_keywords(call: Call, mask: str | None) -> None:
         items = await call.db.read(queries.keywords, call.room.id, mask, LISTED_MAX + 1, came_at)
         items[LISTED_MAX:] = ["…"] if items[LISTED_MAX:] else []
     lines = pack(items)
-    call.page(lines or [Text("No factoid found.", "Aucune définition.")], private=len(lines) > 1)
+    call.page(lines or [Text("No factoid found.")], private=len(lines) > 1)

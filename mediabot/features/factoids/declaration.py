@@ -11,12 +11,10 @@ else:
 
 
 EDITS_ANY = channel_level(400)
-FACTOIDS = Chanset(
-    "Factoids", Text("Learn, and answer ?keyword.", "Apprendre, et répondre à ?mot."), default=True
-)
+FACTOIDS = Chanset("Factoids", Text("Learn, and answer ?keyword."), default=True)
 feature = Feature(
     "factoids",
-    Text("what a channel has taught", "ce qu'un salon m'a appris"),
+    Text("what a channel has taught"),
     chansets=[FACTOIDS],
     pages=lambda: pages.PAGES,
     migrations=migrations_beside(__file__),

@@ -26,10 +26,8 @@ def _factoids(view: View) -> Node:
         return [keyword, prose(plain(fact.value)), fact.by.nick, moment(fact.learnt_at), fact.hits]
 
     fetch = partial(queries.page, view.db, view.channel.id, words=view.text("q"))
-    headings = [Text("Keyword", "Mot-clé"), TEXT, BY, WHEN, HITS]
+    headings = [Text("Keyword"), TEXT, BY, WHEN, HITS]
     return panel(None, search_form(view), paged_table(view, headings, fetch, cells))
 
 
-PAGES: list[Page] = [
-    Page("factoids", Text("Factoids", "Définitions"), _factoids, CHANNEL_READER, of_channel=True)
-]
+PAGES: list[Page] = [Page("factoids", Text("Factoids"), _factoids, CHANNEL_READER, of_channel=True)]

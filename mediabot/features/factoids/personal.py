@@ -1,6 +1,6 @@
 """What factoids store."""
 
-from mediabot.plugin import ChannelRows, Erased, Table, Text, Unsigned
+from mediabot.plugin import ChannelRows, Erased, Noun, Table, Unsigned
 
 TABLES = (
     Table(
@@ -9,7 +9,7 @@ TABLES = (
         "Until deleted.",
         person=Unsigned(),
         channel=ChannelRows(),
-        noun=(Text("factoid", "définition"), Text("factoids", "définitions")),
+        noun=Noun("factoid", "factoids"),
     ),
     Table(
         "factoid_version",
@@ -17,9 +17,6 @@ TABLES = (
         "Until newer values push them out.",
         person=Erased(),
         channel=ChannelRows(),
-        noun=(
-            Text("earlier factoid", "ancienne définition"),
-            Text("earlier factoids", "anciennes définitions"),
-        ),
+        noun=Noun("earlier factoid", "earlier factoids"),
     ),
 )

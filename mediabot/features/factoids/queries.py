@@ -51,10 +51,7 @@ def put(db: Connection, channel_id: int, factoid: Factoid) -> None:
     )
     held = db.execute("SELECT count(*) FROM factoid WHERE channel_id = ?", (channel_id,))
     if held.fetchone()[0] > FACTOIDS_MAX:
-        raise Refusal(
-            f"This channel has its limit of {FACTOIDS_MAX} factoids.",
-            f"Ce salon a atteint sa limite de {FACTOIDS_MAX} définitions.",
-        )
+        raise Refusal("This channel has its limit of {most} factoids.", most=FACTOIDS_MAX)
 
 
 def remove(db: Connection, channel_id: int, keyword: str, now: int) -> None:

@@ -21,10 +21,7 @@ feature.stores(*TABLES)
 
 @feature.command(
     "calc",
-    Text(
-        "Work out + - * / // % ^ !, with pi, e and functions such as sqrt, ln and sin.",
-        "Calculer + - * / // % ^ !, avec pi, e et des fonctions comme sqrt, ln et sin.",
-    ),
+    Text("Work out + - * / // % ^ !, with pi, e and functions such as sqrt, ln and sin."),
     example="calc 2^10 / (3 + 1)",
     args=[Rest("expression", max_bytes=200)],
 )

@@ -22,7 +22,7 @@ class Acknowledgements:
             room not in self._waiting
             and self._bot.limits.take(("vote notice", room.id), NOTICES_MAX, GATHER_SECONDS)
         ):
-            call.notice(Text(f"Your vote: {label}", f"Votre vote : {label}"), private=False)
+            call.notice(Text("Your vote: {label}", label=label), private=False)
             return
         if room not in self._waiting:
             self._bot.scope(feature.name).later(GATHER_SECONDS, partial(self._say, Visit(room)))
@@ -35,5 +35,5 @@ class Acknowledgements:
     def _say(self, visit: Visit) -> None:
         if nicks := list(self._waiting.pop(visit.room, ())):
             named, others = ", ".join(nicks[:NAMED_MAX]), len(nicks[NAMED_MAX:])
-            more = Text(f" and {others} more", f" et {others} de plus") if others else Text("", "")
-            visit.say(Text(f"Votes counted: {named}{more.en}", f"Votes comptés : {named}{more.fr}"))
+            more = Text(" and {others} more", others=others) if others else ""
+            visit.say(Text("Votes counted: {named}{more}", named=named, more=more))

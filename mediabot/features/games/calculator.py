@@ -127,20 +127,14 @@ def _finite(value: Decimal) -> Decimal:
 
 def _unexpected(token: str) -> Refusal:
     if token == ",":
-        return Refusal(
-            "Write decimals with a point, and thousands with nothing: 1234.5",
-            "Écrivez les décimales avec un point, et les milliers sans rien : 1234.5",
-        )
+        return Refusal("Write decimals with a point, and thousands with nothing: 1234.5")
     if not token:
-        return Refusal("That expression is unfinished.", "Cette expression est incomplète.")
+        return Refusal("That expression is unfinished.")
     token = shorten(token, 20)
     if token.isalpha() and token not in _CONSTANTS | _FUNCTIONS:
         known = " ".join([*_CONSTANTS, *_FUNCTIONS])
-        return Refusal(
-            f"I do not know {token}. I know: {known}",
-            f"Je ne connais pas {token}. Je connais : {known}",
-        )
-    return Refusal(f"I did not expect {token} there.", f"Je n'attendais pas {token} à cet endroit.")
+        return Refusal("I do not know {token}. I know: {known}", token=token, known=known)
+    return Refusal("I did not expect {token} there.", token=token)
 
 
 class _Parser:
@@ -198,9 +192,7 @@ class _Parser:
         try:
             return _FUNCTIONS[name](*values)
         except TypeError:
-            raise Refusal(
-                f"{name} does not take so many numbers.", f"{name} ne prend pas autant de nombres."
-            ) from None
+            raise Refusal("{name} does not take so many numbers.", name=name) from None
 
 
 def evaluate(text: str) -> str:
@@ -208,14 +200,11 @@ def evaluate(text: str) -> str:
         with decimal.localcontext(_CONTEXT):
             return _show(_Parser(text).whole())
     except ZeroDivisionError:
-        raise Refusal("That divides by zero.", "C'est une division par zéro.") from None
+        raise Refusal("That divides by zero.") from None
     except (decimal.Overflow, decimal.Underflow, OverflowError):
-        raise Refusal(
-            "That number is too large, or too small, for me.",
-            "Ce nombre est trop grand, ou trop petit, pour moi.",
-        ) from None
+        raise Refusal("That number is too large, or too small, for me.") from None
     except (decimal.InvalidOperation, ValueError):
-        raise Refusal("That has no real value.", "Cela n'a pas de valeur réelle.") from None
+        raise Refusal("That has no real value.") from None
 
 
 def _show(value: Decimal) -> str:

@@ -36,28 +36,28 @@ _DICE = re.compile(
     r"(?:(?P<sign>[-+]) ?(?P<bonus>[0-9]+))? ?(?P<keep>adv|dis)?"
 )
 _OR = re.compile(r", | (?:or|ou) ", re.IGNORECASE)
-_HEADS, _TAILS = Text("heads", "face"), Text("tails", "pile")
+_HEADS, _TAILS = Text("heads"), Text("tails")
 _ANSWERS = (
-    Text("Yes.", "Oui."),
-    Text("No doubt about it.", "Aucun doute."),
-    Text("Count on it.", "Comptez là-dessus."),
-    Text("All the signs agree.", "Tous les signes concordent."),
-    Text("Very likely.", "Très probablement."),
-    Text("It looks good.", "C'est bien parti."),
-    Text("I would bet on it.", "J'en mettrais ma main au feu."),
-    Text("Of course.", "Évidemment."),
-    Text("The odds are with you.", "La chance est avec vous."),
-    Text("Sooner than you think.", "Plus tôt que vous ne croyez."),
-    Text("Ask me tomorrow.", "Redemandez demain."),
-    Text("The mist is too thick.", "La brume est trop épaisse."),
-    Text("It could go either way.", "Tout peut encore arriver."),
-    Text("You would rather not know.", "Mieux vaut ne pas savoir."),
-    Text("Think it over and ask again.", "Réfléchissez, puis redemandez."),
-    Text("No.", "Non."),
-    Text("Not a chance.", "Aucune chance."),
-    Text("I doubt it.", "J'en doute."),
-    Text("It looks bad.", "C'est mal parti."),
-    Text("Do not hold your breath.", "N'y comptez pas trop."),
+    Text("Yes."),
+    Text("No doubt about it."),
+    Text("Count on it."),
+    Text("All the signs agree."),
+    Text("Very likely."),
+    Text("It looks good."),
+    Text("I would bet on it."),
+    Text("Of course."),
+    Text("The odds are with you."),
+    Text("Sooner than you think."),
+    Text("Ask me tomorrow."),
+    Text("The mist is too thick."),
+    Text("It could go either way."),
+    Text("You would rather not know."),
+    Text("Think it over and ask again."),
+    Text("No."),
+    Text("Not a chance."),
+    Text("I doubt it."),
+    Text("It looks bad."),
+    Text("Do not hold your breath."),
 )
 
 
@@ -70,10 +70,11 @@ def throw(text: str, random: Random) -> tuple[str, int, str]:
     in_range = 1 <= count <= DICE_MAX and 2 <= sides <= SIDES_MAX and abs(bonus) <= BONUS_MAX
     if not dice or not in_range or (dice["keep"] and count > 1):
         raise Refusal(
-            f"Dice look like 20, 2d6+1 or d20 adv: up to {DICE_MAX} dice of 2 to {SIDES_MAX} "
-            f"sides, and ±{BONUS_MAX}. adv and dis take one die.",
-            f"Les dés s'écrivent 20, 2d6+1 ou d20 adv : jusqu'à {DICE_MAX} dés de 2 à {SIDES_MAX} "
-            f"faces, et ±{BONUS_MAX}. adv et dis prennent un seul dé.",
+            "Dice look like 20, 2d6+1 or d20 adv: up to {most_dice} dice of 2 to {most_sides} "
+            "sides, and ±{most_bonus}. adv and dis take one die.",
+            most_dice=DICE_MAX,
+            most_sides=SIDES_MAX,
+            most_bonus=BONUS_MAX,
         )
     keep = dice["keep"]
     faces = [random.randint(1, sides) for _ in range(2 if keep else count)]
@@ -86,10 +87,7 @@ def throw(text: str, random: Random) -> tuple[str, int, str]:
 
 @feature.command(
     "roll",
-    Text(
-        "Roll dice: 20, 2d6+1, d20 adv, d20 dis. `history` shows the last rolls.",
-        "Lancer des dés : 20, 2d6+1, d20 adv, d20 dis. `history` montre les derniers.",
-    ),
+    Text("Roll dice: 20, 2d6+1, d20 adv, d20 dis. `history` shows the last rolls."),
     example="roll 2d6+1",
     args=[Rest("dice", optional=True)],
 )
@@ -104,7 +102,7 @@ async def roll(call: Call, text: str | None) -> None:
 
 @feature.command(
     "8ball",
-    Text("Ask the magic ball.", "Interroger la boule magique."),
+    Text("Ask the magic ball."),
     example="8ball will it compile?",
     args=[Rest("question")],
 )
@@ -114,10 +112,7 @@ def eight_ball(call: Call, _question: str) -> None:
 
 @feature.command(
     "choose",
-    Text(
-        "Pick one option; `tea:3` is three times as likely. Also `last` and `history`.",
-        "Choisir une option ; `thé:3` a trois fois plus de chances. Aussi `last` et `history`.",
-    ),
+    Text("Pick one option; `tea:3` is three times as likely. Also `last` and `history`."),
     example="choose tea | coffee",
     args=[Rest("a | b...")],
 )
@@ -134,18 +129,14 @@ async def choose(call: Call, text: str) -> None:
 
 @feature.command(
     "flip",
-    Text("Toss up to 10 coins.", "Lancer jusqu'à 10 pièces."),
+    Text("Toss up to 10 coins."),
     example="flip 3",
     args=[Word("1-10|stats", optional=True)],
 )
 async def flip(call: Call, word: str | None) -> None:
     if word and word.lower() == "stats":
         heads, tails = await call.db.read(draw_queries.coins, _here(call))
-        call.reply(
-            Text(
-                f"So far: {heads} heads, {tails} tails.", f"Jusqu'ici : {heads} face, {tails} pile."
-            )
-        )
+        call.reply(Text("So far: {heads} heads, {tails} tails.", heads=heads, tails=tails))
         return
     if word and not (word.isdecimal() and 1 <= int(word) <= COINS_MAX):
         raise UsageError
@@ -159,7 +150,7 @@ async def flip(call: Call, word: str | None) -> None:
 
 def _here(call: Call) -> int:
     if call.origin is None:
-        raise Refusal("Ask for that in a channel.", "Demandez cela sur un salon.")
+        raise Refusal("Ask for that in a channel.")
     return call.origin.id
 
 
@@ -173,6 +164,4 @@ async def _recall(call: Call, game: Game, count: int) -> None:
     latest = await call.db.read(draw_queries.latest, _here(call), game)
     require_whole_history(call)
     listed = " | ".join(f"{nick}: {result}" for nick, result in latest[:count])
-    call.reply(
-        listed or Text("Nothing has been drawn here yet.", "Aucun tirage ici pour l'instant.")
-    )
+    call.reply(listed or Text("Nothing has been drawn here yet."))

@@ -2,8 +2,4 @@
 
 from mediabot.plugin import Feature, Text, migrations_beside
 
-feature = Feature(
-    "games",
-    Text("dice, sums and polls", "dés, calculs et sondages"),
-    migrations=migrations_beside(__file__),
-)
+feature = Feature("games", Text("dice, sums and polls"), migrations=migrations_beside(__file__))

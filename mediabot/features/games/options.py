@@ -16,11 +16,8 @@ def read_options(texts: Iterable[str], most: int, heaviest: int = 0) -> dict[str
         found = _WEIGHTED.fullmatch(text) if heaviest else None
         label, weight = (found[1], int(found[2])) if found else (text, 1)
         if found and not 1 <= weight <= heaviest:
-            raise Refusal(f"A weight goes from 1 to {heaviest}.", f"Un poids va de 1 à {heaviest}.")
+            raise Refusal("A weight goes from 1 to {most}.", most=heaviest)
         options.setdefault(fold_accents(label), (label, weight))
     if not 2 <= len(options) <= most:
-        raise Refusal(
-            f"Give 2 to {most} different options, with | between them.",
-            f"Donnez de 2 à {most} options différentes, séparées par |.",
-        )
+        raise Refusal("Give 2 to {most} different options, with | between them.", most=most)
     return dict(options.values())

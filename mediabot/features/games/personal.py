@@ -1,6 +1,6 @@
 """What games and polls store."""
 
-from mediabot.plugin import ChannelRows, Erased, Table, Text
+from mediabot.plugin import ChannelRows, Erased, Noun, Table
 
 TABLES = (
     Table(
@@ -9,7 +9,7 @@ TABLES = (
         "The last five of each in a channel.",
         person=Erased(),
         channel=ChannelRows(),
-        noun=(Text("draw", "tirage"), Text("draws", "tirages")),
+        noun=Noun("draw", "draws"),
     ),
     Table(
         "coin_count",
@@ -24,7 +24,7 @@ TABLES = (
         "Until it closes.",
         person=None,
         channel=ChannelRows(),
-        noun=(Text("poll", "sondage"), Text("polls", "sondages")),
+        noun=Noun("poll", "polls"),
     ),
     Table(
         "poll_option",
@@ -39,6 +39,6 @@ TABLES = (
         "Until it closes.",
         person=Erased(),
         channel=ChannelRows(),
-        noun=(Text("vote", "vote"), Text("votes", "votes")),
+        noun=Noun("vote", "votes"),
     ),
 )

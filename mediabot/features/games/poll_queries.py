@@ -23,7 +23,7 @@ class Poll(NamedTuple):
 
 def start(db: Connection, channel_id: int, poll: Poll) -> None:
     if get(db, channel_id):
-        raise Refusal("A poll is already open here.", "Un sondage est déjà ouvert ici.")
+        raise Refusal("A poll is already open here.")
     db.execute("INSERT INTO poll VALUES (?, ?, ?)", (channel_id, poll.question, poll.closes_at))
     rows = [
         (channel_id, number, option.label, option.weight)
@@ -60,7 +60,7 @@ def cast(db: Connection, channel_id: int, address: str, voter: Signature, number
     )
     cast_so_far = db.execute("SELECT count(*) FROM ballot WHERE channel_id = ?", (channel_id,))
     if cast_so_far.fetchone()[0] >= BALLOTS_MAX:
-        raise Refusal("That ballot box is full.", "Cette urne est pleine.")
+        raise Refusal("That ballot box is full.")
     db.execute("INSERT INTO ballot VALUES (?,?,?,?,?,?,?)", (channel_id, address, number, *voter))
 
 

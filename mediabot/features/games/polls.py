@@ -45,7 +45,7 @@ _HEAD = re.compile(r"(?:(weighted) )?(?:([0-9]\w*) )?(.*)", re.IGNORECASE)
 
 
 def _no_poll() -> Refusal:
-    return Refusal("No poll is open here.", "Aucun sondage n'est ouvert ici.")
+    return Refusal("No poll is open here.")
 
 
 def _seconds(word: str | None) -> int:
@@ -57,20 +57,17 @@ def _seconds(word: str | None) -> int:
         seconds = 0
     if not SHORTEST_SECONDS <= seconds <= LONGEST_SECONDS:
         raise Refusal(
-            f"A number before the question is the poll's length: {SHORTEST_SECONDS} to "
-            f"{LONGEST_SECONDS} seconds, or a form such as 10m.",
-            f"Un nombre avant la question est la durée du sondage : de {SHORTEST_SECONDS} à "
-            f"{LONGEST_SECONDS} secondes, ou une forme comme 10m.",
+            "A number before the question is the poll's length: {least} to {most} seconds, or a "
+            "form such as 10m.",
+            least=SHORTEST_SECONDS,
+            most=LONGEST_SECONDS,
         )
     return seconds
 
 
 @feature.command(
     "poll",
-    Text(
-        "Open a poll, for 300 seconds or 10 to 3600. If `weighted`, `a:3` counts thrice.",
-        "Ouvrir un sondage de 300 secondes, ou de 10 à 3600. Avec `weighted`, `a:3` compte triple.",
-    ),
+    Text("Open a poll, for 300 seconds or 10 to 3600. If `weighted`, `a:3` counts thrice."),
     example="poll 30 Lunch? | pizza | soup",
     args=[Rest("[weighted] [seconds] question | a | b...", max_bytes=400)],
     needs=MASTER,
@@ -80,19 +77,19 @@ async def start(call: Call, text: str) -> None:
     head, *texts = text.split("|")
     form = _HEAD.fullmatch(plain(head))
     if not form or not form[3]:
-        raise Refusal("Put the question first.", "Commencez par la question.")
+        raise Refusal("Put the question first.")
     options = read_options(texts, OPTIONS_MAX, WEIGHT_MAX if form[1] else 0)
     seconds, room = _seconds(form[2]), call.room
     poll = Poll(
         form[3], round(call.bot.now()) + seconds, [Option(*each) for each in options.items()]
     )
     if room.channel is None:
-        raise Refusal(f"I am not in {room.name}.", f"Je ne suis pas sur {room.name}.")
+        raise Refusal("I am not in {channel}.", channel=room.name)
     await call.db.write(poll_queries.start, room.id, poll)
     call.bot.service(Closer).close_at(room.id, poll.closes_at)
     Visit(room).say(_announcement(call, poll))
     if call.origin is None:
-        call.notice(Text("The poll is open.", "Le sondage est ouvert."))
+        call.notice(Text("The poll is open."))
 
 
 def _label(option: Option) -> str:
@@ -103,8 +100,11 @@ def _announcement(call: Call, poll: Poll) -> Text:
     listed = " ".join(f"[{place}] {_label(each)}" for place, each in enumerate(poll.options, 1))
     left, how = span(round(poll.closes_at - call.bot.now())), f"{call.bot.config[COMMAND_CHAR]}vote"
     return Text(
-        f"Poll: {poll.question} {listed}. Answer with {how} <number> within {left.en}.",
-        f"Sondage : {poll.question} {listed}. Répondez par {how} <numéro> d'ici {left.fr}.",
+        "Poll: {question} {options}. Answer with {command} <number> within {duration}.",
+        question=poll.question,
+        options=listed,
+        command=how,
+        duration=left,
     )
 
 
@@ -117,7 +117,7 @@ def _open_poll(db: Connection, room_id: int, now: float) -> Poll:
 
 @feature.command(
     "vote",
-    Text("Cast or change your vote, or see the poll.", "Voter, revoter, ou voir le sondage."),
+    Text("Cast or change your vote, or see the poll."),
     example="vote 2",
     args=[Rest("number", optional=True)],
     where=Where.HERE,
@@ -138,10 +138,7 @@ async def vote(call: Call, answer: str | None) -> None:
         numbers |= {str(place): place for place in range(1, len(options) + 1)}
         number = numbers.get(fold_accents(plain(answer).strip("[]")))
         if number is None:
-            raise Refusal(
-                f"Vote with a number from 1 to {len(options)}.",
-                f"Votez par un numéro de 1 à {len(options)}.",
-            )
+            raise Refusal("Vote with a number from 1 to {count}.", count=len(options))
         poll_queries.cast(db, room_id, address, voter, number)
         return options[number - 1].label
 
@@ -151,7 +148,7 @@ async def vote(call: Call, answer: str | None) -> None:
 
 @feature.command(
     "pollstop",
-    Text("Close the poll now.", "Clore le sondage maintenant."),
+    Text("Close the poll now."),
     needs=MASTER,
     where=Where.HERE,
 )
@@ -167,7 +164,7 @@ def _result(poll: Poll) -> Text:
     ranked = sorted(poll.options, key=lambda each: -each.votes * each.weight)
     scores = [each.votes * each.weight for each in ranked]
     if not scores[0]:
-        verdict = Text("Nobody voted.", "Personne n'a voté.")
+        verdict = Text("Nobody voted.")
     else:
         total = sum(scores)
         tally = ", ".join(
@@ -175,12 +172,10 @@ def _result(poll: Poll) -> Text:
             for each, score in zip(ranked, scores, strict=True)
         )
         winner = ranked[0].label
-        verdict = Text(f"Winner: {winner}. {tally}", f"En tête : {winner}. {tally}")
+        verdict = Text("Winner: {winner}. {tally}", winner=winner, tally=tally)
         if scores[1] == scores[0]:
-            verdict = Text(f"A tie. {tally}", f"Égalité. {tally}")
-    return Text(
-        f"Poll closed: {poll.question} {verdict.en}", f"Sondage clos : {poll.question} {verdict.fr}"
-    )
+            verdict = Text("A tie. {tally}", tally=tally)
+    return Text("Poll closed: {question} {verdict}", question=poll.question, verdict=verdict)
 
 
 class Closer:

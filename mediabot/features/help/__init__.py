@@ -1,13 +1,15 @@
 """`help`, `commands` and `more`. All that they say comes from the registry."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from itertools import groupby
 from operator import attrgetter
 
 from mediabot.plugin import (
+    ENGLISH,
     Call,
     Command,
     Feature,
+    Language,
     Refusal,
     Rest,
     Room,
@@ -17,22 +19,21 @@ from mediabot.plugin import (
     describe,
     first_word,
     fold_accents,
+    languages,
     nearest,
     pack,
+    render,
     shorten,
 )
 
 _TOPIC = attrgetter("feature")
 
-feature = Feature("help", Text("finding your way", "s'y retrouver"))
+feature = Feature("help", Text("finding your way"))
 
 
 @feature.command(
     "help",
-    Text(
-        "Explain a command, a topic or `chansets`, or `search` for a word.",
-        "Expliquer une commande, un thème ou les `chansets`, ou chercher un mot avec `search`.",
-    ),
+    Text("Explain a command, a topic or `chansets`, or `search` for a word."),
     example="help seen",
     args=[Rest("command", optional=True)],
     aliases=["aide"],
@@ -49,7 +50,7 @@ def help_(call: Call, subject: str | None) -> None:
     if word == "search" and rest:
         _search(call, rest)
     elif command or group:
-        lines = describe(command, call.prefix, call.language) if command else []
+        lines = describe(command, call.prefix, call.private_language) if command else []
         lines += pack((call.prefix + each.usage for each in group), " | ")
         if not rest and any(word not in each.name for each in registry if each.feature == word):
             lines.append(_topic_line(call, word))  # A topic that has a command's name.
@@ -62,7 +63,7 @@ def help_(call: Call, subject: str | None) -> None:
         chosen = [
             each for key, each in sorted(chansets.items()) if word.lstrip("+-") in (key, "chansets")
         ]
-        items = (f"+{each.name}: {call.render(each.description)}" for each in chosen)
+        items = (f"+{each.name}: {call.render_private(each.description)}" for each in chosen)
         call.page(pack(items, " "), private=True)
     else:
         _no_help(call, word)
@@ -72,12 +73,11 @@ def _overview(call: Call) -> None:
     prefix, topics = call.prefix, ", ".join(_topics(call))
     call.notice(
         Text(
-            f"{prefix}commands lists what you may use, and {prefix}help <command> explains one. "
-            f"Also {prefix}help search <word>, {prefix}help chansets, and {prefix}commands <topic> "
-            f"for: {topics}.",
-            f"{prefix}commands liste vos commandes, et {prefix}help <commande> en explique une. "
-            f"Aussi {prefix}help search <mot>, {prefix}help chansets, et {prefix}commands <thème> "
-            f"pour : {topics}.",
+            "{prefix}commands lists what you may use, and {prefix}help <command> explains one. "
+            "Also {prefix}help search <word>, {prefix}help chansets, and {prefix}commands <topic> "
+            "for: {topics}.",
+            prefix=prefix,
+            topics=topics,
         )
     )
 
@@ -93,42 +93,41 @@ def _names(commands: Iterable[Command]) -> str:
 def _topic_line(call: Call, topic: str) -> str:
     names = _names(each for each in call.bot.commands if each.feature == topic)
     summary = call.bot.features[topic].summary
-    return call.render(
-        Text(
-            f"\x02{topic}\x02 ({summary.en}): {names}", f"\x02{topic}\x02 ({summary.fr}) : {names}"
-        )
+    return call.render_private(
+        Text("\x02{topic}\x02 ({summary}): {names}", topic=topic, summary=summary, names=names)
     )
 
 
 def _search(call: Call, words: str) -> None:
-    found = [
-        command
-        for command in call.bot.commands
-        if words in fold_accents(" ".join([command.name, *command.aliases, *command.help]))
-    ]
+    # Other languages are loaded only for words that the reader's own does not have.
+    found = _matching(call, words, [ENGLISH, call.private_language])
+    found = found or _matching(call, words, languages())
     if not found:
         _no_help(call, words)
     if len(found) == 1:
-        call.page(describe(found[0], call.prefix, call.language), private=True)
+        call.page(describe(found[0], call.prefix, call.private_language), private=True)
         return
     found.sort(key=lambda command: words not in command.name)
     call.page(pack((call.prefix + command.usage for command in found), " | "), private=True)
 
 
+def _matching(call: Call, words: str, among: Collection[Language]) -> list[Command]:
+    def about(command: Command) -> str:
+        helps = (render(command.help, language) for language in among)
+        return fold_accents(" ".join([command.name, *command.aliases, *helps]))
+
+    return [command for command in call.bot.commands if words in about(command)]
+
+
 def _no_help(call: Call, word: str) -> None:
     hint = nearest(word, [*(command.name for command in call.bot.commands), *_topics(call)])
     word, advice = shorten(word, 40), f"{call.prefix}help {hint or ''}".rstrip()
-    raise Refusal(
-        f"I have no help on {word}. Try {advice}", f"Pas d'aide sur {word}. Essayez {advice}"
-    )
+    raise Refusal("I have no help on {word}. Try {command}", word=word, command=advice)
 
 
 @feature.command(
     "commands",
-    Text(
-        "List the commands that you may use, or all those of a topic.",
-        "Lister les commandes qui vous sont permises, ou toutes celles d'un thème.",
-    ),
+    Text("List the commands that you may use, or all those of a topic."),
     args=[Word("#channel", a_room, optional=True), Word("topic", optional=True)],
     aliases=["showcommands"],
 )
@@ -144,14 +143,14 @@ def commands(call: Call, room: Room | None, topic: str | None) -> None:
         _no_help(call, topic)
 
 
-@feature.command("more", Text("Continue a long answer.", "Afficher la suite d'une longue réponse."))
+@feature.command("more", Text("Continue a long answer."))
 def more(call: Call) -> None:
     paged = call.bot.pages.get(call.page_key)
     if paged is None:
-        raise Refusal("There is nothing more.", "Il n'y a pas de suite.")
+        raise Refusal("There is nothing more.")
     asked, lines, private = paged
     rooms = filter(None, [asked.subject, *asked.quoted])
     if not call.has(asked.needs, asked.subject) or not all(map(call.may_read, rooms)):
-        raise Refusal("That is not yours to read now.", "Vous n'y avez plus accès.")
+        raise Refusal("That is not yours to read now.")
     call.subject, call.needs, call.quoted = asked.subject, asked.needs, asked.quoted
     call.page(lines, private=private)

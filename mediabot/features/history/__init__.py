@@ -20,9 +20,7 @@ __all__ = ["counts", "feature", "search"]
     "recap",
     Text(
         "Catch up on what was said since you left, or in the last 6 hours (24 at most). With "
-        "+MetaAI, the lines go to an AI provider for a summary.",
-        "Rattraper ce qui s'est dit depuis votre départ, ou depuis 6 heures (24 au plus). Avec "
-        "+MetaAI, les lignes vont à un fournisseur d'IA pour un résumé.",
+        "+MetaAI, the lines go to an AI provider for a summary."
     ),
     example="recap 2h",
     args=[Phrase("[30m|2h] [en|fr]", optional=True)],

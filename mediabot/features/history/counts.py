@@ -9,6 +9,7 @@ from mediabot.plugin import (
     Call,
     Horizon,
     Phrase,
+    Plural,
     Ranking,
     Refusal,
     Text,
@@ -17,7 +18,6 @@ from mediabot.plugin import (
     Word,
     activity_queries,
     before_you_came,
-    counted,
     day_of,
     horizon_of,
     log_queries,
@@ -43,7 +43,7 @@ _NAMED = {
 
 
 def lines_in_words(count: int) -> Text:
-    return counted(count, Text("line", "ligne"), Text("lines", "lignes"))
+    return Plural("{count} line", "{count} lines", count=count)
 
 
 def other_bots(call: Call) -> list[str]:
@@ -59,7 +59,7 @@ async def names(call: Call, leaders: Sequence[tuple[str, int]]) -> str:
 
 @feature.command(
     "stats",
-    Text("Show how much a nick has said here.", "Montrer combien un pseudo a parlé ici."),
+    Text("Show how much a nick has said here."),
     example="stats ben",
     args=[Word("nick", optional=True)],
     where=Where.CHANNEL,
@@ -73,7 +73,7 @@ async def stats(call: Call, nick: str | None) -> None:
         return
     days = await call.db.read(activity_queries.days_of, room.id, key)
     if not days:
-        call.reply(Text(f"I have counted no line of {nick}.", f"Je n'ai rien compté pour {nick}."))
+        call.reply(Text("I have counted no line of {nick}.", nick=nick))
         return
     own = sum(days.values())
     rank, nicks, everybody = await call.db.scan(
@@ -82,14 +82,21 @@ async def stats(call: Call, nick: str | None) -> None:
     nick = (await call.db.read(activity_queries.spellings, room.id, [key]))[key]
     total, share = lines_in_words(own), round(100 * own / max(own, everybody))
     place, since = f"{rank}/{max(rank, nicks)}", utc_minute(min(days) * DAY_SECONDS)[:10]
-    active = counted(len(days), Text("day", "jour"), Text("days", "jours"))
+    active = Plural("{count} day", "{count} days", count=len(days))
     now, week = days.get(today, 0), sum(days.get(today - ago, 0) for ago in range(7))
     call.reply(
         Text(
-            f"{nick}: {total.en} in {room.name} ({share}%, rank {place}), on {active.en} since "
-            f"{since}. Today {now}, last 7 days {week}.",
-            f"{nick} : {total.fr} sur {room.name} ({share} %, rang {place}), en {active.fr} depuis "
-            f"le {since}. Aujourd'hui {now}, sur 7 jours {week}.",
+            "{nick}: {lines} in {channel} ({percent}%, rank {rank}), on {days} since {since}. "
+            "Today {today}, last 7 days {week}.",
+            nick=nick,
+            lines=total,
+            channel=room.name,
+            percent=share,
+            rank=place,
+            days=active,
+            since=since,
+            today=now,
+            week=week,
         )
     )
 
@@ -97,15 +104,12 @@ async def stats(call: Call, nick: str | None) -> None:
 async def _stats_since(call: Call, nick: str, horizon: Horizon) -> None:
     label, ranking = await _ranking(call, "", EVERYBODY, [], horizon)
     total = lines_in_words(dict(ranking.leaders).get(call.network.fold(nick), 0))
-    call.reply(Text(f"{nick}: {total.en} {label.en}.", f"{nick} : {total.fr} {label.fr}."))
+    call.reply(Text("{nick}: {total} {label}.", nick=nick, total=total, label=label))
 
 
 @feature.command(
     "top",
-    Text(
-        "Rank who has said the most here, ever or over a period. Days are UTC days.",
-        "Classer ceux qui ont le plus parlé ici, en tout ou sur une période (jours UTC).",
-    ),
+    Text("Rank who has said the most here, ever or over a period. Days are UTC days."),
     example="top 3 week",
     args=[Phrase("[1-10] [bots|nobots] [today|yesterday|week|month|year|30d|12h]", optional=True)],
     where=Where.CHANNEL,
@@ -125,13 +129,16 @@ async def top(call: Call, options: str | None) -> None:
     label, ranking = await _ranking(call, period, shown, left_out, await horizon_of(call))
     name, total = call.room.name, lines_in_words(ranking.lines)
     if not ranking.lines:
-        call.reply(Text(f"No line in {name} {label.en}.", f"Aucune ligne sur {name} {label.fr}."))
+        call.reply(Text("No line in {channel} {period}.", channel=name, period=label))
         return
     leaders = await names(call, ranking.leaders)
     call.reply(
         Text(
-            f"Top of {name} {label.en}, out of {total.en}: {leaders}",
-            f"Classement de {name} {label.fr}, sur {total.fr} : {leaders}",
+            "Top of {channel} {period}, out of {lines}: {leaders}",
+            channel=name,
+            period=label,
+            lines=total,
+            leaders=leaders,
         )
     )
 
@@ -145,8 +152,7 @@ async def _ranking(
         hours = int(period[:-1])
         if hours > HOURS_MAX:
             raise Refusal(
-                f"Hours go up to {HOURS_MAX}h. Beyond that give days, as in 3d.",
-                f"Les heures vont jusqu'à {HOURS_MAX}h. Au-delà, donnez des jours, comme 3j.",
+                "Hours go up to {most}h. Beyond that give days, as in 3d.", most=HOURS_MAX
             )
         ranking = await call.db.scan(
             log_queries.ranking_since,
@@ -156,25 +162,25 @@ async def _ranking(
             left_out,
             horizon.first_id,
         )
-        return Text(f"in the last {hours} h", f"depuis {hours} h"), ranking
+        return Text("in the last {hours} h", hours=hours), ranking
     if period == "yesterday":
-        label, days = Text("yesterday", "hier"), range(today - 1, today)
+        label, days = Text("yesterday"), range(today - 1, today)
     elif period:
         count = int(period[:-1])
-        label = Text(f"in the last {count} days", f"depuis {count} jours")
-        label = Text("today", "aujourd'hui") if count == 1 else label
+        label = Text("in the last {count} days", count=count)
+        label = Text("today") if count == 1 else label
         days = range(today - count + 1, today + 1)
     else:
-        label, days = Text("so far", "à ce jour"), activity_queries.EVER
+        label, days = Text("so far"), activity_queries.EVER
     if horizon.at and days[0] <= day_of(horizon.at):
         if days[-1] >= today and now - horizon.at <= HOURS_MAX * 3600:
             ranking = await call.db.scan(
                 log_queries.ranking_since, room_id, horizon.at, shown, left_out, horizon.first_id
             )
-            return Text("since you came", "depuis votre arrivée"), ranking
+            return Text("since you came"), ranking
         # The counts of the day when they came include earlier talk.
         days = range(day_of(horizon.at) + 1, days.stop)
         if not days:
             raise before_you_came()
-        label = Text("since the day after you came", "depuis le lendemain de votre arrivée")
+        label = Text("since the day after you came")
     return label, await call.db.scan(activity_queries.ranking, room_id, days, shown, left_out)

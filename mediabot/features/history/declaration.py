@@ -2,4 +2,4 @@
 
 from mediabot.plugin import Feature, Text
 
-feature = Feature("history", Text("what was said, and by whom", "ce qui s'est dit, et par qui"))
+feature = Feature("history", Text("what was said, and by whom"))

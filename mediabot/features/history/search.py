@@ -43,7 +43,7 @@ def is_command(call: Call, line: LogLine) -> bool:
 
 @feature.command(
     "last",
-    Text("Show a nick's latest lines here.", "Afficher les dernières lignes d'un pseudo ici."),
+    Text("Show a nick's latest lines here."),
     example="last ben 3",
     args=[Word("nick"), Integer("1-5", 1, 5, optional=True)],
     where=Where.CHANNEL,
@@ -63,23 +63,17 @@ async def last(call: Call, nick: str, count: int | None) -> None:
     lines: list[Text | str] = []
     for line in reversed([each for each in found if not is_command(call, each)][: count or 1]):
         ago, quoted = span(call.bot.now() - line.at), _quote(line)
-        lines.append(Text(f"[{ago.en} ago] {quoted}", f"[il y a {ago.fr}] {quoted}"))
-    nothing = Text(f"I have no line of {nick} here.", f"Je n'ai aucune ligne de {nick} ici.")
+        lines.append(Text("[{duration} ago] {quoted}", duration=ago, quoted=quoted))
+    nothing = Text("I have no line of {nick} here.", nick=nick)
     if horizon.at:
-        nothing = Text(
-            f"I have no line of {nick} since you came.",
-            f"Je n'ai aucune ligne de {nick} depuis votre arrivée.",
-        )
+        nothing = Text("I have no line of {nick} since you came.", nick=nick)
     for answer in lines or [nothing]:
         call.reply(answer)
 
 
 @feature.command(
     "qlog",
-    Text(
-        "Search the log for lines with all these words. The best of the newest come first.",
-        "Chercher dans le journal les lignes qui ont tous ces mots, les meilleures d'abord.",
-    ),
+    Text("Search the log for lines with all these words. The best of the newest come first."),
     example="qlog -n ben kernel panic",
     args=[Phrase("[-n nick] <words>")],
     needs=ADMINISTRATOR,
@@ -97,7 +91,7 @@ async def qlog(call: Call, text: str) -> None:
         raise UsageError
     if len(words) > log_queries.SEARCH_WORDS_MAX:
         most = log_queries.SEARCH_WORDS_MAX
-        raise Refusal(f"Give at most {most} words.", f"Donnez au plus {most} mots.")
+        raise Refusal("Give at most {most} words.", most=most)
     await call.bot.recorder.catch_up()
     found = await call.db.scan(
         log_queries.search,
@@ -113,7 +107,7 @@ async def qlog(call: Call, text: str) -> None:
         key=lambda line: len(words) > 1 and phrase not in _bare(line.text),
     )
     lines: list[Text | str] = [f"[{utc_minute(each.at)}] {_quote(each)}" for each in matches]
-    call.page(lines or [Text("No line matches.", "Aucune ligne ne correspond.")], private=True)
+    call.page(lines or [Text("No line matches.")], private=True)
 
 
 def _bare(text: str) -> str:

@@ -72,7 +72,7 @@ async def _count_heard(call: Call, votes: list[tuple[User, int]]) -> None:
         except Refusal as refusal:
             trouble = refusal.text
         except Unavailable:
-            trouble = Text("That vote could not be saved.", "Ce vote n'a pas pu être enregistré.")
+            trouble = Text("That vote could not be saved.")
     if not call.bot.dispatcher.admit_answer(call):
         return  # In a busy channel the votes count, though nothing is said.
     if results:
@@ -86,25 +86,19 @@ async def _vote(call: Call, user: User, points: int) -> Text:
     voter, holder = callers_signature(call), signature_of(call.network, user)
     same_address = call.user and (call.user.ident, call.user.host) == (user.ident, user.host)
     if same_address or voter.shares_proof(holder):
-        raise Refusal("You cannot vote for yourself.", "Vous ne pouvez pas voter pour vous.")
+        raise Refusal("You cannot vote for yourself.")
     own_turn = ("karma", room.id, user.key, voter.account_id or voter.services or call.caller_key)
     crowd = ("karma crowd", room.id, user.key)
     if limits.wait(crowd, VOTERS_MAX, VOTE_SECONDS) or not limits.take(own_turn, 1, VOTE_SECONDS):
-        raise Refusal(
-            f"Wait a little before voting for {nick} again.",
-            f"Attendez un peu avant de revoter pour {nick}.",
-        )
+        raise Refusal("Wait a little before voting for {nick} again.", nick=nick)
     limits.take(crowd, VOTERS_MAX, VOTE_SECONDS)
     score = await call.db.write(queries.vote, room.id, holder, points)
-    return Text(f"{nick} now has {score} karma.", f"{nick} a maintenant {score} de karma.")
+    return Text("{nick} now has {score} karma.", nick=nick, score=score)
 
 
 @_command(
     "karma",
-    Text(
-        "Show a score, or vote for somebody who is here. Saying nick++ or nick-- votes too.",
-        "Afficher un score, ou voter pour quelqu'un d'ici. Dire pseudo++ ou pseudo-- vote aussi.",
-    ),
+    Text("Show a score, or vote for somebody who is here. Saying nick++ or nick-- votes too."),
     example="karma + ben",
     args=[Choice("+", "++", "-", "--", optional=True), Word("nick", optional=True)],
 )
@@ -117,9 +111,9 @@ async def karma(call: Call, sign: str | None, nick: str | None) -> None:
     if sign:
         user = _member(call, nick)
         if user is None:
-            raise Refusal(f"{nick} is not here.", f"{nick} n'est pas là.")
+            raise Refusal("{nick} is not here.", nick=nick)
         if call.origin is None:  # A vote is cast in front of the channel.
-            raise Refusal("Vote in the channel.", "Votez sur le salon.")
+            raise Refusal("Vote in the channel.")
         call.reply(await _vote(call, user, 1 if "+" in sign else -1))
         return
     if not _member(call, nick):
@@ -128,17 +122,20 @@ async def karma(call: Call, sign: str | None, nick: str | None) -> None:
         nick, score, rank, among = standing
         call.reply(
             Text(
-                f"{nick} has {score} karma (rank {rank} of {among}).",
-                f"{nick} a {score} de karma (rang {rank} sur {among}).",
+                "{nick} has {score} karma (rank {rank} of {among}).",
+                nick=nick,
+                score=score,
+                rank=rank,
+                among=among,
             )
         )
     else:
-        call.reply(Text(f"No karma yet for {nick}.", f"Pas encore de karma pour {nick}."))
+        call.reply(Text("No karma yet for {nick}.", nick=nick))
 
 
 @_command(
     "karmatop",
-    Text("List the highest or lowest scores.", "Lister les meilleurs ou les pires scores."),
+    Text("List the highest or lowest scores."),
     args=[Choice("bottom", optional=True), Integer("n", 1, 10, optional=True)],
     aliases=["karma top"],
 )
@@ -147,8 +144,8 @@ async def top(call: Call, bottom: str | None, count: int | None) -> None:
     rows = await call.db.read(queries.ranking, call.room.id, count or TOP, lowest=bool(bottom))
     names = ", ".join(f"{nick} ({score})" for nick, score in rows)
     if not rows:
-        call.reply(Text("Nobody has karma here yet.", "Personne n'a encore de karma ici."))
+        call.reply(Text("Nobody has karma here yet."))
     elif bottom:
-        call.reply(Text(f"Lowest karma: {names}", f"Pires karmas : {names}"))
+        call.reply(Text("Lowest karma: {names}", names=names))
     else:
-        call.reply(Text(f"Highest karma: {names}", f"Meilleurs karmas : {names}"))
+        call.reply(Text("Highest karma: {names}", names=names))

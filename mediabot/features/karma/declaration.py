@@ -2,12 +2,10 @@
 
 from mediabot.plugin import Chanset, Feature, Text, migrations_beside
 
-KARMA = Chanset(
-    "Karma", Text("Count nick++ and nick--.", "Compter pseudo++ et pseudo--."), default=True
-)
+KARMA = Chanset("Karma", Text("Count nick++ and nick--."), default=True)
 feature = Feature(
     "karma",
-    Text("thanks, counted", "le compte des mercis"),
+    Text("thanks, counted"),
     chansets=[KARMA],
     migrations=migrations_beside(__file__),
 )

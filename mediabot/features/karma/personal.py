@@ -1,6 +1,6 @@
 """What karma stores."""
 
-from mediabot.plugin import ChannelRows, Erased, Table, Text
+from mediabot.plugin import ChannelRows, Erased, Noun, Table
 
 TABLES = (
     Table(
@@ -9,6 +9,6 @@ TABLES = (
         "Until changed.",
         person=Erased(),
         channel=ChannelRows(key="nick_key"),
-        noun=(Text("karma score", "score de karma"), Text("karma scores", "scores de karma")),
+        noun=Noun("karma score", "karma scores"),
     ),
 )

@@ -23,9 +23,7 @@ def vote(db: Connection, channel_id: int, holder: Signature, points: int) -> int
         (channel_id, points, *holder),
     ).fetchone()[0]
     if _count(db, channel_id) > SCORES_MAX:
-        raise Refusal(
-            "This channel's karma table is full.", "La table de karma du salon est pleine."
-        )
+        raise Refusal("This channel's karma table is full.")
     return score
 
 

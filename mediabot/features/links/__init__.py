@@ -27,19 +27,12 @@ else:
 QUERY_MAX_BYTES = 200
 SEARCH_COOLDOWN_SECONDS = 10
 
-URL_TITLE = Chanset(
-    "UrlTitle", Text("Give the titles of pasted links.", "Donner le titre des liens collés.")
-)
-YOUTUBE = Chanset(
-    "Youtube",
-    Text(
-        "Describe YouTube links, and allow `yt`.", "Décrire les liens YouTube, et permettre `yt`."
-    ),
-)
+URL_TITLE = Chanset("UrlTitle", Text("Give the titles of pasted links."))
+YOUTUBE = Chanset("Youtube", Text("Describe YouTube links, and allow `yt`."))
 
 feature = Feature(
     "links",
-    Text("links and videos", "liens et vidéos"),
+    Text("links and videos"),
     chansets=[URL_TITLE, YOUTUBE],
     settings=SECTIONS,
 )
@@ -59,7 +52,7 @@ def preview_videos(bot: Bot, said: events.Said) -> None:
 
 @feature.command(
     "yt",
-    Text("Find a video on YouTube.", "Trouver une vidéo sur YouTube."),
+    Text("Find a video on YouTube."),
     example="yt barn owl in flight",
     args=[Rest("query", max_bytes=QUERY_MAX_BYTES)],
     where=Where.HERE,
@@ -72,7 +65,7 @@ async def find(call: Call, query: str) -> None:
 
 @feature.command(
     "yt search",
-    Text("List several videos from YouTube.", "Lister plusieurs vidéos de YouTube."),
+    Text("List several videos from YouTube."),
     example="yt search barn owl",
     args=[Rest("query", max_bytes=QUERY_MAX_BYTES)],
     where=Where.HERE,

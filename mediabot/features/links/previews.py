@@ -15,6 +15,7 @@ from mediabot.plugin import (
     Visit,
     any_done,
     events,
+    format_number,
     plain,
     render,
     shorten,
@@ -35,7 +36,7 @@ FAILURE_CACHE_SECONDS = 300
 TITLE_MAX_BYTES = 300
 LABEL_MAX_BYTES = 60
 
-_SIZES = (Text("B", "o"), Text("KiB", "Kio"), Text("MiB", "Mio"), Text("GiB", "Gio"))
+_SIZES = (Text("B"), Text("KiB"), Text("MiB"), Text("GiB"))
 
 
 class Previews:
@@ -118,8 +119,8 @@ def _size(length: str, language: Language) -> str:
     if not length.isdecimal() or len(length) > 15:
         return ""
     power = min(max(0, int(length).bit_length() - 1) // 10, len(_SIZES) - 1)
-    number = f"{int(length) / 1024**power:.1f}".removesuffix(".0")
-    number = number.replace(".", ",") if language == "fr" else number
+    size = round(int(length) / 1024**power, 1)
+    number = format_number(int(size) if size.is_integer() else size, language, grouped=False)
     return f"{number} {render(_SIZES[power], language)}"
 
 

@@ -12,11 +12,12 @@ from mediabot.plugin import (
     Bot,
     Call,
     Language,
+    Plural,
     Refusal,
     Request,
     Text,
     Unavailable,
-    counted,
+    format_number,
     plain,
     render,
     shorten,
@@ -36,13 +37,13 @@ _VIDEO_FIELDS = (
     "contentDetails/duration,statistics/viewCount)"
 )
 _DURATION = re.compile(r"P(?:(\d{1,5})D)?T?(?:(\d{1,5})H)?(?:(\d{1,5})M)?(?:(\d{1,5})S)?")
-_STATES = {"live": Text("live", "en direct"), "upcoming": Text("upcoming", "à venir")}
+_STATES = {"live": Text("live", context="video"), "upcoming": Text("upcoming")}
 _CAUSES = {
-    "quota": Text("today's quota is used up", "le quota du jour est épuisé"),
-    "key_refused": Text("the API key is refused", "la clé d'API est refusée"),
-    "bad_reply": Text("its reply is not the expected JSON", "sa réponse n'est pas le JSON attendu"),
-    "timeout": Text("it is too slow", "il est trop lent"),
-    "transport": Text("the connection failed", "la connexion a échoué"),
+    "quota": Text("today's quota is used up"),
+    "key_refused": Text("the API key is refused"),
+    "bad_reply": Text("its reply is not the expected JSON"),
+    "timeout": Text("it is too slow"),
+    "transport": Text("the connection failed"),
 }
 
 
@@ -73,10 +74,7 @@ async def list_matches(call: Call, query: str) -> None:
 async def search(bot: Bot, query: str, language: Language) -> list[str]:
     """Return a line for each of the best matches, at least one."""
     if not bot.config[API_KEY]:
-        raise Refusal(
-            "Searching needs a key: my operator can set YOUTUBE_APIKEY.",
-            "La recherche demande une clé : mon opérateur peut définir YOUTUBE_APIKEY.",
-        )
+        raise Refusal("Searching needs a key: my operator can set YOUTUBE_APIKEY.")
     try:
         most = str(bot.config[SEARCH_RESULTS])
         hits = await _list(bot, "search", part="id", type="video", q=plain(query), maxResults=most)
@@ -85,11 +83,11 @@ async def search(bot: Bot, query: str, language: Language) -> list[str]:
     except Unavailable as error:
         bot.diagnose("links", kind="search", outcome=error.reason)
         code = error.reason.replace("http_", "HTTP ")
-        why = _CAUSES.get(error.reason, Text(code, code))
-        raise Refusal(f"YouTube failed: {why.en}.", f"Échec de YouTube : {why.fr}.") from error
+        why = _CAUSES.get(error.reason, code)
+        raise Refusal("YouTube failed: {cause}.", cause=why) from error
     if found := [f"{lines[video]} | {link(video)}" for video in videos if lines.get(video)]:
         return found
-    raise Refusal("No video matches.", "Aucune vidéo ne correspond.")
+    raise Refusal("No video matches.")
 
 
 async def _details(bot: Bot, videos: list[str], language: Language) -> dict[str, str]:
@@ -157,6 +155,6 @@ def _views(count: str, language: Language) -> str:
     if not count.isdecimal() or len(count) > 15:
         return ""
     number = int(count)
-    words = render(counted(number, Text("view", "vue"), Text("views", "vues")), language)
-    grouped = f"{number:,}".replace(",", " " if language == "fr" else ",")
-    return words.replace(str(number), grouped)
+    # Some IRC clients have no glyph for a narrow space.
+    grouped = format_number(number, language).replace("\u202f", " ")
+    return render(Plural("{views} view", "{views} views", count=number, views=grouped), language)

@@ -42,7 +42,7 @@ QUOTED_MAX_BYTES = 250
 
 feature = Feature(
     "log",
-    Text("who was here, and when", "qui était là, et quand"),
+    Text("who was here, and when"),
     chansets=[LOG, OPEN_HISTORY],
     pages=lambda: pages.PAGES,
 )
@@ -149,10 +149,7 @@ def expire_from_now_on(bot: Bot, _: events.Started) -> None:
 
 @feature.command(
     "seen",
-    Text(
-        "Say when a nick was last seen. Of other channels, only the time is given.",
-        "Dire quand un pseudo a été vu. Pour les autres salons, seul le moment est donné.",
-    ),
+    Text("Say when a nick was last seen. Of other channels, only the time is given."),
     example="seen ben",
     args=[Word("nick"), Word("#channel", a_room, optional=True)],
 )
@@ -162,7 +159,7 @@ async def seen(call: Call, nick: str, named: Room | None) -> None:
     key = call.network.fold(nick)
     own = call.user.key if call.user else ""  # Its last line is this very command.
     if own and key.rstrip("?") == own:
-        call.reply(Text(f"That is you, {call.nick}.", f"C'est vous, {call.nick}."))
+        call.reply(Text("That is you, {nick}.", nick=call.nick))
         return
     await call.bot.recorder.catch_up()
     horizon = await horizon_of(call)
@@ -181,40 +178,37 @@ async def seen(call: Call, nick: str, named: Room | None) -> None:
     parts = [_sighting(here, now)] if here else []
     if elsewhere and not present:
         name, ago = elsewhere.nick, span(now - elsewhere.at)
-        parts.append(Text(f"I last saw {name} {ago.en} ago.", f"J'ai vu {name} il y a {ago.fr}."))
+        parts.append(Text("I last saw {name} {duration} ago.", name=name, duration=ago))
     if user and present and user is not call.user:
-        parts.insert(0, Text(f"{user.nick} is here now.", f"{user.nick} est ici en ce moment."))
-    unknown = Text(f"I have not seen {nick}.", f"Je n'ai pas vu {nick}.")
+        parts.insert(0, Text("{nick} is here now.", nick=user.nick))
+    unknown = Text("I have not seen {nick}.", nick=nick)
     call.reply(" ".join(map(call.render, parts or [unknown])))
 
 
 _DOING = {
-    LineKind.JOIN: Text("joining", "à son arrivée"),
-    LineKind.PART: Text("leaving", "à son départ"),
-    LineKind.QUIT: Text("quitting", "à sa déconnexion"),
-    LineKind.KICKED: Text("being kicked", "à son expulsion"),
-    LineKind.RENAMED_TO: Text("changing nick", "en train de changer de pseudo"),
-    LineKind.RENAMED_FROM: Text("taking that nick", "en train de prendre ce pseudo"),
-    LineKind.MODE: Text("setting modes", "en train de changer les modes"),
-    LineKind.TOPIC: Text("setting the topic", "en train de changer le sujet"),
+    LineKind.JOIN: Text("joining"),
+    LineKind.PART: Text("leaving"),
+    LineKind.QUIT: Text("quitting"),
+    LineKind.KICKED: Text("being kicked"),
+    LineKind.RENAMED_TO: Text("changing nick"),
+    LineKind.RENAMED_FROM: Text("taking that nick"),
+    LineKind.MODE: Text("setting modes"),
+    LineKind.TOPIC: Text("setting the topic"),
 }
 
 
 def _sighting(line: LogLine, now: float) -> Text:
     nick, ago = line.nick, span(now - line.at)
-    doing = _DOING.get(line.kind, Text("saying", "en train de dire"))
+    doing = _DOING.get(line.kind, Text("saying"))
     text = line.text.partition(" ")[2] if line.kind == LineKind.KICKED else line.text
     text = shorten(
         plain(f"* {nick} {text}" if line.kind == LineKind.ACTION and text else text),
         QUOTED_MAX_BYTES,
     )
     if not text:
-        doing = _DOING.get(line.kind, Text("talking", "en train de parler"))
+        doing = _DOING.get(line.kind, Text("talking"))
     elif line.kind in _DOING:
-        doing = Text(f'{doing.en} ("{text}")', f"{doing.fr} (« {text} »)")
+        doing = Text('{doing} ("{text}")', doing=doing, text=text)
     else:
-        doing = Text(f'{doing.en} "{text}"', f"{doing.fr} « {text} »")
-    return Text(
-        f"I saw {nick} here {ago.en} ago, {doing.en}.",
-        f"J'ai vu {nick} ici il y a {ago.fr}, {doing.fr}.",
-    )
+        doing = Text('{doing} "{text}"', doing=doing, text=text)
+    return Text("I saw {nick} here {duration} ago, {doing}.", nick=nick, duration=ago, doing=doing)

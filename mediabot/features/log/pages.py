@@ -18,13 +18,13 @@ from mediabot.services.console.widgets import NICK, WHEN, panel, prose, table
 LOG_ROWS = 100
 
 _EVENTS = {
-    LineKind.JOIN: Text("joined", "arrive"),
-    LineKind.PART: Text("left", "part"),
-    LineKind.QUIT: Text("quit", "se déconnecte"),
-    LineKind.KICKED: Text("was kicked by", "subit une expulsion par"),
-    LineKind.RENAMED_TO: Text("is now", "devient"),
-    LineKind.MODE: Text("set the modes", "change les modes"),
-    LineKind.TOPIC: Text("set the topic", "change le sujet"),
+    LineKind.JOIN: Text("joined"),
+    LineKind.PART: Text("left", context="channel"),
+    LineKind.QUIT: Text("quit"),
+    LineKind.KICKED: Text("was kicked by"),
+    LineKind.RENAMED_TO: Text("is now"),
+    LineKind.MODE: Text("set the modes"),
+    LineKind.TOPIC: Text("set the topic"),
 }
 
 
@@ -41,15 +41,15 @@ def _log(view: View) -> Node:
     )
     links = []
     if "before" in view.query:
-        links.append(widgets.page_link(view, Text("Newest", "Plus récent"), before=1 << 62))
+        links.append(widgets.page_link(view, Text("Newest"), before=1 << 62))
     if len(lines) > LOG_ROWS:
         last = lines[LOG_ROWS - 1].id
-        links.append(widgets.page_link(view, Text("Older", "Plus ancien"), before=last))
+        links.append(widgets.page_link(view, Text("Older"), before=last))
     rows = (_log_row(line) for line in lines[:LOG_ROWS])
     return panel(
         None,
-        widgets.search_form(view, {"q": Text("Words", "Mots"), "nick": NICK}),
-        tag("div", table([WHEN, NICK, Text("Line", "Ligne")], rows), class_="log"),
+        widgets.search_form(view, {"q": Text("Words"), "nick": NICK}),
+        tag("div", table([WHEN, NICK, Text("Line")], rows), class_="log"),
         tag("p", links, class_="pager"),
     )
 
@@ -65,4 +65,4 @@ def _log_row(line: LogLine) -> list[Node]:
     return [tag("a", widgets.moment(line.at), href=context), line.nick, said]
 
 
-PAGES: list[Page] = [Page("log", Text("Log", "Journal"), _log, CHANNEL_READER, of_channel=True)]
+PAGES: list[Page] = [Page("log", Text("Log"), _log, CHANNEL_READER, of_channel=True)]

@@ -30,7 +30,7 @@ log = logging.getLogger(__name__)
 VISITOR_CHECK_SECONDS = 10
 ADDRESS_CHECK_SECONDS = 6 * 3600
 
-feature = Feature("login", Text("your account", "votre compte"))
+feature = Feature("login", Text("your account"))
 
 
 @feature.on(events.Started)
@@ -60,7 +60,7 @@ def hear_who_is_online(bot: Bot, event: events.Received) -> None:
 
 def _client(call: Call) -> User:
     if call.user is None:
-        raise Refusal("That works on IRC only.", "Cela ne fonctionne que sur IRC.")
+        raise Refusal("That works on IRC only.")
     return call.user
 
 
@@ -75,24 +75,19 @@ def _begin(call: Call, account: Account, action: str) -> None:
     call.bot.logins.begin(call.network, user, account)
     call.bot.dispatcher.audit(call, action, user.source)
     name, level, minutes = account.name, account.level.label, VISITOR_SECONDS // 60
-    call.notice(
-        Text(f"You are logged in as {name} ({level}).", f"Connexion établie : {name} ({level}).")
-    )
+    call.notice(Text("You are logged in as {name} ({level}).", name=name, level=level))
     if not user.channels:
         call.notice(
             Text(
-                f"Join one of my channels within {minutes} minutes to stay logged in.",
-                f"Rejoignez un de mes salons d'ici {minutes} minutes, ou elle prendra fin.",
+                "Join one of my channels within {minutes} minutes to stay logged in.",
+                minutes=minutes,
             )
         )
 
 
 @feature.command(
     "register",
-    Text(
-        "Claim an account with its one-time code: the first Owner's is in the bot's log.",
-        "Activer un compte avec son code : celui du premier Owner est dans le journal du bot.",
-    ),
+    Text("Claim an account with its one-time code: the first Owner's is in the bot's log."),
     example="register ann correct-horse 5d41402abc4b2a76",
     args=[Word("user"), Secret("password"), Secret("code")],
     where=Where.PRIVATE,
@@ -106,7 +101,7 @@ async def register(call: Call, name: str, password: str, code: str) -> None:
 
 async def _claim(call: Call, name: str, password: str, code: str) -> Account:
     bot, user, origin = call.bot, _client(call), _origin(call)
-    wrong = Refusal("Wrong name or code.", "Nom ou code incorrect.")
+    wrong = Refusal("Wrong name or code.")
     account_queries.check_name(name)
     passwords.check_strength(password)
     await bot.directory.refresh()
@@ -137,7 +132,7 @@ async def _claim(call: Call, name: str, password: str, code: str) -> Account:
 
 @feature.command(
     "login",
-    Text("Log in to your account.", "Se connecter à son compte."),
+    Text("Log in to your account."),
     example="login ann correct-horse",
     args=[Word("user"), Secret("password")],
     where=Where.PRIVATE,
@@ -148,23 +143,17 @@ async def login(call: Call, name: str, password: str) -> None:
         _begin(call, await logins.authenticate(name, password, _origin(call)), "login")
 
 
-@feature.command("logout", Text("Log out.", "Se déconnecter."), needs=LOGIN)
+@feature.command("logout", Text("Log out."), needs=LOGIN)
 def logout(call: Call) -> None:
     call.bot.logins.end(_client(call))
     if call.account:
-        raise Refusal(
-            "Your services account still identifies you; `unlink` ends that.",
-            "Votre compte de services vous identifie encore ; `unlink` y met fin.",
-        )
-    call.notice(Text("You are logged out.", "Déconnexion effectuée."))
+        raise Refusal("Your services account still identifies you; `unlink` ends that.")
+    call.notice(Text("You are logged out."))
 
 
 @feature.command(
     "pass",
-    Text(
-        "Change your password. Your other logins end.",
-        "Changer de mot de passe. Vos autres connexions prennent fin.",
-    ),
+    Text("Change your password. Your other logins end."),
     example="pass correct-horse battery-staple",
     args=[Secret("old"), Secret("new")],
     needs=LOGIN,
@@ -177,28 +166,27 @@ async def change_password(call: Call, old: str, new: str) -> None:
     hashed = await bot.logins.hash(new)
     bot.dispatcher.audit(call, "pass", "")
     await bot.directory.change(account_queries.change_password, account, hashed)
-    call.notice(Text("Your password is changed.", "Votre mot de passe est changé."))
+    call.notice(Text("Your password is changed."))
     if links := account_queries.links_of(bot.directory.snapshot.links, account.id):
         call.notice(
             Text(
-                f"These services accounts still log you in: {links}. "
-                "Send `unlink` on a network to end its link.",
-                f"Ces comptes de services vous connectent toujours : {links}. "
-                "Envoyez `unlink` sur un réseau pour y supprimer le lien.",
+                "These services accounts still log you in: {links}. Send `unlink` on a network to "
+                "end its link.",
+                links=links,
             )
         )
     if call.user:
         bot.logins.begin(call.network, call.user, account._replace(password=hashed))
 
 
-@feature.command("whoami", Text("Show your account.", "Afficher votre compte."))
+@feature.command("whoami", Text("Show your account."))
 def whoami(call: Call) -> None:
     account = call.account
     if account is None:
-        raise Refusal("You are not logged in.", "Aucune connexion en cours.")
+        raise Refusal("You are not logged in.")
     who = f"{account.name} ({account.level.label})"
     call.page(
-        [Text(f"You are {who}.", f"Vous êtes {who}."), *describe_access(call.bot, account)],
+        [Text("You are {account}.", account=who), *describe_access(call.bot, account)],
         private=True,
     )
 
@@ -206,10 +194,8 @@ def whoami(call: Call) -> None:
 @feature.command(
     "link",
     Text(
-        "Let your present services account log you in from now on, on this network. "
-        "Give your password for this bot.",
-        "Faire de votre compte de services actuel votre connexion sur ce réseau. "
-        "Donnez votre mot de passe pour ce bot.",
+        "Let your present services account log you in from now on, on this network. Give your "
+        "password for this bot."
     ),
     example="link correct-horse",
     args=[Secret("password")],
@@ -220,8 +206,7 @@ async def link(call: Call, password: str) -> None:
     user, network = _client(call), call.network
     if not (services := user.account):
         raise Refusal(
-            "The server shows me no services account for you. Identify to services first.",
-            "Le serveur ne m'indique aucun compte de services pour vous. Identifiez-vous d'abord.",
+            "The server shows me no services account for you. Identify to services first."
         )
     account = await call.bot.logins.authenticate(call.actor.name, password, _origin(call))
 
@@ -231,23 +216,14 @@ async def link(call: Call, password: str) -> None:
 
     call.bot.dispatcher.audit(call, "link", services)
     await call.change(save)
-    call.notice(
-        Text(
-            f"The services account {services} now logs you in.",
-            f"Le compte de services {services} vous connecte désormais.",
-        )
-    )
+    call.notice(Text("The services account {services} now logs you in.", services=services))
 
 
-@feature.command(
-    "unlink",
-    Text("Undo `link` on this network.", "Annuler `link` sur ce réseau."),
-    needs=LOGIN,
-)
+@feature.command("unlink", Text("Undo `link` on this network."), needs=LOGIN)
 async def unlink(call: Call) -> None:
     # Made first, since a caller who came in by the link has no account afterwards.
     record = audit.Record(int(call.bot.now()), call.actor.name, call.network.name, "", "unlink")
     if not await call.change(account_queries.unlink, call.network.name, call.actor.id):
-        raise Refusal("No services account is linked.", "Aucun compte de services n'est lié.")
+        raise Refusal("No services account is linked.")
     call.bot.dispatcher.record(record)
-    call.notice(Text("The link is removed.", "Le lien est supprimé."))
+    call.notice(Text("The link is removed."))

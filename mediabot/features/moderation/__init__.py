@@ -53,17 +53,13 @@ BAN_LEVEL = 75
 def _lacks_status(room: Room) -> Text | None:
     if ranks.has_ops(room):
         return None
-    return Text("me to be an operator", "que je sois opérateur")
+    return Text("me to be an operator")
 
 
-PROTECT = Chanset(
-    "Protect",
-    Text("Warn, kick, then ban flooders.", "Avertir, expulser puis bannir les floodeurs."),
-    lacks=_lacks_status,
-)
+PROTECT = Chanset("Protect", Text("Warn, kick, then ban flooders."), lacks=_lacks_status)
 feature = Feature(
     "moderation",
-    Text("keeping order in a channel", "modérer un salon"),
+    Text("keeping order in a channel"),
     chansets=[PROTECT],
     settings=SECTIONS,
     pages=lambda: pages.PAGES,
@@ -90,10 +86,7 @@ _BAN = [
 
 @_command(
     "op",
-    Text(
-        "Give operator status to members, or else to you.",
-        "Donner le statut d'opérateur à des membres (à vous, par défaut).",
-    ),
+    Text("Give operator status to members, or else to you."),
     example="op ben",
     args=_NICKS,
     needs=channel_level(100),
@@ -104,7 +97,7 @@ def op(call: Call, nicks: str | None) -> None:
 
 @_command(
     "deop",
-    Text("Take operator status away.", "Retirer le statut d'opérateur."),
+    Text("Take operator status away."),
     example="deop ben",
     args=_NICKS,
     needs=channel_level(100),
@@ -115,10 +108,7 @@ def deop(call: Call, nicks: str | None) -> None:
 
 @_command(
     "voice",
-    Text(
-        "Give voice to members, or else to you.",
-        "Donner le voice (+v) à des membres (à vous, par défaut).",
-    ),
+    Text("Give voice to members, or else to you."),
     example="voice ben",
     args=_NICKS,
     needs=channel_level(25),
@@ -129,7 +119,7 @@ def voice(call: Call, nicks: str | None) -> None:
 
 @_command(
     "devoice",
-    Text("Take voice away.", "Retirer le voice (+v)."),
+    Text("Take voice away."),
     example="devoice ben",
     args=_NICKS,
     needs=channel_level(25),
@@ -140,7 +130,7 @@ def devoice(call: Call, nicks: str | None) -> None:
 
 @_command(
     "kick",
-    Text("Put a member out of the channel.", "Expulser un membre du salon."),
+    Text("Put a member out of the channel."),
     example="kick ben take a break",
     args=[Word("nick"), _REASON],
     needs=channel_level(50),
@@ -151,7 +141,7 @@ def kick(call: Call, nick: str, reason: str | None) -> None:
 
 @_command(
     "invite",
-    Text("Invite somebody, or yourself.", "Inviter quelqu'un (vous, par défaut)."),
+    Text("Invite somebody, or yourself."),
     example="invite olga",
     args=[Word("nick", optional=True)],
     needs=channel_level(100),
@@ -162,7 +152,7 @@ def invite(call: Call, nick: str | None) -> None:
 
 @_command(
     "topic",
-    Text("Set the topic, or show it.", "Changer le sujet, ou l'afficher."),
+    Text("Set the topic, or show it."),
     example="topic #lab Owls welcome",
     args=[Rest("text", optional=True)],
     needs=channel_level(50),
@@ -175,9 +165,7 @@ def topic(call: Call, text: str | None) -> None:
     "modinfo",
     Text(
         "Show or set a member's automode (OP, VOICE, NONE), greeting (text, none) or level. They "
-        "apply once logged in. Anything but your own greeting needs level 400.",
-        "Afficher ou régler l'automode (OP, VOICE, NONE), l'accueil (texte, none) ou le niveau "
-        "d'un membre, valables une fois connecté. Hors votre accueil, il faut le niveau 400.",
+        "apply once logged in. Anything but your own greeting needs level 400."
     ),
     example="modinfo #lab automode ben VOICE",
     args=[
@@ -194,10 +182,8 @@ async def modinfo(call: Call, setting: str, account: Account, value: str | None)
 @_command(
     "ban",
     Text(
-        "Ban for a time (10m, 2h, 3d, 1w) or for good. Lifting it takes its level: "
-        "yours by default.",
-        "Bannir un temps (10m, 2h, 3j, 1w) ou pour de bon. Pour lever le ban, il faut son niveau : "
-        "le vôtre par défaut.",
+        "Ban for a time (10m, 2h, 3d, 1w) or for good. Lifting it takes its level: yours by "
+        "default."
     ),
     example="ban *!*@spam.example 2h adverts",
     args=_BAN,
@@ -211,7 +197,7 @@ async def ban(
 
 @_command(
     "kickban",
-    Text("Ban, and kick whoever that hits.", "Bannir, et expulser ceux que cela vise."),
+    Text("Ban, and kick whoever that hits."),
     example="kickban ben 10m cool off",
     args=_BAN,
     aliases=["kb"],
@@ -225,10 +211,7 @@ async def kickban(
 
 @_command(
     "quiet",
-    Text(
-        "Let somebody stay but not speak, where the server can. `unban` lifts it.",
-        "Faire taire sans expulser, si le serveur le permet. `unban` y met fin.",
-    ),
+    Text("Let somebody stay but not speak, where the server can. `unban` lifts it."),
     example="quiet ben 30m",
     args=_BAN,
     needs=channel_level(BAN_LEVEL),
@@ -241,7 +224,7 @@ async def quiet(
 
 @_command(
     "unban",
-    Text("Lift a ban or a quiet.", "Lever un ban ou un silence."),
+    Text("Lift a ban or a quiet."),
     example="unban *!*@spam.example",
     args=[Word("id|nick|mask")],
     aliases=["unquiet"],
@@ -251,11 +234,7 @@ async def unban(call: Call, word: str) -> None:
     await lifting.unban(call, word)
 
 
-@_command(
-    "bans",
-    Text("List the bans and quiets in force.", "Lister les bans et silences en vigueur."),
-    needs=channel_level(BAN_LEVEL),
-)
+@_command("bans", Text("List the bans and quiets in force."), needs=channel_level(BAN_LEVEL))
 async def list_bans(call: Call) -> None:
     await bans.list_bans(call)
 

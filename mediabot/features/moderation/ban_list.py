@@ -248,6 +248,5 @@ class BanList:
 
 def too_many_bans() -> Refusal:
     return Refusal(
-        f"That channel has its limit of {queries.BANS_MAX} bans. Lift some first.",
-        f"Ce salon a atteint sa limite de {queries.BANS_MAX} bans. Levez-en d'abord.",
+        "That channel has its limit of {most} bans. Lift some first.", most=queries.BANS_MAX
     )

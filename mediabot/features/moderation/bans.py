@@ -49,9 +49,7 @@ _UNIT = re.compile(
 def _not_a_duration() -> Refusal:
     return Refusal(
         "A duration is one word, up to ten years: 90s, 10m, 2h30m, 3d, 1w, bare minutes, or perm. "
-        "It comes before the level and the reason.",
-        "Une durée est un seul mot, de dix ans au plus : 90s, 10m, 2h30m, 3j, 1w, des minutes, ou "
-        "perm. Elle précède le niveau et le motif.",
+        "It comes before the level and the reason."
     )
 
 
@@ -77,8 +75,9 @@ def a_level(call: Call, word: str) -> int:
     level, most = int(word), own_level(call)
     if not BAN_LEVEL <= level <= most:
         raise Refusal(
-            f"The number after the duration is the ban's level, from {BAN_LEVEL} to {most}.",
-            f"Le nombre qui suit la durée est le niveau du ban, de {BAN_LEVEL} à {most}.",
+            "The number after the duration is the ban's level, from {least} to {most}.",
+            least=BAN_LEVEL,
+            most=most,
         )
     return level
 
@@ -108,8 +107,9 @@ async def _find_target(call: Call, word: str) -> tuple[str, User | None]:
     if user is None or not user.host:
         word = shorten(word, 40)
         raise Refusal(
-            f"I do not know {word}'s host on {room.name}. Give a mask, such as {word}!*@*",
-            f"J'ignore l'hôte de {word} sur {room.name}. Donnez un masque, comme {word}!*@*",
+            "I do not know {word}'s host on {channel}. Give a mask, such as {word}!*@*",
+            word=word,
+            channel=room.name,
         )
     return targets.read(isupport, targets.mask_of(isupport, user.source)), user
 
@@ -136,14 +136,11 @@ def _members_hit(call: Call, target: str) -> list[User]:
 def _check_target(call: Call, target: str, named: User | None) -> None:
     state = call.network.state
     if targets.is_too_wide(target):
-        raise Refusal(
-            f"{target} would hit everyone, or nearly.",
-            f"{target} toucherait presque tout le monde.",
-        )
+        raise Refusal("{target} would hit everyone, or nearly.", target=target)
     if targets.hits(state.isupport, target, state.me):
-        raise Refusal(f"{target} would hit me.", f"{target} me toucherait.")
+        raise Refusal("{target} would hit me.", target=target)
     if call.user and targets.hits(state.isupport, target, call.user):
-        raise Refusal(f"{target} would hit you.", f"{target} vous toucherait.")
+        raise Refusal("{target} would hit you.", target=target)
     for user in filter(None, [named, *_members_hit(call, target)]):
         if rank_of(call.room, user) >= callers_rank(call):
             raise outranked(user.nick)
@@ -152,8 +149,7 @@ def _check_target(call: Call, target: str, named: User | None) -> None:
 def require_level(ban: Ban, level: int) -> None:
     if ban.level > level:
         raise Refusal(
-            f"Ban {ban.id} has level {ban.level}, which is above yours.",
-            f"Le ban {ban.id} a le niveau {ban.level}, supérieur au vôtre.",
+            "Ban {number} has level {level}, which is above yours.", number=ban.id, level=ban.level
         )
 
 
@@ -187,7 +183,7 @@ async def _impose(
     report_refusals(requests, call.notice)
     parts = [_describe(records, recorded), _obstacle(room, moderator.stay(room), recorded)]
     parts.append(await not_stored(records))
-    call.notice(" ".join(map(call.render, filter(None, parts))))
+    call.notice(" ".join(map(call.render_private, filter(None, parts))))
     for setting in requests[:1]:
         setting.answer.when_done(partial(_report_cut, call, recorded, setting))
 
@@ -196,7 +192,7 @@ def _report_cut(call: Call, ban: Ban, setting: Request) -> None:
     """A cut mask can hit other people than the one that was typed."""
     entry = setting.answer.result().entry
     if entry and len(entry) < len(ban.entry):
-        call.notice(Text(f"The server cut it to {entry}", f"Le serveur l'a réduit à {entry}"))
+        call.notice(Text("The server cut it to {entry}", entry=entry))
 
 
 async def ban(
@@ -218,20 +214,15 @@ async def quiet(
 
 
 def not_an_operator(room: Room) -> Text:
-    return Text(
-        f"I am not an operator on {room.name}: it takes effect once I am.",
-        f"Je ne suis pas opérateur sur {room.name} : ce sera fait dès que je le serai.",
-    )
+    return Text("I am not an operator on {channel}: it takes effect once I am.", channel=room.name)
 
 
 async def not_stored(records: BanRecords) -> Text | None:
     if await records.saved():
         return None
     return Text(
-        "This is not stored yet, as the database is busy or failing. I will keep trying; a restart "
-        "before then would lose it.",
-        "Ce n'est pas encore enregistré : la base est occupée ou en panne. Je réessaierai ; un "
-        "redémarrage d'ici là le perdrait.",
+        "This is not stored yet, as the database is busy or failing. I will keep trying; a "
+        "restart before then would lose it."
     )
 
 
@@ -239,24 +230,26 @@ def _obstacle(room: Room, stay: Stay | None, ban: Ban) -> Text | None:
     if stay is None or not has_ops(room):
         return not_an_operator(room)
     if not stay.ban_list.is_set(ban) and stay.ban_list.places_left(ban.letter) <= 0:
-        return Text(
-            "The server's list is full: make room, or I can only kick.",
-            "La liste du serveur est pleine : faites de la place, ou je ne pourrai qu'expulser.",
-        )
+        return Text("The server's list is full: make room, or I can only kick.")
     return None
 
 
 def _describe(records: BanRecords, ban: Ban) -> Text:
-    term = Text("for good", "pour de bon")
+    term = Text("for good")
     if ban.ends_at is not None:
         left = span(math.ceil(round(records.seconds_left(ban), 3)))
-        term = Text(f"for {left.en}", f"pour {left.fr}")
+        term = Text("for {duration}", duration=left)
     head = f"{ban.kind.capitalize()} {ban.id}"
     whom = f"{ban.mask} ({ban.nick})" if ban.nick else ban.mask
     reason = f" ({ban.reason})" if ban.reason else ""
     return Text(
-        f"{head}: {whom} {term.en}, level {ban.level}, by {ban.set_by}{reason}.",
-        f"{head} : {whom} {term.fr}, niveau {ban.level}, par {ban.set_by}{reason}.",
+        "{ban}: {target} {term}, level {level}, by {author}{reason}.",
+        ban=head,
+        target=whom,
+        term=term,
+        level=ban.level,
+        author=ban.set_by,
+        reason=reason,
     )
 
 
@@ -264,5 +257,5 @@ async def list_bans(call: Call) -> None:
     records, name = call.bot.service(Moderator).records, call.room.name
     await records.load()
     newest_first = reversed(records.in_force(call.room.id))
-    lines = pack((call.render(_describe(records, each)) for each in newest_first), " | ")
-    call.page(lines or [Text(f"No bans on {name}.", f"Aucun ban sur {name}.")], private=True)
+    lines = pack((call.render_private(_describe(records, each)) for each in newest_first), " | ")
+    call.page(lines or [Text("No bans on {channel}.", channel=name)], private=True)

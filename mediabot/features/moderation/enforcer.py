@@ -83,8 +83,8 @@ class Enforcer:
         ]
 
     def _reason(self, ban: Ban) -> str:
-        banned = Text("Banned", "Banni")
+        banned = Text("Banned")
         if ban.ends_at is not None:
             left = span(math.ceil(round(self._records.seconds_left(ban)) / 60) * 60)
-            banned = Text(f"Banned for {left.en}", f"Banni pour {left.fr}")
+            banned = Text("Banned for {duration}", duration=left)
         return render(banned, self._room.language) + (f" ({ban.reason})" if ban.reason else "")

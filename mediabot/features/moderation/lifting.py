@@ -3,7 +3,7 @@
 A ban is called lifted only once the server has been seen to take it off its list.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from mediabot.plugin import (
     Bot,
@@ -12,6 +12,7 @@ from mediabot.plugin import (
     Purging,
     Refusal,
     Room,
+    Series,
     Text,
     any_done,
     pack,
@@ -28,25 +29,33 @@ from .ranks import has_ops
 
 WAIT_SECONDS = 30  # For the server to lift some bans. The caller is then told what is left.
 
-_LIFTED = Text("Lifted: {}.", "Levé : {}.")
-_NOT_LISTED = Text(
-    "Ended: {}. It was not on the server's list.",
-    "Terminé : {}. La liste du serveur ne le contenait pas.",
-)
-_SHARED = Text(
-    "Ended: {}. The server keeps its entry, which another ban shares.",
-    "Terminé : {}. Le serveur garde son entrée, qu'un autre ban partage.",
-)
-_STILL_SET = Text(
-    "Ended: {}. The server has not lifted it yet; I will keep asking.",
-    "Terminé : {}. Le serveur ne l'a pas encore levé ; je redemanderai.",
-)
-_WAITING = Text("Ended: {}.", "Terminé : {}.")
+# Words what became of some bans, given their names.
+_Result = Callable[[str], Text]
+
+
+def _lifted(bans: str) -> Text:
+    return Text("Lifted: {bans}.", bans=bans)
+
+
+def _not_listed(bans: str) -> Text:
+    return Text("Ended: {bans}. It was not on the server's list.", bans=bans)
+
+
+def _shared(bans: str) -> Text:
+    return Text("Ended: {bans}. The server keeps its entry, which another ban shares.", bans=bans)
+
+
+def _still_set(bans: str) -> Text:
+    return Text("Ended: {bans}. The server has not lifted it yet; I will keep asking.", bans=bans)
+
+
+def _waiting(bans: str) -> Text:
+    return Text("Ended: {bans}.", bans=bans)
 
 
 async def _lift(
     room: Room, stay: Stay, ended: Sequence[Ban], call: Call | None = None
-) -> dict[Ban, Text]:
+) -> dict[Ban, _Result]:
     """Take ended bans off the server's list, and return what became of each."""
     ban_list, unanswered = stay.ban_list, channel_ops(room).unanswered
     timeout = sleep(room.network.bot.loop, WAIT_SECONDS)
@@ -67,12 +76,12 @@ async def _lift(
     timeout.cancel()
     ban_list.check_ends()
 
-    def outcome(ban: Ban) -> Text:
+    def outcome(ban: Ban) -> _Result:
         if ban_list.is_set(ban):
-            return _SHARED if ban_list.sharing_entry(ban) else _STILL_SET
+            return _shared if ban_list.sharing_entry(ban) else _still_set
         if ban in requests:
-            return _LIFTED
-        return _NOT_LISTED if ban_list.fetch(ban.letter).done else _STILL_SET
+            return _lifted
+        return _not_listed if ban_list.fetch(ban.letter).done else _still_set
 
     return {ban: outcome(ban) for ban in ended}
 
@@ -112,13 +121,13 @@ async def unban(call: Call, word: str) -> None:
     if stay and has_ops(room):
         outcomes, obstacle = await _lift(room, stay, ended, call), None
     else:
-        outcomes, obstacle = dict.fromkeys(ended, _WAITING), not_an_operator(room)
+        outcomes, obstacle = dict.fromkeys(ended, _waiting), not_an_operator(room)
     parts = []
     for outcome in dict.fromkeys(outcomes.values()):
         names = (f"{ban.kind} {ban.id} ({ban.mask})" for ban in ended if outcomes[ban] == outcome)
-        parts.append(call.render(outcome).format(shorten(", ".join(names), 250)))
+        parts.append(outcome(shorten(", ".join(names), 250)))
     warnings = filter(None, [obstacle, await not_stored(records)])
-    call.notice(" ".join([*parts, *map(call.render, warnings)]))
+    call.notice(Series([*parts, *warnings]))
 
 
 def _lift_anothers(call: Call, stay: Stay | None, word: str) -> None:
@@ -126,8 +135,7 @@ def _lift_anothers(call: Call, stay: Stay | None, word: str) -> None:
     mask, isupport = _as_mask(call, word), call.network.state.isupport
     shown, bans_command = shorten(word, 60), f"{call.prefix}bans"
     not_mine = Refusal(
-        f"I hold no ban for {shown}. See {bans_command}",
-        f"Je n'ai aucun ban pour {shown}. Voyez {bans_command}",
+        "I hold no ban for {shown}. See {command}", shown=shown, command=bans_command
     )
     if targets.is_nick(word) or not mask or stay is None or not has_ops(call.room):
         raise not_mine
@@ -140,12 +148,7 @@ def _lift_anothers(call: Call, stay: Stay | None, word: str) -> None:
             raise not_mine
     request = channel_ops(call.room).unban(listed or entry, guard=call.lost_rights)
     report_refusals([request], call.notice)
-    call.notice(
-        Text(
-            f"{mask} is not one of my bans; I am asking the server to lift it.",
-            f"{mask} n'est pas un de mes bans ; je demande au serveur de le lever.",
-        )
-    )
+    call.notice(Text("{mask} is not one of my bans; I am asking the server to lift it.", mask=mask))
 
 
 async def before_purge(bot: Bot, event: Purging) -> None:
@@ -163,7 +166,7 @@ async def before_purge(bot: Bot, event: Purging) -> None:
         left = timed
     elif event.confirmed:
         outcomes = await _lift(room, stay, [moderator.records.end(ban) for ban in timed])
-        left = [ban for ban, outcome in outcomes.items() if outcome == _STILL_SET]
+        left = [ban for ban, outcome in outcomes.items() if outcome == _still_set]
         timeout = sleep(bot.loop, WAIT_SECONDS)
         for request in channel_ops(room).waiting:  # Such as narrower bans that are put back.
             await any_done([request.sent, timeout])
@@ -171,15 +174,15 @@ async def before_purge(bot: Bot, event: Purging) -> None:
         left, count = [], len(timed)
         event.notes.append(
             Text(
-                f"I would first lift its timed bans ({count}). Those without an end would stay.",
-                f"Je lèverais d'abord ses bans temporaires ({count}). Les autres resteraient.",
+                "I would first lift its timed bans ({count}). Those without an end would stay.",
+                count=count,
             )
         )
     event.notes.extend(
         Text(
-            f"I cannot lift these timed bans on {room.name}; remove them by hand: {line}",
-            f"Je ne peux pas lever ces bans temporaires sur {room.name} ; à retirer à la main : "
-            f"{line}",
+            "I cannot lift these timed bans on {channel}; remove them by hand: {masks}",
+            channel=room.name,
+            masks=line,
         )
         for line in pack(f"+{ban.letter} {ban.entry}" for ban in left)
     )

@@ -38,9 +38,9 @@ def _ops(call: Call, status: str = "ho") -> ChannelOps:
     """The bot must be in the caller's channel, with one of these statuses if any is given."""
     room, name = call.room, call.room.name
     if room.channel is None:
-        raise Refusal(f"I am not in {name}.", f"Je ne suis pas sur {name}.")
+        raise Refusal("I am not in {channel}.", channel=name)
     if status and not has_ops(room, status):
-        raise Refusal(f"I am not an operator on {name}.", f"Je ne suis pas opérateur sur {name}.")
+        raise Refusal("I am not an operator on {channel}.", channel=name)
     return channel_ops(room)
 
 
@@ -48,7 +48,7 @@ def _member(call: Call, nick: str) -> User:
     user, name = call.network.state.user(nick), call.room.name
     if user is None or call.room.channel not in user.channels:
         nick = shorten(nick, 40)
-        raise Refusal(f"{nick} is not in {name}.", f"{nick} n'est pas sur {name}.")
+        raise Refusal("{nick} is not in {channel}.", nick=nick, channel=name)
     return user
 
 
@@ -62,23 +62,20 @@ def _may_act_against(call: Call, user: User) -> bool:
 def _lower_member(call: Call, nick: str) -> User:
     user = _member(call, nick)
     if user is call.network.state.me:
-        raise Refusal("I will not do that to myself.", "Je ne peux pas me viser moi-même.")
+        raise Refusal("I will not do that to myself.")
     if not _may_act_against(call, user):
         raise outranked(user.nick)
     return user
 
 
 def outranked(name: str) -> Refusal:
-    return Refusal(
-        f"That would hit {name}, who does not rank below you.",
-        f"Cela toucherait {name}, dont le rang n'est pas inférieur au vôtre.",
-    )
+    return Refusal("That would hit {name}, who does not rank below you.", name=name)
 
 
 def _set_status(adding: bool, letter: str, call: Call, nicks: str | None) -> None:
     ops, names = _ops(call, "o" if letter == "o" else "ho"), (nicks or call.nick).split()
     if len(names) > NICKS_MAX:
-        raise Refusal(f"Name up to {NICKS_MAX} nicks.", f"Nommez au plus {NICKS_MAX} pseudos.")
+        raise Refusal("Name up to {most} nicks.", most=NICKS_MAX)
     if not nicks and not call.user:  # Away from IRC, the caller's name is nobody's nick.
         raise UsageError
     users = [(_member if adding else _lower_member)(call, name) for name in names]
@@ -95,7 +92,7 @@ def _set_status(adding: bool, letter: str, call: Call, nicks: str | None) -> Non
     requests = [ops.update_mode((letter, user), partial(needed, user)) for user in users]
     report_refusals(requests, call.notice)
     if not any(map(needed, users)):
-        call.notice(Text("That is already so.", "C'est déjà le cas."))
+        call.notice(Text("That is already so."))
 
 
 def op(call: Call, nicks: str | None) -> None:
@@ -137,20 +134,19 @@ def invite(call: Call, nick: str | None) -> None:
         raise UsageError
     ops, user = _ops(call, _status_if_mode(call, "i")), call.network.state.user(nick)
     if user and call.room.channel in user.channels:
-        raise Refusal(f"{nick} is already in {name}.", f"{nick} est déjà sur {name}.")
+        raise Refusal("{nick} is already in {channel}.", nick=nick, channel=name)
     report_refusals([ops.invite(nick, guard=call.lost_rights)], call.notice)
-    call.notice(Text(f"Inviting {nick} to {name}.", f"J'invite {nick} sur {name}."))
+    call.notice(Text("Inviting {nick} to {channel}.", nick=nick, channel=name))
 
 
 def topic(call: Call, text: str | None) -> None:
     ops, channel = _ops(call, "" if text is None else _status_if_mode(call, "t")), call.room.channel
     if text is None:
-        call.notice((channel and channel.topic) or Text("No topic is set.", "Aucun sujet."))
+        call.notice((channel and channel.topic) or Text("No topic is set."))
         return
     if (size := len(text.encode())) > (most := ops.topic_max_bytes):
         raise Refusal(
-            f"That topic has {size} bytes, and this server keeps {most}.",
-            f"Ce sujet fait {size} octets, et ce serveur en garde {most}.",
+            "That topic has {size} bytes, and this server keeps {most}.", size=size, most=most
         )
     report_refusals([ops.topic(text, guard=call.lost_rights)], call.notice)
 
@@ -170,8 +166,11 @@ async def modinfo(call: Call, setting: str, account: Account, value: str | None)
         shown = record.greetings.get(account.id, "none")
     call.notice(
         Text(
-            f"{name} on {room.name}, {setting}: {shown}",
-            f"{name} sur {room.name}, {setting} : {shown}",
+            "{name} on {channel}, {setting}: {shown}",
+            name=name,
+            channel=room.name,
+            setting=setting,
+            shown=shown,
         )
     )
 
@@ -195,7 +194,7 @@ async def _set_welcome(call: Call, setting: str, account: Account, value: str) -
             account, channel_queries.set_welcome, *member, "greeting", greeting
         )
     elif (letter := _AUTOMODES.get(value.upper())) is None:
-        raise Refusal("An automode is OP, VOICE or NONE.", "Un automode vaut OP, VOICE ou NONE.")
+        raise Refusal("An automode is OP, VOICE or NONE.")
     else:
         call.bot.dispatcher.audit(call, "automode", f"{name} {value.upper()}")
         saved = await call.change_over(
@@ -204,6 +203,8 @@ async def _set_welcome(call: Call, setting: str, account: Account, value: str) -
     if not saved:
         add = f"{call.prefix}add {room.name} {name} 1"
         raise Refusal(
-            f"{name} needs a level on {room.name} first: {add}",
-            f"{name} doit d'abord avoir un niveau sur {room.name} : {add}",
+            "{name} needs a level on {channel} first: {command}",
+            name=name,
+            channel=room.name,
+            command=add,
         )

@@ -23,7 +23,9 @@ BAN_READER = channel_level(75)  # As for `bans` on IRC.
 def _bans(view: View) -> Node:
     def cells(ban: queries.Ban) -> list[Node]:
         left = (
-            Text("for good", "définitif") if ban.ends_at is None else span(ban.ends_at - view.now)
+            Text("for good", context="time left")
+            if ban.ends_at is None
+            else span(ban.ends_at - view.now)
         )
         target = tag("code", ban.mask or ban.target)
         return [
@@ -37,9 +39,9 @@ def _bans(view: View) -> Node:
         ]
 
     fetch = partial(queries.page, view.db, view.channel.id, view.now)
-    headings = [Text("Target", "Cible"), Text("Kind", "Type"), Text("Reason", "Raison"), LEVEL]
-    headings += [BY, WHEN, Text("Time left", "Temps restant")]
+    headings = [Text("Target"), Text("Kind"), Text("Reason"), LEVEL]
+    headings += [BY, WHEN, Text("Time left")]
     return panel(None, paged_table(view, headings, fetch, cells))
 
 
-PAGES: list[Page] = [Page("bans", Text("Bans", "Bans"), _bans, BAN_READER, of_channel=True)]
+PAGES: list[Page] = [Page("bans", Text("Bans"), _bans, BAN_READER, of_channel=True)]

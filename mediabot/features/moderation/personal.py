@@ -6,9 +6,9 @@ from mediabot.plugin import (
     Condition,
     Erased,
     Kept,
+    Noun,
     Person,
     Table,
-    Text,
     channel_queries,
 )
 
@@ -29,7 +29,7 @@ TABLES = (
         "Until they are off the server's list, and any term has surely passed.",
         person=Kept("Nobody may lift a measure against themselves."),
         channel=ChannelRows(),
-        noun=(Text("ban", "bannissement"), Text("bans", "bannissements")),
+        noun=Noun("ban", "bans"),
     ),
     Table(
         "welcome",
@@ -37,6 +37,6 @@ TABLES = (
         "Until changed.",
         person=Erased(_greetings, by=_erase_greetings),
         channel=ChannelRows(),
-        noun=(Text("greeting", "message d'accueil"), Text("greetings", "messages d'accueil")),
+        noun=Noun("greeting", "greetings"),
     ),
 )

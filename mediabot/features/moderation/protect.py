@@ -45,11 +45,11 @@ _NETSPLIT = re.compile(r"[\w*-]+(?:\.[\w*-]+)+ [\w*-]+(?:\.[\w*-]+)+")
 _PUNCTUATION = b"!\"#$%&'()*+,./:;<=>?@~"  # All that no nick holds.
 _AS_SPACES = bytes.maketrans(_PUNCTUATION, b" " * len(_PUNCTUATION))
 
-_LINES = Text("too many lines", "trop de lignes")
-_REPEATS = Text("repeating", "répétitions")
-_JOINS = Text("too many joins", "trop d'entrées")
-_NICKS = Text("too many nick changes", "trop de changements de pseudo")
-_HIGHLIGHTS = Text("mass highlight", "trop de pseudos cités")
+_LINES = Text("too many lines")
+_REPEATS = Text("repeating")
+_JOINS = Text("too many joins")
+_NICKS = Text("too many nick changes")
+_HIGHLIGHTS = Text("mass highlight")
 
 Key = tuple[int, str]  # A room's id, and a `user@host` or a mask.
 
@@ -181,7 +181,7 @@ class Protector:
             self._complain(room)
         else:
             offender.being_kicked = user
-            reason = f"Flood: {flood.en}" if room.language == "en" else f"Flood : {flood.fr}"
+            reason = render(Text("Flood: {flood}", flood=flood), room.language)
             if action == "kick":
                 self._kick(room, user, reason)
             else:
@@ -192,25 +192,23 @@ class Protector:
     def _warn(self, room: Room, user: User, flood: Text) -> None:
         if self._bot.limits.take(("protect warning", room.id), *WARNINGS):
             nick, visit = user.nick, Visit(room, PROTECT)
+            account = self._bot.logins.account_of(room.network, user)
+            chosen = self._bot.directory.snapshot.language_of(account)
             warning = Text(
-                f"Please stop flooding {room.name} ({flood.en}), or I will kick you.",
-                f"Merci de cesser le flood sur {room.name} ({flood.fr}), ou je vous expulse.",
+                "Please stop flooding {channel} ({flood}), or I will kick you.",
+                channel=room.name,
+                flood=flood,
             )
             room.network.outbox.say(
                 nick,
-                render(warning, room.language),
+                render(warning, chosen or room.language),
                 notice=True,
                 guard=lambda: visit.veto() or ("reader_left" if user.nick != nick else None),
             )
 
     def _complain(self, room: Room) -> None:
         if self._bot.limits.take(("protect without ops", room.id), 1, NO_OPS_SECONDS):
-            Visit(room, PROTECT).say(
-                Text(
-                    "I cannot stop this flood: I am not an operator here.",
-                    "Je ne peux pas arrêter ce flood : je ne suis pas opérateur ici.",
-                )
-            )
+            Visit(room, PROTECT).say(Text("I cannot stop this flood: I am not an operator here."))
 
     def _kick(self, room: Room, user: User, reason: str) -> None:
         def guard() -> str | None:

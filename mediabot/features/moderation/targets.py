@@ -46,10 +46,7 @@ def read(isupport: ISupport, word: str) -> str:
     target = re.sub(r"\*+", "*", complete_mask(word)) if account is None else ACCOUNT + account
     well_formed = _MASK.fullmatch(target) if account is None else _ACCOUNT_NAME.fullmatch(account)
     if not well_formed or not target.isprintable() or len(target.encode()) > TARGET_MAX_BYTES:
-        raise Refusal(
-            "Give a nick, a mask such as *!*@host.example, or $a:account.",
-            "Donnez un pseudo, un masque comme *!*@host.example, ou $a:compte.",
-        )
+        raise Refusal("Give a nick, a mask such as *!*@host.example, or $a:account.")
     return target
 
 
@@ -119,10 +116,7 @@ def spell(isupport: ISupport, kind: Kind, target: str) -> tuple[str, str]:
     entry = target
     if target.startswith(ACCOUNT):
         if not (prefix := _account_prefix(isupport)):
-            raise Refusal(
-                "This server cannot ban by account. Give a nick or a mask.",
-                "Ce serveur ne sait pas bannir un compte. Donnez un pseudo ou un masque.",
-            )
+            raise Refusal("This server cannot ban by account. Give a nick or a mask.")
         entry = prefix + target.removeprefix(ACCOUNT)
     if kind == "ban":
         return "b", entry
@@ -131,10 +125,7 @@ def spell(isupport: ISupport, kind: Kind, target: str) -> tuple[str, str]:
     mark, _, letters = isupport.tokens.get("EXTBAN", "").partition(",")
     if (letter := "q" if mark == "~" else "m") in letters:
         return "b", f"{mark}{letter}:{entry}"
-    raise Refusal(
-        "This server has no quiet. A ban without a kick also silences on most servers.",
-        "Ce serveur n'a pas de quiet. En général, un ban sans expulsion suffit à faire taire.",
-    )
+    raise Refusal("This server has no quiet. A ban without a kick also silences on most servers.")
 
 
 def _account_prefix(isupport: ISupport) -> str:

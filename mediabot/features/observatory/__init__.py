@@ -20,9 +20,7 @@ from mediabot.services.statistics.settings import NETWORK_STATS
 
 from .collector import FEATURE, Collector
 
-feature = Feature(
-    FEATURE, Text("the network's size", "la taille du réseau"), settings=[NETWORK_STATS]
-)
+feature = Feature(FEATURE, Text("the network's size"), settings=[NETWORK_STATS])
 
 
 @feature.on_verb(*NUMERICS)
@@ -57,20 +55,14 @@ def _refresh(_: Call, word: str) -> bool:
 
 @feature.command(
     "lusers",
-    Text(
-        "Show the network's counts of users, channels and servers; `refresh` asks for new ones.",
-        "Afficher les chiffres du réseau (utilisateurs, salons, serveurs) ; `refresh` les relève.",
-    ),
+    Text("Show the network's counts of users, channels and servers; `refresh` asks for new ones."),
     args=[Word("refresh", _refresh, optional=True)],
     needs=MASTER,
 )
 async def lusers(call: Call, refresh: bool | None) -> None:
     network = call.network
     if (refresh or not network.counts) and not await call.bot.service(Collector).count(network):
-        raise Refusal(
-            "The server has given no counts. Try again in a moment.",
-            "Le serveur n'a pas donné ses chiffres. Réessayez dans un instant.",
-        )
+        raise Refusal("The server has given no counts. Try again in a moment.")
     figures = " · ".join(
         f"{call.render(label)} {network.counts[name]}"
         for name, label in COUNTER_NAMES.items()
@@ -78,5 +70,5 @@ async def lusers(call: Call, refresh: bool | None) -> None:
     )
     seconds = call.bot.now() - network.counted_at
     age = span(seconds)
-    dated = Text(f"{figures} ({age.en} ago)", f"{figures} (il y a {age.fr})")
+    dated = Text("{figures} ({duration} ago)", figures=figures, duration=age)
     call.reply(dated if seconds >= 1 else figures)

@@ -12,9 +12,7 @@ else:
     server = LazyModule(".server", __package__)
 
 
-feature = Feature(
-    "partyline", Text("the operators' console", "la console des opérateurs"), settings=SECTIONS
-)
+feature = Feature("partyline", Text("the operators' console"), settings=SECTIONS)
 
 
 def open_if_wanted(bot: Bot, _: object) -> None:

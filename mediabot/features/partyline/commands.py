@@ -33,7 +33,7 @@ _LEVELS = {
 }
 _NUMBERED_LEVELS = dict(zip("012345", ["error", "warning", "info", *["debug"] * 3], strict=True))
 
-feature = Feature("partyline", Text("the operators' console", "la console des opérateurs"))
+feature = Feature("partyline", Text("the operators' console"))
 
 
 def _pass_on(call: PartyCall, line: str) -> None:
@@ -42,7 +42,7 @@ def _pass_on(call: PartyCall, line: str) -> None:
 
 @feature.command(
     "help",
-    Text("List these commands, or explain any.", "Lister ces commandes, ou en expliquer une."),
+    Text("List these commands, or explain any."),
     args=[Rest("command", optional=True)],
     aliases=["aide"],
 )
@@ -53,9 +53,7 @@ def help_(call: PartyCall, subject: str | None) -> None:
         call.notice(
             Text(
                 "All the bot's commands work too, such as .status, .rehash, .plugins and "
-                ".scriptdryrun; .commands lists them. A line with no dot is chat.",
-                "Toutes les commandes du bot marchent aussi, comme .status, .rehash, .plugins et "
-                ".scriptdryrun ; .commands les liste. Une ligne sans point va aux autres.",
+                ".scriptdryrun; .commands lists them. A line with no dot is chat."
             )
         )
     elif command := own.find(subject.removeprefix("."))[0]:
@@ -64,13 +62,15 @@ def help_(call: PartyCall, subject: str | None) -> None:
         _pass_on(call, f"help {subject}")
 
 
-@feature.command("whom", Text("Show who is connected.", "Afficher qui est connecté."))
+@feature.command("whom", Text("Show who is connected."))
 def whom(call: PartyCall) -> None:
     for session in call.session.party.operators:
         level = session.account.level.label if session.account else ""
         who, peer = f"{session.name} ({level})", session.terminal.peer
         stay = span(call.bot.loop.clock.monotonic() - session.since)
-        call.notice(Text(f"{who} from {peer}, for {stay.en}", f"{who} de {peer}, depuis {stay.fr}"))
+        call.notice(
+            Text("{name} from {address}, for {duration}", name=who, address=peer, duration=stay)
+        )
 
 
 def _a_level(call: Call, word: str) -> str:
@@ -79,7 +79,7 @@ def _a_level(call: Call, word: str) -> str:
 
 @feature.command(
     "console",
-    Text("Show the live log, or stop showing it.", "Afficher le journal en direct, ou l'arrêter."),
+    Text("Show the live log, or stop showing it."),
     example="console warning",
     args=[Word("|".join(_LEVELS), _a_level, optional=True)],
 )
@@ -88,14 +88,14 @@ def console(call: PartyCall, level: str | None) -> None:
     level = level or ("info" if session.log_level is None else "off")
     session.log_level = _LEVELS[level]
     session.party.console.follow_readers()
-    call.notice(Text(f"Console: {level}.", f"Console : {level}."))
+    call.notice(Text("Console: {level}.", level=level))
     if session.log_level and not logging.getLogger("mediabot").isEnabledFor(session.log_level):
-        call.notice(Text("LOG_LEVEL keeps some of that back.", "LOG_LEVEL en retient une partie."))
+        call.notice(Text("LOG_LEVEL keeps some of that back."))
 
 
-@feature.command("timers", Text("List what is scheduled.", "Lister ce qui est planifié."))
+@feature.command("timers", Text("List what is scheduled."))
 def timers(call: PartyCall) -> None:
-    bot, every = call.bot, call.render(Text("every", "toutes les"))
+    bot, every = call.bot, call.render(Text("every", context="before a duration"))
     for name, each in bot.features.items():
         pending = bot.loop.timers_of(bot.scope(name))
         if pending:
@@ -106,8 +106,11 @@ def timers(call: PartyCall) -> None:
             )
             call.notice(
                 Text(
-                    f"{name}: pending {count}, next in {soonest.en}{jobs}",
-                    f"{name} : en attente {count}, prochain dans {soonest.fr}{jobs}",
+                    "{name}: pending {count}, next in {duration}{jobs}",
+                    name=name,
+                    count=count,
+                    duration=soonest,
+                    jobs=jobs,
                 )
             )
     if "scripts" in bot.features:
@@ -116,32 +119,30 @@ def timers(call: PartyCall) -> None:
 
 @feature.command(
     "network",
-    Text(
-        "Choose the network that commands are about.", "Choisir le réseau visé par les commandes."
-    ),
+    Text("Choose the network that commands are about."),
     args=[Word("name", optional=True)],
 )
 def network(call: PartyCall, name: str | None) -> None:
     names = ", ".join(call.bot.networks)
     if name and name.lower() not in call.bot.networks:
-        raise Refusal(f"The networks are: {names}.", f"Les réseaux sont : {names}.")
+        raise Refusal("The networks are: {names}.", names=names)
     chosen = call.session.network_name = name.lower() if name else call.network.name
-    call.notice(Text(f"Network: {chosen} (of {names}).", f"Réseau : {chosen} (parmi {names})."))
+    call.notice(Text("Network: {chosen} (of {names}).", chosen=chosen, names=names))
 
 
-@feature.command("history", Text("Show your last commands.", "Afficher vos dernières commandes."))
+@feature.command("history", Text("Show your last commands."))
 def history(call: PartyCall) -> None:
     call.page([f".{line}" for line in call.session.history])
 
 
-@feature.command("ping", Text("Check that the bot answers.", "Vérifier que le bot répond."))
+@feature.command("ping", Text("Check that the bot answers."))
 def ping(call: PartyCall) -> None:
     call.notice("pong")
 
 
 @feature.command(
     "boot",
-    Text("Disconnect an operator.", "Déconnecter un opérateur."),
+    Text("Disconnect an operator."),
     example="boot ben",
     args=[Word("user")],
     needs=OWNER,
@@ -150,12 +151,12 @@ def boot(call: PartyCall, name: str) -> None:
     sessions = [each for each in call.session.party.operators if each.name.lower() == name.lower()]
     if not sessions:
         name = shorten(name, 40)
-        raise Refusal(f"{name} is not connected.", f"{name} n'est pas connecté.")
+        raise Refusal("{name} is not connected.", name=name)
     for session in sessions:
-        session.end(Text(f"{call.nick} disconnected you.", f"{call.nick} vous a déconnecté."))
+        session.end(Text("{nick} disconnected you.", nick=call.nick))
 
 
-@feature.command("quit", Text("Leave.", "Quitter."), aliases=["exit"])
+@feature.command("quit", Text("Leave."), aliases=["exit"])
 async def quit_(call: PartyCall) -> None:
     async def earlier_answers() -> None:
         for task in list(call.session.tasks):
@@ -163,4 +164,4 @@ async def quit_(call: PartyCall) -> None:
 
     with contextlib.suppress(Unavailable):
         await within(call.bot.loop, QUIT_WAIT_SECONDS, earlier_answers())
-    call.session.end(Text("Goodbye.", "Au revoir."))
+    call.session.end(Text("Goodbye."))

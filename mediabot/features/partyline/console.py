@@ -60,7 +60,7 @@ class Console(logging.Handler):
         ]
         if lost := self._left_out:
             self._left_out = 0
-            lines.append((logging.ERROR, Text(f"({lost} left out)", f"({lost} lignes omises)")))
+            lines.append((logging.ERROR, Text("({count} left out)", count=lost)))
         for session in self._party.operators:
             for level, line in lines:
                 if session.log_level is not None and level >= session.log_level:

@@ -69,37 +69,29 @@ class Partyline:
     async def authenticate(self, name: str, password: str, address: str) -> Account:
         key = ("failures", address)
         if not self._limits.take(key, *FAILURES_PER_ADDRESS):
-            raise Refusal(
-                "Too many attempts. Try again in ten minutes.",
-                "Trop de tentatives. Réessayez dans dix minutes.",
-            )
+            raise Refusal("Too many attempts. Try again in ten minutes.")
         account = await self.bot.logins.authenticate(name, password, Origin("partyline", address))
         if account.level < Level.MASTER:
             log.warning("%s, from %s, lacks the level to log in", account.name, address)
-            raise Refusal("The partyline needs Master.", "La partyline exige le niveau Master.")
+            raise Refusal("The partyline needs Master.")
         self._limits.give_back(key)
         if len(self.operators) >= OPERATORS_MAX:
-            raise Refusal("The partyline is full.", "La partyline est pleine.")
+            raise Refusal("The partyline is full.")
         return account
 
     def enter(self, session: Session) -> None:
         name, peer = session.name, session.terminal.peer
         log.info("%s logged in from %s", name, peer)
         self.bot.dispatcher.audit(PartyCall(session, session.network), "partyline", peer)
-        session.tell(
-            Text(
-                f"Welcome, {name}. Try .help; a line with no dot is chat.",
-                f"Bienvenue, {name}. Essayez .help ; une ligne sans point va aux autres.",
-            )
-        )
-        self.announce(Text(f"*** {name} has joined.", f"*** {name} arrive."), but=session)
+        session.tell(Text("Welcome, {name}. Try .help; a line with no dot is chat.", name=name))
+        self.announce(Text("*** {name} has joined.", name=name), but=session)
 
     def leave(self, session: Session) -> None:
         self.sessions.remove(session)
         self.console.follow_readers()
         if name := session.name:
             log.info("%s left", name)
-            self.announce(Text(f"*** {name} has left.", f"*** {name} s'en va."), but=session)
+            self.announce(Text("*** {name} has left.", name=name), but=session)
 
     def run(self, call: PartyCall, line: str) -> None:
         bot, session = self.bot, call.session
@@ -126,7 +118,7 @@ class Partyline:
     def _shut(self) -> None:
         self._port.close()
         for session in list(self.sessions):
-            session.end(Text("The partyline is closing.", "La partyline ferme."))
+            session.end(Text("The partyline is closing."))
 
     def _drop_revoked(self) -> None:
         for session in list(self.sessions):

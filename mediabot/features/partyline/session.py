@@ -74,7 +74,7 @@ class PartyCall(Call):
         for line in lines[:PAGED_LINES_MAX]:
             self.notice(line)
         if (left := len(lines) - PAGED_LINES_MAX) > 0:
-            self.notice(Text(f"({left} more left out)", f"({left} autres omises)"))
+            self.notice(Text("({count} more left out)", count=left))
 
 
 class Session:
@@ -113,26 +113,22 @@ class Session:
         return networks.get(self.network_name) or next(iter(networks.values()))
 
     def tell(self, message: Text | str) -> None:
-        self.terminal.write(render(message, self.bot.config[LANG]))
+        chosen = self.bot.directory.snapshot.language_of(self._proven)
+        self.terminal.write(render(message, chosen or self.bot.config[LANG]))
 
     def end(self, message: Text) -> None:
         self.tell(message)
         self.terminal.close()
 
     def ask_name(self) -> None:
-        self.terminal.ask(render(Text("Account: ", "Compte : "), self.bot.config[LANG]))
+        self.terminal.ask(render(Text("Account: "), self.bot.config[LANG]))
 
     def drop_if_revoked(self) -> None:
         if self.name and not self.account:
-            self.end(
-                Text(
-                    "Your level or password has changed. Goodbye.",
-                    "Votre niveau ou votre mot de passe a changé. Au revoir.",
-                )
-            )
+            self.end(Text("Your level or password has changed. Goodbye."))
 
     def _time_out(self) -> None:
-        self.end(Text("Time is up. Goodbye.", "Le délai est écoulé. Au revoir."))
+        self.end(Text("Time is up. Goodbye."))
 
     def _closed(self) -> None:
         self.scope.close()
@@ -143,12 +139,12 @@ class Session:
         if not take("sent", LINES_SENT_MAX, WINDOW_SECONDS) or (
             len(self._typed_ahead) >= LINES_SENT_MAX
         ):
-            self.end(Text("Too many lines. Goodbye.", "Trop de lignes. Au revoir."))
+            self.end(Text("Too many lines. Goodbye."))
         elif not take("taken", LINES_TAKEN_MAX, WINDOW_SECONDS):
             if take("warned", 1, WINDOW_SECONDS):
-                self.tell(Text("Too fast: lines are dropped.", "Trop vite : lignes ignorées."))
+                self.tell(Text("Too fast: lines are dropped."))
         elif line is None:
-            self.tell(Text(f"That line is over {most} bytes.", f"Ligne de plus de {most} octets."))
+            self.tell(Text("That line is over {most} bytes.", most=most))
         elif self._checking:
             self._typed_ahead.append(line)
         else:
@@ -165,10 +161,8 @@ class Session:
         elif self._may_be_private(line):
             self.tell(
                 Text(
-                    "Not shown to the others: it looks like a command or a password. "
-                    "Commands start with a dot.",
-                    "Non transmis aux autres : cela ressemble à une commande ou à un mot de "
-                    "passe. Les commandes commencent par un point.",
+                    "Not shown to the others: it looks like a command or a password. Commands "
+                    "start with a dot."
                 )
             )
         elif line:
@@ -194,7 +188,7 @@ class Session:
         else:
             self._asked_name = rest if word.lower() in {"login", ".login"} and rest else line
             if line:
-                prompt = render(Text("Password: ", "Mot de passe : "), self.bot.config[LANG])
+                prompt = render(Text("Password: "), self.bot.config[LANG])
                 self.terminal.ask(prompt, hidden=True)
             else:
                 self.ask_name()
@@ -209,9 +203,7 @@ class Session:
             self._refuse(refusal.text)
         except Unavailable as error:
             log.warning("cannot check a password: %s", error)
-            self._refuse(
-                Text("I cannot check that now.", "Vérification impossible pour l'instant.")
-            )
+            self._refuse(Text("I cannot check that now."))
         else:
             self._proven, self.name = account, account.name
             # Python's keyed hash: enough to notice the password if it is typed again as chat.

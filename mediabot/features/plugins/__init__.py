@@ -26,7 +26,7 @@ else:
     manager = LazyModule("mediabot.services.plugins.manager")
 
 
-feature = Feature("plugins", Text("plugins and scripts", "greffons et scripts"), settings=[PLUGINS])
+feature = Feature("plugins", Text("plugins and scripts"), settings=[PLUGINS])
 
 
 @feature.on(events.Started)
@@ -42,10 +42,7 @@ def follow_settings(bot: Bot, _: events.Reloaded) -> None:
 
 @feature.command(
     "plugins",
-    Text(
-        "List the plugins, or show their settings, or the `info` of one.",
-        "Lister les greffons, ou afficher leurs réglages, ou les `info` de l'un d'eux.",
-    ),
+    Text("List the plugins, or show their settings, or the `info` of one."),
     example="plugins config",
     args=[Choice("loaded", "config", "info", optional=True), Word("name", optional=True)],
     needs=MASTER,
@@ -66,19 +63,8 @@ def _declare_change(verb: str, needs: Needs, purpose: Text) -> None:
         commands.change(verb, call, name)
 
 
-_declare_change("load", OWNER, Text("Load a plugin of ENABLED.", "Charger un greffon d'ENABLED."))
-_declare_change("unload", OWNER, Text("Unload a plugin.", "Décharger un greffon."))
-_declare_change(
-    "reload",
-    OWNER,
-    Text(
-        "Load a plugin again. If that fails, the old version stays.",
-        "Recharger un greffon. En cas d'échec, l'ancienne version reste.",
-    ),
-)
-_declare_change("enable", MASTER, Text("Switch a plugin back on.", "Réactiver un greffon."))
-_declare_change(
-    "disable",
-    MASTER,
-    Text("Switch a plugin off, but keep it loaded.", "Désactiver un greffon sans le décharger."),
-)
+_declare_change("load", OWNER, Text("Load a plugin of ENABLED."))
+_declare_change("unload", OWNER, Text("Unload a plugin."))
+_declare_change("reload", OWNER, Text("Load a plugin again. If that fails, the old version stays."))
+_declare_change("enable", MASTER, Text("Switch a plugin back on."))
+_declare_change("disable", MASTER, Text("Switch a plugin off, but keep it loaded."))

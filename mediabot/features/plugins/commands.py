@@ -26,12 +26,14 @@ def plugins(call: Call, view: str | None, name: str | None) -> None:
 
 
 def _overview(call: Call, manager: Plugins) -> Lines:
-    gate = Text("on", "actif") if call.bot.config[AUTOLOAD] else Text("off", "inactif")
+    gate = Text("on") if call.bot.config[AUTOLOAD] else Text("off")
     loaded, enabled = len(manager.loaded), sum(each.enabled for each in manager.loaded.values())
     lines: Lines = [
         Text(
-            f"Autoload is {gate.en}. Plugins: loaded {loaded}, enabled {enabled}.",
-            f"Chargement automatique {gate.fr}. Greffons : chargés {loaded}, activés {enabled}.",
+            "Autoload is {gate}. Plugins: loaded {loaded}, enabled {enabled}.",
+            gate=gate,
+            loaded=loaded,
+            enabled=enabled,
         )
     ]
     for name in manager.allowed:
@@ -39,17 +41,17 @@ def _overview(call: Call, manager: Plugins) -> Lines:
             lines.append(_summary(name, manager.loaded[name]))
         else:
             cause = f" ({manager.faults[name]})" if name in manager.faults else ""
-            lines.append(Text(f"{name}: not loaded{cause}", f"{name} : non chargé{cause}"))
+            lines.append(Text("{name}: not loaded{cause}", name=name, cause=cause))
     return lines
 
 
 def _summary(name: str, plugin: Plugin) -> Text:
-    state = Text("enabled", "activé") if plugin.enabled else Text("disabled", "désactivé")
+    state = Text("enabled") if plugin.enabled else Text("disabled")
     what = f"{name} {plugin.version}".rstrip() + f" ({plugin.source})"
     names = " ".join(sorted({command.name.split()[0] for command in plugin.feature.commands}))
     commands = shorten(names, COMMANDS_SHOWN_BYTES) or "-"
     return Text(
-        f"{what}: {state.en}; commands: {commands}", f"{what} : {state.fr} ; commandes : {commands}"
+        "{plugin}: {state}; commands: {commands}", plugin=what, state=state, commands=commands
     )
 
 
@@ -61,7 +63,10 @@ def _details(call: Call, name: str, plugin: Plugin) -> Lines:
         _summary(name, plugin),
         feature.summary,
         Text(
-            f"Calls {calls}, listeners {listeners}, jobs {jobs}, chansets {flags}",
-            f"Appels {calls}, écouteurs {listeners}, tâches {jobs}, chansets {flags}",
+            "Calls {calls}, listeners {listeners}, jobs {jobs}, chansets {flags}",
+            calls=calls,
+            listeners=listeners,
+            jobs=jobs,
+            flags=flags,
         ),
     ]

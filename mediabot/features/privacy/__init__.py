@@ -27,7 +27,7 @@ else:
 
 RESUME_SECONDS = 3600  # Between two looks for a purge that was cut short.
 
-feature = Feature("privacy", Text("erasing data", "effacer des données"))
+feature = Feature("privacy", Text("erasing data"))
 feature.stores(*TABLES)
 
 _CONFIRM = Choice("confirm", optional=True)
@@ -37,9 +37,7 @@ _CONFIRM = Choice("confirm", optional=True)
     "forgetme",
     Text(
         "Count what the bot holds of you; with `confirm`, erase it for good. Log in first, to the "
-        "bot or to services. An Administrator may name anybody.",
-        "Compter ce que le bot garde de vous ; avec `confirm`, l'effacer pour de bon. "
-        "Identifiez-vous d'abord. Un Administrator peut nommer qui il veut.",
+        "bot or to services. An Administrator may name anybody."
     ),
     args=[
         Choice("nick", "account", "services", optional=True),
@@ -53,10 +51,7 @@ async def forget_me(call: Call, kind: str | None, name: str | None, confirm: str
 
 @feature.command(
     "purge",
-    Text(
-        "Count what the bot holds of a channel; with `confirm`, leave it and erase all of that.",
-        "Compter ce que le bot garde d'un salon ; avec `confirm`, le quitter et tout effacer.",
-    ),
+    Text("Count what the bot holds of a channel; with `confirm`, leave it and erase all of that."),
     example="purge #attic",
     args=[Word("#channel", a_room), _CONFIRM],
     needs=ADMINISTRATOR,

@@ -109,7 +109,7 @@ async def remove_traces(bot: Bot, tables: Iterable[Table]) -> None:
 
 @contextlib.contextmanager
 def telling_if_slow(call: Call) -> Iterator[None]:
-    slow = Text("Erasing; I will tell you when it is done.", "J'efface ; je vous préviendrai.")
+    slow = Text("Erasing; I will tell you when it is done.")
     timer = call.bot.scope(feature.name).later(PATIENCE_SECONDS, lambda: call.notice(slow))
     try:
         yield

@@ -63,9 +63,7 @@ def _the_caller(call: Call) -> Person:
     account, services = call.account, call.user.account if call.user else ""
     if not account and not services:
         raise Refusal(
-            "A nick proves nothing: log in to me or to services first, or ask an administrator.",
-            "Un pseudo ne prouve rien : identifiez-vous auprès de moi ou des services, ou voyez "
-            "un administrateur.",
+            "A nick proves nothing: log in to me or to services first, or ask an administrator."
         )
     return _person(call, account.id if account else 0, services)
 
@@ -121,7 +119,7 @@ async def _erase(bot: Bot, person: Person) -> tuple[Counts, list[Text | str]]:
         for step, reached in reversed(_steps(tables).items()):
             if not await eraser.succeeds(reached[0].name, step(bot, person)):
                 counts = [(table, number) for table, number in counts if table not in reached]
-                failed += [each.noun[1] for each in reached if each.noun] or [reached[0].name]
+                failed += [each.noun for each in reached if each.noun] or [reached[0].name]
         await eraser.remove_traces(bot, (t for t in tables if isinstance(t.person, Erased)))
     bot.diagnose("forgetme", rows=sum(number for _, number in counts), failures=len(failed))
     return counts, failed
@@ -148,32 +146,26 @@ async def _change_rows(statement: str, rule: Erased | Unsigned, bot: Bot, person
 def _outcome(counts: Counts, confirmed: bool, whole: bool) -> list[Text]:
     gone = wording.amounts([each for each in counts if isinstance(each[0].person, Erased)])
     if not confirmed:
-        first = Text(f"This would erase for good: {gone.en}.", f"J'effacerais : {gone.fr}.")
+        first = Text("This would erase for good: {data}.", data=gone)
     elif whole:
-        first = Text(f"Erased: {gone.en}.", f"Effacé : {gone.fr}.")
+        first = Text("Erased: {data}.", data=gone)
     else:
-        first = Text(f"Only partly erased: {gone.en}.", f"Effacé en partie : {gone.fr}.")
+        first = Text("Only partly erased: {data}.", data=gone)
     signed = [each for each in counts if isinstance(each[0].person, Unsigned) and each[1]]
     if not signed:
         return [first]
     stay = wording.amounts(signed)
-    return [first, Text(f"To stay, unsigned: {stay.en}.", f"Gardé sans signature : {stay.fr}.")]
+    return [first, Text("To stay, unsigned: {data}.", data=stay)]
 
 
 def _out_of_reach(bot: Bot, by_name: bool) -> Text:
     unproven = (
-        Text("other nicks used without a login", "les autres pseudos pris hors connexion")
+        Text("other nicks used without a login")
         if by_name
-        else Text(
-            "lines said without a login (ask an administrator)",
-            "vos lignes hors connexion (voyez un administrateur)",
-        )
+        else Text("lines said without a login (ask an administrator)")
     )
     tables = eraser.declared_tables(bot)
-    kept = [table.noun[1] for table in tables if table.noun and isinstance(table.person, Kept)]
-    elsewhere = Text(
-        "what others said, backups, and what was sent to an AI provider",
-        "les propos des autres, les sauvegardes, et ce qu'un fournisseur d'IA a reçu",
-    )
+    kept = [table.noun for table in tables if table.noun and isinstance(table.person, Kept)]
+    elsewhere = Text("what others said, backups, and what was sent to an AI provider")
     what = wording.listed([unproven, *kept, elsewhere])
-    return Text(f"Left as they are: {what.en}.", f"Restent : {what.fr}.")
+    return Text("Left as they are: {data}.", data=what)

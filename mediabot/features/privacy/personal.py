@@ -4,9 +4,9 @@ from mediabot.plugin import (
     ChannelRows,
     Erased,
     Kept,
+    Noun,
     SearchIndex,
     Table,
-    Text,
     erase_some_of_channel,
 )
 
@@ -15,7 +15,7 @@ from . import log
 _ERASED = Erased(by=log.erase)
 _AFTERWARDS = ChannelRows(afterwards=erase_some_of_channel)
 _OF_THE_ACCOUNT = Kept("It goes with the account, by `deluser`.")
-_COUNT = (Text("daily count", "compteur"), Text("daily counts", "compteurs"))
+_COUNT = Noun("daily count", "daily counts")
 
 TABLES = (
     Table(
@@ -24,7 +24,7 @@ TABLES = (
         "`LOG_DAYS`, 90 by default. Nothing is logged with `-Log`.",
         person=_ERASED,
         channel=_AFTERWARDS,
-        noun=(Text("log line", "ligne du journal"), Text("log lines", "lignes du journal")),
+        noun=Noun("log line", "log lines"),
         search_index=SearchIndex("log_index", "words", "SELECT id, words FROM log_document"),
     ),
     Table(
@@ -33,7 +33,7 @@ TABLES = (
         "Five years, even with `-Log`. Its text is kept as long as the log.",
         person=_ERASED,
         channel=_AFTERWARDS,
-        noun=(Text("seen record", "fiche seen"), Text("seen records", "fiches seen")),
+        noun=Noun("seen record", "seen records"),
     ),
     Table(
         "talk_today",
@@ -64,7 +64,7 @@ TABLES = (
         "Until `deluser`.",
         person=_OF_THE_ACCOUNT,
         channel=None,
-        noun=(Text("account", "compte"), Text("accounts", "comptes")),
+        noun=Noun("account", "accounts"),
     ),
     Table(
         "services_link",
@@ -79,10 +79,7 @@ TABLES = (
         "The last 8, for 180 days.",
         person=Erased(lambda person: ("account_id = ?", [person.account_id])),
         channel=None,
-        noun=(
-            Text("login address", "adresse de connexion"),
-            Text("login addresses", "adresses de connexion"),
-        ),
+        noun=Noun("login address", "login addresses"),
     ),
     Table(
         "channel",
@@ -98,7 +95,7 @@ TABLES = (
         "Until changed, or `deluser`.",
         person=_OF_THE_ACCOUNT,
         channel=ChannelRows(),
-        noun=(Text("access level", "niveau d'accès"), Text("access levels", "niveaux d'accès")),
+        noun=Noun("access level", "access levels"),
     ),
     Table(
         "ignored",
@@ -113,7 +110,7 @@ TABLES = (
         "The newest 100,000 records.",
         person=Kept("It is the record of what staff did."),
         channel=None,
-        noun=(Text("audit record", "trace d'audit"), Text("audit records", "traces d'audit")),
+        noun=Noun("audit record", "audit records"),
     ),
     Table(
         "migration",

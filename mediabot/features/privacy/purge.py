@@ -25,16 +25,17 @@ async def purge(call: Call, room: Room, confirm: str | None) -> None:
     bot, network, name = call.bot, call.network, room.name
     if room.key in map(network.fold, network.config[CHANNELS]):
         raise Refusal(
-            f"Take {name} out of CONN_CHANNELS and rehash first, or I would register it again.",
-            f"Retirez d'abord {name} de CONN_CHANNELS puis faites rehash, sinon il reviendrait.",
+            "Take {channel} out of CONN_CHANNELS and rehash first, or I would register it again.",
+            channel=name,
         )
     event = Purging(room, bool(confirm), [])
     if not confirm:
         what = wording.amounts(await _count(bot, room))
         await _announce(bot, event)
         plan = Text(
-            f"I would leave {name}, and erase for good its settings and: {what.en}.",
-            f"Je quitterais {name}, et j'effacerais ses réglages et : {what.fr}.",
+            "I would leave {channel}, and erase for good its settings and: {data}.",
+            channel=name,
+            data=what,
         )
         missed = wording.shortfalls([], eraser.inactive_plugins(bot, Purging))
         wording.tell(
@@ -44,12 +45,12 @@ async def purge(call: Call, room: Room, confirm: str | None) -> None:
     with eraser.telling_if_slow(call):
         async with bot.service(eraser.ErasureQueue).turn():
             if bot.room(room.id) is None:
-                raise Refusal(f"{name} is already purged.", f"{name} est déjà effacé.")
+                raise Refusal("{channel} is already purged.", channel=name)
             failed = await _announce(bot, event)
             await _unregister(bot, room)
             await _finish(bot)
     missed = wording.shortfalls(failed, eraser.inactive_plugins(bot, Purging))
-    wording.tell(call, [Text(f"{name} is purged.", f"{name} est effacé."), *event.notes, *missed])
+    wording.tell(call, [Text("{channel} is purged.", channel=name), *event.notes, *missed])
 
 
 async def resume(bot: Bot) -> None:

@@ -8,6 +8,7 @@ from mediabot.plugin import (
     LOGIN,
     Call,
     Integer,
+    Plural,
     Refusal,
     Rest,
     Text,
@@ -16,7 +17,6 @@ from mediabot.plugin import (
     before_you_came,
     callers_signature,
     channel_level,
-    counted,
     horizon_of,
     one_line,
     pack,
@@ -45,10 +45,7 @@ def a_number(call: Call, word: str) -> int:
 
 def _none_yet(call: Call) -> Text:
     add = f"{call.prefix}q add"
-    return Text(
-        f"No quotes here yet. Save one with {add} <text>",
-        f"Aucune citation ici. Gardez-en une avec {add} <texte>",
-    )
+    return Text("No quotes here yet. Save one with {command} <text>", command=add)
 
 
 _command = partial(feature.command, where=Where.HERE)
@@ -57,31 +54,28 @@ _ID = Word("id", a_number)
 
 @_command(
     "q add",
-    Text("Save a quote. Separate its lines with |.", "Garder une citation. | sépare ses lignes."),
+    Text("Save a quote. Separate its lines with |."),
     example="q add <ben> it works on my machine | <ann> then we ship your machine",
     args=[Rest("text", max_bytes=512)],
     aliases=["q a", "quote add"],
 )
 async def add(call: Call, text: str) -> None:
     if not plain(text):
-        raise Refusal("That quote has no words.", "Cette citation est vide.")
+        raise Refusal("That quote has no words.")
     by, now = callers_signature(call), call.bot.now()
     number = await call.db.write(queries.add, call.room.id, one_line(text), by, now)
-    call.reply(Text(f"Quote {number} saved.", f"Citation {number} enregistrée."))
+    call.reply(Text("Quote {number} saved.", number=number))
 
 
 async def _read(call: Call, number: int) -> Quote:
     if found := await call.db.read(queries.get, call.room.id, number):
         return found
-    raise Refusal(f"There is no quote {number} here.", f"Il n'y a pas de citation {number} ici.")
+    raise Refusal("There is no quote {number} here.", number=number)
 
 
 @_command(
     "q del",
-    Text(
-        "Delete a quote that you added, or any with level 100.",
-        "Supprimer une citation que vous avez ajoutée, ou toute autre avec le niveau 100.",
-    ),
+    Text("Delete a quote that you added, or any with level 100."),
     example="q del 1",
     args=[_ID],
     aliases=["q d", "quote del"],
@@ -93,7 +87,7 @@ async def delete(call: Call, number: int) -> None:
         call.require(DELETES_ANY)
         call.bot.dispatcher.audit(call, "q del", str(number))
     await call.db.write(queries.remove, call.room.id, number)
-    call.reply(Text(f"Quote {number} deleted.", f"Citation {number} supprimée."))
+    call.reply(Text("Quote {number} deleted.", number=number))
 
 
 def _show(call: Call, found: Quote) -> None:
@@ -103,7 +97,7 @@ def _show(call: Call, found: Quote) -> None:
 
 @_command(
     "q view",
-    Text("Show a quote.", "Afficher une citation."),
+    Text("Show a quote."),
     example="q view 1",
     args=[_ID],
     aliases=["q v", "quote view"],
@@ -115,11 +109,7 @@ async def view(call: Call, number: int) -> None:
     _show(call, found)
 
 
-@_command(
-    "q random",
-    Text("Show a quote at random.", "Afficher une citation au hasard."),
-    aliases=["q r", "quote random"],
-)
+@_command("q random", Text("Show a quote at random."), aliases=["q r", "quote random"])
 async def at_random(call: Call, nick: str = "") -> None:
     place, came_at = call.bot.world.random.random(), (await horizon_of(call)).at
     if found := await call.db.read(
@@ -127,14 +117,11 @@ async def at_random(call: Call, nick: str = "") -> None:
     ):
         _show(call, found)
     elif came_at:
-        call.reply(Text("No such quote since you came.", "Aucune citation depuis votre arrivée."))
+        call.reply(Text("No such quote since you came."))
     elif nick:
         nick, advice = shorten(plain(nick), 40), f"{call.prefix}q search"
         call.reply(
-            Text(
-                f"No quote was added by {nick}. Try {advice} {nick}",
-                f"Aucune citation ajoutée par {nick}. Essayez {advice} {nick}",
-            )
+            Text("No quote was added by {nick}. Try {command} {nick}", nick=nick, command=advice)
         )
     else:
         call.reply(_none_yet(call))
@@ -142,10 +129,7 @@ async def at_random(call: Call, nick: str = "") -> None:
 
 @_command(
     "quote",
-    Text(
-        "Show a quote: any, one that a nick added, or one by its number.",
-        "Afficher une citation : au hasard, ajoutée par un pseudo, ou par son numéro.",
-    ),
+    Text("Show a quote: any, one that a nick added, or one by its number."),
     example="quote ben",
     args=[Word("nick|id", optional=True)],
 )
@@ -162,7 +146,7 @@ def _excerpt(found: Quote) -> str:
 
 @_command(
     "q search",
-    Text("Find the quotes with all these words.", "Trouver les citations qui ont tous ces mots."),
+    Text("Find the quotes with all these words."),
     example="q search machine",
     args=[Rest("words")],
     aliases=["q s", "quote search"],
@@ -172,39 +156,35 @@ async def search(call: Call, words: str) -> None:
     horizon = await horizon_of(call)
     found = [each for each in found if not horizon.hides(each.added_at)]
     if not found:
-        call.reply(Text("No quote has those words.", "Aucune citation ne contient ces mots."))
+        call.reply(Text("No quote has those words."))
         return
     newest, others = found[0], ", ".join(str(each.number) for each in found[1:MATCHES_MAX])
     others += ", …" if found[MATCHES_MAX:] else ""
     call.reply(f"[{newest.number}] {newest.text}")
     if others:
-        call.reply(Text(f"Other matches: {others}", f"Autres résultats : {others}"))
+        call.reply(Text("Other matches: {others}", others=others))
 
 
-@_command(
-    "q stats",
-    Text("Count the quotes, and who added them.", "Compter les citations, et qui les a ajoutées."),
-    aliases=["quote stats"],
-)
+@_command("q stats", Text("Count the quotes, and who added them."), aliases=["quote stats"])
 async def statistics(call: Call) -> None:
     require_whole_history(call)
     summary = await call.db.read(queries.summarise, call.room.id, TOP)
     if summary is None:
         call.reply(_none_yet(call))
         return
-    total = counted(summary.total, Text("quote", "citation"), Text("quotes", "citations"))
+    total = Plural("{count} quote", "{count} quotes", count=summary.total)
     first, last = (
         time.strftime("%Y-%m-%d", time.gmtime(at)) for at in (summary.first_at, summary.last_at)
     )
-    parts = [Text(f"{total.en}, from {first} to {last}.", f"{total.fr}, du {first} au {last}.")]
+    parts = [Text("{quotes}, from {first} to {last}.", quotes=total, first=first, last=last)]
     if names := ", ".join(f"{nick} ({given})" for nick, given in summary.submitters):
-        parts.append(Text(f"Most added by {names}.", f"Principaux contributeurs : {names}."))
+        parts.append(Text("Most added by {names}.", names=names))
     call.reply(" ".join(map(call.render, parts)))
 
 
 @_command(
     "topquote",
-    Text("List the quotes shown most.", "Lister les citations les plus vues."),
+    Text("List the quotes shown most."),
     args=[Integer("n", 1, 10, optional=True)],
     aliases=["halloffame"],
 )
@@ -212,6 +192,4 @@ async def top(call: Call, count: int | None) -> None:
     came_at = (await horizon_of(call)).at
     found = await call.db.read(queries.most_seen, call.room.id, count or TOP, came_at)
     lines = pack((f"{_excerpt(each)} (×{each.hits})" for each in found), " ")
-    call.page(
-        lines or [Text("No quote has been shown yet.", "Aucune citation n'a encore été vue.")]
-    )
+    call.page(lines or [Text("No quote has been shown yet.")])

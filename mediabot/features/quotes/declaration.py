@@ -12,7 +12,7 @@ else:
 
 feature = Feature(
     "quotes",
-    Text("a channel's best lines", "les perles d'un salon"),
+    Text("a channel's best lines"),
     pages=lambda: pages.PAGES,
     migrations=migrations_beside(__file__),
 )

@@ -30,10 +30,8 @@ def _quotes(view: View) -> Node:
         ]
 
     fetch = partial(queries.page, view.db, view.channel.id, words=view.text("q"))
-    headings = [Text("No.", "N°"), Text("Quote", "Citation"), BY, WHEN, HITS]
+    headings = [Text("No.", context="number"), Text("Quote"), BY, WHEN, HITS]
     return panel(None, search_form(view), paged_table(view, headings, fetch, cells))
 
 
-PAGES: list[Page] = [
-    Page("quotes", Text("Quotes", "Citations"), _quotes, CHANNEL_READER, of_channel=True)
-]
+PAGES: list[Page] = [Page("quotes", Text("Quotes"), _quotes, CHANNEL_READER, of_channel=True)]

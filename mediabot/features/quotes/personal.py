@@ -1,6 +1,6 @@
 """What quotes store."""
 
-from mediabot.plugin import ChannelRows, SearchIndex, Table, Text, Unsigned
+from mediabot.plugin import ChannelRows, Noun, SearchIndex, Table, Unsigned
 
 TABLES = (
     Table(
@@ -9,7 +9,7 @@ TABLES = (
         "Until deleted.",
         person=Unsigned(),
         channel=ChannelRows(key="number", at_once=100),
-        noun=(Text("quote", "citation"), Text("quotes", "citations")),
+        noun=Noun("quote", "quotes"),
         search_index=SearchIndex(
             "quote_trigrams", "folded", "SELECT (channel_id << 32) + number, folded FROM quote"
         ),

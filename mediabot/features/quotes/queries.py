@@ -54,12 +54,9 @@ def add(db: Connection, channel_id: int, text: str, by: Signature, now: float) -
     folded = search.fold(text)
     query = "SELECT number FROM quote WHERE channel_id = ? AND folded = ?"
     if twin := db.execute(query, (channel_id, folded)).fetchone():
-        raise Refusal(f"That is already quote {twin[0]}.", f"C'est déjà la citation {twin[0]}.")
+        raise Refusal("That is already quote {number}.", number=twin[0])
     if count(db, channel_id) >= QUOTES_MAX:
-        raise Refusal(
-            f"This channel has its limit of {QUOTES_MAX} quotes.",
-            f"Ce salon a atteint sa limite de {QUOTES_MAX} citations.",
-        )
+        raise Refusal("This channel has its limit of {most} quotes.", most=QUOTES_MAX)
     number: int = db.execute(
         "INSERT INTO quote_book VALUES (?, 1)"
         " ON CONFLICT DO UPDATE SET last_number = last_number + 1 RETURNING last_number",

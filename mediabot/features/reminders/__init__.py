@@ -36,9 +36,7 @@ ZONE_MAX_BYTES = 64
 STAFF = channel_level(100)
 
 feature = Feature(
-    "reminders",
-    Text("messages, reminders and the time", "messages, rappels et heure"),
-    migrations=migrations_beside(__file__),
+    "reminders", Text("messages, reminders and the time"), migrations=migrations_beside(__file__)
 )
 feature.stores(*TABLES)
 
@@ -56,9 +54,7 @@ async def _load(bot: Bot) -> None:
     "tell",
     Text(
         "Leave a message for when somebody next speaks or joins here. In private, it is for an "
-        "account, and waits for its login. ! makes it urgent.",
-        "Laisser un message pour la prochaine fois que quelqu'un parle ou arrive ici. En privé, "
-        "il vise un compte et attend sa connexion. ! le rend urgent.",
+        "account, and waits for its login. ! makes it urgent."
     ),
     example="tell ben the build is fixed",
     args=[_MARK, Word("nick"), _WHEN_AND_TEXT],
@@ -72,9 +68,7 @@ async def tell(call: Call, mark: str | None, nick: str, text: str) -> None:
     "remind",
     Text(
         "Remind `me` or a nick, in your time zone (see `date set`). When: in 2h30m, at 18:00, "
-        "tomorrow 9:00, friday 6pm, 2030-01-15 18:00.",
-        "Faire un rappel à `moi` ou à un pseudo, dans votre fuseau (voir `date set`). Quand : "
-        "dans 2h30, à 18h, demain 9h, vendredi 18h30, 2030-01-15 18:00.",
+        "tomorrow 9:00, friday 6pm, 2030-01-15 18:00."
     ),
     example="remind me in 20m the tea is ready",
     args=[_MARK, Word("nick|me"), _WHEN_AND_TEXT],
@@ -86,7 +80,7 @@ async def remind(call: Call, mark: str | None, nick: str, text: str) -> None:
 
 @feature.command(
     "remind daily",
-    Text("Remind somebody every day.", "Faire un rappel chaque jour."),
+    Text("Remind somebody every day."),
     example="remind daily 09:30 me stand-up",
     args=[Word("HH:MM"), Word("nick|me"), _TEXT],
 )
@@ -97,7 +91,7 @@ async def daily(call: Call, time: str, nick: str, text: str) -> None:
 
 @feature.command(
     "remind weekly",
-    Text("Remind somebody every week.", "Faire un rappel chaque semaine."),
+    Text("Remind somebody every week."),
     example="remind weekly fri 17:00 ben write the report",
     args=[Word("day"), Word("HH:MM"), Word("nick|me"), _TEXT],
 )
@@ -106,19 +100,13 @@ async def weekly(call: Call, day: str | None, time: str, nick: str, text: str) -
     await commands.weekly(call, day, time, nick, text)
 
 
-@feature.command(
-    "remind list",
-    Text("List what you have left here.", "Lister ce que vous avez laissé ici."),
-    aliases=["remindlist"],
-)
+@feature.command("remind list", Text("List what you have left here."), aliases=["remindlist"])
 async def list_sent(call: Call) -> None:
     await _load(call.bot)
     await commands.list_sent(call)
 
 
-@feature.command(
-    "remind show", Text("List what is waiting for you here.", "Lister ce qui vous attend ici.")
-)
+@feature.command("remind show", Text("List what is waiting for you here."))
 async def list_received(call: Call) -> None:
     await _load(call.bot)
     await commands.list_received(call)
@@ -130,10 +118,7 @@ def _a_number_or_all(_: Call, word: str) -> int | None:
 
 @feature.command(
     "remind cancel",
-    Text(
-        "Cancel one that is from or for you, or all that you have left here.",
-        "Annuler un rappel de vous ou pour vous, ou tous ceux que vous avez laissés ici.",
-    ),
+    Text("Cancel one that is from or for you, or all that you have left here."),
     example="remind cancel all",
     args=[Word("id|all", _a_number_or_all)],
 )
@@ -144,10 +129,7 @@ async def cancel(call: Call, number: int | None) -> None:
 
 @feature.command(
     "remind all",
-    Text(
-        "List all that waits in a channel, with each sender's address.",
-        "Lister tout ce qui attend sur un salon, avec l'adresse de chaque expéditeur.",
-    ),
+    Text("List all that waits in a channel, with each sender's address."),
     args=[Word("nick|mask", optional=True)],
     needs=STAFF,
     where=Where.CHANNEL,
@@ -159,10 +141,7 @@ async def list_all(call: Call, sender: str | None) -> None:
 
 @feature.command(
     "remind clear",
-    Text(
-        "Cancel all that a nick or a mask has left in a channel.",
-        "Annuler tout ce qu'un pseudo ou un masque a laissé sur un salon.",
-    ),
+    Text("Cancel all that a nick or a mask has left in a channel."),
     example="remind clear *@spam.example",
     args=[Word("nick|mask")],
     needs=STAFF,
@@ -175,10 +154,7 @@ async def clear(call: Call, sender: str) -> None:
 
 @feature.command(
     "remind allprivate",
-    Text(
-        "List who has left something in private, and for whom, without the words.",
-        "Lister qui a laissé quelque chose en privé, et pour qui, sans le texte.",
-    ),
+    Text("List who has left something in private, and for whom, without the words."),
     args=[Word("nick|mask", optional=True)],
     needs=ADMINISTRATOR,
 )
@@ -189,10 +165,7 @@ async def list_private(call: Call, sender: str | None) -> None:
 
 @feature.command(
     "remind clearprivate",
-    Text(
-        "Cancel all that a nick or a mask has left in private.",
-        "Annuler tout ce qu'un pseudo ou un masque a laissé en privé.",
-    ),
+    Text("Cancel all that a nick or a mask has left in private."),
     example="remind clearprivate *@spam.example",
     args=[Word("nick|mask")],
     needs=ADMINISTRATOR,
@@ -204,10 +177,7 @@ async def clear_private(call: Call, sender: str) -> None:
 
 @feature.command(
     "remind snooze",
-    Text(
-        "Put a reminder off; without an id, the last that you got.",
-        "Reporter un rappel ; sans numéro, le dernier que vous avez reçu.",
-    ),
+    Text("Put a reminder off; without an id, the last that you got."),
     example="remind snooze 1 10m",
     args=[Phrase("[id] <delay>")],
     aliases=["remindsnooze", "snooze"],
@@ -219,10 +189,7 @@ async def snooze(call: Call, text: str) -> None:
 
 @feature.command(
     "date",
-    Text(
-        "Give the time: yours, or that of a zone, a city or a nick.",
-        "Donner l'heure : la vôtre, ou celle d'un fuseau, d'une ville ou d'un pseudo.",
-    ),
+    Text("Give the time: yours, or that of a zone, a city or a nick."),
     example="date Asia/Kolkata",
     args=[Rest("zone|nick", max_bytes=ZONE_MAX_BYTES, optional=True)],
 )
@@ -233,7 +200,7 @@ async def date(call: Call, name: str | None) -> None:
 
 @feature.command(
     "date set",
-    Text("Set your time zone.", "Régler votre fuseau horaire."),
+    Text("Set your time zone."),
     example="date set Europe/Paris",
     args=[Rest("zone|none", max_bytes=ZONE_MAX_BYTES)],
 )
@@ -244,7 +211,7 @@ async def set_own_zone(call: Call, name: str) -> None:
 
 @feature.command(
     "date user",
-    Text("Set or clear somebody's time zone.", "Régler ou retirer le fuseau de quelqu'un."),
+    Text("Set or clear somebody's time zone."),
     example="date user add ben America/Montreal",
     args=[
         Choice("add", "del"),
@@ -260,7 +227,7 @@ async def set_their_zone(call: Call, action: str, nick: str, name: str | None) -
 
 @feature.command(
     "date list",
-    Text("List the time zones that hold a word.", "Lister les fuseaux qui contiennent un mot."),
+    Text("List the time zones that hold a word."),
     example="date list australia",
     args=[Rest("word", max_bytes=ZONE_MAX_BYTES, optional=True)],
 )

@@ -10,13 +10,13 @@ from datetime import tzinfo
 
 from mediabot.plugin import (
     Call,
+    Plural,
     Refusal,
     Signature,
     Text,
     UsageError,
     User,
     callers_signature,
-    counted,
     first_word,
     log_queries,
     pack,
@@ -95,12 +95,12 @@ async def _list(call: Call, *, sent: bool) -> None:
     for each in sorted(own, key=lambda each: each.due_at):
         room = call.bot.room(each.channel_id) if each.channel_id and not call.origin else None
         who = f"→ {each.target.nick}" if sent else f"← {each.sender.nick}"
-        due = call.render(_timing(each, zone))
+        due = call.render_private(_timing(each, zone))
         head = " ".join(
             filter(None, [str(each.id), who, room.name if room else "", due and f"({due})"])
         )
         lines.append(f"{head}: {shorten(each.text, LISTED_MAX_BYTES)}")
-    nothing = Text("Nothing is waiting.", "Rien n'est en attente.")
+    nothing = Text("Nothing is waiting.")
     call.page(pack(lines, " | ") or [nothing], private=True)
 
 
@@ -117,8 +117,8 @@ async def cancel(call: Call, number: int | None) -> None:
 
 async def cancel_these(call: Call, chosen: list[Reminder]) -> None:
     await call.bot.service(Schedule).cancel([each.id for each in chosen])
-    count = counted(len(chosen), Text("reminder", "rappel"), Text("reminders", "rappels"))
-    call.notice(Text(f"Cancelled {count.en}.", f"J'ai annulé {count.fr}."))
+    count = Plural("{count} reminder", "{count} reminders", count=len(chosen))
+    call.notice(Text("Cancelled {reminders}.", reminders=count))
 
 
 async def snooze(call: Call, text: str) -> None:
@@ -131,7 +131,7 @@ async def snooze(call: Call, text: str) -> None:
     schedule, zone = await open_schedule(call), await dates.own_zone(call)
     got = _own(call, schedule.delivered.values(), sent=False)
     if not numbered and not got:
-        raise Refusal("I have reminded you of nothing lately.", "Je ne vous ai rien rappelé.")
+        raise Refusal("I have reminded you of nothing lately.")
     number = int(word.lstrip("#")) if numbered else got[-1].id
     reminder, now = _numbered([*_own(call, schedule), *got], number), call.bot.now()
     start = max(now, reminder.due_at) if reminder.minute is None else now
@@ -140,12 +140,7 @@ async def snooze(call: Call, text: str) -> None:
     later = reminder._replace(due_at=due.at, is_delay=due.is_delay, on_time=True)
     await schedule.save(later, call.user if reminder in got else None)
     moment = zones.describe(due.at, zone)
-    call.notice(
-        Text(
-            f"Reminder {number} is put off to {moment.en}.",
-            f"Rappel {number} reporté : {moment.fr}.",
-        )
-    )
+    call.notice(Text("Reminder {number} is put off to {moment}.", number=number, moment=moment))
 
 
 async def open_schedule(call: Call) -> Schedule:
@@ -188,19 +183,14 @@ async def _leave(call: Call, schedule: Schedule, nick: str, draft: Reminder) -> 
         await call.bot.recorder.catch_up()
         sightings = await call.db.read(log_queries.sightings, call.network.name, target.nick_key)
         if not any(each.channel_id == room.id for each in sightings):
-            parts.append(
-                Text("I have never seen that nick here.", "Je n'ai jamais vu ce pseudo ici.")
-            )
+            parts.append(Text("I have never seen that nick here."))
     call.reply(" ".join(map(call.render, parts)))
 
 
 def _oneself(call: Call) -> Signature:
     party = callers_signature(call)
     if not call.origin and not party.is_proven:
-        raise Refusal(
-            "A private reminder needs a login, to me or to services.",
-            "Un rappel privé demande d'être identifié, auprès de moi ou des services.",
-        )
+        raise Refusal("A private reminder needs a login, to me or to services.")
     return party
 
 
@@ -212,14 +202,13 @@ def _somebody(call: Call, nick: str) -> tuple[Signature, User | None]:
         if account := call.bot.directory.account_named(nick):
             return Signature(account.name, network.fold(account.name), "", account.id), None
         raise Refusal(
-            f"In private, a message is for an account, and none is called {nick}. "
-            "For a nick, ask in a channel.",
-            f"En privé, un message vise un compte, et aucun ne s'appelle {nick}. "
-            "Pour un pseudo, demandez sur un salon.",
+            "In private, a message is for an account, and none is called {nick}. For a nick, ask "
+            "in a channel.",
+            nick=nick,
         )
     user = network.state.user(nick)
     if user is network.state.me:
-        raise Refusal("I am right here.", "Je suis là.")
+        raise Refusal("I am right here.")
     if user and call.origin.channel in user.channels:
         return signature_of(network, user), user
     return Signature(nick, network.fold(nick)), None
@@ -230,30 +219,36 @@ def _promise(call: Call, saved: Reminder, for_self: bool) -> Text:
     timing = _timing(saved, zones.stored(saved.zone))
     if saved.on_time:
         wait = span(saved.due_at - saved.created_at + 0.5)
-        whom = Text("", "") if for_self else Text(f" for {nick}", f" pour {nick}")
+        whom = "" if for_self else Text(" for {nick}", nick=nick)
         return Text(
-            f"Reminder {number}{whom.en}: {timing.en}, in {wait.en}.",
-            f"Rappel {number}{whom.fr} : {timing.fr}, dans {wait.fr}.",
+            "Reminder {number}{for_whom}: {timing}, in {duration}.",
+            number=number,
+            for_whom=whom,
+            timing=timing,
+            duration=wait,
         )
-    sign = Text("next seen here", "à son prochain passage ici")
+    sign = Text("next seen here")
     if call.origin is None:
-        sign = Text("logged in", "dès sa connexion")
-    after = Text("", "") if saved.is_plain else Text(f" after {timing.en}", f" après {timing.fr}")
+        sign = Text("logged in")
+    after = "" if saved.is_plain else Text(" after {timing}", timing=timing)
     return Text(
-        f"I will tell {nick} when {sign.en}{after.en} (message {number}).",
-        f"Je le dirai à {nick} {sign.fr}{after.fr} (message {number}).",
+        "I will tell {nick} when {event}{after} (message {number}).",
+        nick=nick,
+        event=sign,
+        after=after,
+        number=number,
     )
 
 
-def _timing(reminder: Reminder, zone: tzinfo) -> Text:
+def _timing(reminder: Reminder, zone: tzinfo) -> Text | str:
     if reminder.is_plain:
-        return Text("", "")
+        return ""
     due = zones.describe(reminder.due_at, zone)
     if reminder.minute is None:
         return due
     if reminder.weekday is None:
-        return Text(f"daily, next {due.en}", f"chaque jour, dès {due.fr}")
-    return Text(f"weekly, next {due.en}", f"chaque semaine, dès {due.fr}")
+        return Text("daily, next {due}", due=due)
+    return Text("weekly, next {due}", due=due)
 
 
 def _own(
@@ -282,6 +277,6 @@ def _numbered(reminders: list[Reminder], number: int) -> Reminder:
         if reminder.id == number:
             return reminder
     raise Refusal(
-        f"You have no reminder {number} here. If you set it while logged in, log in again.",
-        f"Vous n'avez pas de rappel {number} ici. S'il date d'une connexion, reconnectez-vous.",
+        "You have no reminder {number} here. If you set it while logged in, log in again.",
+        number=number,
     )

@@ -6,6 +6,7 @@ from mediabot.plugin import (
     TIME_ZONE,
     Call,
     Refusal,
+    Series,
     Signature,
     Text,
     UsageError,
@@ -36,11 +37,11 @@ async def date(call: Call, name: str | None) -> None:
     party = _party(call, name)
     if theirs := await call.db.read(queries.zone_of, call.network.name, party):
         now = _now_in(call, zones.stored(theirs))
-        call.reply(Text(f"{party.nick}: {now.en}", f"{party.nick} : {now.fr}"))
+        call.reply(Text("{nick}: {time}", nick=party.nick, time=now))
     elif zone := await call.bot.service(Catalogue).find(name):
         call.reply(_now_in(call, zone))
     elif call.network.state.user(name) or party.is_proven:
-        raise Refusal(f"{party.nick} has set no zone.", f"{party.nick} n'a pas réglé de fuseau.")
+        raise Refusal("{nick} has set no zone.", nick=party.nick)
     else:
         raise await _unknown(call, name)
 
@@ -66,12 +67,7 @@ async def _set_zone(call: Call, nick: str | None, name: str | None) -> None:
     await call.db.write(queries.set_zone, call.network.name, party, saved, by_staff=bool(nick))
     left = await call.db.read(queries.zone_of, call.network.name, party)
     now = _now_in(call, zones.stored(left or call.bot.config[TIME_ZONE]))
-    call.notice(
-        Text(
-            f"Saved. For {party.nick} it is {now.en}.",
-            f"Enregistré. Chez {party.nick}, nous sommes le {now.fr}.",
-        )
-    )
+    call.notice(Text("Saved. For {nick} it is {time}.", nick=party.nick, time=now))
 
 
 async def list_zones(call: Call, word: str | None) -> None:
@@ -79,10 +75,7 @@ async def list_zones(call: Call, word: str | None) -> None:
     names = await call.bot.service(Catalogue).names()
     if not word:  # They would fill two dozen lines.
         regions = " ".join(sorted({name.split("/")[0] for name in names.values() if "/" in name}))
-        raise Refusal(
-            f"Add part of a city's name, or a region: {regions}",
-            f"Ajoutez une partie du nom d'une ville, ou une région : {regions}",
-        )
+        raise Refusal("Add part of a city's name, or a region: {regions}", regions=regions)
     wanted = zones.simplify(word)
     found = sorted({name for simple, name in names.items() if wanted in simple})
     if not found:
@@ -103,7 +96,7 @@ def _now_in(call: Call, zone: tzinfo) -> Text:
     moment = zones.describe(now, zone)
     offset = datetime.fromtimestamp(now, zone).isoformat(timespec="seconds")[19:]
     suffix = "" if isinstance(zone, timezone) else f" (UTC{offset})"
-    return Text(moment.en + suffix, moment.fr + suffix)
+    return Series([moment, suffix], "")
 
 
 async def _unknown(call: Call, name: str) -> Refusal:
@@ -112,7 +105,4 @@ async def _unknown(call: Call, name: str) -> Refusal:
     alike = (each for each in names if each[:1] == wanted[:1] and abs(len(each) - len(wanted)) < 2)
     hint = nearest(wanted, alike)
     advice = names[hint] if hint else f"Europe/Paris, Tokyo, UTC+2, {call.prefix}date list"
-    return Refusal(
-        f"I know no time zone called {name}. Try {advice}",
-        f"Je ne connais pas le fuseau {name}. Essayez {advice}",
-    )
+    return Refusal("I know no time zone called {name}. Try {command}", name=name, command=advice)

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from mediabot.plugin import ChannelRows, Condition, Erased, Person, Table, Text
+from mediabot.plugin import ChannelRows, Condition, Erased, Noun, Person, Table
 
 _ON_NETWORK = "network = ?"
 
@@ -20,7 +20,7 @@ TABLES = (
         "Until delivered or cancelled, or a year overdue. A repeating one stays.",
         person=Erased(_from_or_for),
         channel=ChannelRows(),
-        noun=(Text("reminder", "rappel"), Text("reminders", "rappels")),
+        noun=Noun("reminder", "reminders"),
     ),
     Table(
         "zone",
@@ -28,6 +28,6 @@ TABLES = (
         "Until changed.",
         person=Erased(partial(Person.rows, on_network=_ON_NETWORK)),
         channel=None,
-        noun=(Text("time zone", "fuseau horaire"), Text("time zones", "fuseaux horaires")),
+        noun=Noun("time zone", "time zones"),
     ),
 )

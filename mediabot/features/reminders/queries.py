@@ -75,22 +75,17 @@ def _check_limits(db: Connection, new: Reminder) -> None:
         (new.network, new.channel_id, *new.sender[1:], new.target.nick_key, new.sender_address),
     ).fetchone()
     if sent >= PER_SENDER_MAX:
-        raise Refusal(
-            f"You have {PER_SENDER_MAX} waiting already: see `remind list`.",
-            f"Vous en avez déjà {PER_SENDER_MAX} en attente : voyez `remind list`.",
-        )
+        raise Refusal("You have {most} waiting already: see `remind list`.", most=PER_SENDER_MAX)
     if from_host >= PER_HOST_MAX and not new.sender.is_proven:
         raise Refusal(
-            f"{PER_HOST_MAX} from your host are waiting already. Log in to leave more.",
-            f"Votre hôte en a déjà {PER_HOST_MAX} en attente. Connectez-vous pour en laisser plus.",
+            "{most} from your host are waiting already. Log in to leave more.", most=PER_HOST_MAX
         )
     if addressed >= PER_TARGET_MAX:
         raise Refusal(
-            f"{new.target.nick} has {PER_TARGET_MAX} waiting already.",
-            f"{new.target.nick} en a déjà {PER_TARGET_MAX} en attente.",
+            "{nick} has {most} waiting already.", nick=new.target.nick, most=PER_TARGET_MAX
         )
     if in_place >= PER_PLACE_MAX or total >= TOTAL_MAX:
-        raise Refusal("Too many reminders are waiting.", "Trop de rappels sont en attente.")
+        raise Refusal("Too many reminders are waiting.")
 
 
 def remove(db: Connection, ids: list[int]) -> None:

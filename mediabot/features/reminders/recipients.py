@@ -170,8 +170,10 @@ class Recipients:
             return None if is_there and user.nick == nick else "reader_left"
 
         def lines() -> list[str]:
-            language = room.language if room else self._bot.config[LANG]
-            return _lines(nick, reminder, self._bot.now(), language)
+            bot = self._bot
+            chosen = bot.directory.snapshot.language_of(bot.logins.account_of(network, user))
+            language = room.language if room else chosen or bot.config[LANG]
+            return _lines(nick, reminder, bot.now(), language)
 
         def take_back() -> None:
             if self.due.get(reminder.id) is reminder and not sent.error:
@@ -202,17 +204,22 @@ def _heading(nick: str, reminder: Reminder, now: float) -> Text:
     if not reminder.on_time:
         ago = span(now - reminder.created_at)
         return Text(
-            f"{nick}: {mark}{sender} said {ago.en} ago:",
-            f"{nick} : {mark}{sender} a dit il y a {ago.fr} :",
+            "{nick}: {mark}{sender} said {duration} ago:",
+            nick=nick,
+            mark=mark,
+            sender=sender,
+            duration=ago,
         )
-    origin = Text(f" from {sender}", f" de {sender}")
-    if sender == nick:
-        origin = Text("", "")
+    origin = "" if sender == nick else Text(" from {sender}", sender=sender)
     late = span(now - reminder.due_at)
-    delay = Text(f" ({late.en} late)", f" (en retard de {late.fr})")
-    if now - reminder.due_at < LATE_SECONDS:
-        delay = Text("", "")
+    delay = (
+        "" if now - reminder.due_at < LATE_SECONDS else Text(" ({duration} late)", duration=late)
+    )
     return Text(
-        f"{nick}: {mark}reminder {reminder.id}{origin.en}{delay.en}:",
-        f"{nick} : {mark}rappel {reminder.id}{origin.fr}{delay.fr} :",
+        "{nick}: {mark}reminder {number}{origin}{delay}:",
+        nick=nick,
+        mark=mark,
+        number=reminder.id,
+        origin=origin,
+        delay=delay,
     )

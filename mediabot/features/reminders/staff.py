@@ -48,5 +48,5 @@ def _show(call: Call, reminders: list[Reminder]) -> None:
         + (f": {shorten(each.text, LISTED_MAX_BYTES)}" if each.channel_id else "")
         for each in reminders
     ]
-    nothing = Text("Nothing is waiting.", "Rien n'est en attente.")
+    nothing = Text("Nothing is waiting.")
     call.page(pack(lines, " | ") or [nothing], private=True)

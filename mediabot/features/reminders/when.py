@@ -48,10 +48,7 @@ _ZONE = re.compile(
     r"[\w/-]+",
     re.IGNORECASE,
 )
-_FORMS = Text(
-    "in 30m, in 2h30m, in 3d, at 18:00, tomorrow 9:00, friday 6pm, 2030-01-15 18:00",
-    "dans 30m, dans 2h30, dans 3j, à 18h, demain 9h, vendredi 18h30, 2030-01-15 18:00",
-)
+_FORMS = Text("in 30m, in 2h30m, in 3d, at 18:00, tomorrow 9:00, friday 6pm, 2030-01-15 18:00")
 
 
 class When(NamedTuple):
@@ -135,27 +132,19 @@ def next_time(after: float, zone: tzinfo, minute: int, day: int | None = None) -
 
 def check_range(when: When, now: float) -> None:
     if when.at > now + AHEAD_MAX_YEARS * 366 * DAY_SECONDS:
-        raise Refusal(
-            f"That is more than {AHEAD_MAX_YEARS} years away.",
-            f"C'est dans plus de {AHEAD_MAX_YEARS} ans.",
-        )
+        raise Refusal("That is more than {most} years away.", most=AHEAD_MAX_YEARS)
     if when.at <= now:
         moment = zones.describe(now, when.zone)
-        raise Refusal(
-            f"That is past: it is {moment.en}.", f"C'est déjà passé : nous sommes le {moment.fr}."
-        )
+        raise Refusal("That is past: it is {moment}.", moment=moment)
 
 
 def not_understood(text: str) -> Refusal:
     text = shorten(text, 30)
-    return Refusal(
-        f'I cannot tell when "{text}" is. Try: {_FORMS.en}.',
-        f"Je ne comprends pas « {text} ». Essayez : {_FORMS.fr}.",
-    )
+    return Refusal('I cannot tell when "{text}" is. Try: {examples}.', text=text, examples=_FORMS)
 
 
 def missing() -> Refusal:
-    return Refusal(f"Say when, too: {_FORMS.en}.", f"Précisez quand : {_FORMS.fr}.")
+    return Refusal("Say when, too: {examples}.", examples=_FORMS)
 
 
 def _dated(text: str, now: float, zone: tzinfo) -> tuple[When | None, str]:

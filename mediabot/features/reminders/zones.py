@@ -6,10 +6,20 @@ import re
 import zoneinfo
 from datetime import UTC, datetime, timedelta, timezone, tzinfo
 
-from mediabot.plugin import Bot, Text, fold_accents
+from mediabot.plugin import Bot, Series, Text, fold_accents
 
 DAYS_EN = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 DAYS_FR = ("lundi", "mardi", "mercredi", "jeudi", "vendredi", "samedi", "dimanche")
+
+_SHORT_DAYS = (
+    Text("Mon"),
+    Text("Tue"),
+    Text("Wed"),
+    Text("Thu"),
+    Text("Fri"),
+    Text("Sat"),
+    Text("Sun"),
+)
 
 _OFFSET = re.compile(r"(?:UTC|GMT)(?:([+-])(0?[0-9]|1[0-4])(?::?([0-5][0-9]))?)?", re.IGNORECASE)
 _REGION = re.compile(r"[A-Z][A-Za-z]+(?:/[A-Z][A-Za-z_-]{1,30}){1,2}")
@@ -39,9 +49,7 @@ def spelt_out(name: str) -> tzinfo | None:
 
 def describe(at: float, zone: tzinfo) -> Text:
     local = datetime.fromtimestamp(at, zone)
-    day, rest = local.weekday(), f"{local:%Y-%m-%d %H:%M} {zone}"
-    name = Text(DAYS_EN[day][:3].title(), DAYS_FR[day][:3] + ".")
-    return Text(f"{name.en} {rest}", f"{name.fr} {rest}")
+    return Series([_SHORT_DAYS[local.weekday()], f"{local:%Y-%m-%d %H:%M} {zone}"])
 
 
 def simplify(name: str) -> str:

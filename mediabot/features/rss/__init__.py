@@ -38,7 +38,7 @@ DEFAULT_ITEMS = 5
 
 feature = Feature(
     "rss",
-    Text("news feeds", "flux d'actualités"),
+    Text("news feeds"),
     pages=lambda: pages.PAGES,
     migrations=migrations_beside(__file__),
 )
@@ -53,7 +53,7 @@ async def resume(bot: Bot, _: events.Started) -> None:
 
 @feature.command(
     "rss",
-    Text("Follow RSS, RDF and Atom feeds.", "Suivre des flux RSS, RDF et Atom."),
+    Text("Follow RSS, RDF and Atom feeds."),
     example="rss #lab list",
     args=[Rest("subcommand", optional=True).hiding(URL_SECRET)],
 )
@@ -67,16 +67,14 @@ def rss(call: Call, text: str | None) -> None:
     call.notice(group_usage(call, "rss"))
 
 
-@feature.command(
-    "rss list", Text("List a channel's feeds.", "Lister les flux d'un salon."), where=Where.CHANNEL
-)
+@feature.command("rss list", Text("List a channel's feeds."), where=Where.CHANNEL)
 async def list_(call: Call) -> None:
     await commands.list_(call)
 
 
 @feature.command(
     "rss info",
-    Text("Show a feed's settings and health.", "Afficher les réglages et l'état d'un flux."),
+    Text("Show a feed's settings and health."),
     example="rss info Debian News",
     args=[Name()],
     where=Where.CHANNEL,
@@ -87,10 +85,7 @@ async def info(call: Call, name: str) -> None:
 
 @feature.command(
     "rss add",
-    Text(
-        "Follow a feed: every `interval` minutes, announce up to `max` new items.",
-        "Suivre un flux : toutes les `interval` minutes, annoncer jusqu'à `max` nouveautés.",
-    ),
+    Text("Follow a feed: every `interval` minutes, announce up to `max` new items."),
     example="rss add Debian News https://example.org/news.xml interval=60",
     args=[Name(), Url(), Options(f"[interval={DEFAULT_MINUTES}] [max={DEFAULT_ITEMS}]")],
     needs=MANAGER,
@@ -102,7 +97,7 @@ async def add(call: Call, name: str, url: str, options: str | None) -> None:
 
 @feature.command(
     "rss del",
-    Text("Stop following a feed.", "Ne plus suivre un flux."),
+    Text("Stop following a feed."),
     example="rss del Debian News",
     args=[Name()],
     aliases=["rss delete", "rss remove"],
@@ -115,7 +110,7 @@ async def delete(call: Call, name: str) -> None:
 
 @feature.command(
     "rss set",
-    Text("Change one of a feed's settings.", "Modifier un réglage d'un flux."),
+    Text("Change one of a feed's settings."),
     example="rss set Debian News enabled off",
     args=[Name(words_after=2), Choice("interval", "max", "enabled"), Word("value")],
     needs=MANAGER,
@@ -127,10 +122,7 @@ async def set_(call: Call, name: str, setting: str, word: str) -> None:
 
 @feature.command(
     "rss limit",
-    Text(
-        "Show or set the limit on all feeds together: minutes between items, and items a day.",
-        "Voir ou régler la limite de tous les flux : minutes entre articles, et articles par jour.",
-    ),
+    Text("Show or set the limit on all feeds together: minutes between items, and items a day."),
     example="rss limit gap=60 daily=6",
     args=[Options("[gap=N] [daily=N]")],
     needs=MANAGER,
@@ -142,7 +134,7 @@ async def limit(call: Call, options: str | None) -> None:
 
 @feature.command(
     "rss probe",
-    Text("Show the first item of any feed.", "Afficher le premier article d'un flux quelconque."),
+    Text("Show the first item of any feed."),
     example="rss probe https://example.org/news.xml",
     args=[Url()],
     needs=LOGIN,
@@ -154,7 +146,7 @@ async def probe(call: Call, url: str) -> None:
 
 @feature.command(
     "rss show",
-    Text("Show a feed's current items.", "Afficher les articles actuels d'un flux."),
+    Text("Show a feed's current items."),
     example="rss show Debian News",
     args=[Name()],
     needs=LOGIN,
@@ -167,7 +159,7 @@ async def show(call: Call, name: str) -> None:
 
 @feature.command(
     "rss latest",
-    Text("Show a feed's newest dated item.", "Afficher l'article daté le plus récent d'un flux."),
+    Text("Show a feed's newest dated item."),
     example="rss latest Debian News",
     args=[Name()],
     needs=LOGIN,

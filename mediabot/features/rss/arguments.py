@@ -26,8 +26,8 @@ class Name(Word):
         # Such a name would be taken for the channel in every later command.
         if not 0 < len(name) <= NAME_MAX_CHARS or name.startswith("#"):
             raise Refusal(
-                f"A feed's name has 1 to {NAME_MAX_CHARS} characters, and no # at its start.",
-                f"Le nom d'un flux a de 1 à {NAME_MAX_CHARS} caractères, sans # au début.",
+                "A feed's name has 1 to {most} characters, and no # at its start.",
+                most=NAME_MAX_CHARS,
             )
         return name
 
@@ -42,9 +42,7 @@ class Url(Word):
     def convert(self, call: Call, word: str) -> str:
         url = plain(word).strip("<>").partition("#")[0]
         if not re.match(r"https?://[^/?]", url, re.I):
-            raise Refusal(
-                "That is not an http or https URL.", "Ce n'est pas une URL http ou https."
-            )
+            raise Refusal("That is not an http or https URL.")
         return url
 
 
@@ -75,14 +73,16 @@ def read_setting(name: str, value: str) -> int:
         try:
             return int(kinds.FLAG.read(value, ""))
         except ValueError:
-            raise Refusal("enabled is on or off.", "enabled vaut on ou off.") from None
+            raise Refusal("enabled is on or off.") from None
     least, most = _RANGES[name]
     number = int(value) if value.isdecimal() else -1
     if least <= number <= most or (number == 0 and name in _OFF_AT_ZERO):
         return number
-    unit = " minutes" if name in {"interval", "gap"} else ""
-    zero = Text(", or 0", ", ou 0") if name in _OFF_AT_ZERO else Text("", "")
+    limit = Text("{most} minutes", most=most) if name in {"interval", "gap"} else most
+    if name in _OFF_AT_ZERO:
+        raise Refusal(
+            "{name} is a number from {least} to {limit}, or 0.", name=name, least=least, limit=limit
+        )
     raise Refusal(
-        f"{name} is a number from {least} to {most}{unit}{zero.en}.",
-        f"{name} est un nombre de {least} à {most}{unit}{zero.fr}.",
+        "{name} is a number from {least} to {limit}.", name=name, least=least, limit=limit
     )

@@ -6,11 +6,11 @@ from sqlite3 import Connection
 from mediabot.plugin import (
     Bot,
     Call,
+    Noun,
     Refusal,
     Subscription,
     Text,
     Unavailable,
-    counted,
     events,
     pack,
 )
@@ -32,10 +32,7 @@ from .poller import Poller
 
 READS_AT_ONCE = 4  # Feeds being fetched for commands. One more is refused.
 
-_OLD_ITEMS = (
-    Text("old item", "ancien article ignoré"),
-    Text("old items", "anciens articles ignorés"),
-)
+_OLD_ITEMS = Noun("old item", "old items")
 
 
 class FeedService:
@@ -68,9 +65,7 @@ class FeedService:
             return await fetch.read_feed(world, response), response.headers
         except Unavailable as error:
             why = wording.cause(error.reason)
-            raise Refusal(
-                f"I cannot read that feed: {why.en}.", f"Je ne peux pas lire ce flux : {why.fr}."
-            ) from error
+            raise Refusal("I cannot read that feed: {cause}.", cause=why) from error
         finally:
             self._reads -= 1
 
@@ -83,9 +78,9 @@ async def list_(call: Call) -> None:
     found, channel = await call.db.read(queries.of_channel, call.room.id), call.room.name
     names = [call.render(wording.listed(feed)) for feed in found]
     if not names:
-        call.reply(Text(f"{channel} follows no feed.", f"{channel} ne suit aucun flux."))
+        call.reply(Text("{channel} follows no feed.", channel=channel))
         return
-    names[0] = call.render(Text(f"Feeds: {names[0]}", f"Flux : {names[0]}"))
+    names[0] = call.render(Text("Feeds: {names}", names=names[0]))
     call.page(pack(names))
 
 
@@ -95,7 +90,7 @@ async def info(call: Call, name: str) -> None:
     feed = await call.db.read(queries.named, call.room.id, name)
     parts: list[Text | str] = [feed.name, feed.url if whole_url else feed.site]
     parts += [wording.settings(feed), *wording.health(feed, call.bot.now())]
-    call.notice(" | ".join(map(call.render, parts)))
+    call.notice(" | ".join(map(call.render_private, parts)))
 
 
 async def add(call: Call, name: str, url: str, options: str | None) -> None:
@@ -113,11 +108,13 @@ async def add(call: Call, name: str, url: str, options: str | None) -> None:
 
     await call.db.write(subscribe)
     call.bot.service(FeedService).poller.wake()
-    seen = counted(len(contents.items), *_OLD_ITEMS)
+    seen = _OLD_ITEMS.counted(len(contents.items))
     call.reply(
         Text(
-            f"Added {name}. {seen.en} skipped; I look for new ones every {minutes} min.",
-            f"Flux {name} ajouté. {seen.fr} ; relevé toutes les {minutes} min.",
+            "Added {name}. {old_items} skipped; I look for new ones every {minutes} min.",
+            name=name,
+            old_items=seen,
+            minutes=minutes,
         )
     )
 
@@ -125,7 +122,7 @@ async def add(call: Call, name: str, url: str, options: str | None) -> None:
 async def delete(call: Call, name: str) -> None:
     feed = await call.db.write(queries.remove, call.room.id, name)
     call.bot.service(FeedService).changed(feed.channel_id)
-    call.reply(Text(f"Removed {feed.name}.", f"Flux {feed.name} supprimé."))
+    call.reply(Text("Removed {feed}.", feed=feed.name))
 
 
 async def set_(call: Call, name: str, setting: str, word: str) -> None:
@@ -133,7 +130,7 @@ async def set_(call: Call, name: str, setting: str, word: str) -> None:
     feed = await call.db.write(polls.change_setting, call.room.id, name, setting, value)
     call.bot.service(FeedService).changed(feed.channel_id)
     now = wording.settings(feed)
-    call.reply(Text(f"Feed {feed.name}: {now.en}.", f"Flux {feed.name} : {now.fr}."))
+    call.reply(Text("Feed {feed}: {settings}.", feed=feed.name, settings=now))
 
 
 async def limit(call: Call, options: str | None) -> None:
@@ -144,7 +141,7 @@ async def limit(call: Call, options: str | None) -> None:
         pace = await call.db.write(feed_queue.set_limit, room.id, gap, daily)
         call.bot.service(FeedService).changed(room.id)
     state = ", ".join(map(call.render, wording.limit(pace, call.bot.now())))
-    call.reply(Text(f"Feeds on {room.name}: {state}.", f"Flux de {room.name} : {state}."))
+    call.reply(Text("Feeds on {channel}: {state}.", channel=room.name, state=state))
 
 
 async def probe(call: Call, url: str) -> None:
@@ -163,16 +160,13 @@ async def latest(call: Call, name: str) -> None:
     contents, _ = await call.bot.service(FeedService).read(feed.url)
     dated = [item for item in contents.items if item.date is not None]
     if not dated:
-        raise Refusal(
-            "No item of that feed has a date. Try `rss show`.",
-            "Aucun article de ce flux n'est daté. Essayez `rss show`.",
-        )
+        raise Refusal("No item of that feed has a date. Try `rss show`.")
     await _show(call, feed.name, [max(dated, key=lambda item: item.date or 0)])
 
 
 async def _show(call: Call, name: str, items: Sequence[Item]) -> None:
     if not items:
-        raise Refusal("That feed has no items.", "Ce flux n'a aucun article.")
+        raise Refusal("That feed has no items.")
     pace = await call.db.read(feed_queue.pace, call.subject.id) if call.subject else None
     lines = [wording.headline(name, item.title, item.link) + "\x0f" for item in items]
     call.page(lines, private=pace is not None and pace.limited)

@@ -22,17 +22,17 @@ def _feeds(view: View) -> Node:
         ]
         for feed in queries.of_channel(view.db, view.channel.id)
     ]
-    headings = [NAME, Text("Address", "Adresse"), Text("Every", "Intervalle")]
-    headings += [Text("Last poll (UTC)", "Dernier relevé (UTC)"), Text("State", "État")]
+    headings = [NAME, Text("Address"), Text("Every")]
+    headings += [Text("Last poll (UTC)"), Text("State")]
     return panel(None, table(headings, rows))
 
 
 def _health(feed: queries.Feed) -> Node:
     if not feed.enabled:
-        return state("off", Text("off", "arrêté"))
+        return state("off", Text("off", context="feed"))
     if feed.failures:
-        return state("bad", Text("failing", "en échec"), f" ({feed.error} ×{feed.failures})")
-    return state("on", Text("on", "actif"))
+        return state("bad", Text("failing"), f" ({feed.error} ×{feed.failures})")
+    return state("on", Text("on"))
 
 
-PAGES: list[Page] = [Page("feeds", Text("Feeds", "Flux"), _feeds, CHANNEL_READER, of_channel=True)]
+PAGES: list[Page] = [Page("feeds", Text("Feeds"), _feeds, CHANNEL_READER, of_channel=True)]

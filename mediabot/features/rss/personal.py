@@ -1,6 +1,6 @@
 """What feeds store. None of it is personal."""
 
-from mediabot.plugin import ChannelRows, Table, Text
+from mediabot.plugin import ChannelRows, Noun, Table
 
 _OF_ITS_FEEDS = ChannelRows("feed_id IN (SELECT id FROM feed WHERE channel_id = ?)")
 
@@ -11,7 +11,7 @@ TABLES = (
         "Until `rss del`.",
         person=None,
         channel=ChannelRows(),
-        noun=(Text("feed", "flux"), Text("feeds", "flux")),
+        noun=Noun("feed", "feeds"),
     ),
     Table(
         "feed_seen",

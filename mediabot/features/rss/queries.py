@@ -54,25 +54,16 @@ def named(db: Connection, channel_id: int, name: str) -> Feed:
     query = f"{_SELECT} WHERE channel_id = ? AND name_key = ?"
     if row := db.execute(query, (channel_id, _key(name))).fetchone():
         return Feed(*row)
-    raise Refusal(
-        f"This channel has no feed called {name}. See `rss list`.",
-        f"Ce salon n'a aucun flux nommé {name}. Voyez `rss list`.",
-    )
+    raise Refusal("This channel has no feed called {name}. See `rss list`.", name=name)
 
 
 def check_addition(db: Connection, channel_id: int, name: str, url: str) -> None:
     query = "SELECT name FROM feed WHERE channel_id = ? AND (name_key = ? OR url = ?)"
     if row := db.execute(query, (channel_id, _key(name), url)).fetchone():
-        raise Refusal(
-            f"The feed {row[0]} already has that name or URL.",
-            f"Le flux {row[0]} a déjà ce nom ou cette URL.",
-        )
+        raise Refusal("The feed {feed} already has that name or URL.", feed=row[0])
     query = "SELECT count(*) FROM feed WHERE channel_id = ?"
     if db.execute(query, (channel_id,)).fetchone()[0] >= FEEDS_PER_CHANNEL_MAX:
-        raise Refusal(
-            f"A channel can have {FEEDS_PER_CHANNEL_MAX} feeds at most.",
-            f"Un salon peut avoir {FEEDS_PER_CHANNEL_MAX} flux au plus.",
-        )
+        raise Refusal("A channel can have {most} feeds at most.", most=FEEDS_PER_CHANNEL_MAX)
 
 
 def add(db: Connection, channel_id: int, name: str, url: str, minutes: int, most: int) -> int:

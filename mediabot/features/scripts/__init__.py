@@ -20,7 +20,7 @@ def _make_bridge(bot: Bot) -> object:
 
 feature = Feature(
     "scriptdryrun",
-    Text("the script bridge", "la passerelle de scripts"),
+    Text("the script bridge"),
     plugins={BRIDGE_NAME: _make_bridge},
     settings=SECTIONS,
 )
@@ -29,10 +29,7 @@ _VIEWS = ("status", "last", "config", "timers", "events", "canceltimers", "clear
 
 @feature.command(
     "scriptdryrun",
-    Text(
-        "Inspect the script bridge, cancel its timers or clear its cooldowns.",
-        "Examiner la passerelle de scripts, annuler ses minuteurs ou lever ses délais d'attente.",
-    ),
+    Text("Inspect the script bridge, cancel its timers or clear its cooldowns."),
     example="scriptdryrun last",
     args=[Choice(*_VIEWS, optional=True)],
     needs=MASTER,

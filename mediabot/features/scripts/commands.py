@@ -27,10 +27,10 @@ def scriptdryrun(call: Call, view: str | None) -> None:
     bridge = bot.service(Bridge)
     if view == "canceltimers":
         count = bridge.cancel_timers()
-        call.notice(Text(f"Timers cancelled: {count}.", f"Minuteurs annulés : {count}."))
+        call.notice(Text("Timers cancelled: {count}.", count=count))
     elif view == "clearevents":
         bridge.cooldowns.clear()
-        call.notice(Text("The cooldowns are cleared.", "Les délais d'attente sont levés."))
+        call.notice(Text("The cooldowns are cleared."))
     elif view == "reload":
         _reload(call, manager)
     else:
@@ -42,4 +42,4 @@ def _reload(call: Call, manager: Plugins) -> None:
     reload_settings(call)
     changed = ", ".join(report.changed_keys(manager.reported, bot.config)) or "-"
     manager.reported = bot.config
-    call.notice(Text(f"Keys changed: {changed}", f"Clés modifiées : {changed}"))
+    call.notice(Text("Keys changed: {changed}", changed=changed))

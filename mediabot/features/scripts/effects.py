@@ -28,7 +28,7 @@ from .runner import Run
 
 log = logging.getLogger("mediabot.script")
 
-STOCK_REASON = Text("Removed by a script", "Exclusion décidée par un script")
+STOCK_REASON = Text("Removed by a script")
 
 _LEVELS = {"debug": logging.DEBUG, "warn": logging.WARNING, "error": logging.ERROR}
 _MODERATION = {"topic", "kick", "ban", "unban"}

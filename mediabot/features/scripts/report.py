@@ -38,33 +38,34 @@ def changed_keys(before: Config, after: Config) -> list[str]:
 
 def status(bot: Bot, bridge: Bridge) -> Lines:
     config, counts = bot.config, bridge.counts
-    state = Text("enabled", "activé") if bridge.enabled else Text("disabled", "désactivé")
+    state = Text("enabled") if bridge.enabled else Text("disabled")
     gates = " ".join(f"{gate.key}={_shown(config.values[gate])}" for gate in _GATES)
     seen, skipped, filtered = counts["observed"], counts["skipped"], counts["filtered"]
     runs, failed, active = counts["runs"], counts["failed"], bridge.running + len(bridge.waiting)
     outcome, error = bridge.last.run.outcome if bridge.last else "-", bridge.last_error or "-"
     routes = pack(f"{name}={path}" for name, path in config[settings.ROUTES].items())
     return [
-        Text(f"ScriptDryRun is {state.en}: {gates}", f"ScriptDryRun est {state.fr} : {gates}"),
+        Text("ScriptDryRun is {state}: {gates}", state=state, gates=gates),
         f"SCRIPT={_shown(config[settings.SCRIPT])} COMMANDS={_shown(config[settings.COMMANDS])}",
         *(f"ROUTES={line}" for line in routes or ["-"]),
         Text(
-            f"Commands: observed {seen}, skipped {skipped}, filtered {filtered}. "
-            f"Runs: {runs}, failed {failed}, under way {active}.",
-            f"Commandes : observées {seen}, ignorées {skipped}, filtrées {filtered}. "
-            f"Exécutions : {runs}, en échec {failed}, en cours {active}.",
+            "Commands: observed {seen}, skipped {skipped}, filtered {filtered}. Runs: {runs}, "
+            "failed {failed}, under way {active}.",
+            seen=seen,
+            skipped=skipped,
+            filtered=filtered,
+            runs=runs,
+            failed=failed,
+            active=active,
         ),
-        Text(
-            f"Last outcome: {outcome}. Last error: {error}",
-            f"Dernier résultat : {outcome}. Dernière erreur : {error}",
-        ),
+        Text("Last outcome: {outcome}. Last error: {error}", outcome=outcome, error=error),
         *faults_of_routes(bot),
     ]
 
 
 def last(bot: Bot, bridge: Bridge) -> Lines:
     if bridge.last is None:
-        return [Text("No script has run yet.", "Aucun script n'a encore tourné.")]
+        return [Text("No script has run yet.")]
     job, run, applying, at = bridge.last
     ago, mode = span(bot.loop.clock.monotonic() - at), "apply" if applying else "dry-run"
     origin = f"{job.origin} {job.route}" if job.origin == "command" else job.origin
@@ -72,15 +73,18 @@ def last(bot: Bot, bridge: Bridge) -> Lines:
     code, late = "-" if run.status is None else run.status, yes_no(run.outcome == "timeout")
     planned, applied, time = len(run.plan), len(run.applied), f"{run.milliseconds:.0f} ms"
     return [
-        Text(f"{what}, {ago.en} ago: {run.outcome}", f"{what}, il y a {ago.fr} : {run.outcome}"),
+        Text("{run}, {duration} ago: {outcome}", run=what, duration=ago, outcome=run.outcome),
         Text(
-            f"Time {time}, timeout {late.en}, exit code {code}. "
-            f"Actions: planned {planned}, applied {applied}.",
-            f"Durée {time}, délai dépassé {late.fr}, code de sortie {code}. "
-            f"Actions : prévues {planned}, appliquées {applied}.",
+            "Time {time}, timeout {timed_out}, exit code {code}. Actions: planned {planned}, "
+            "applied {applied}.",
+            time=time,
+            timed_out=late,
+            code=code,
+            planned=planned,
+            applied=applied,
         ),
         *(_action(run, action) for action in run.plan),
-        *(Text(f"Error: {error}", f"Erreur : {error}") for error in run.errors),
+        *(Text("Error: {error}", error=error) for error in run.errors),
         *(f"stderr: {line}" for line in run.stderr),
     ]
 
@@ -88,35 +92,40 @@ def last(bot: Bot, bridge: Bridge) -> Lines:
 def _action(run: Run, action: Action) -> Text:
     text = run.excerpt(str(action))
     if any(action is applied for applied in run.applied):
-        return Text(f"Applied: {text}", f"Appliquée : {text}")
-    return Text(f"Planned: {text}", f"Prévue : {text}")
+        return Text("Applied: {text}", text=text)
+    return Text("Planned: {text}", text=text)
 
 
 def timers(bot: Bot, bridge: Bridge) -> Lines:
     used = f"{len(bridge.timers)}/{TIMERS_MAX}"
-    lines: Lines = [Text(f"Script timers pending: {used}", f"Minuteurs de scripts : {used}")]
+    lines: Lines = [Text("Script timers pending: {used}", used=used)]
     for name, (job, due, _) in sorted(bridge.timers.items(), key=lambda item: item[1].due):
         left = span(due - bot.loop.clock.monotonic() + 0.5)
         what = f"{job.script} ({job.origin}, {job.room.name})"
-        lines.append(Text(f"{name} in {left.en}: {what}", f"{name} dans {left.fr} : {what}"))
+        lines.append(
+            Text("{name} in {duration}: {details}", name=name, duration=left, details=what)
+        )
     return lines
 
 
 def events(bot: Bot, bridge: Bridge) -> Lines:
     routes, seconds = bot.config[settings.EVENTS], bot.config[settings.EVENT_COOLDOWN]
     if not routes:
-        return [Text("No event has a route.", "Aucun événement n'a de route.")]
+        return [Text("No event has a route.")]
     lines: Lines = [f"EVENT_COOLDOWN={seconds}"]
     for name, script in routes.items():
         runs, dropped = bridge.counts[name], bridge.counts[f"{name} dropped"]
         lines.append(
             Text(
-                f"{name}={script}: run {runs}, dropped in cooldown {dropped}",
-                f"{name}={script} : lancés {runs}, écartés pendant la pause {dropped}",
+                "{name}={script}: run {runs}, dropped in cooldown {dropped}",
+                name=name,
+                script=script,
+                runs=runs,
+                dropped=dropped,
             )
         )
     for name, room in list(bridge.cooldowns)[-COOLDOWNS_SHOWN:]:
         if seconds_left := bridge.cooldown_left(name, room):
             left, what = span(seconds_left + 0.5), f"{name} {room.name}"
-            lines.append(Text(f"Cooldown: {what}, {left.en}", f"Pause : {what}, {left.fr}"))
+            lines.append(Text("Cooldown: {subject}, {duration}", subject=what, duration=left))
     return lines

@@ -35,12 +35,12 @@ from . import paths, policy, settings
 from .bridge import Bridge
 from .protocol import data_of
 
-_HELP = Text("Run a script of this bot's own.", "Lancer un script propre à ce bot.")
+_HELP = Text("Run a script of this bot's own.")
 
 
 def make_feature(bot: Bot) -> Feature:
     """Declare the present routes, so that `help` and `commands` know them."""
-    feature = Feature(ROUTES_FEATURE, Text("commands run by scripts", "commandes des scripts"))
+    feature = Feature(ROUTES_FEATURE, Text("commands run by scripts"))
     taken = {
         name.split()[0]
         for command in bot.commands
@@ -77,7 +77,7 @@ def _command(name: str) -> Command:
 
 def _run(name: str, call: Call, text: str | None) -> None:
     if call.origin is None:
-        raise Refusal("That works in a channel only.", "Cela ne fonctionne que dans un salon.")
+        raise Refusal("That works in a channel only.")
     data = data_of(call.origin.name, call.nick, (text or "").split(), command=name)
     call.bot.service(Bridge).on_command(call.origin, name, data)
 

@@ -42,48 +42,33 @@ else:
 
 
 def _lacks_voice(switch: Setting[int], room: Room) -> Text | None:
-    unarmed = Text(
-        f"{switch.key}=1 to speak: until then it only rehearses",
-        f"{switch.key}=1 pour parler : d'ici là, il s'exerce en silence",
-    )
+    unarmed = Text("{setting}=1 to speak: until then it only rehearses", setting=switch.key)
     return lacks_provider(room) or (None if room.network.bot.config[switch] else unarmed)
 
 
 WIT = Chanset(
     "Wit",
-    Text(
-        "Show recent talk to an AI provider, for an occasional remark. Needs WIT_SEND_ARMED.",
-        "Montrer la discussion à un fournisseur d'IA, pour une remarque de temps en temps. "
-        "Il faut WIT_SEND_ARMED.",
-    ),
+    Text("Show recent talk to an AI provider, for an occasional remark. Needs WIT_SEND_ARMED."),
     lacks=partial(_lacks_voice, WIT_SEND_ARMED),
 )
 SPARK = Chanset(
     "Spark",
     Text(
-        "Show recent talk to an AI provider, to restart it after a long silence. "
-        "Needs SPARK_SEND_ARMED.",
-        "Montrer la discussion à un fournisseur d'IA, pour la relancer après un long silence. "
-        "Il faut SPARK_SEND_ARMED.",
+        "Show recent talk to an AI provider, to restart it after a long silence. Needs "
+        "SPARK_SEND_ARMED."
     ),
     lacks=partial(_lacks_voice, SPARK_SEND_ARMED),
 )
-HAILO = Chanset(
-    "Hailo",
-    Text(
-        "Keep and learn from the talk here, and babble back when named.",
-        "Garder et apprendre ce qui se dit ici, et babiller quand on me nomme.",
-    ),
-)
+HAILO = Chanset("Hailo", Text("Keep and learn from the talk here, and babble back when named."))
 HAILO_CHATTER = Chanset(
     "HailoChatter",
-    Text("With +Hailo, also babble unprompted.", "Avec +Hailo, babiller aussi sans y être invité."),
-    lacks=lambda room: None if room.has(HAILO) else Text("+Hailo", "+Hailo"),
+    Text("With +Hailo, also babble unprompted."),
+    lacks=lambda room: None if room.has(HAILO) else Text("+Hailo"),
 )
 
 feature = Feature(
     "talkers",
-    Text("Wit, Spark and Hailo, who speak unprompted", "Wit, Spark et Hailo, qui parlent seuls"),
+    Text("Wit, Spark and Hailo, who speak unprompted"),
     chansets=[WIT, SPARK, HAILO, HAILO_CHATTER],
     settings=SECTIONS,
     migrations=migrations_beside(__file__),
@@ -120,7 +105,7 @@ def wake_hailo(bot: Bot, _: events.DirectoryChanged) -> None:
 
 @feature.command(
     "hailo_status",
-    Text("Show what Hailo has learned in a channel.", "Afficher ce qu'Hailo a appris d'un salon."),
+    Text("Show what Hailo has learned in a channel."),
     needs=CHANNEL_MANAGER,
     where=Where.CHANNEL,
 )
@@ -130,10 +115,7 @@ async def status(call: Call) -> None:
 
 @feature.command(
     "hailo_chatter",
-    Text(
-        "Show or set the percentage of lines that +HailoChatter answers.",
-        "Afficher ou régler le pourcentage de lignes auxquelles +HailoChatter répond.",
-    ),
+    Text("Show or set the percentage of lines that +HailoChatter answers."),
     example="hailo_chatter #lab 5",
     args=[Integer("percent", 0, 100, optional=True)],
     needs=CHANNEL_MANAGER,
@@ -146,9 +128,7 @@ async def chatter(call: Call, percent: int | None) -> None:
 @feature.command(
     "hailo_ignore",
     Text(
-        "Keep Hailo from learning from a nick or answering it, on this network. Alone, list them.",
-        "Empêcher Hailo d'apprendre d'un pseudo et de lui répondre, sur ce réseau. "
-        "Sans pseudo, lister les ignorés.",
+        "Keep Hailo from learning from a nick or answering it, on this network. Alone, list them."
     ),
     example="hailo_ignore ben",
     args=[Word("nick", optional=True)],
@@ -160,7 +140,7 @@ async def ignore(call: Call, nick: str | None) -> None:
 
 @feature.command(
     "hailo_unignore",
-    Text("Let Hailo hear a nick again.", "Laisser Hailo entendre de nouveau un pseudo."),
+    Text("Let Hailo hear a nick again."),
     example="hailo_unignore ben",
     args=[Word("nick")],
     needs=MASTER,
@@ -171,10 +151,7 @@ async def unignore(call: Call, nick: str) -> None:
 
 @feature.command(
     "hailo_reset",
-    Text(
-        "Erase all that Hailo has learned in a channel.",
-        "Effacer tout ce qu'Hailo a appris d'un salon.",
-    ),
+    Text("Erase all that Hailo has learned in a channel."),
     example="hailo_reset #lab",
     args=[Word("#channel", a_room)],
     needs=ADMINISTRATOR,

@@ -37,9 +37,7 @@ EXCUSE_SECONDS = 600
 VOICE = Voice("hailo", HAILO)
 
 _NICK = re.compile(r"[\w\[\]\\`^{|}-]+")
-_EXCUSE = Text(
-    "I am still learning how people talk here.", "J'apprends encore comment on parle ici."
-)
+_EXCUSE = Text("I am still learning how people talk here.")
 
 
 def read_line(said: events.Said) -> tuple[str, bool]:

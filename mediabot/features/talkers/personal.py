@@ -1,6 +1,6 @@
 """What Hailo stores. Wit's and Spark's context is in memory only."""
 
-from mediabot.plugin import Bot, ChannelRows, Condition, Erased, Kept, Person, Table, Text
+from mediabot.plugin import Bot, ChannelRows, Condition, Erased, Kept, Noun, Person, Table
 
 
 def _words_of(person: Person) -> Condition:
@@ -31,7 +31,7 @@ TABLES = (
         "say**, even once the flag is off. `hailo_reset` erases them.",
         person=Erased(by=_unlearn),
         channel=ChannelRows(key="number"),
-        noun=(Text("Hailo line", "ligne d'Hailo"), Text("Hailo lines", "lignes d'Hailo")),
+        noun=Noun("Hailo line", "Hailo lines"),
     ),
     Table(
         "hailo_chatter",

@@ -34,9 +34,7 @@ BACKUP_RETRY_SECONDS = 4 * 3600
 CLOCK_CHECK_SECONDS = 60
 CLOCK_JUMP_SECONDS = 300  # Less is an ordinary correction.
 
-feature = Feature(
-    "upkeep", Text("backups and metrics", "sauvegardes et métriques"), settings=SECTIONS
-)
+feature = Feature("upkeep", Text("backups and metrics"), settings=SECTIONS)
 
 
 class Upkeep:
@@ -71,7 +69,7 @@ def watch_the_clock(bot: Bot) -> None:
     upkeep, offset = bot.service(Upkeep), bot.now() - bot.loop.clock.monotonic()
     jump, upkeep.clock_offset = offset - upkeep.clock_offset, offset
     if abs(jump) > CLOCK_JUMP_SECONDS:
-        way, length = "forward" if jump > 0 else "back", span(abs(jump)).en
+        way, length = "forward" if jump > 0 else "back", str(span(abs(jump)))
         log.warning("the clock has jumped %s by %s, to %s", way, length, utc_minute(bot.now()))
 
 

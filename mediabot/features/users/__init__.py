@@ -35,9 +35,7 @@ else:
 
 CLAIM_DAYS = 7
 
-feature = Feature(
-    "users", Text("managing accounts", "gestion des comptes"), pages=lambda: pages.PAGES
-)
+feature = Feature("users", Text("managing accounts"), pages=lambda: pages.PAGES)
 
 _LEVEL = Word("Owner|Master|Administrator|User", lambda _, word: Level.named(word), optional=True)
 
@@ -50,10 +48,7 @@ def _a_mask(_: Call, word: str) -> str:
 
 def _require_rank(call: Call, level: Level) -> None:
     if not outranks(call.actor, level):
-        raise Refusal(
-            f"Only somebody above {level.label} can do that.",
-            f"Il faut un niveau supérieur à {level.label} pour cela.",
-        )
+        raise Refusal("Only somebody above {level} can do that.", level=level.label)
 
 
 async def _issue_code(call: Call, name: str, level: Level, mask: str, number: int = 0) -> None:
@@ -72,18 +67,18 @@ async def _issue_code(call: Call, name: str, level: Level, mask: str, number: in
     line = f"/msg {call.network.state.me.nick} register {name} <password> {code}"
     call.notice(
         Text(
-            f"Ask {name} ({level.label}) to send this within {CLAIM_DAYS} days: {line}",
-            f"Demandez à {name} ({level.label}) d'envoyer ceci sous {CLAIM_DAYS} jours : {line}",
+            "Ask {name} ({level}) to send this within {days} days: {command}",
+            name=name,
+            level=level.label,
+            days=CLAIM_DAYS,
+            command=line,
         )
     )
 
 
 @feature.command(
     "adduser",
-    Text(
-        "Create an account, and get the one-time code that claims it. A mask limits who may.",
-        "Créer un compte et recevoir le code qui l'active. Un masque restreint qui le peut.",
-    ),
+    Text("Create an account, and get the one-time code that claims it. A mask limits who may."),
     example="adduser cleo Administrator",
     args=[Word("user"), Word("hostmask", _a_mask, optional=True), _LEVEL],
     aliases=["useradd"],
@@ -95,7 +90,7 @@ async def add_user(call: Call, name: str, mask: str | None, level: Level | None)
 
 @feature.command(
     "deluser",
-    Text("Delete an account.", "Supprimer un compte."),
+    Text("Delete an account."),
     example="deluser ben",
     args=[Word("user", an_account)],
     needs=MASTER,
@@ -103,15 +98,12 @@ async def add_user(call: Call, name: str, mask: str | None, level: Level | None)
 async def delete_user(call: Call, account: Account) -> None:
     _require_rank(call, account.level)
     await call.change_over(account, account_queries.remove, account.id)
-    call.notice(Text(f"{account.name} is deleted.", f"Le compte {account.name} est supprimé."))
+    call.notice(Text("{account} is deleted.", account=account.name))
 
 
 @feature.command(
     "moduser",
-    Text(
-        "Change an account's level, or reset its password and get a new one-time code.",
-        "Changer le niveau d'un compte, ou effacer son mot de passe et recevoir un nouveau code.",
-    ),
+    Text("Change an account's level, or reset its password and get a new one-time code."),
     example="moduser ben level Master",
     args=[Word("user", an_account), Choice("level", "reset"), _LEVEL],
     needs=MASTER,
@@ -124,33 +116,29 @@ async def modify_user(call: Call, account: Account, action: str, level: Level | 
         return
     _require_rank(call, max(level, account.level))
     await call.change_over(account, account_queries.set_level, account.id, level)
-    call.notice(
-        Text(
-            f"{account.name} is now {level.label}.", f"{account.name} est désormais {level.label}."
-        )
-    )
+    call.notice(Text("{account} is now {level}.", account=account.name, level=level.label))
 
 
 @feature.command(
     "userinfo",
-    Text("Show an account.", "Afficher un compte."),
+    Text("Show an account."),
     example="userinfo ben",
     args=[Word("user", an_account)],
     needs=ADMINISTRATOR,
 )
 def user_info(call: Call, account: Account) -> None:
     who, since = f"{account.name} ({account.level.label})", utc_minute(account.created_at)
-    lines = [Text(f"{who}, created {since}.", f"{who}, créé le {since}.")]
+    lines = [Text("{account}, created {date}.", account=who, date=since)]
     if not account.password:
-        lines.append(Text("Nobody has claimed it yet.", "Personne ne l'a encore activé."))
+        lines.append(Text("Nobody has claimed it yet."))
     network, logins = call.network, call.bot.logins
     known = (user for user in network.state.users.values() if user.login or user.account)
     nicks = pack(user.nick for user in known if logins.account_of(network, user) == account)
-    lines += [Text(f"Online as: {line}", f"En ligne sous : {line}") for line in nicks]
+    lines += [Text("Online as: {nicks}", nicks=line) for line in nicks]
     call.page([*lines, *describe_access(call.bot, account)], private=True)
 
 
-@feature.command("users", Text("List the accounts.", "Lister les comptes."), needs=MASTER)
+@feature.command("users", Text("List the accounts."), needs=MASTER)
 def list_users(call: Call) -> None:
     everyone = call.bot.directory.accounts.values()
     lines = [

@@ -12,7 +12,7 @@ def _users(view: View) -> Node:
     found = [account for account in view.snapshot.accounts if wanted in account.name.lower()]
 
     def cells(account: Account) -> list[Node]:
-        unclaimed = widgets.state("off", Text(" (not yet claimed)", " (pas encore activé)"))
+        unclaimed = widgets.state("off", Text(" (not yet claimed)"))
         links = view.snapshot.links.items()
         levels = [
             widgets.channel_link(channel, f"{channel.name} {channel.levels[account.id]}")
@@ -27,10 +27,10 @@ def _users(view: View) -> Node:
             widgets.moment(account.created_at),
         ]
 
-    services = Text("Services accounts", "Comptes de services")
-    headings = [ACCOUNT, LEVEL, Text("Channels", "Salons"), services, Text("Created", "Création")]
+    services = Text("Services accounts")
+    headings = [ACCOUNT, LEVEL, Text("Channels"), services, Text("Created")]
     rows = widgets.paged_table(view, headings, lambda count, skip: found[skip:][:count], cells)
     return panel(None, widgets.search_form(view), rows)
 
 
-PAGES: list[Page] = [Page("users", Text("Users", "Utilisateurs"), _users, MASTER)]
+PAGES: list[Page] = [Page("users", Text("Users"), _users, MASTER)]

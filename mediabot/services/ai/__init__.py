@@ -14,15 +14,12 @@ def lacks_provider(room: Room) -> Text | None:
 
     if room.network.bot.service(Models).configured:
         return None
-    return Text("an AI provider in my configuration", "un fournisseur d'IA dans ma configuration")
+    return Text("an AI provider in my configuration")
 
 
 META_AI = Chanset(
     "MetaAI",
-    Text(
-        "Send what is addressed to the bot to the AI providers, and answer it.",
-        "Envoyer aux fournisseurs d'IA ce qui est adressé au bot, et y répondre.",
-    ),
+    Text("Send what is addressed to the bot to the AI providers, and answer it."),
     lacks=lacks_provider,
 )
 

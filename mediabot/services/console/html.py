@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from html import escape
 from typing import TypeAlias
 
-from mediabot.i18n import Language, Text, render
+from mediabot.i18n import Language, Text, format_number, render
 
 Node: TypeAlias = "Element | Text | str | int | Iterable[Node] | None"
 Attribute = Text | str | int | None  # True is a bare attribute; None and False leave it out.
@@ -29,7 +29,7 @@ def to_html(node: Node, language: Language) -> str:
     if isinstance(node, Text | str):
         return escape(render(node, language))
     if isinstance(node, int):
-        return f"{node:,}".replace(",", "\u202f" if language == "fr" else ",")
+        return format_number(node, language)
     if not isinstance(node, Element):
         return "".join(to_html(child, language) for child in node)
     opening = f"<{node.name}{_attributes(node.attributes, language)}>"

@@ -9,9 +9,10 @@ from sqlite3 import Connection
 from typing import NamedTuple
 
 from mediabot.config.schema import Config
+from mediabot.config.sections.main import LANG
 from mediabot.core.accounts.rights import LOGIN, MASTER, Needs
 from mediabot.core.feature import Feature
-from mediabot.i18n import Text
+from mediabot.i18n import Language, Text
 from mediabot.services.console.html import Node
 from mediabot.store.accounts import Account
 from mediabot.store.channels import Registration
@@ -23,10 +24,10 @@ SEARCH_MAX_CHARS = 200
 class Denial(Exception):
     """A page that is not shown, and the reason that is shown instead."""
 
-    def __init__(self, status: int, en: str, fr: str) -> None:
-        super().__init__(en)
+    def __init__(self, status: int, text: Text) -> None:
+        super().__init__(str(text))
         self.status = status
-        self.text = Text(en, fr)
+        self.text = text
 
 
 class View(NamedTuple):
@@ -37,6 +38,10 @@ class View(NamedTuple):
     config: Config
     features: Sequence[Feature]
     now: float
+
+    @property
+    def language(self) -> Language:
+        return self.snapshot.language_of(self.account) or self.config[LANG]
 
     @property
     def channels(self) -> list[Registration]:
@@ -52,7 +57,7 @@ class View(NamedTuple):
         for channel in self.channels:
             if channel.id == wanted:
                 return channel
-        raise Denial(404, "You have no such channel.", "Vous n'avez pas ce salon.")
+        raise Denial(404, Text("You have no such channel."))
 
     def level_on(self, channel: Registration) -> int:
         return channel.levels.get(self.account.id, -1)
@@ -63,19 +68,19 @@ class View(NamedTuple):
     def require(self, needs: Needs, channel: Registration | None = None) -> None:
         if not self.has(needs, channel):
             wanted = needs.describe()
-            raise Denial(403, f"This page needs {wanted.en}.", f"Il faut ici {wanted.fr}.")
+            raise Denial(403, Text("This page needs {rights}.", rights=wanted))
 
     def text(self, name: str) -> str:
         text = self.query.get(name, "").replace("\0", " ").strip()
         if len(text) > SEARCH_MAX_CHARS:
             most = SEARCH_MAX_CHARS
-            raise Denial(400, f"Type at most {most} characters.", f"Au plus {most} caractères.")
+            raise Denial(400, Text("Type at most {most} characters.", most=most))
         return text
 
     def number(self, name: str, default: int = 0) -> int:
         text = self.query.get(name, str(default))
         if not re.fullmatch(r"[0-9]{1,19}", text) or int(text) > 1 << 62:
-            raise Denial(400, f"{name} must be a number.", f"{name} doit être un nombre.")
+            raise Denial(400, Text("{name} must be a number.", name=name))
         return int(text)
 
 

@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Literal, TypeVar
 from urllib.parse import urlencode
 
-from mediabot.config.sections.main import LANG
 from mediabot.i18n import Text, render
 from mediabot.services.console.html import Element, Node, tag
 from mediabot.services.console.view import View
@@ -15,12 +14,12 @@ T = TypeVar("T")
 
 PAGE_ROWS = 50
 CHART_DAYS = 30
-NOTHING = Text("Nothing here.", "Rien ici.")
-SEARCH = Text("Search", "Rechercher")
-ACCOUNT = Text("Account", "Compte")
-CHANNEL = Text("Channel", "Salon")
-LEVEL = Text("Level", "Niveau")
-WHEN = Text("When (UTC)", "Date (UTC)")
+NOTHING = Text("Nothing here.")
+SEARCH = Text("Search")
+ACCOUNT = Text("Account")
+CHANNEL = Text("Channel")
+LEVEL = Text("Level")
+WHEN = Text("When (UTC)")
 
 
 def panel(title: Node, *content: Node) -> Element:
@@ -49,9 +48,9 @@ def prose(*text: Node) -> Element:
     return tag("bdi", text, class_="prose")
 
 
-def with_code(view: View, text: Text) -> Node:
+def with_code(view: View, text: Text | str) -> Node:
     """Show the bot's own help, in which backquotes mark what is typed."""
-    pieces = render(text, view.config[LANG]).split("`")
+    pieces = render(text, view.language).split("`")
     return [tag("code", piece) if place % 2 else piece for place, piece in enumerate(pieces)]
 
 
@@ -85,7 +84,7 @@ def daily_bars(amounts: Mapping[int, int], days: range, unit: Text) -> Node:
         if amounts.get(day)
     ]
     frame = {"viewBox": f"0 0 {len(days)} 1", "preserveAspectRatio": "none"}
-    total: Node = [unit, Text(": ", " : "), sum(amounts.values()), " · max ", most]
+    total: Node = [unit, Text(": "), sum(amounts.values()), " · max ", most]
     ends = [tag("span", part) for part in (day_label(days[0]), total, day_label(days[-1]))]
     return [
         tag("svg", bars, class_="bars", role="img", aria_label=unit, **frame),
@@ -130,15 +129,15 @@ def paged_table(
     rows = fetch(PAGE_ROWS + 1, skip)
     links = []
     if skip:
-        links.append(page_link(view, Text("Previous", "Précédent"), skip=max(0, skip - PAGE_ROWS)))
+        links.append(page_link(view, Text("Previous"), skip=max(0, skip - PAGE_ROWS)))
     if len(rows) > PAGE_ROWS:
-        links.append(page_link(view, Text("Next", "Suivant"), skip=skip + PAGE_ROWS))
+        links.append(page_link(view, Text("Next"), skip=skip + PAGE_ROWS))
     return [table(headings, map(cells, rows[:PAGE_ROWS])), tag("p", links, class_="pager")]
 
 
-BY = Text("By", "Par")
-HITS = Text("Shown", "Vues")
-NAME = Text("Name", "Nom")
-TEXT = Text("Text", "Texte")
+BY = Text("By")
+HITS = Text("Shown")
+NAME = Text("Name")
+TEXT = Text("Text")
 
-NICK = Text("Nick", "Pseudo")
+NICK = Text("Nick")

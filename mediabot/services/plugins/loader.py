@@ -76,8 +76,8 @@ def _check(feature: object, name: str) -> None:
         *(command.help for command in feature.commands),
         *(chanset.description for chanset in feature.chansets),
     ]
-    if not all(isinstance(text, Text) for text in texts):
-        raise PluginFault("each summary, help and description must be a Text(english, french)")
+    if not all(isinstance(text, Text | str) for text in texts):
+        raise PluginFault("each summary, help and description must be a string or a Text")
     if not all(isinstance(each, Word) for command in feature.commands for each in command.args):
         raise PluginFault('args must be a list such as [Word("nick")]')
     if not all(seconds > 0 for seconds, _ in feature.jobs):

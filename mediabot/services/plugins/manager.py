@@ -12,6 +12,7 @@ from typing import cast
 from mediabot.core.bot import Bot
 from mediabot.core.feature import Feature
 from mediabot.i18n import Text
+from mediabot.i18n.catalogues import set_plugin_home
 from mediabot.runtime.errors import Refusal
 from mediabot.services.plugins import loader
 from mediabot.services.plugins.loader import PluginFault
@@ -27,11 +28,11 @@ from mediabot.text import shorten
 log = logging.getLogger("mediabot.plugins")
 
 _DONE = {
-    "load": Text("loaded", "chargé"),
-    "unload": Text("unloaded", "déchargé"),
-    "reload": Text("reloaded", "rechargé"),
-    "enable": Text("enabled", "activé"),
-    "disable": Text("disabled", "désactivé"),
+    "load": Text("loaded"),
+    "unload": Text("unloaded"),
+    "reload": Text("reloaded"),
+    "enable": Text("enabled"),
+    "disable": Text("disabled"),
 }
 
 
@@ -80,9 +81,11 @@ class PythonPlugin(Plugin):
     def take_place(self) -> None:
         self.forget()
         sys.modules[self._module.__name__] = self._module
+        set_plugin_home(self.feature.name, self.source.removesuffix(".py"))
 
     def forget(self) -> None:
         sys.modules.pop(self._module.__name__, None)
+        set_plugin_home(self.feature.name, None)
         self._bot.drop_services(self._module.__name__)
 
 
@@ -122,7 +125,7 @@ class Plugins:
         if plugin := self.loaded.get(canonical(word)):
             return plugin
         name = shorten(word, 60)
-        raise Refusal(f"{name} is not loaded.", f"{name} n'est pas chargé.")
+        raise Refusal("{name} is not loaded.", name=name)
 
     def change(self, verb: str, word: str) -> Text:
         name = canonical(word)
@@ -131,22 +134,17 @@ class Plugins:
         except PluginFault as fault:
             log.error("cannot %s %s: %s", verb, name, fault)
             if name in self.loaded:
-                raise Refusal(
-                    f"{name} stays as it was: {fault}", f"{name} reste tel quel : {fault}"
-                ) from fault
-            raise Refusal(
-                f"{name} is not loaded: {fault}", f"{name} n'est pas chargé : {fault}"
-            ) from fault
-        return Text(f"{name} is {_DONE[verb].en}.", f"{name} est {_DONE[verb].fr}.")
+                raise Refusal("{name} stays as it was: {fault}", name=name, fault=fault) from fault
+            raise Refusal("{name} is not loaded: {fault}", name=name, fault=fault) from fault
+        return Text("{name} is {state}.", name=name, state=_DONE[verb])
 
     def _change(self, verb: str, name: str) -> None:
         if verb == "load" and name in self.loaded:
-            raise Refusal(f"{name} is already loaded.", f"{name} est déjà chargé.")
+            raise Refusal("{name} is already loaded.", name=name)
         if verb in {"load", "reload"}:
             if name not in self.allowed:
                 raise Refusal(
-                    "A plugin loads only with AUTOLOAD=1 and its name in ENABLED, in [plugins].",
-                    "Un greffon exige AUTOLOAD=1 et son nom dans ENABLED, sous [plugins].",
+                    "A plugin loads only with AUTOLOAD=1 and its name in ENABLED, in [plugins]."
                 )
             self._load(name)
             self._unloaded.discard(name)

@@ -8,7 +8,7 @@ Lines = list[Text | str]
 
 def _shown(value: object) -> str:
     if isinstance(value, bool):
-        return yes_no(value).en
+        return str(yes_no(value))
     if isinstance(value, dict):
         return ", ".join(f"{name}={path}" for name, path in value.items()) or "-"
     return (",".join(value) if isinstance(value, tuple) else str(value)) or "-"
@@ -21,5 +21,7 @@ def keys(config: Config, section: Section, for_secrets: str = "-") -> Lines:
         value = for_secrets if setting.secret else _shown(config[setting])
         others = ", ".join(setting.spellings)
         line = f"{key}={value}"
-        lines.append(Text(f"{line} (also {others})", f"{line} (ou {others})") if others else line)
+        lines.append(
+            Text("{setting} (also {others})", setting=line, others=others) if others else line
+        )
     return lines

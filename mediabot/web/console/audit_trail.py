@@ -12,16 +12,16 @@ from mediabot.store import audit
 from mediabot.text import plain
 
 _OUTCOMES = {
-    "done": Text("done", "fait"),
-    "refused": Text("refused", "refusé"),
-    "failed": Text("failed", "échec"),
+    "done": Text("done"),
+    "refused": Text("refused"),
+    "failed": Text("failed"),
 }
 
 
 def _audit(view: View) -> Node:
     def cells(record: audit.Record) -> list[Node]:
         outcome = _OUTCOMES.get(record.outcome, record.outcome)
-        until = Text(f" {record.times} times, until ", f" {record.times} fois, jusqu'au ")
+        until = Text(" {count} times, until ", count=record.times)
         repeats: Node = [until, widgets.moment(record.last_at)] if record.times > 1 else None
         return [
             widgets.moment(record.at),
@@ -31,10 +31,10 @@ def _audit(view: View) -> Node:
             [widgets.state("on" if record.outcome == "done" else "bad", outcome), repeats],
         ]
 
-    headings = [WHEN, ACCOUNT, CHANNEL, Text("Action", "Action"), Text("Outcome", "Résultat")]
+    headings = [WHEN, ACCOUNT, CHANNEL, Text("Action"), Text("Outcome")]
     return panel(None, widgets.paged_table(view, headings, partial(audit.newest, view.db), cells))
 
 
 PAGES = [
-    Page("audit", Text("Audit trail", "Journal d'audit"), _audit, MASTER),
+    Page("audit", Text("Audit trail"), _audit, MASTER),
 ]

@@ -18,9 +18,9 @@ from mediabot.store import activity
 from mediabot.text import plain
 
 TALKERS_SHOWN = 10
-LINES = Text("Lines", "Lignes")
-MEMBERS = Text("Members", "Membres")
-DESCRIPTION = Text("Description", "Description")
+LINES = Text("Lines")
+MEMBERS = Text("Members")
+DESCRIPTION = Text("Description")
 
 
 def _listing(view: View) -> Node:
@@ -35,9 +35,9 @@ def _listing(view: View) -> Node:
         for channel in view.channels
     ]
     if not rows:
-        nothing = Text("You have no level on any channel.", "Vous n'avez de niveau nulle part.")
+        nothing = Text("You have no level on any channel.")
         return panel(None, widgets.note(nothing))
-    network, own = Text("Network", "Réseau"), Text("Your level", "Votre niveau")
+    network, own = Text("Network"), Text("Your level")
     return panel(None, table([CHANNEL, network, own, MEMBERS, DESCRIPTION], rows))
 
 
@@ -63,7 +63,7 @@ def _overview(view: View) -> Node:
 def _activity(view: View) -> Node:
     days = widgets.recent_days(view)
     lines = {day: count for day, count, _ in activity.by_day(view.db, view.channel.id, days[0])}
-    return panel(Text("Activity", "Activité"), widgets.daily_bars(lines, days, LINES))
+    return panel(Text("Activity"), widgets.daily_bars(lines, days, LINES))
 
 
 def _talkers(view: View) -> Node:
@@ -71,7 +71,7 @@ def _talkers(view: View) -> Node:
     keenest = dict(activity.ranking(view.db, channel_id, days, TALKERS_SHOWN).leaders)
     nicks = activity.spellings(view.db, channel_id, keenest)
     rows: list[list[Node]] = [[nicks[key], lines] for key, lines in keenest.items()]
-    title = Text(f"Most active in {len(days)} days", f"Les plus actifs en {len(days)} jours")
+    title = Text("Most active in {count} days", count=len(days))
     return panel(title, table([NICK, LINES], rows))
 
 
@@ -85,11 +85,11 @@ def _chansets(view: View) -> Node:
         rows.append(
             [tag("code", chanset.name), state, prose(widgets.with_code(view, chanset.description))]
         )
-    headings = [Text("Flag", "Option"), Text("On", "Active"), DESCRIPTION]
+    headings = [Text("Flag"), Text("On", context="flag"), DESCRIPTION]
     return panel("Chansets", table(headings, rows))
 
 
 PAGES = [
-    Page("", Text("Channels", "Salons"), _listing),
-    Page("channel", Text("Overview", "Aperçu"), _overview, of_channel=True),
+    Page("", Text("Channels"), _listing),
+    Page("channel", Text("Overview"), _overview, of_channel=True),
 ]

@@ -15,7 +15,7 @@ from mediabot.config.schema import Config
 from mediabot.config.sections.main import DATA_DIR, LANG
 from mediabot.core.accounts.passwords import ATTEMPT_WINDOW_SECONDS, WRONG, same
 from mediabot.core.feature import Feature
-from mediabot.i18n import Text
+from mediabot.i18n import Language, Text
 from mediabot.runtime.errors import Refusal, Unavailable
 from mediabot.runtime.loop import Clock
 from mediabot.services.console.html import Node
@@ -36,14 +36,10 @@ T = TypeVar("T")
 SESSION_COOKIE = "mediabot_session"
 LOGIN_COOKIE = "mediabot_login"  # Ties the login form to the browser that was given it.
 
-_ERROR = Text("Not shown", "Page non affichée")
-_UNREADABLE = Text(
-    "The bot's database cannot be read at the moment. The server's log says why.",
-    "La base du bot est illisible pour le moment. Le journal du serveur dit pourquoi.",
-)
+_ERROR = Text("Not shown")
+_UNREADABLE = Text("The bot's database cannot be read at the moment. The server's log says why.")
 _EXPIRED = Text(
-    "This form has expired, or its cookie was refused. The console needs cookies and HTTPS.",
-    "Ce formulaire a expiré, ou son cookie a été refusé. La console exige cookies et HTTPS.",
+    "This form has expired, or its cookie was refused. The console needs cookies and HTTPS."
 )
 
 
@@ -87,18 +83,15 @@ class Console:
         """Refuse a name that somebody else has pointed at us, and a form from another site."""
         name = clients.host_name(request)
         if not _is_local(request) and name not in map(str.lower, self._config[HOSTS]):
-            raise Denial(
-                421,
-                "The console is not served under this name: see [web] HOSTS.",
-                "La console n'est pas servie sous ce nom : voir [web] HOSTS.",
-            )
+            raise Denial(421, Text("The console is not served under this name: see [web] HOSTS."))
         host = request.headers["host"].lower()
         origin = request.headers.get("origin", f"https://{host}").lower()
         if request.method == "POST" and origin not in {f"https://{host}", f"http://{host}"}:
             raise Denial(
                 403,
-                "This form came from another site, or a proxy does not pass the Host header on.",
-                "Ce formulaire vient d'un autre site, ou un proxy ne transmet pas l'en-tête Host.",
+                Text(
+                    "This form came from another site, or a proxy does not pass the Host header on."
+                ),
             )
 
     def _show(
@@ -113,7 +106,7 @@ class Console:
         menu = layout.menu(self._pages, view, page, session.form_token, self._has_dashboard)
         try:
             if page is None:
-                raise Denial(404, "There is no such page.", "Cette page n'existe pas.")
+                raise Denial(404, Text("There is no such page."))
             channel = view.channel if page.of_channel else None
             view.require(page.needs, channel)
             content: Node = [
@@ -121,9 +114,9 @@ class Console:
                 page.content(view),
             ]
         except Denial as denial:
-            return self._error(denial.status, denial.text, menu)
+            return self._error(denial.status, denial.text, menu, view.language)
         title = layout.channel_title(view) if channel else page.title
-        return layout.framed(title, content, self._config[LANG], menu)
+        return layout.framed(title, content, view.language, menu)
 
     def _ask(
         self, request: Request, name: str = "", fault: Text | None = None, status: int = 200
@@ -161,7 +154,7 @@ class Console:
 
     def _log_out(self, request: Request, session: Session) -> Response:
         if not same(_form(request).get("token", ""), session.form_token):
-            raise Denial(403, *_EXPIRED)
+            raise Denial(403, _EXPIRED)
         self._sessions.end(request.cookie(SESSION_COOKIE))
         return redirect("login", self._cookie(request, SESSION_COOKIE, "; Max-Age=0"))
 
@@ -175,8 +168,10 @@ class Console:
         path = os.path.join(self._config[DATA_DIR], DATABASE_NAME)
         return reading.read(path, self._schema, self._clock, query)
 
-    def _error(self, status: int, text: Text, menu: Node = None) -> Response:
-        page = layout.framed(_ERROR, layout.alert(text), self._config[LANG], menu)
+    def _error(
+        self, status: int, text: Text, menu: Node = None, language: Language = ""
+    ) -> Response:
+        page = layout.framed(_ERROR, layout.alert(text), language or self._config[LANG], menu)
         page.status = status
         return page
 

@@ -47,9 +47,9 @@ def menu(
         if not page.of_channel and view.has(page.needs)
     ]
     if has_dashboard:
-        links.append(tag("a", Text("Statistics", "Statistiques"), href="../"))
+        links.append(tag("a", Text("Statistics"), href="../"))
     who = tag("span", f"{view.account.name} · {view.account.level.label}", class_="note")
-    leave = tag("button", Text("Log out", "Se déconnecter"))
+    leave = tag("button", Text("Log out"))
     return [
         tag("nav", links, class_="tabs", aria_label="Console"),
         _form("logout", form_token, who, leave),
@@ -95,8 +95,8 @@ def login_form(form_token: str, name: str, fault: Text | None) -> Element:
         form_token,
         alert(fault) if fault else None,
         tag("label", ACCOUNT, account),
-        tag("label", Text("Password", "Mot de passe"), password),
-        tag("button", Text("Log in", "Se connecter")),
+        tag("label", Text("Password"), password),
+        tag("button", Text("Log in")),
     )
     return panel(None, form)
 

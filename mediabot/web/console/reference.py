@@ -1,6 +1,6 @@
 """The command reference, made from the commands' own declarations."""
 
-from mediabot.config.sections.main import COMMAND_CHAR, LANG
+from mediabot.config.sections.main import COMMAND_CHAR
 from mediabot.core.commands.manual import conditions
 from mediabot.core.commands.registry import Command, Where
 from mediabot.i18n import Text, render
@@ -9,7 +9,7 @@ from mediabot.services.console.html import Node, tag
 from mediabot.services.console.view import Page, View
 from mediabot.text import fold_accents
 
-_HEADINGS = [Text("Syntax", "Syntaxe"), Text("Purpose", "Rôle"), Text("Example", "Exemple")]
+_HEADINGS = [Text("Syntax"), Text("Purpose"), Text("Example")]
 
 
 def _commands(view: View) -> Node:
@@ -21,12 +21,12 @@ def _commands(view: View) -> Node:
             rows = widgets.table(_HEADINGS, (_row(view, command) for command in found))
             title: Node = [feature.name, " ", tag("span", feature.summary, class_="note")]
             panels.append(widgets.panel(title, rows))
-    nothing = widgets.note(Text("No command matches.", "Aucune commande ne correspond."))
+    nothing = widgets.note(Text("No command matches."))
     return [widgets.search_form(view), tag("div", panels or nothing, class_="reference")]
 
 
 def _matches(view: View, command: Command, words: list[str]) -> bool:
-    about = (render(each, view.config[LANG]) for each in [command.help, *conditions(command)])
+    about = (render(each, view.language) for each in [command.help, *conditions(command)])
     text = fold_accents(" ".join([command.feature, command.usage, *command.aliases, *about]))
     return all(word in text for word in words)
 
@@ -36,7 +36,7 @@ def _row(view: View, command: Command) -> list[Node]:
     prefix = "" if private else view.config[COMMAND_CHAR]
     details = conditions(command)
     if aliases := ", ".join(command.aliases):
-        details.append(Text(f"Also: {aliases}.", f"Aussi : {aliases}."))
+        details.append(Text("Also: {aliases}.", aliases=aliases))
     return [
         tag("code", prefix + command.usage),
         widgets.prose(
@@ -47,4 +47,4 @@ def _row(view: View, command: Command) -> list[Node]:
     ]
 
 
-PAGES = [Page("commands", Text("Commands", "Commandes"), _commands)]
+PAGES = [Page("commands", Text("Commands"), _commands)]

@@ -21,7 +21,7 @@ export class Chart {
     this.toggles = new Map(counters.map((name) => [name, this.makeToggle(name)]));
     this.svg = shape("svg", { "aria-hidden": true });
     this.tip = element("div", { class: "tip", role: "status" });
-    const about = { role: "application", "aria-label": word("keys", word(title)) };
+    const about = { role: "application", "aria-label": word("keys", { chart: word(title) }) };
     this.plot = element("div", { class: "plot", tabindex: 0, ...about }, this.svg, this.tip);
     this.figures = element("p", { class: "note" });
     const legend = element("div", { class: "legend" }, ...this.toggles.values());
@@ -89,8 +89,8 @@ export class Chart {
 
   showFigures() {
     const figures = this.series.length === 1 && this.data.summary[this.series[0]];
-    const values = figures && [figures.min, figures.mean, figures.max].map(number);
-    this.figures.textContent = values ? word("figures", ...values) : "";
+    const [min, mean, max] = figures ? [figures.min, figures.mean, figures.max].map(number) : [];
+    this.figures.textContent = figures ? word("figures", { min, mean, max }) : "";
   }
 
   setScales() {

@@ -62,7 +62,7 @@ function showStatus(reached) {
   const age = latest && shown.now - latest.ts + (Date.now() - shownAt) / 1000;
   const fresh = latest && age <= STALE_INTERVALS * latest.interval;
   const state = !reached ? "unreachable" : !latest ? "waiting" : fresh ? "live" : "stale";
-  const since = latest ? ` ${word("observed", ago(age))}` : "";
+  const since = latest ? ` ${word("observed", { ago: ago(age) })}` : "";
   byId("status").className = state;
   byId("status").replaceChildren(element("b", {}, word(state)), since);
   main.classList.toggle("is-stale", !fresh);
@@ -82,7 +82,7 @@ function card(name) {
     change = word("unchanged");
   }
   const note = element("dd", { class: `change ${trend}` }, change);
-  if (value !== undefined && figures) note.title = word("since", date(figures.first_at));
+  if (value !== undefined && figures) note.title = word("since", { date: date(figures.first_at) });
   return element("div", { class: `panel ${name}` },
     element("dt", {}, word(name)), element("dd", { class: "value" }, number(value)), note);
 }
@@ -102,7 +102,8 @@ function showSummary() {
     [word(name), ...columns.map((key) => number(figures[key])), date(figures.max_at)]);
   fillTable(byId("summary"), ["counter", ...columns, "max_at"], rows);
   const { coverage_percent: coverage, gaps } = shown.quality;
-  byId("quality").textContent = word("quality", number(shown.samples), percent(coverage), gaps);
+  byId("quality").textContent = word("quality",
+    { samples: number(shown.samples), coverage: percent(coverage), gaps });
 }
 
 function showObservations() {
@@ -112,7 +113,7 @@ function showObservations() {
   const row = (point) => [date(point.ts), ...names.map((name) => number(point.counts[name]))];
   const rows = details.open ? points.map(row).reverse() : [];
   fillTable(byId("observations"), ["time", ...names], rows);
-  const thinned = word("thinned", number(points.length), number(samples));
+  const thinned = word("thinned", { shown: number(points.length), samples: number(samples) });
   byId("thinned").textContent = points.length < samples ? thinned : "";
 }
 

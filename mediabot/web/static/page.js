@@ -8,7 +8,7 @@ const locale = navigator.languages.find((each) => each.split("-")[0] === lang) ?
 const numbers = new Intl.NumberFormat(locale, { maximumFractionDigits: 1 });
 const dates = new Map();
 
-export const word = (key, ...values) => words[key].replace(/\{(\d)\}/g, (_, index) => values[index]);
+export const word = (key, values) => words[key].replace(/\{(\w+)\}/g, (_, name) => values[name]);
 export const number = (value) => (value === undefined ? "–" : numbers.format(value));
 export const percent = (value) =>
   (value / 100).toLocaleString(locale, { style: "percent", maximumFractionDigits: 1 });

@@ -114,7 +114,7 @@ def test_a_reload_replaces_the_code_at_once(demo):
         (DEMO.replace('Feature("demo"', 'Feature("help"'), 'feature = Feature("demo"'),
         (DEMO.replace('["dm"]', '["echo"]'), "'echo' belongs to basics"),
         (DEMO.replace('Chanset("Demo"', 'Chanset("Log"'), "the chanset Log belongs to"),
-        (DEMO.replace('"slow", WORDS', '"slow", "help"'), "must be a Text"),
+        (DEMO.replace('"slow", WORDS', '"slow", 42'), "must be a string or a Text"),
         (DEMO.replace('aliases=["dm"]', 'args=["nick"]'), "args must be"),
         (DEMO.replace("3600", "0"), "interval"),
     ],

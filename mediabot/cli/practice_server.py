@@ -86,6 +86,8 @@ class PracticeServer:
                     self._admit(name)
             case ["WHO", name, *_]:
                 self._tell(f"315 {BOT} {name} :End")
+            case ["MODE", name]:  # The bot asks this of every channel that it joins.
+                self._tell(f"324 {BOT} {name} +nt")
                 self.joined.succeed(None)
             case ["LUSERS"]:
                 users = len({YOU, BOT, *self._guests})

@@ -115,6 +115,7 @@ from mediabot.runtime.limits import RateLimit, Recent, back_off
 from mediabot.runtime.loop import Clock, Loop, Timer
 from mediabot.runtime.ports import Finished, Program, Request, Response, Stream, Workers, World
 from mediabot.runtime.tasks import Cancelled, Flow, Future, Scope, Task, any_done, sleep, within
+from mediabot.services.durations import parse_duration, split_duration
 from mediabot.store import accounts as account_queries
 from mediabot.store import activity as activity_queries
 from mediabot.store import addresses, audit, bulk, erasure, expiry, indexes, search, signatures
@@ -139,7 +140,6 @@ from mediabot.text import (
     nearest,
     one_line,
     pack,
-    parse_duration,
     plain,
     shorten,
     starts_command,
@@ -344,6 +344,7 @@ __all__ = [  # noqa: RUF022
     "render",
     "shorten",
     "span",
+    "split_duration",
     "starts_command",
     "strip_formatting",
     "utc_minute",

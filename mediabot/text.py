@@ -7,7 +7,6 @@ from collections.abc import Iterable
 ELLIPSIS = "…"
 DAY_SECONDS = 86400
 
-_SECONDS_IN = {"s": 1, "m": 60, "h": 3600, "d": 86400, "j": 86400, "w": 604800}
 _FORMATTING = re.compile(
     r"\x03(?:\d\d?(?:,\d\d?)?)?|\x04(?:[0-9a-fA-F]{6}(?:,[0-9a-fA-F]{6})?)?"
     r"|[\x02\x0f\x11\x16\x1d\x1e\x1f]"
@@ -81,14 +80,6 @@ def nearest(word: str, choices: Iterable[str]) -> str | None:
 
     matches = difflib.get_close_matches(word[:64], list(choices), n=1, cutoff=0.75)
     return matches[0] if matches else None
-
-
-def parse_duration(text: str) -> int:
-    """Read `90s`, `2h30m`, `3d` (or `3j`) or `1w` as seconds. Else raise `ValueError`."""
-    if not re.fullmatch(r"(?:[0-9]{1,7}[smhdjw]){1,5}", text.lower()):
-        raise ValueError(text)
-    parts = re.findall(r"([0-9]+)(.)", text.lower())
-    return sum(int(count) * _SECONDS_IN[unit] for count, unit in parts)
 
 
 def day_of(timestamp: float) -> int:

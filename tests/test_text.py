@@ -1,9 +1,7 @@
 from random import Random
 
-import pytest
-
 from mediabot.i18n import render, span
-from mediabot.text import cut, fold_accents, one_line, pack, parse_duration, plain, shorten
+from mediabot.text import cut, fold_accents, one_line, pack, plain, shorten
 
 LETTERS = "ab é€🎉  \r\n\t\x00\x01\x02\x03\x1b\x85\u2028\ud800,1"
 
@@ -46,17 +44,6 @@ def test_packing_keeps_every_item_in_order():
 def test_plain_words():
     assert plain("\x02\x0304,01red\x0f  \x1fline\r\nnext") == "red line next"
     assert fold_accents("Été") == "ete"
-
-
-@pytest.mark.parametrize(("text", "seconds"), [("90s", 90), ("2H30m", 9000), ("1w1j", 691200)])
-def test_durations(text, seconds):
-    assert parse_duration(text) == seconds
-
-
-@pytest.mark.parametrize("text", [" ", "30mn", "h", "-1h", "1.5h", "10", "9" * 50 + "d"])
-def test_a_typo_is_no_duration(text):
-    with pytest.raises(ValueError, match=text):
-        parse_duration(text)
 
 
 def test_spans():

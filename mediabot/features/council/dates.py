@@ -3,11 +3,11 @@
 The year of an event is not a year of publication. An unknown date stays unknown.
 """
 
-import contextlib
 import re
 from datetime import UTC, date, datetime, timedelta
-from email.utils import parsedate_to_datetime
 from typing import NamedTuple
+
+from mediabot.services.timestamps import timestamp
 
 from .words import words
 
@@ -61,8 +61,5 @@ def admits(published: date | None, window: Window | None, today: date) -> bool:
 
 
 def parse(text: str) -> date | None:
-    for read in (datetime.fromisoformat, parsedate_to_datetime):
-        with contextlib.suppress(ValueError, OverflowError):
-            moment = read(text)
-            return (moment.astimezone(UTC) if moment.tzinfo else moment).date()
-    return None
+    at = timestamp(text)
+    return None if at is None else day_at(at)

@@ -4,29 +4,19 @@ import re
 from urllib.parse import parse_qs, urlsplit
 
 from mediabot.plugin import strip_formatting
+from mediabot.services.links import find_links
 
 VIDEO_ID = re.compile(r"[A-Za-z0-9_-]{11}")
 
-_URL = re.compile(r'\bhttps?://[^\s<>"`\x00-\x1f]+', re.I)
-_SENTENCE_MARKS = ".,;:!?'*»”’…"
-_OPENERS = {")": "(", "]": "[", "}": "{"}
 _YOUTUBE_HOST = re.compile(r"(?:www\.|m\.|music\.)?youtube(?:-nocookie)?\.com")
 
 
 def find_urls(text: str) -> list[str]:
     """Return each link once, in order, without its fragment or the punctuation around it."""
-    found = (_trim(url).partition("#")[0] for url in _URL.findall(strip_formatting(text)))
+    found = (
+        link.text.partition("#")[0] for link in find_links(strip_formatting(text)) if link.is_web
+    )
     return [url for url in dict.fromkeys(found) if host_of(url)]
-
-
-def _trim(url: str) -> str:
-    # A bracket that the link itself opened is part of it, as in Wikipedia's.
-    unopened = {close: url.count(close) - url.count(opener) for close, opener in _OPENERS.items()}
-    end = len(url)
-    while (last := url[end - 1]) in _SENTENCE_MARKS or unopened.get(last, 0) > 0:
-        unopened[last] = unopened.get(last, 0) - 1
-        end -= 1
-    return url[:end]
 
 
 def host_of(url: str) -> str:

@@ -22,18 +22,13 @@ from mediabot.plugin import (
     Visit,
     starts_command,
 )
+from mediabot.services.links import has_link
 
 REPLY_MAX_CHARS = 280
 REPLY_MAX_BYTES = 350
 
 # Controls (CTCP and colours among them), line separators, and marks that reorder text.
 _UNSAFE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
-# Any URL, a host with a path or a usual ending, and a mail address.
-_LINK = re.compile(
-    r"://|\bwww\.|\b(?:mailto|magnet):\S|\w\.[a-z]{2,24}/|\w@[\w-]{1,63}\.\w"
-    r"|\w\.(?:com|net|org|info|io|dev|app|xyz|gg|eu|fr|uk|ru)\b",
-    re.IGNORECASE,
-)
 
 
 class Voice(NamedTuple):
@@ -94,7 +89,7 @@ def text_fault(text: str, config: Config) -> str | None:
         text.encode(config[ENCODING])
     except UnicodeEncodeError:
         return "invalid_reply"
-    if _UNSAFE.search(text) or _LINK.search(text):
+    if _UNSAFE.search(text) or has_link(text):
         return "unsafe_reply"
     if looks_like_a_command(text, config[COMMAND_CHAR]):
         return "unsafe_reply"

@@ -5,17 +5,13 @@ Markdown, links, citation marks and stray `\n` go. Code, quoted escapes and path
 
 import re
 
+from mediabot.services.links import remove_links
 from mediabot.text import plain
 
 INPUT_MAX_CHARS = 4000  # Five times what two lines hold. The rest is left out.
 
 _LINKED_CITATION = re.compile(r" ?\(\[[^\]\n]{0,200}\]\((?:[^\s()]|\([^\s()]*\))*\)\)")
 _MARKDOWN_LINK = re.compile(r"!?\[([^\]\n]{0,200})\]\((?:\w+:|/|www\.)(?:[^\s()]|\([^\s()]*\))*\)")
-_ADDRESS = (
-    r"(?:(?:https?|ftp|ircs?)://|\bwww\.|(?<![\w.-])[\w.-]+\.(?:com|org|net|io|fr|gov|edu|ly|co|uk"
-    r"|info|dev|app|xyz|example)/)(?:[^\s<>`\"()]|\([^\s()]*\))+(?<![.,;:!?])"
-)
-_URL = re.compile(rf" ?(?:\({_ADDRESS}\)|<{_ADDRESS}>|{_ADDRESS})", re.I)
 _CITATION_MARK = re.compile(
     r" ?(?<!\w)\[\^?\d{1,2}(?:, ?\d{1,2})*\]| ?【[^】]{0,80}】| ?[\[(]?\bs\dp\d+-[0-9a-f]+[\])]?"
 )
@@ -58,7 +54,7 @@ def clean(text: str) -> str:
 
 
 def without_links(text: str) -> str:
-    return plain(_URL.sub("", plain(text)))
+    return plain(remove_links(plain(text)))
 
 
 def _join(lines: list[str]) -> str:

@@ -13,6 +13,7 @@ from typing import Any
 
 from mediabot.runtime.errors import Unavailable
 from mediabot.runtime.ports import Request, Response, World
+from mediabot.services.timestamps import timestamp
 
 COUNT_MAX = 10**9
 
@@ -138,10 +139,4 @@ def _asked_delay(response: Response, now: float) -> float:
     after = response.headers.get("retry-after", "")
     if delay := seconds_in(response.headers.get("retry-after-ms", "")) / 1000 or seconds_in(after):
         return delay
-    if not after.endswith("GMT"):
-        return 0.0
-    from email.utils import parsedate_to_datetime
-
-    with contextlib.suppress(ValueError, OverflowError):
-        return max(0.0, parsedate_to_datetime(after).timestamp() - now)
-    return 0.0
+    return max(0.0, (timestamp(after) or now) - now)

@@ -8,8 +8,8 @@ import contextlib
 import re
 
 from mediabot.services.markup import document
-from mediabot.services.markup.dates import timestamp
 from mediabot.services.markup.document import Element, Unreadable, tidy
+from mediabot.services.timestamps import timestamp
 
 ITEMS_MAX = 100  # The newest ones, where all have a date; else the first ones.
 OLDER_MAX = 100  # The next ones are only identified, in case a deletion brings them back up.

@@ -188,7 +188,7 @@ def test_a_stopped_polls_timer_does_not_close_the_next(poll):
     assert poll.tell("ann", "!pollstop")[0].endswith("a (×3): 3 (75%), b: 1 (25%)")
 
 
-@pytest.mark.parametrize("text", ["9 Q | a | b", "30mn Q | a | b", "Q | a", "| a | b"])
+@pytest.mark.parametrize("text", ["9 Q | a | b", "30mm Q | a | b", "Q | a", "| a | b"])
 def test_a_mistyped_poll_does_not_open(bot, text):
     bot.login("ann", Level.MASTER)
     assert len(bot.tell("ann", f"!poll {text}")) == 1

@@ -86,7 +86,7 @@ def test_counts_outlive_the_log(make_bot):
         "2h": "in the last 2 h, out of 1 line: Ben (1)",
     }.items():
         assert bot.whisper("ann", f"top #lab {options}") == [f"Top of #lab {answer}"]
-    assert bot.whisper("ann", "top #lab 30mn")[0].startswith("Usage: top")
+    assert bot.whisper("ann", "top #lab 30mm")[0].startswith("Usage: top")
 
 
 def test_an_answer_does_not_wait_behind_a_long_job(bot, monkeypatch):

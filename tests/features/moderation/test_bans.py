@@ -134,7 +134,7 @@ def test_somebody_who_has_left_is_banned_by_their_last_host_here(lab):
 
 @pytest.mark.parametrize(
     "terms",
-    ["30mn", "0", "0m", "-5m", "1.5h", "2 hours", "10 min", "1h 30m", "spam 10m", "11000w", "٣"],
+    ["30mm", "0", "0m", "-5m", "1.5", "2 hours", "10 min", "1h 30m", "spam 10m", "11000w", "٣"],
 )
 def test_a_mistyped_duration_is_never_a_ban_for_good(lab, terms):
     assert lab.do(f"!ban ben {terms}") == []

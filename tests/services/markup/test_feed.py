@@ -10,8 +10,8 @@ from random import Random
 import pytest
 
 from mediabot.services.markup import child, feed
-from mediabot.services.markup.dates import timestamp
 from mediabot.services.markup.document import Unreadable
+from mediabot.services.timestamps import timestamp
 from tests.support.feeds import item, rss
 from tests.support.outside import data_set
 

@@ -1,4 +1,4 @@
-"""Reads the dates of RSS and Atom. `email.utils` would add half to the child's start-up."""
+"""Reads the dates of feeds, HTTP headers and search results. `email.utils` is slow to load."""
 
 import re
 from datetime import UTC, datetime
@@ -14,7 +14,7 @@ def timestamp(text: str) -> float | None:
     try:
         found = re.search(_RFC_822, text.lower())
         moment = datetime.fromisoformat(_as_iso(*found.groups("00")) if found else text)
-        return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
+        return moment.replace(tzinfo=moment.tzinfo or UTC).astimezone(UTC).timestamp()
     except (ValueError, OverflowError):
         return None
 

@@ -18,6 +18,7 @@ from mediabot.config.sections.main import DATA_DIR
 from mediabot.core import events
 from mediabot.core.bot import Bot
 from mediabot.core.bus import Subscription
+from mediabot.core.network.connection import Connection
 from mediabot.runtime.ports import World
 from mediabot.store.database import Database
 from mediabot.store.files import DATABASE_NAME
@@ -32,12 +33,8 @@ def database_path(config: Config) -> str:
 
 
 def build_bot(world: World, config: Config, load_config: Callable[[], Config]) -> Bot:
-    bot = Bot(
-        world,
-        config,
-        Database(database_path(config), world.workers, built_in.schema()),
-        load_config,
-    )
+    db = Database(database_path(config), world.workers, built_in.schema())
+    bot = Bot(world, config, db, load_config, Connection)
     for feature in built_in.features():
         bot.install(feature)
     return bot

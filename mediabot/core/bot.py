@@ -4,7 +4,7 @@ import logging
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import partial
-from typing import Any, TypeVar, cast
+from typing import Any, Protocol, TypeVar, cast
 
 from mediabot.config.reader import ConfigError
 from mediabot.config.schema import Config
@@ -17,7 +17,6 @@ from mediabot.core.commands.dispatch import Dispatcher
 from mediabot.core.commands.registry import Registry
 from mediabot.core.directory import Directory
 from mediabot.core.feature import Feature
-from mediabot.core.network.connection import Connection
 from mediabot.core.network.deliveries import Deliveries
 from mediabot.core.network.network import Network
 from mediabot.core.personal import Purging
@@ -33,16 +32,27 @@ log = logging.getLogger(__name__)
 
 T = TypeVar("T")
 
-REFRESH_SECONDS = (
-    2  # How soon a change made from the command line is in force, or a lost file seen.
-)
+REFRESH_SECONDS = 2  # How soon a change from the command line is in force, or a lost file seen.
 PAGED_ANSWERS_MAX = 200
 _KEPT_WHILE_CONNECTED = (connection.NICK, connection.CHANNELS)
 
 
+class Connection(Protocol):
+    """Keeps one network connected."""
+
+    async def quit(self, reason: str) -> None: ...
+
+    def reconnect(self, reason: str) -> None: ...
+
+
 class Bot:
     def __init__(
-        self, world: World, config: Config, db: Database, load_config: Callable[[], Config]
+        self,
+        world: World,
+        config: Config,
+        db: Database,
+        load_config: Callable[[], Config],
+        connect: Callable[[Network], Connection],
     ) -> None:
         self.world = world
         self.loop = world.loop
@@ -68,6 +78,7 @@ class Bot:
         self.scopes = {"core": Scope(self.loop, "core")}
         self.deliveries = Deliveries(self)
         self._load_config = load_config
+        self._connect = connect
         self._connections: dict[str, Connection] = {}
         self._services: dict[Callable[[Bot], Any], Any] = {}
         self._stop: Future[str] = Future()
@@ -196,7 +207,7 @@ class Bot:
             else:
                 network = self.networks[name] = Network(self, name, config)
                 network.adopt(self.directory.snapshot)
-                self._connections[name] = Connection(network)
+                self._connections[name] = self._connect(network)
 
     def _directory_changed(self) -> None:
         for network in self.networks.values():

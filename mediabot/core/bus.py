@@ -7,9 +7,8 @@ A one-shot listener is removed before it runs, and a listener that fails harms n
 import enum
 import logging
 from collections.abc import Callable
-from typing import Any
+from typing import Any, Protocol
 
-from mediabot.core.rooms import Chanset
 from mediabot.runtime.tasks import Flow, Scope
 
 log = logging.getLogger(__name__)
@@ -31,6 +30,13 @@ class Stage(enum.IntEnum):
     LAST = enum.auto()  # For what must follow every answer.
 
 
+class Flag(Protocol):
+    """What the bus needs of a chanset."""
+
+    name: str
+    default: bool
+
+
 class Subscription:
     __slots__ = ("active", "callback", "chanset", "once", "scope", "stage", "topic")
 
@@ -40,7 +46,7 @@ class Subscription:
         callback: Callable[[Any], Flow[None] | None],
         scope: Scope,
         *,
-        chanset: Chanset | None = None,
+        chanset: Flag | None = None,
         stage: Stage = Stage.OBSERVE,
         once: bool = False,
     ) -> None:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 from mediabot.config.sections.main import LANG
+from mediabot.core.bus import Flag
 from mediabot.core.network.outgoing import Asker
 from mediabot.core.network.outgoing import Done as Done
 from mediabot.core.network.outgoing import Guard as Guard
@@ -71,7 +72,7 @@ class Room:
         bot = self.network.bot
         return bot.directory.snapshot.channel_languages.get(self.id) or bot.config[LANG]
 
-    def has(self, chanset: Chanset) -> bool:
+    def has(self, chanset: Flag) -> bool:
         return self.flags.get(chanset.name, chanset.default)
 
 

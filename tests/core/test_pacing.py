@@ -275,3 +275,13 @@ def test_a_private_answer_takes_as_few_lines_as_it_can(bot):
     lines = bot.whisper("ann", "list") + bot.whisper("ann", "more")
     assert len(lines) == 7
     assert re.findall(r"entry number \d+", " ".join(lines)) == entries
+
+
+@pytest.mark.parametrize("refusal", ["441 mediabot ben #lab :Not there", "489 mediabot #lab :No"])
+def test_a_refused_cnotice_is_not_taken(start, refusal):
+    bot, outcomes = start("ircu"), []
+    bot.network.outbox.say("ben", "psst", notice=True, taken=outcomes.append)
+    assert bot.take() == ["CNOTICE ben #lab :psst"]
+    bot.hear(f":irc.test {refusal}")
+    bot.advance(10)
+    assert outcomes == ["refused"]

@@ -9,6 +9,7 @@ from random import Random
 from mediabot.config.reader import ConfigError
 from mediabot.core.accounts import passwords
 from mediabot.core.commands.registry import Where
+from mediabot.runtime.tasks import Future
 from mediabot.store import accounts, channels
 from mediabot.store.accounts import Level
 from tests.simulation import promises, sizes
@@ -441,4 +442,7 @@ class Simulation(Harness):
     def _restart(self):
         self.outside.disk_delay = self.outside.disk_faults = 0
         self.advance(0 if self.bot.running else 10)
+        self.stop()
+        # Its retries would end with its process, but here the next bot shares the loop.
+        self.bot.db.write = lambda *_, **__: Future()
         self.restart(self.dice.choice([0, 600]))

@@ -63,6 +63,8 @@ def containers(bot):
             waiting += [(f"{type(thing).__name__}.{n}", getattr(thing, n, None)) for n in names]
         elif module in {"builtins", "functools"}:
             waiting += [(name, each) for each in gc.get_referents(thing)]
+    # The loop sweeps out cancelled timers only once enough have gathered.
+    sizes["FakeLoop._timers"] = sum(entry[-1].pending for entry in bot.loop._timers)
     return sizes
 
 

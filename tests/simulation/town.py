@@ -149,6 +149,8 @@ class Town(FakeServer):
     def _admit(self, me, name):
         self.members = {name: []}
         *start, end = super()._admit(me, name)
+        for person in self._members(name):
+            self.channels.enter(name, person.nick)
         others = (f":irc.test 353 {self.nick} = {name} :{p.nick}" for p in self._members(name))
         return [*start, *others, end]
 

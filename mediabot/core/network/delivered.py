@@ -13,16 +13,15 @@ from collections import deque
 from collections.abc import Callable
 from functools import partial
 from sqlite3 import Connection
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from mediabot.runtime.errors import Unavailable
 from mediabot.runtime.limits import Recent
-from mediabot.runtime.tasks import Future, any_done
+from mediabot.runtime.ports import Workers
+from mediabot.runtime.tasks import Future, Scope, any_done
+from mediabot.store.database import Database
 from mediabot.store.files import replace_file
 from mediabot.text import DAY_SECONDS
-
-if TYPE_CHECKING:
-    from mediabot.core.bot import Bot
 
 log = logging.getLogger(__name__)
 
@@ -41,12 +40,13 @@ class _Change(NamedTuple):
 
 
 class Delivered:
-    def __init__(self, bot: "Bot") -> None:
-        self._bot = bot
-        self._path = os.path.join(os.path.dirname(bot.db.path), FILE_NAME)
-        self._thread = bot.world.workers(1)
+    def __init__(self, db: Database, thread: Workers, scope: Scope) -> None:
+        self._db = db
+        self._scope = scope
+        self._path = os.path.join(os.path.dirname(db.path), FILE_NAME)
+        self._thread = thread
         self._times: Recent[str, float] = Recent(RECEIPTS_MAX)
-        oldest = bot.now() - KEPT_DAYS * DAY_SECONDS
+        oldest = scope.loop.clock.time() - KEPT_DAYS * DAY_SECONDS
         self._times.update({key: at for key, at in _read(self._path).items() if at > oldest})
         self._changes: deque[_Change] = deque()
         self._saving: Future[None] | None = None
@@ -87,7 +87,7 @@ class Delivered:
     def _store_next(self) -> None:
         if not self._is_saved:
             self._save()
-        written = self._bot.db.write(self._changes[0].query)
+        written = self._db.write(self._changes[0].query)
         written.when_done(lambda: self._stored(written.error))
 
     def _stored(self, error: BaseException | None) -> None:
@@ -95,7 +95,7 @@ class Delivered:
             if not self._has_warned:
                 log.warning("cannot strike off a delivered message, and will retry: %s", error)
             self._has_warned = True
-            self._bot.scope("core").later(RETRY_SECONDS, self._store_next)
+            self._scope.later(RETRY_SECONDS, self._store_next)
             return
         change, self._has_warned = self._changes.popleft(), False
         if error:
@@ -104,7 +104,7 @@ class Delivered:
             for key in [each for each in self._times if each.partition(_LINE)[0] == change.key]:
                 del self._times[key]
             self._save()
-        if self._changes and not self._bot.scope("core").closed:
+        if self._changes and not self._scope.closed:
             self._store_next()
         change.ended.succeed(None)
 

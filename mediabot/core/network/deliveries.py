@@ -100,7 +100,7 @@ class Deliveries:
     def __init__(self, bot: "Bot") -> None:
         self._bot = bot
         self._scope = bot.scope("core")
-        self._delivered = Delivered(bot)
+        self._delivered = Delivered(bot.db, bot.world.workers(1), self._scope)
         self._queues: dict[Hashable, _Queue] = {}
         self._deliveries: dict[str, _Delivery] = {}
         bot.bus.add(Subscription(events.Joined, self._joined, self._scope))

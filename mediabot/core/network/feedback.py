@@ -21,6 +21,7 @@ WARNING_SECONDS = 60  # Between warnings about one kind of refusal, in one place
 REFUSAL_MARGIN_SECONDS = 0.5  # With two round trips, the longest that a refusal takes to come.
 
 _QUERY_ENDS = {"315": "WHO", "324": "MODE", "368": "MODE"}
+_CNOTICE_REFUSALS = ("403", "441", "442", "489")
 _TOO_MANY_TARGETS = ("439", "707")
 _REFUSALS = ("401", "404", "408", "415", "477", "486", "492", "531", "716", "936")
 
@@ -43,6 +44,7 @@ class Feedback:
             "PONG": (1, lambda message: self._ponged(message.params[-1])),
             "421": (2, lambda message: self._ponged(message.params[1].lower())),
             **dict.fromkeys(_REFUSALS + _TOO_MANY_TARGETS, (3, self._refused)),
+            **dict.fromkeys(_CNOTICE_REFUSALS, (3, self._cnotice_refused)),
         }
 
     def echoed(self, target: str, text: str) -> None:
@@ -111,6 +113,12 @@ class Feedback:
             outbox.divert(_split_off(*found))
         else:
             self._give_up(found)
+
+    def _cnotice_refused(self, message: Message) -> None:
+        first, second = map(self._network.fold, message.params[1:3])
+        channel, nick = (second, first) if message.verb == "441" else (first, None)
+        if channel and (item := self._outbox.wire.receipts.refused_via(channel, nick)):
+            self._outbox.drop(item, "refused")
 
     def _give_up(self, found: tuple[Outgoing, str] | None) -> None:
         if found:

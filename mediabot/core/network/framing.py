@@ -1,16 +1,13 @@
 """Turns any text into IRC lines that stay text, and that still fit once the server relays them."""
 
 import re
-from typing import TYPE_CHECKING
 
 from mediabot.config.sections.connection import ENCODING
 from mediabot.config.sections.main import BOT_NICKS, COMMAND_CHAR
+from mediabot.core.network.outgoing import Link
 from mediabot.irc.message import LINE_MAX_BYTES, format_line
 from mediabot.store.log import Kind
 from mediabot.text import cut, one_line, starts_command, strip_formatting
-
-if TYPE_CHECKING:
-    from mediabot.core.network.network import Network
 
 UNKNOWN_ADDRESS_BYTES = 76  # `!user@host` at its longest, until the server shows ours.
 OTHER_BOTS_PREFIXES = "!.@?~$%`"
@@ -25,43 +22,43 @@ _FRAMES = {
 }
 
 
-def protocol_line(network: "Network", verb: str, params: tuple[str, ...]) -> str:
+def protocol_line(link: Link, verb: str, params: tuple[str, ...]) -> str:
     """Raise `ValueError` if a parameter could change the line's meaning."""
     line = format_line(verb, [*params[:-1], *map(one_line, params[-1:])])
-    return cut(line, LINE_MAX_BYTES, network.config[ENCODING])[0]
+    return cut(line, LINE_MAX_BYTES, link.config[ENCODING])[0]
 
 
-def next_line(network: "Network", target: str, kind: int, text: str) -> tuple[str, str, str]:
+def next_line(link: Link, target: str, kind: int, text: str) -> tuple[str, str, str]:
     """Return a message's next line, the text in it, and the text left over."""
     verb, before, after = _FRAMES[kind]
     head = f"{verb} {target} :{before}"
-    if "CNOTICE" in network.state.isupport.tokens and (channel := voiced_with(network, target)):
+    if "CNOTICE" in link.state.isupport.tokens and (channel := voiced_with(link, target)):
         head = f"C{verb} {target} {channel} :{before}"
-    is_risky = kind == Kind.MESSAGE and _could_command_a_bot(network, text)
+    is_risky = kind == Kind.MESSAGE and _could_command_a_bot(link, text)
     shield = ZERO_WIDTH_SPACE if is_risky else ""
-    text, rest = cut(shield + text, _capacity(network, head + after), network.config[ENCODING])
+    text, rest = cut(shield + text, _capacity(link, head + after), link.config[ENCODING])
     return f"{head}{text}{after}", text, rest
 
 
-def _capacity(network: "Network", frame: str) -> int:
+def _capacity(link: Link, frame: str) -> int:
     # Others get the line with our mask in front, and it must still fit.
-    source = network.state.me.source
-    used = len(f":{source} {frame}".encode(network.config[ENCODING], "replace"))
+    source = link.state.me.source
+    used = len(f":{source} {frame}".encode(link.config[ENCODING], "replace"))
     used += 0 if "@" in source else UNKNOWN_ADDRESS_BYTES
     return max(16, LINE_MAX_BYTES - used)
 
 
-def voiced_with(network: "Network", nick: str) -> str:
+def voiced_with(link: Link, nick: str) -> str:
     """Name a channel of theirs where we have voice or ops, which makes them no new target."""
-    state = network.state
+    state = link.state
     user = state.user(nick)
     shared = user.channels if user else ()
     return next((each.name for each in shared if state.has_status(each, state.me, "v")), "")
 
 
-def _could_command_a_bot(network: "Network", text: str) -> bool:
+def _could_command_a_bot(link: Link, text: str) -> bool:
     """Bots obey a prefix, or their own name before a colon or a comma."""
-    config, fold = network.bot.config, network.fold
+    config, fold = link.config, link.state.isupport.fold
     text = strip_formatting(text).lstrip()
     if starts_command(text, OTHER_BOTS_PREFIXES + config[COMMAND_CHAR]):
         return True

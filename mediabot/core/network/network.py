@@ -6,14 +6,17 @@ from typing import TYPE_CHECKING
 
 from mediabot.config.schema import Config
 from mediabot.config.sections.connection import NICK
+from mediabot.core.events import Spoke
 from mediabot.core.network.outbox import Outbox
-from mediabot.core.rooms import Room
+from mediabot.core.rooms import NO_COLORS, Room
 from mediabot.irc.isupport import DEFAULT_CASEMAPPING, ISupport
 from mediabot.irc.state import Channel, State
 from mediabot.store.snapshot import Snapshot
 
 if TYPE_CHECKING:
     from mediabot.core.bot import Bot
+
+DROPS_LOGGED = (1, 30)  # For each reason, so many in so many seconds.
 
 
 class Network:
@@ -22,7 +25,7 @@ class Network:
         self.name = name
         self.config = config  # The bot's settings, with this network's own [connection].
         self.log = logging.getLogger(f"mediabot.network.{name}")
-        self.outbox = Outbox(self)
+        self.outbox = Outbox(self, bot.loop)
         self.rooms: dict[str, Room] = {}  # By folded name.
         self.ignores: Sequence[str] = ()
         self.ready = False
@@ -39,6 +42,19 @@ class Network:
 
     def rooms_of(self, channels: Iterable[Channel]) -> list[Room]:
         return [room for channel in channels if (room := self.rooms.get(channel.key))]
+
+    def wants_plain_text(self, key: str) -> bool:
+        """Most servers refuse a line with colours in a channel that has the mode c."""
+        room, channel = self.rooms.get(key), self.state.channels.get(key)
+        return bool((room and room.has(NO_COLORS)) or (channel and "c" in channel.modes))
+
+    def report_said(self, key: str, text: str, kind: int) -> None:
+        if room := self.rooms.get(key):
+            self.bot.bus.emit(Spoke(room, text, kind))
+
+    def report_dropped(self, reason: str) -> None:
+        if self.bot.limits.take(("dropped", self, reason), *DROPS_LOGGED):
+            self.bot.diagnose("outbox", action="drop", reason=reason)
 
     def reset(self, cause: str = "") -> None:
         """Forget a connection that has ended."""

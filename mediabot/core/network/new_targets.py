@@ -6,15 +6,11 @@ tried until the wait is over.
 """
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 from mediabot.core.network.framing import voiced_with
-from mediabot.core.network.outgoing import Outgoing
+from mediabot.core.network.outgoing import Link, Outgoing
 from mediabot.runtime.limits import Recent
-from mediabot.runtime.loop import Timer
-
-if TYPE_CHECKING:
-    from mediabot.core.network.network import Network
+from mediabot.runtime.loop import Loop, Timer
 
 HELD_MAX_SECONDS = 600  # Then a message is dropped.
 TARGETS_MAX = 200  # Messages to further targets are dropped.
@@ -25,14 +21,15 @@ KNOWN_MAX = 10  # The latest targets, which the server is likely to remember.
 class NewTargets:
     def __init__(
         self,
-        network: "Network",
+        link: Link,
+        loop: Loop,
         resend: Callable[[Outgoing], None],
         drop: Callable[[Outgoing, str], None],
     ) -> None:
         self.held: dict[str, list[Outgoing]] = {}  # By folded target, the longest held first.
         self.known: Recent[str, None] = Recent(KNOWN_MAX)
-        self._network = network
-        self._loop = network.bot.loop
+        self._link = link
+        self._loop = loop
         self._resend = resend
         self._drop = drop
         self._interval = self._closed_until = self._restored_at = 0.0
@@ -43,14 +40,14 @@ class NewTargets:
             return True
         if self._loop.clock.monotonic() >= self._closed_until or item.key in self.known:
             return False
-        is_nick = item.target and not self._network.state.isupport.is_channel(item.target)
+        is_nick = item.target and not self._link.state.isupport.is_channel(item.target)
         return bool(is_nick) and not self._is_exempt(item)
 
     def note_sent(self, item: Outgoing) -> None:
         """Where channels are rationed too, nicks must leave the last target to a channel."""
         if self._is_exempt(item):
             return
-        key, family = item.key, self._network.state.isupport.family
+        key, family = item.key, self._link.state.isupport.family
         if family.shared_targets and key not in self.known:
             now, self._interval = self._loop.clock.monotonic(), family.new_target_seconds + 1
             spent = min(max(0, self._restored_at - now) / self._interval + 1, family.shared_targets)
@@ -68,7 +65,7 @@ class NewTargets:
     def hold(self, item: Outgoing) -> None:
         now = self._loop.clock.monotonic()
         item.held_until = min(item.held_until, now + HELD_MAX_SECONDS)
-        if item.key in self._network.rooms:  # There, people have moved on after a minute.
+        if item.key in self._link.state.channels:  # There, people have moved on after a minute.
             item.held_until = min(item.held_until, item.stale_at)
         others = self.held.get(item.key, ())
         if len(others) < MESSAGES_MAX and (others or len(self.held) < TARGETS_MAX):
@@ -94,12 +91,10 @@ class NewTargets:
 
     def _is_exempt(self, item: Outgoing) -> bool:
         """Voice or ops in a channel free it and its members from the limit."""
-        state = self._network.state
+        state = self._link.state
         if channel := state.channels.get(item.key):
             return state.has_status(channel, state.me, "v")
-        return state.isupport.family.replies_are_free and bool(
-            voiced_with(self._network, item.target)
-        )
+        return state.isupport.family.replies_are_free and bool(voiced_with(self._link, item.target))
 
     def _close_for(self, seconds: float) -> None:
         self._closed_until = self._loop.clock.monotonic() + seconds

@@ -8,24 +8,18 @@ Otherwise they hear why not: the guard's reason, `invalid_target`, `empty`, `que
 
 from collections import Counter
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 from mediabot.config.sections.connection import ENCODING
 from mediabot.config.sections.main import SEND_INTERVAL_MS
-from mediabot.core.events import Spoke
 from mediabot.core.network import framing
 from mediabot.core.network.lanes import Lanes
 from mediabot.core.network.new_targets import NewTargets
-from mediabot.core.network.outgoing import Asker, Done, Guard, Lane, Outgoing
+from mediabot.core.network.outgoing import Asker, Done, Guard, Lane, Link, Outgoing
 from mediabot.core.network.receipts import Receipts, Sent
 from mediabot.core.network.wire import SHORTEST_LINE_BYTES, Wire
-from mediabot.core.rooms import NO_COLORS
-from mediabot.runtime.loop import Timer
+from mediabot.runtime.loop import Loop, Timer
 from mediabot.store.log import Kind
 from mediabot.text import cut, one_line, strip_formatting
-
-if TYPE_CHECKING:
-    from mediabot.core.network.network import Network
 
 MESSAGE_MAX_CHARS = 8000  # The rest of a longer one is left out.
 BACKLOG_SECONDS = 30  # A line that has waited so long makes a backlog.
@@ -33,13 +27,13 @@ CAUGHT_UP_SECONDS = 5  # It ends when none has waited so long.
 
 
 class Outbox:
-    def __init__(self, network: "Network") -> None:
-        self._network = network
-        self._loop = network.bot.loop
+    def __init__(self, link: Link, loop: Loop) -> None:
+        self._link = link
+        self._loop = loop
         self._clock = self._loop.clock
         receipts = Receipts(self._report_said, lambda item: self.drop(item, "refused"))
-        self.wire = Wire(self._loop, network.log, receipts)
-        self.new_targets = NewTargets(network, self._admit, self.drop)
+        self.wire = Wire(self._loop, link.log, receipts)
+        self.new_targets = NewTargets(link, loop, self._admit, self.drop)
         self.lanes = Lanes(self._clock)
         self.dropped: Counter[str] = Counter()  # Lines lost to the wire, by reason.
         self.is_behind = False
@@ -58,7 +52,7 @@ class Outbox:
         """Begin with no debt, and nothing in flight."""
         self.close()
         self.wire.write = write
-        self.wire.pacer.choose(self._network.bot.config[SEND_INTERVAL_MS])
+        self.wire.pacer.choose(self._link.config[SEND_INTERVAL_MS])
 
     def quit(self, reason: str) -> None:
         """Say goodbye. The server's last answers can still confirm what is in flight."""
@@ -91,14 +85,13 @@ class Outbox:
         With `taken` it is a delivery, which waits behind answers and never goes stale.
         """
         text = one_line(text[:MESSAGE_MAX_CHARS])
-        room = self._network.room(target)
-        # Most servers refuse a line with colours in a channel that has the mode c.
-        if room and (room.has(NO_COLORS) or (room.channel and "c" in room.channel.modes)):
+        key = self._link.state.isupport.fold(target)
+        if self._link.wants_plain_text(key):
             text = strip_formatting(text)
         lane = asker.lane if asker else Lane.DELIVERIES if taken else Lane.ANSWERS
         item = Outgoing(lane, text, guard, done)
         item.taken, item.asker = taken, asker
-        item.target, item.key = target, room.key if room else self._network.fold(target)
+        item.target, item.key = target, key
         item.kind = Kind.NOTICE if notice else Kind.ACTION if action else Kind.MESSAGE
         if not framing.TARGET.fullmatch(target):
             item.fail("invalid_target")
@@ -109,7 +102,7 @@ class Outbox:
 
     def fits_one_line(self, target: str, text: str) -> bool:
         """Tell whether a message would leave unsplit, as things stand."""
-        return not framing.next_line(self._network, target, Kind.MESSAGE, text)[2]
+        return not framing.next_line(self._link, target, Kind.MESSAGE, text)[2]
 
     def send(
         self,
@@ -138,13 +131,12 @@ class Outbox:
 
     def send_now(self, verb: str, /, *params: str) -> None:
         """Write without waiting: for registration, PONG and QUIT only."""
-        data = self._encode(framing.protocol_line(self._network, verb, params))
+        data = self._encode(framing.protocol_line(self._link, verb, params))
         self.wire.transmit(data, Sent(self._clock.monotonic(), len(data)))
 
     def drop(self, item: Outgoing, reason: str) -> None:
         self.dropped[reason] += 1
-        if self._network.bot.limits.take(("dropped", self._network, reason), 1, BACKLOG_SECONDS):
-            self._network.bot.diagnose("outbox", action="drop", reason=reason)
+        self._link.report_dropped(reason)
         item.fail(reason)
 
     def divert(self, item: Outgoing) -> None:
@@ -162,7 +154,7 @@ class Outbox:
             return
         self._pumping = True
         self._timer.cancel()
-        self.wire.pacer.choose(self._network.bot.config[SEND_INTERVAL_MS])
+        self.wire.pacer.choose(self._link.config[SEND_INTERVAL_MS])
         try:
             while self.wire.write and self.lanes:
                 if wait := self._send_next():
@@ -180,7 +172,7 @@ class Outbox:
     ) -> None:
         item = Outgoing(lane, "", guard, done)
         try:
-            item.text = framing.protocol_line(self._network, verb, params)
+            item.text = framing.protocol_line(self._link, verb, params)
         except ValueError:
             item.fail("invalid_target")
         else:
@@ -196,9 +188,8 @@ class Outbox:
 
     def _send_next(self) -> float:
         """Send or drop the line whose turn it is, or return the seconds that it must wait."""
-        if wait := self.wire.pacer.wait(
-            SHORTEST_LINE_BYTES
-        ):  # Spares the search for whose turn it is.
+        # This spares the search for whose turn it is.
+        if wait := self.wire.pacer.wait(SHORTEST_LINE_BYTES):
             return wait
         queue, burst_share = self.lanes.next_turn()
         item, now = queue.items[0], self._clock.monotonic()
@@ -211,7 +202,7 @@ class Outbox:
             return 0.0
         line, text, rest = item.text, "", ""
         if item.target:
-            line, text, rest = framing.next_line(self._network, item.target, item.kind, item.text)
+            line, text, rest = framing.next_line(self._link, item.target, item.kind, item.text)
         data = self._encode(line)
         if (pause := self.wire.delay_for(item, len(data), burst_share)) is not None:
             return pause
@@ -234,9 +225,11 @@ class Outbox:
             self.new_targets.note_sent(item)
             # Most servers drop a NOTICE to a channel without a word. CNOTICE is never echoed.
             is_silent = wire.pacer.family.drops_silently or (
-                verb == "NOTICE" and item.key in self._network.rooms
+                verb == "NOTICE" and item.key in self._link.state.channels
             )
             sent.needs_echo = is_silent and wire.expects_echo and verb in {"PRIVMSG", "NOTICE"}
+            if verb in {"CPRIVMSG", "CNOTICE"}:
+                sent.via = self._link.state.isupport.fold(params.split(" ")[1])
         elif item.lane == Lane.QUERIES:
             sent.query = [verb, params.partition(" ")[0]]
         wire.transmit(data, sent, verb)
@@ -248,7 +241,7 @@ class Outbox:
             item.fail(self._veto(item) or "irc_disconnected")
 
     def _watch_backlog(self) -> None:
-        wait, log = self.lanes.longest_wait(), self._network.log
+        wait, log = self.lanes.longest_wait(), self._link.log
         if wait >= BACKLOG_SECONDS and not self.is_behind:
             self.is_behind = True
             log.warning("backlog: %d lines wait, the oldest for %.0f s", self.depth, wait)
@@ -257,15 +250,14 @@ class Outbox:
             log.info("the backlog is over; lines dropped since the start: %d", self.dropped.total())
 
     def _report_said(self, item: Outgoing, text: str) -> None:
-        if room := self._network.rooms.get(item.key):
-            self._network.bot.bus.emit(Spoke(room, text, item.kind))
+        self._link.report_said(item.key, text, item.kind)
 
     def _veto(self, item: Outgoing) -> str | None:
         try:
             return item.guard() if item.guard else None
         except Exception:
-            self._network.log.exception("bug in a guard")
+            self._link.log.exception("bug in a guard")
             return "state_error"
 
     def _encode(self, line: str) -> bytes:
-        return line.encode(self._network.config[ENCODING], "replace") + b"\r\n"
+        return line.encode(self._link.config[ENCODING], "replace") + b"\r\n"

@@ -1,17 +1,34 @@
 """A protocol line or a message, from the moment it is queued until its fate is known."""
 
 import enum
+import logging
 import math
 from collections.abc import Callable, Hashable
 from functools import partial
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
+from mediabot.config.schema import Config
+from mediabot.irc.state import State
 from mediabot.runtime.loop import run_isolated
 
 # Asked as a line is about to leave. It returns the reason to drop the line, or None.
 Guard = Callable[[], str | None]
 # Told once what became of a message: None for success, else why not.
 Done = Callable[[str | None], object]
+
+
+class Link(Protocol):
+    """What an outbox needs of its network."""
+
+    config: Config
+    state: State
+    log: logging.Logger
+
+    def wants_plain_text(self, key: str) -> bool: ...
+
+    def report_said(self, key: str, text: str, kind: int) -> None: ...
+
+    def report_dropped(self, reason: str) -> None: ...
 
 
 class Lane(enum.IntEnum):

@@ -18,7 +18,7 @@ PING_TOKEN = "mediabot"
 class Sent:
     """One line on its way. `item` is its message, until that line's fate is known."""
 
-    __slots__ = ("at", "item", "logged", "needs_echo", "query", "size", "text", "token")
+    __slots__ = ("at", "item", "logged", "needs_echo", "query", "size", "text", "token", "via")
 
     def __init__(
         self, at: float, size: int, item: Outgoing | None = None, text: str = "", token: str = ""
@@ -29,6 +29,7 @@ class Sent:
         self.text = text
         self.token = token  # Of a PING.
         self.query: list[str] = []  # The verb and channel of one whose reply will do as a PONG.
+        self.via = ""  # The channel through which a CNOTICE went.
         self.logged = False
         self.needs_echo = False  # Without one, the server has dropped it.
 
@@ -106,6 +107,14 @@ class Receipts:
         sent.item = None
         item.unconfirmed -= 1
         return item, sent.text
+
+    def refused_via(self, channel_key: str, nick_key: str | None) -> Outgoing | None:
+        """Return the CNOTICE that failed because we, or its reader, have lost that channel."""
+        for sent in self.unread:
+            if sent.via == channel_key and (item := sent.item) and nick_key in {None, item.key}:
+                sent.item = None
+                return item
+        return None
 
     def log_early(self, key: str, sent_before: float) -> None:
         """Report lines to a target as said, since their refusal would have come by now."""

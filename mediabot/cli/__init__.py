@@ -32,6 +32,7 @@ SUBCOMMANDS = {
     "setup": ("setup", "set up a statistics hub or publisher"),
     "backup": ("backup", "back up the data, even while the bot runs"),
     "restore": ("restore", "restore a backup"),
+    "import": ("importing", "bring over another bot's data"),
     "doctor": ("doctor", "check the whole installation"),
 }
 _SETUP_FAULTS = frozenset(

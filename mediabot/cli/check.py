@@ -3,7 +3,6 @@
 import argparse
 
 from mediabot import built_in
-from mediabot.cli import EXIT_BAD_SETUP, perl_settings
 from mediabot.config import ini, reader
 from mediabot.config.sections.connection import CHANNELS, CONNECTION, NICK, SERVERS, TLS
 
@@ -13,9 +12,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    blocks = ini.parse(reader.read_text(options.conf))[0]
-    if perl_settings.is_perl(blocks):
-        return _report_on_perl(options.conf, blocks)
+    refuse_the_perl_bots(options.conf)
     config = built_in.load_config(options.conf, secrets="files")
     for warning in config.warnings:
         print(warning)
@@ -31,13 +28,11 @@ def run(options: argparse.Namespace) -> int:
     return 0
 
 
-def _report_on_perl(path: str, blocks: list[ini.Block]) -> int:
-    try:
-        config = built_in.load_config(path, secrets="files")
-        faults, warnings, can_run = [], list(config.warnings), bool(config.each(CONNECTION))
-    except reader.ConfigError as error:
-        faults, warnings, can_run = error.faults, error.warnings, False
-    repairs = [warning for warning in warnings if ": unknown " not in warning]
-    print(perl_settings.report(path, blocks, faults + repairs))
-    print(f"The bot {'can' if can_run else 'cannot yet'} run with this file.")
-    return 0 if can_run else EXIT_BAD_SETUP
+def refuse_the_perl_bots(path: str) -> None:
+    """That bot has its servers in its database, and names only their network in its file."""
+    blocks = ini.parse(reader.read_text(path))[0]
+    keys = {entry.key for block in blocks for entry in block.entries}
+    has_database = any(block.name.lower() == "mysql" for block in blocks)
+    if has_database or ("CONN_SERVER_NETWORK" in keys and "CONN_SERVER" not in keys):
+        advice = f"mediabot import perl --old-conf {path} --conf NEW_FILE"
+        raise reader.ConfigError([f"{path} is the Perl Mediabot's. To convert it: {advice}"])

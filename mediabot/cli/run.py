@@ -8,7 +8,6 @@ from functools import partial
 from mediabot import app, built_in
 from mediabot.adapters.system import real_world
 from mediabot.cli.owner import become_owner
-from mediabot.config import reader
 from mediabot.config.reader import ConfigError
 from mediabot.config.schema import Config
 from mediabot.config.sections.connection import CA_FILE, CERT_FILE, CONNECTION, KEY_FILE
@@ -48,13 +47,10 @@ def run(options: argparse.Namespace) -> int:
 def _load_at_start(path: str) -> Config:
     try:
         return load_for_irc(path)
-    except ConfigError as error:
-        from mediabot.cli import perl_settings
-        from mediabot.config import ini
+    except ConfigError:
+        from mediabot.cli.check import refuse_the_perl_bots
 
-        if perl_settings.is_perl(ini.parse(reader.read_text(path))[0]):
-            advice = "`mediabot check` tells what to change"
-            raise ConfigError([f"{path} is from the Perl Mediabot: {advice}"]) from error
+        refuse_the_perl_bots(path)
         raise
 
 

@@ -28,6 +28,11 @@ def advance_time(db: Connection, now: float, elapsed: float, started: float, kep
     return now
 
 
+def forget_time(db: Connection) -> None:
+    """While nothing expires, the believed time would fall ever further behind."""
+    db.execute("DELETE FROM believed_time")
+
+
 def believed_time(db: Connection, default: float) -> float:
     row = db.execute("SELECT at FROM believed_time").fetchone()
     return float(row[0]) if row else default

@@ -19,7 +19,7 @@ ROWS = [
     {"services"},
     {"plugin"},
     {"features", "web"},
-    {"cli", "app", "built_in", "__main__"},
+    {"cli", "app", "built_in", "importing", "__main__"},
 ]
 ROW = {part: number for number, row in enumerate(ROWS) for part in row} | {"adapters": 0}
 OUTSIDE = {"socket", "ssl", "selectors", "select", "subprocess", "threading", "queue"} | {
@@ -28,7 +28,7 @@ OUTSIDE = {"socket", "ssl", "selectors", "select", "subprocess", "threading", "q
     "http.server",
     "socketserver",
 }
-FORBIDDEN = {"asyncio", "multiprocessing", "concurrent", "pickle", "ctypes"}
+FORBIDDEN = {"asyncio", "multiprocessing", "concurrent", "pickle"}
 WALL_CLOCK = {"time.time", "time.monotonic", "time.sleep", "datetime.now", "date.today"}
 HEAVY = {"ssl", "hashlib", "urllib.request", "http.client", "http.server", "subprocess"} | {
     "dataclasses",
@@ -42,6 +42,8 @@ HEAVY = {"ssl", "hashlib", "urllib.request", "http.client", "http.server", "subp
     "decimal",
     "zoneinfo",
     "mediabot.features.upkeep.metrics",
+    "ctypes",
+    "mediabot.importing",
     "mediabot.store.backups",
     "mediabot.services.ai.models",
     "mediabot.services.console",
@@ -89,6 +91,7 @@ def test_imports_point_downward_or_to_the_standard_library(path):
         package, *rest = name.split(".")
         if package != "mediabot":
             assert package in sys.stdlib_module_names - FORBIDDEN, name
+            assert package != "ctypes" or inner[-1:] == ["old_passwords"], name
             touches_outside = any(f"{name}.".startswith(f"{each}.") for each in OUTSIDE)
             assert not touches_outside or part in {"adapters", "web"}, name
         elif part == "features":

@@ -46,7 +46,11 @@ BOT_NICKS = Setting(
     MAIN, "BOT_NICKS", WORDS, "", "Other bots. Their lines are logged and never answered."
 )
 LOG_DAYS = Setting(
-    MAIN, "LOG_DAYS", integer(1, 36500), "90", "How many days the channel log is kept."
+    MAIN,
+    "LOG_DAYS",
+    integer(1, 36500, or_zero=True),
+    "90",
+    "How many days the channel log is kept. 0 keeps it for good.",
 )
 TIME_ZONE = Setting(
     MAIN,

@@ -16,8 +16,8 @@ from mediabot.core.accounts.passwords import Origin
 from mediabot.core.events import LoggedIn, Received
 from mediabot.core.network.network import Network
 from mediabot.irc.state import State, User
-from mediabot.runtime.errors import Refusal
-from mediabot.store import addresses, audit
+from mediabot.runtime.errors import Refusal, Unavailable
+from mediabot.store import accounts, addresses, audit
 from mediabot.store.accounts import Account
 from mediabot.text import plain
 
@@ -68,8 +68,20 @@ class Logins:
             current = self._bot.directory.account_named(name)
             if account and current and current.password == account.password:
                 self.remember(current, origin)
+                if passwords.is_imported(current.password):
+                    return await self._store_with_scrypt(current, password)
                 return current
         raise Refusal(passwords.WRONG)
+
+    async def _store_with_scrypt(self, account: Account, password: str) -> Account:
+        """An imported password may be shorter than a new one must be, so it is not judged."""
+        hashed = await self._hasher.run(partial(passwords.hash_password, password))
+        try:
+            await self._bot.directory.change(accounts.change_password, account, hashed)
+        except Unavailable as error:
+            log.warning("cannot store the password of %s anew: %s", account.name, error)
+            return account
+        return account._replace(password=hashed)
 
     async def proves(self, secret: str, stored: str, name: str, origin: Origin) -> bool:
         """Check a secret against its hash, as one throttled attempt."""

@@ -110,8 +110,17 @@ def verify(password: str, stored: str) -> bool:
     if not stored:
         hash_password(password)
         return False
+    if is_imported(stored):
+        from mediabot.core.accounts import old_passwords
+
+        return old_passwords.verify(password, stored)
     _, n, r, p, salt, _ = stored.split("$")
     return same(_scrypt(password, bytes.fromhex(salt), int(n), int(r), int(p)), stored)
+
+
+def is_imported(stored: str) -> bool:
+    """Tell whether a hash is still in another program's form."""
+    return not stored.startswith("scrypt$")
 
 
 def same(given: str, secret: str) -> bool:

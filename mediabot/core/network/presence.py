@@ -124,6 +124,10 @@ class Presence:
         fold, casemapping, now = isupport.fold, isupport.casemapping, network.bot.now()
 
         def register(db: Connection) -> None:
+            if known not in {None, casemapping}:
+                from mediabot.store.refolding import refold
+
+                refold(db, network.name, fold)
             snapshot.set_casemapping(db, network.name, casemapping)
             channels.register(db, network.name, names, fold, now)
 

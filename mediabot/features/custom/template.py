@@ -2,6 +2,7 @@
 
 Expansion is one pass over the template: nothing that a placeholder yields is read again.
 A short form counts only as a whole word, so `%20` in a URL and `%name%` stay as typed.
+In braces it counts anywhere, as in `%{n}s`.
 """
 
 import re
@@ -80,7 +81,7 @@ _DRAWN_ONCE = {"%on", "%b", "%B", "%r", "%R"}
 _PLACEHOLDER = re.compile(
     r"%(?P<form>rand|random|choose|choice)\{(?P<body>(?:\\.|[^\\{}])*+)(?P<end>\})?|"
     + "|".join(name if name.endswith("%") else rf"{name}(?!\w)" for name in _VALUES)
-    + r"|%[^\W\d]\w*%"
+    + r"|%\{(?P<braced>on|[nNrRsbBc])\}|%[^\W\d]\w*%"
 )
 _RANGE = re.compile(r"\s*([-+]?[0-9]{1,7})\s*,\s*([-+]?[0-9]{1,7})\s*")
 _OPTION = re.compile(r"(?:^|\|)((?:\\.|[^\\|])*)")
@@ -97,18 +98,22 @@ def expand(template: str, scene: Scene) -> str:
     drawn: dict[str, str] = {}
 
     def replace(found: re.Match[str]) -> str:
-        if found[0] not in _DRAWN_ONCE:
+        if (name := _name_of(found)) not in _DRAWN_ONCE:
             return _value_of(found)(scene)
-        if found[0] not in drawn:
-            drawn[found[0]] = _value_of(found)(scene)
-        return drawn[found[0]]
+        if name not in drawn:
+            drawn[name] = _value_of(found)(scene)
+        return drawn[name]
 
     return shorten(_PLACEHOLDER.sub(replace, template), OUTPUT_MAX_BYTES)
 
 
+def _name_of(found: re.Match[str]) -> str:
+    return f"%{found['braced']}" if found["braced"] else found[0]
+
+
 def _value_of(found: re.Match[str]) -> Callable[[Scene], str]:
     if not found["form"]:
-        return _VALUES.get(found[0], lambda _: found[0])
+        return _VALUES.get(_name_of(found), lambda _: found[0])
     body = found["body"] if found["end"] else ""
     return _random_number(body) if found["form"].startswith("rand") else _random_option(body)
 

@@ -51,7 +51,7 @@ _command = partial(feature.command, where=Where.HERE, chanset=FACTOIDS)
 _BY_KEYWORD = [Word("keyword")]
 
 
-def _as_keyword(text: str) -> str | None:
+def as_keyword(text: str) -> str | None:
     import unicodedata
 
     keyword = unicodedata.normalize("NFC", plain(text).strip("? "))
@@ -117,7 +117,7 @@ async def _editor(call: Call) -> _Editor:
 )
 async def learn(call: Call, text: str) -> None:
     before, _, value = text.partition("=")
-    keyword, value = _as_keyword(before), one_line(value.strip())
+    keyword, value = as_keyword(before), one_line(value.strip())
     if not plain(value):
         raise UsageError
     if keyword is None:
@@ -162,7 +162,7 @@ async def what_is(call: Call, word: str) -> None:
 def hear_question(bot: Bot, said: events.Said) -> Outcome:
     if said.is_command or said.from_bot or said.claimed or said.is_action:
         return None
-    keyword = _as_keyword(said.text) if said.text[1:2].strip(" ?") else None
+    keyword = as_keyword(said.text) if said.text[1:2].strip(" ?") else None
     if keyword is None:
         return None
     said.claimed = True

@@ -120,6 +120,10 @@ class Expiry:
         bot, write, in_background = self._bot, self._bot.db.write, self._bot.recorder.in_background
         now, kept, ticks = bot.now(), bot.config[LOG_DAYS] * DAY_SECONDS, bot.loop.clock.monotonic()
         elapsed, self._last_run = ticks - self._last_run, ticks
+        if not kept:
+            await write(expiry.forget_time)
+            self._started = now
+            return
         believed = await write(expiry.advance_time, now, elapsed, self._started, kept)
         if believed != now and not self._doubts_the_clock:
             bot.diagnose(

@@ -21,7 +21,7 @@ TABLES = (
     Table(
         "log",
         "The channel log: text, `nick!user@host` and any login. It is on by default.",
-        "`LOG_DAYS`, 90 by default. Nothing is logged with `-Log`.",
+        "`LOG_DAYS`, 90 by default, and for good if that is 0. Nothing is logged with `-Log`.",
         person=_ERASED,
         channel=_AFTERWARDS,
         noun=Noun("log line", "log lines"),
@@ -111,6 +111,13 @@ TABLES = (
         person=Kept("It is the record of what staff did."),
         channel=None,
         noun=Noun("audit record", "audit records"),
+    ),
+    Table(
+        "imported",
+        "A short hash for each imported row, and for each imported day of a channel's log.",
+        "For good, so that a second import cannot bring back what was erased.",
+        person=None,
+        channel=None,
     ),
     Table(
         "migration",

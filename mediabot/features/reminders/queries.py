@@ -58,6 +58,10 @@ def save(db: Connection, reminder: Reminder) -> Reminder:
     """Add one, or replace the one with its id."""
     if not db.execute("DELETE FROM reminder WHERE id = ?", (reminder.id,)).rowcount:
         _check_limits(db, reminder)
+    return insert(db, reminder)
+
+
+def insert(db: Connection, reminder: Reminder) -> Reminder:
     new = reminder._replace(token=db.execute("SELECT random()").fetchone()[0])
     values = (new.id or None, *new[1:12], *new.sender, *new.target, new.token, new.sender_address)
     added = db.execute(f"INSERT INTO reminder VALUES ({','.join('?' * len(values))})", values)

@@ -1,0 +1,157 @@
+"""`mediabot import`. Each program that can be imported from is a subcommand of its own."""
+
+import argparse
+import contextlib
+import io
+import os
+import sys
+from collections.abc import Callable, Iterator
+from functools import partial
+from zoneinfo import ZoneInfo
+
+from mediabot import built_in
+from mediabot.adapters.clock import SystemClock
+from mediabot.cli import EXIT_BAD_SETUP
+from mediabot.cli.owner import become_owner
+from mediabot.config import reader
+from mediabot.config.schema import UNNAMED, Config
+from mediabot.config.sections.connection import CONNECTION
+from mediabot.config.sections.main import DATA_DIR, TIME_ZONE
+from mediabot.importing import perl
+from mediabot.importing.perl.settings import Conversion
+from mediabot.importing.run import Import, Request, perform
+from mediabot.runtime.errors import Unavailable
+from mediabot.store.files import replace_file
+from mediabot.text import plain
+
+TERMINAL_PROGRESS_SECONDS = 0.5
+LOGGED_PROGRESS_SECONDS = 5  # Where each line stays. Work that ends sooner prints none.
+
+
+class ProgressLine:
+    def __init__(self) -> None:
+        self._on_terminal = sys.stderr.isatty()
+        self._pause = TERMINAL_PROGRESS_SECONDS if self._on_terminal else LOGGED_PROGRESS_SECONDS
+        self._shown_at = SystemClock.monotonic()
+
+    def __call__(self, doing: str, share: float) -> None:
+        if (now := SystemClock.monotonic()) - self._shown_at >= self._pause:
+            self._shown_at = now
+            self._show(plain(doing) + (f": {share:.0%}" if share else ""))
+
+    def close(self) -> None:
+        if self._on_terminal:
+            self._show("")
+
+    def _show(self, text: str) -> None:
+        line = f"\r\x1b[K{text}" if self._on_terminal else f"{text}\n"
+        print(line, end="", file=sys.stderr, flush=True)
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    programs = parser.add_subparsers(required=True, metavar="PROGRAM")
+
+    def program(name: str, purpose: str, start: Callable[..., int]) -> argparse.ArgumentParser:
+        own = programs.add_parser(
+            name, help=purpose, description=purpose, formatter_class=parser.formatter_class
+        )
+        own.set_defaults(start=start)
+        add = own.add_argument
+        add("--conf", default=argparse.SUPPRESS, metavar="FILE", help="this bot's configuration")
+        add("--dry-run", action="store_true", help="give the report, and change nothing")
+        add("--network", metavar="NAME", help="which [connection.NAME], if there are several")
+        add("--skip-old-lines", action="store_true", help="leave what LOG_DAYS would expire")
+        return own
+
+    add = program("perl", "import from the Perl Mediabot", _from_perl).add_argument
+    add("dumps", nargs="*", metavar="DUMP", help="from mariadb-dump, plain or gzipped")
+    add("--zone", help="the database server's time zone, such as Europe/Paris")
+    add("--old-conf", metavar="FILE", help="first write the --conf file from this old one")
+
+
+def run(options: argparse.Namespace) -> int:
+    return int(options.start(options))
+
+
+def import_with(
+    options: argparse.Namespace, config: Config, origin: str, importer: Callable[[Import], None]
+) -> int:
+    """Run an importer, and print its report. Root becomes the data's owner, so open files first."""
+    network = _network(config, options.network)
+    become_owner(config[DATA_DIR])
+    with contextlib.closing(ProgressLine()) as progress:
+        given = (options.dry_run, options.skip_old_lines)
+        request = Request(origin, config, network, int(SystemClock.time()), progress, *given)
+        done = perform(request, importer)
+    print(done.report, end="\n\n")
+    if options.dry_run:
+        print("This was a dry run: nothing has changed.")
+    else:
+        print("The import is complete." if done.report.added else "There was nothing new to add.")
+        print(f"The data as it was before is in {done.backup}")
+    return 0
+
+
+def zone_named(name: str | None, whose: str) -> ZoneInfo:
+    if not name:
+        raise Unavailable("usage", f"give {whose} time zone, as in --zone Europe/Paris")
+    try:
+        return ZoneInfo(name)
+    except (KeyError, ValueError, OSError) as error:
+        raise Unavailable("usage", f"--zone takes {TIME_ZONE.kind.expects}, not {name}") from error
+
+
+@contextlib.contextmanager
+def opened(paths: list[str]) -> Iterator[list[io.BufferedReader]]:
+    with contextlib.ExitStack() as stack:
+        try:
+            files = [stack.enter_context(open(path, "rb")) for path in paths]
+        except OSError as error:
+            raise Unavailable("usage", f"cannot read {error.filename}: {error.strerror}") from error
+        yield files
+
+
+def _network(config: Config, name: str | None) -> str:
+    names = list(config.each(CONNECTION)) or [UNNAMED]
+    if name and name.lower() in names:
+        return name.lower()
+    if name or len(names) > 1:
+        raise Unavailable("usage", f"give --network with one of these: {', '.join(names)}")
+    return names[0]
+
+
+def _from_perl(options: argparse.Namespace) -> int:
+    if not options.dumps and not options.old_conf:
+        raise Unavailable("usage", "name a dump, or --old-conf FILE, or both")
+    zone = None
+    if options.dumps or options.zone:
+        zone = zone_named(options.zone, "the old database server's")
+    if options.old_conf:
+        text, is_complete = _convert_settings(options, zone)
+        if not options.dumps or not is_complete:
+            if options.dumps:
+                print("Nothing was imported. Complete the file, then import without --old-conf.")
+            return EXIT_BAD_SETUP if options.dumps else 0
+    else:
+        text = reader.read_text(options.conf)
+    config = built_in.parse_config(text, options.conf, os.environ, secrets="none")
+    with opened(options.dumps) as dumps:
+        importer = partial(perl.bring_over, dumps=dumps, zone=zone or ZoneInfo("UTC"))
+        return import_with(options, config, perl.ORIGIN, importer)
+
+
+def _convert_settings(options: argparse.Namespace, zone: ZoneInfo | None) -> tuple[str, bool]:
+    """Return the new file's text, and whether the bot can run with it."""
+    if os.path.lexists(options.conf):
+        advice = "leave out --old-conf to use it, or name a new file with --conf"
+        raise Unavailable("usage", f"{options.conf} exists, and is never overwritten: {advice}")
+    conversion = Conversion(options.old_conf)
+    if zone:
+        conversion.set_zone(zone.key)
+    with opened(options.dumps) as dumps, contextlib.closing(ProgressLine()) as progress:
+        conversion.take_servers(dumps, progress)
+    if not options.dry_run:
+        replace_file(options.conf, conversion.text())
+    print(f"{'Would write' if options.dry_run else 'Wrote'} {options.conf}.")
+    print(conversion.report(), end="\n\n", flush=True)
+    return conversion.text(), conversion.has_server

@@ -111,7 +111,7 @@ from mediabot.irc.modes import needed_change, read_kept_modes, rewritten_forms
 from mediabot.irc.state import Channel, User
 from mediabot.runtime.errors import Refusal, Unavailable
 from mediabot.runtime.imports import LazyModule, import_in_turns
-from mediabot.runtime.limits import RateLimit, Recent, back_off
+from mediabot.runtime.limits import RateLimit, Recent, Window, back_off
 from mediabot.runtime.loop import Clock, Loop, Timer
 from mediabot.runtime.ports import Finished, Program, Request, Response, Stream, Workers, World
 from mediabot.runtime.tasks import Cancelled, Flow, Future, Scope, Task, any_done, sleep, within
@@ -179,6 +179,7 @@ __all__ = [  # noqa: RUF022
     "Secret",
     "UsageError",
     "Where",
+    "Window",
     "Word",
     "a_room",
     "an_account",

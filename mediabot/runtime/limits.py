@@ -1,5 +1,6 @@
 """Containers that cannot grow without bound."""
 
+import bisect
 from collections import OrderedDict
 from collections.abc import Hashable
 from typing import NamedTuple, TypeVar
@@ -29,8 +30,25 @@ class Recent(OrderedDict[K, V]):
             self.popitem(last=False)
 
 
-class _Window(NamedTuple):
-    times: list[float]
+class Window(list[float]):
+    """A sliding window: the times of the latest events, oldest first."""
+
+    __slots__ = ()
+
+    def add(self, now: float, kept: int) -> None:
+        self.append(now)
+        del self[:-kept]
+
+    def within(self, now: float, seconds: float) -> int:
+        return len(self) - bisect.bisect_left(self, now - seconds)
+
+    def wait(self, now: float, most: int, seconds: float) -> float:
+        """Return how long until fewer than `most` fall within the last `seconds`."""
+        return max(0.0, self[-most] + seconds - now) if 0 < most <= len(self) else 0.0
+
+
+class _Use(NamedTuple):
+    times: Window
     ends: float  # From then on it limits nothing.
 
 
@@ -43,14 +61,12 @@ class RateLimit:
 
     def __init__(self, clock: Clock) -> None:
         self._clock = clock
-        self._kinds: Recent[str, Recent[Hashable, _Window]] = Recent(RATE_KINDS_MAX)
+        self._kinds: Recent[str, Recent[Hashable, _Use]] = Recent(RATE_KINDS_MAX)
 
     def wait(self, key: Hashable, most: int, seconds: float) -> float:
         """Return how long until this key has used fewer than `most` in the last `seconds`."""
-        window = self._table(key).get(key)
-        if not most or window is None or len(window.times) < most:
-            return 0.0
-        return max(0.0, window.times[-most] + seconds - self._clock.monotonic())
+        use = self._table(key).get(key)
+        return use.times.wait(self._clock.monotonic(), most, seconds) if use else 0.0
 
     def take(self, key: Hashable, most: int, seconds: float) -> bool:
         """Use one of `most` in any `seconds`, if one is left. A limit of 0 is no limit."""
@@ -61,10 +77,9 @@ class RateLimit:
         table, now = self._table(key), self._clock.monotonic()
         while table and next(iter(table.values())).ends < now:
             table.popitem(last=False)
-        times = table[key].times if key in table else []
-        times.append(now)
-        del times[:-most]
-        table[key] = _Window(times, now + seconds)
+        times = table[key].times if key in table else Window()
+        times.add(now, most)
+        table[key] = _Use(times, now + seconds)
         return True
 
     def require(self, key: Hashable, most: int, seconds: float) -> None:
@@ -74,10 +89,10 @@ class RateLimit:
             raise Refusal("Try again in {duration}.", duration=wait)
 
     def give_back(self, key: Hashable) -> None:
-        if window := self._table(key).get(key):
-            del window.times[-1:]
+        if use := self._table(key).get(key):
+            del use.times[-1:]
 
-    def _table(self, key: Hashable) -> Recent[Hashable, _Window]:
+    def _table(self, key: Hashable) -> Recent[Hashable, _Use]:
         kind = key[0] if type(key) is tuple and type(key[0]) is str else ""
         table = self._kinds.get(kind)
         if table is None:

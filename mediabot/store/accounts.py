@@ -41,6 +41,11 @@ class Account(NamedTuple):
     claim_until: int
 
 
+def if_still_proven(account: Account | None, proven_hash: str) -> Account | None:
+    """A login of any kind holds only while its account keeps the password that was given."""
+    return account if account and account.password == proven_hash else None
+
+
 def everyone(db: Connection) -> list[Account]:
     rows = db.execute(f"SELECT {', '.join(Account._fields)} FROM account ORDER BY name")
     return [Account(row[0], row[1], Level(row[2]), *row[3:]) for row in rows]

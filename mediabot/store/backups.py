@@ -22,7 +22,7 @@ from typing import NamedTuple
 from mediabot.runtime.errors import Unavailable
 from mediabot.store import losses
 from mediabot.store.files import DATABASE_NAME, private_opener
-from mediabot.store.schema import check_integrity, connect, glance, outside_faults
+from mediabot.store.schema import check_integrity, connect, outside_faults, read_only_view
 from mediabot.text import day_of
 
 FOLDER = "backups"
@@ -148,7 +148,7 @@ def copy(source: str, target: str, progress: Callable[[float], None]) -> None:
             raise Unavailable("database_locked", f"{target} is locked by another program")
         progress(1 - left / max(total, 1))
 
-    with glance(source) as origin, contextlib.closing(connect(target)) as destination:
+    with read_only_view(source) as origin, contextlib.closing(connect(target)) as destination:
         origin.backup(destination, pages=PAGES_AT_ONCE, progress=report)
 
 
@@ -226,7 +226,7 @@ def _workplace(parent: str) -> Iterator[str]:
 def _copy_rows(source: str, target: str, progress: Callable[[float], None]) -> None:
     """Fill an empty file with a snapshot, less the scraps of erased rows that pages can hold."""
     progress(0)
-    with glance(source) as origin:
+    with read_only_view(source) as origin:
         origin.commit()  # VACUUM takes a snapshot of its own.
         origin.execute("VACUUM INTO ?", (os.path.abspath(target),))
     progress(1)

@@ -14,7 +14,7 @@ from mediabot.store import backups
 from mediabot.store.backups import SUMS, Progress
 from mediabot.store.files import DATABASE_NAME, touch_database
 from mediabot.store.migration import Schema, check_version
-from mediabot.store.schema import check_integrity, glance
+from mediabot.store.schema import check_integrity, read_only_view
 
 SUMS_MAX_CHARS = 1 << 16
 
@@ -35,7 +35,7 @@ def verify(backup: str, schema: Schema, progress: Progress = backups.unseen) -> 
             if backups.checksum(path) != expected:
                 raise Unavailable("backup", f"{path} has changed since it was made; use another")
         if name == DATABASE_NAME:
-            with glance(path) as db:
+            with read_only_view(path) as db:
                 check_version(db, path, schema)
     return list(sums)
 
@@ -94,7 +94,7 @@ def _keep(
 def _is_damaged(path: str, progress: Progress) -> bool:
     progress(path, "checking", 0)
     try:
-        with glance(path) as db:
+        with read_only_view(path) as db:
             check_integrity(db, path, thorough=True)
     except Unavailable as error:
         if error.reason != "damaged":

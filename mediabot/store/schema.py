@@ -97,7 +97,7 @@ def connect(
 
 
 @contextlib.contextmanager
-def glance(path: str, *, keep_index: bool = False) -> Iterator[sqlite3.Connection]:
+def read_only_view(path: str, *, keep_index: bool = False) -> Iterator[sqlite3.Connection]:
     """Read one snapshot, leaving no trace, with or without the right to write in the folder.
 
     A database that nobody has open has no journal, and a reader would have to create one. So it

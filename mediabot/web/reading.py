@@ -9,7 +9,7 @@ from typing import TypeVar
 from mediabot.runtime.errors import Unavailable
 from mediabot.runtime.loop import Clock
 from mediabot.store.migration import Schema, check_version, is_current
-from mediabot.store.schema import glance
+from mediabot.store.schema import read_only_view
 
 T = TypeVar("T")
 Query = Callable[[sqlite3.Connection], T]
@@ -45,7 +45,7 @@ def read(path: str, schema: Schema, clock: Clock, query: Query[T]) -> T:
 
 def _read_once(path: str, schema: Schema, late: Callable[[], bool], query: Query[T]) -> T:
     try:
-        with glance(path, keep_index=True) as db:
+        with read_only_view(path, keep_index=True) as db:
             db.set_progress_handler(late, _STEPS_BETWEEN_CHECKS)
             version = check_version(db, path, schema)
             if not is_current(db, schema):

@@ -11,7 +11,7 @@ from mediabot import built_in
 from mediabot.runtime.errors import Unavailable
 from mediabot.store import backups, restoring
 from mediabot.store.migration import Schema
-from mediabot.store.schema import glance, open_database
+from mediabot.store.schema import open_database, read_only_view
 from tests.support.databases import contents, damage, query
 from tests.support.fakes import NEW_YEAR_2027 as NOW
 from tests.support.outside import program
@@ -216,8 +216,8 @@ def test_only_a_setgid_folder_shares_its_database(tmp_path, folder_mode, file_mo
 def test_a_glance_leaves_no_trace_and_refuses_a_file_that_changed_under_it(data):
     path, before = data / "mediabot.db", contents(data)
     os.utime(path, (NOW - DAY, NOW - DAY))
-    with glance(str(path)) as db:
+    with read_only_view(str(path)) as db:
         assert db.execute("SELECT name FROM network").fetchall() == [("first",)]
     assert contents(data) == before
-    with pytest.raises(Unavailable, match="changed while it was read"), glance(str(path)):
+    with pytest.raises(Unavailable, match="changed while it was read"), read_only_view(str(path)):
         query(path, "DELETE FROM network")

@@ -7,7 +7,7 @@ import pytest
 from mediabot import built_in
 from mediabot.runtime.errors import Unavailable
 from mediabot.store import backups, migration
-from mediabot.store.schema import glance, open_database
+from mediabot.store.schema import open_database, read_only_view
 
 
 @pytest.fixture
@@ -33,7 +33,7 @@ def with_owners(tmp_path):
 
 
 def rows(path, query):
-    with glance(path) as db:
+    with read_only_view(path) as db:
         return db.execute(query).fetchall()
 
 

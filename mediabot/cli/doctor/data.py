@@ -18,7 +18,7 @@ from mediabot.store.accounts import Level
 from mediabot.store.backups import mebibytes
 from mediabot.store.files import DATABASE_NAME, LOCK_NAME
 from mediabot.store.migration import check_version, is_current
-from mediabot.store.schema import check_integrity, glance
+from mediabot.store.schema import check_integrity, read_only_view
 from mediabot.text import DAY_SECONDS, utc_minute
 
 BACKUP_LATE_SECONDS = 2 * DAY_SECONDS
@@ -67,7 +67,7 @@ def _unwritable(path: str) -> Finding:
 
 def _database(path: str, is_main: bool) -> Iterator[Finding]:
     try:
-        with glance(path) as db:
+        with read_only_view(path) as db:
             check_integrity(db, path, thorough=True)
             found = (
                 list(_contents(db, check_version(db, path, built_in.schema()))) if is_main else []

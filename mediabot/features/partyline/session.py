@@ -26,6 +26,7 @@ from mediabot.plugin import (
     Stream,
     Text,
     Unavailable,
+    account_queries,
     first_word,
     render,
 )
@@ -104,8 +105,8 @@ class Session:
         if self._proven is None or self.terminal.closed:
             return None
         now = self.bot.directory.accounts.get(self._proven.id)
-        holds = now and now.password == self._proven.password and now.level >= Level.MASTER
-        return now if holds else None
+        now = account_queries.if_still_proven(now, self._proven.password)
+        return now if now and now.level >= Level.MASTER else None
 
     @property
     def network(self) -> Network:

@@ -4,7 +4,6 @@ A `Watch` covers one unbroken stay with a talker's flag on, so it has missed no 
 Words are kept only under +Wit or +Spark, and only those of plain talk between people.
 """
 
-import bisect
 from collections import deque
 from typing import NamedTuple
 
@@ -18,6 +17,7 @@ from mediabot.plugin import (
     Signature,
     Subscription,
     User,
+    Window,
     events,
     plain,
     signature_of,
@@ -70,7 +70,7 @@ class Watch:
         self.wit_pending = False
         self._now = room.network.bot.loop.clock.monotonic
         self._last_human_at = self._now()
-        self._times: deque[float] = deque(maxlen=TIMES_MAX)
+        self._times = Window()
         self._flooded_until = 0.0
         self._last_seen: events.Said | None = None
 
@@ -87,7 +87,7 @@ class Watch:
         return self.room.has(WIT) or self.room.has(SPARK)
 
     def lines_within(self, seconds: float) -> int:
-        return len(self._times) - bisect.bisect_left(self._times, self._now() - seconds)
+        return self._times.within(self._now(), seconds)
 
     def audience(self, seconds: float) -> int:
         """Count those who talked so long before the silence began, and are still here."""
@@ -99,7 +99,7 @@ class Watch:
         if said is self._last_seen:
             return
         self._last_seen, now = said, self._now()
-        self._times.append(now)
+        self._times.add(now, TIMES_MAX)
         if not said.from_bot:
             self.break_silence()
         if now < self._flooded_until:  # A flood is no conversation, so none of it is kept.

@@ -21,6 +21,7 @@ from mediabot.runtime.loop import Clock
 from mediabot.services.console.html import Node
 from mediabot.services.console.view import Denial, Page, View
 from mediabot.store import accounts, addresses, snapshot
+from mediabot.store.accounts import if_still_proven
 from mediabot.store.files import DATABASE_NAME
 from mediabot.store.migration import Schema
 from mediabot.web import reading
@@ -99,7 +100,7 @@ class Console:
     ) -> Response:
         state = snapshot.take(db)
         account = next((each for each in state.accounts if each.id == session.account_id), None)
-        if account is None or account.password != session.password:
+        if not (account := if_still_proven(account, session.password)):
             return redirect("login")
         now = self._clock.time()
         view = View(db, state, account, request.query, self._config, self._features, now)

@@ -9,13 +9,17 @@ import pytest
 from mediabot import built_in
 from mediabot.config import reader
 from mediabot.config.schema import Setting
+from mediabot.core.commands.dispatch import Dispatcher
 from mediabot.core.commands.registry import Where
 from mediabot.i18n import languages
 from mediabot.store.accounts import Level
+from tests.support.examples import all_set_ups, given
 from tests.support.outside import ROOT
 from tests.support.reference import GENERATED, sample_configuration
 
 COMMANDS = [command for feature in built_in.features() for command in feature.commands]
+SET_UPS = all_set_ups()
+STEP_SECONDS = 15  # Enough for a cooldown to pass.
 
 
 @pytest.mark.parametrize("name", GENERATED)
@@ -38,13 +42,30 @@ def test_the_sample_turns_nothing_on_and_shows_the_real_defaults():
     assert len(values) == sum(len(section.settings) for section in built_in.sections().values())
 
 
+@pytest.fixture
+def failures(monkeypatch):
+    """Each refusal, usage line and failure that a command ends in."""
+    found, fail = [], Dispatcher._fail
+
+    def note(dispatcher, call, command, *details):
+        found.append(f"{command.name}: {details[-1]!r}")
+        fail(dispatcher, call, command, *details)
+
+    monkeypatch.setattr(Dispatcher, "_fail", note)
+    return found
+
+
 @pytest.mark.parametrize("language", languages())
 @pytest.mark.parametrize("command", COMMANDS, ids=lambda command: command.name)
-def test_every_example_runs(make_bot, command, language):
-    bot = make_bot(f"[main]\nLANG={language}")
+def test_every_example_runs(make_bot, failures, command, language):
+    steps, settings, server_options = SET_UPS.get(command.name, given())
+    bot = make_bot(f"[main]\nLANG={language}\n{settings}", **server_options)
     bot.login("ben")
     bot.login("ann", Level.OWNER)
     bot.chanset(*[f"+{command.chanset.name}"] if command.chanset else [])
+    for step in steps:
+        step(bot) if callable(step) else bot.type("ann", step)
+        bot.advance(STEP_SECONDS)
     assert bot.bot.commands.find(command.example)[0] == command
     bot.take()
     if command.where is Where.PRIVATE or command.takes_secret:
@@ -52,9 +73,12 @@ def test_every_example_runs(make_bot, command, language):
     else:
         bot.type("ann", f"!{command.example}")
     bot.advance(50)
-    sent = bot.take()
-    assert sent
-    assert not re.search(r":(Usage|Syntaxe) ?: ", "\n".join(sent))
+    assert not failures, "mend the example, or give it a set-up: see tests/support/examples.py"
+    assert [line for line in bot.take() if not line.startswith("PING ")]
+
+
+def test_every_set_up_is_for_a_command():
+    assert SET_UPS.keys() <= {command.name for command in COMMANDS}
 
 
 def _has_words(node):

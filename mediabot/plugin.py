@@ -107,7 +107,13 @@ from mediabot.i18n import (
 from mediabot.irc.isupport import DEFAULT_CASEMAPPING, ISupport, ModeChange
 from mediabot.irc.lusers import BURST_MAX_SECONDS, COUNTER_NAMES, NUMERICS, Burst
 from mediabot.irc.message import Message, complete_mask, split_source
-from mediabot.irc.modes import needed_change, read_kept_modes, rewritten_forms
+from mediabot.irc.modes import (
+    format_modes,
+    needed_change,
+    read_kept_modes,
+    read_modes,
+    rewritten_forms,
+)
 from mediabot.irc.state import Channel, User
 from mediabot.runtime.errors import Refusal, Unavailable
 from mediabot.runtime.imports import LazyModule, import_in_turns
@@ -244,8 +250,10 @@ __all__ = [  # noqa: RUF022
     "ModeChange",
     "User",
     "complete_mask",
+    "format_modes",
     "needed_change",
     "read_kept_modes",
+    "read_modes",
     "rewritten_forms",
     "split_source",
     # Settings

@@ -124,12 +124,14 @@ class ModesChanged(NamedTuple):
     by: User
     changes: Sequence[ModeChange]
     text: str
+    undo: Sequence[ModeChange] = ()  # What would take back each change that changed anything.
 
 
 class TopicChanged(NamedTuple):
     room: Room
     by: User
     topic: str
+    old_topic: str = ""
 
 
 class Ctcp(NamedTuple):

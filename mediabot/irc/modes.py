@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable
 
 from mediabot.irc.isupport import ISupport, ModeChange
-from mediabot.irc.state import Channel
+from mediabot.irc.state import Channel, State
 from mediabot.runtime.errors import Refusal
 
 KEPT_MODES_MAX_CHARS = 64
@@ -33,6 +33,27 @@ def needed_change(channel: Channel, wanted: ModeChange) -> ModeChange | None:
     """Return a change of setting, such as `+l 50`, unless the channel is already so."""
     is_so = channel.modes.get(wanted.letter) == (wanted.argument if wanted.adding else None)
     return None if is_so else wanted
+
+
+def reversals(state: State, channel: Channel, changes: Iterable[ModeChange]) -> list[ModeChange]:
+    """Before changes are applied, return what would undo them. Servers also relay idle ones."""
+    isupport, undo = state.isupport, []
+    for change in changes:
+        adding, letter, argument = change
+        if letter in isupport.status_letters:
+            member = state.user(argument)
+            is_idle = member is None or (letter in channel.members.get(member, "")) == adding
+        elif letter in isupport.list_modes:  # The bot may not have seen all of a list.
+            is_idle = adding and isupport.fold(argument) in channel.lists.get(letter, ())
+        else:
+            is_idle = needed_change(channel, change) is None
+            if letter in channel.modes and not is_idle:
+                undo.append(ModeChange(True, letter, channel.modes[letter]))
+                continue
+            argument = argument if isupport.takes_argument(letter, False) else ""
+        if not is_idle:
+            undo.append(ModeChange(not adding, letter, argument))
+    return undo
 
 
 def rewritten_forms(isupport: ISupport, entry: str) -> list[str]:
@@ -65,8 +86,8 @@ def _rewritten_forms(entry: str, lengths: tuple[int, int, int]) -> tuple[str, ..
     return tuple(form for form in forms if form != entry)
 
 
-def read_kept_modes(isupport: ISupport, text: str) -> str:
-    """Check what somebody typed, such as `+ntl-i 50`, and return it in its plain form."""
+def read_modes(isupport: ISupport, text: str) -> list[ModeChange]:
+    """Check the settings that somebody typed, such as `+ntl-i 50`. `-k` needs no key."""
     words = text.split()
     if words[0][0] not in "+-" or len(text) > KEPT_MODES_MAX_CHARS or not text.isascii():
         raise _malformed()
@@ -75,25 +96,35 @@ def read_kept_modes(isupport: ISupport, text: str) -> str:
     arguments = [word for word in words if word[0] not in "+-"]
     changes = isupport.parse_modes([letters, *arguments])
     for adding, letter, argument in changes:
-        if letter == "k":
-            raise Refusal("Set the key with: chanset key <key>")
-        if letter not in isupport.setting_modes:
-            known = "".join(sorted(set(isupport.setting_modes) - {"k"}))
+        if letter in isupport.status_letters + isupport.list_modes:
             raise Refusal(
-                "I cannot keep the mode {letter}. This server has: {known}",
+                "The mode {letter} is about people. For those, use op, voice, ban or quiet.",
                 letter=letter,
-                known=known,
             )
-        if isupport.takes_argument(letter, adding) and not _fits(letter, argument):
+        if letter not in isupport.setting_modes:
+            raise Refusal(
+                "There is no mode {letter} here. This server has: {known}",
+                letter=letter,
+                known="".join(sorted(isupport.setting_modes)),
+            )
+        needs_value = isupport.takes_argument(letter, adding) and (adding or letter != "k")
+        if needs_value and not _fits(letter, argument):
             raise _malformed()
-    kept = format_modes(changes)
     if (
         not changes
-        or kept[1:] != arguments
+        or format_modes(changes)[1:] != arguments
         or len({each.letter for each in changes}) < len(changes)
     ):
         raise _malformed()
-    return " ".join(kept)
+    return changes
+
+
+def read_kept_modes(isupport: ISupport, text: str) -> str:
+    """Check the modes that a channel is to keep, and return them in their plain form."""
+    changes = read_modes(isupport, text)
+    if any(each.letter == "k" for each in changes):
+        raise Refusal("Set the key with: chanset key <key>")
+    return " ".join(format_modes(changes))
 
 
 def _fits(letter: str, argument: str) -> bool:
@@ -103,6 +134,4 @@ def _fits(letter: str, argument: str) -> bool:
 
 
 def _malformed() -> Refusal:
-    return Refusal(
-        "Give each mode once, with its value if it takes one: +nt, or +ntl-i 50, or none."
-    )
+    return Refusal("Give each mode once, with its value if it takes one: +nt, or +ntl-i 50.")

@@ -7,6 +7,7 @@ from mediabot.core.network.network import Network
 from mediabot.core.network.survey import Survey
 from mediabot.irc.history import History
 from mediabot.irc.message import Message
+from mediabot.irc.modes import reversals
 from mediabot.irc.state import Channel, User
 from mediabot.runtime.tasks import Scope
 
@@ -88,15 +89,17 @@ class Membership:
         state = self._state
         if channel := state.channel(message.params[0]):
             changes = state.isupport.parse_modes(message.params[1:])
+            undo = reversals(state, channel, changes)
             state.apply_modes(channel, changes)
             if room := self._network.rooms.get(channel.key):
                 keys = {change.argument for change in changes if change.letter == "k"}
                 text = " ".join("*" if word in keys else word for word in message.params[1:])
-                self._emit(events.ModesChanged(room, state.sender(message.source), changes, text))
+                by = state.sender(message.source)
+                self._emit(events.ModesChanged(room, by, changes, text, undo))
 
     def _topic(self, message: Message) -> None:
         if channel := self._state.channel(message.params[0]):
-            channel.topic = message.params[1]
+            old_topic, channel.topic = channel.topic, message.params[1]
             if room := self._network.rooms.get(channel.key):
                 by = self._state.sender(message.source)
-                self._emit(events.TopicChanged(room, by, channel.topic))
+                self._emit(events.TopicChanged(room, by, channel.topic, old_topic))

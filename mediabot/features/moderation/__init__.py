@@ -7,14 +7,11 @@ from mediabot.plugin import (
     Account,
     Bot,
     Call,
-    Chanset,
     Choice,
     Feature,
     LazyModule,
     Purging,
     Rest,
-    Room,
-    Stage,
     Text,
     Where,
     Word,
@@ -24,6 +21,7 @@ from mediabot.plugin import (
     migrations_beside,
 )
 
+from . import protect
 from .personal import TABLES
 from .settings import SECTIONS
 
@@ -34,8 +32,6 @@ if TYPE_CHECKING:
         members,
         moderator,
         pages,
-        protect,
-        ranks,
     )
 else:
     bans = LazyModule(".bans", __package__)
@@ -43,24 +39,15 @@ else:
     members = LazyModule(".members", __package__)
     moderator = LazyModule(".moderator", __package__)
     pages = LazyModule(".pages", __package__)
-    protect = LazyModule(".protect", __package__)
-    ranks = LazyModule(".ranks", __package__)
 
 
 BAN_LEVEL = 75
 
 
-def _lacks_status(room: Room) -> Text | None:
-    if ranks.has_ops(room):
-        return None
-    return Text("me to be an operator")
-
-
-PROTECT = Chanset("Protect", Text("Warn, kick, then ban flooders."), lacks=_lacks_status)
 feature = Feature(
     "moderation",
     Text("keeping order in a channel"),
-    chansets=[PROTECT],
+    chansets=[protect.PROTECT],
     settings=SECTIONS,
     pages=lambda: pages.PAGES,
     migrations=migrations_beside(__file__),
@@ -244,41 +231,7 @@ async def before_purge(bot: Bot, event: Purging) -> None:
     await lifting.before_purge(bot, event)
 
 
-_on_protected = partial(feature.on, chanset=PROTECT, stage=Stage.PROTECT)
-
-
-@_on_protected(events.Said)
-def said(bot: Bot, event: events.Said) -> None:
-    protect.said(bot, event)
-
-
-@_on_protected(events.Noticed)
-def protect_noticed(bot: Bot, event: events.Noticed) -> None:
-    protect.spoke(bot, event)
-
-
-@_on_protected(events.Unheeded)
-def protect_unheeded(bot: Bot, event: events.Unheeded) -> None:
-    protect.spoke(bot, event)
-
-
-@_on_protected(events.Joined)
-def joined(bot: Bot, event: events.Joined) -> None:
-    protect.joined(bot, event)
-
-
-@feature.on(events.Renamed, stage=Stage.PROTECT)
-def renamed(bot: Bot, event: events.Renamed) -> None:
-    for room in event.rooms:
-        if room.has(PROTECT):
-            protect.renamed(bot, room, event.user)
-
-
-@feature.on(events.Quit)
-def quit_(bot: Bot, event: events.Quit) -> None:
-    for room in event.rooms:
-        if room.has(PROTECT):
-            protect.quit_(bot, room, event)
+protect.declare(feature)
 
 
 @feature.on(events.Started)

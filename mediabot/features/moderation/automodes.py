@@ -16,6 +16,7 @@ GREETINGS = (3, 60)  # In one channel, in so many seconds. Others are skipped.
 
 class Automodes:
     def __init__(self, room: Room, channel: Channel) -> None:
+        self.suspended: set[str] = set()  # Letters that a lock holds, whatever is to be kept.
         self._room = room
         self._channel = channel
         self._bot = room.network.bot
@@ -52,7 +53,8 @@ class Automodes:
 
     def _kept_modes(self) -> list[ModeChange]:
         words = self._room.registration.modes.split()
-        return self._state.isupport.parse_modes(words) if words else []
+        kept = self._state.isupport.parse_modes(words) if words else []
+        return [each for each in kept if each.letter not in self.suspended]
 
     def _correction(self, letter: str) -> ModeChange | None:
         kept = next((each for each in self._kept_modes() if each.letter == letter), None)

@@ -28,6 +28,10 @@ class BanRecords:
         self._unsaved: dict[int, Ban | None] = {}  # None stands for a deletion.
         self._saving: Future[None] | None = None
 
+    @property
+    def is_loaded(self) -> bool:
+        return self._last_id is not None
+
     async def load(self) -> None:
         """Nothing may be added before this has succeeded. Readers do not wait for a lock."""
         if self._last_id is not None:

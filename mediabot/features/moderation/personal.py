@@ -32,6 +32,20 @@ TABLES = (
         noun=Noun("ban", "bans"),
     ),
     Table(
+        "channel_lock",
+        "The modes of a lock, with the nicks that it has voiced and its end.",
+        "Until the channel is unlocked.",
+        person=Kept("The bot must take back the voice that it gave."),
+        channel=ChannelRows(),
+    ),
+    Table(
+        "protect_limit",
+        "A channel's own limits for `+Protect`.",
+        "Until changed.",
+        person=None,
+        channel=ChannelRows(),
+    ),
+    Table(
         "welcome",
         "Each member's greeting, and the status that they get on arrival, which `forgetme` leaves.",
         "Until changed.",

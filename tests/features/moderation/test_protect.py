@@ -58,6 +58,7 @@ def test_a_warning_then_a_kick_then_a_timed_ban(lab, flood):
     flood(lab)
     assert lab.orders() == []
     assert "Please stop flooding #lab" in lab.told
+    lab.advance(5)
     flood(lab)
     (kick,) = lab.orders()
     assert kick.startswith("KICK #lab ben :Flood: ")
@@ -87,7 +88,7 @@ def test_nothing_happens_without_the_flag_or_with_a_limit_of_zero(lab):
 
 
 def test_members_with_a_level_and_operators_are_exempt_but_not_a_mere_login(lab):
-    lab.hear(":op!o@o MODE #lab +ov owl0 ben")
+    lab.hear(":op!o@o MODE #lab +o owl0")
     lab.login("ben")
     for nick in ("ann", "owl0"):
         lines(lab, nick=nick, count=50)
@@ -98,7 +99,7 @@ def test_members_with_a_level_and_operators_are_exempt_but_not_a_mere_login(lab)
 
 def test_an_ignored_person_is_still_stopped(lab):
     lab.network.ignores = ["ben!*@*"]
-    lines(lab, count=14)
+    lines(lab, count=40)
     assert lab.orders() == ["KICK #lab ben :Flood: too many lines"]
 
 
@@ -154,6 +155,6 @@ def test_a_flood_does_not_shorten_a_ban(lab):
 
 
 def test_a_crowd_of_flooders_draws_few_warnings(lab):
-    for nick in CROWD:
+    for nick in CROWD[:5]:
         lines(lab, nick=nick)
     assert len(lab.said()) == 3

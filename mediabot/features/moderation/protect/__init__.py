@@ -1,0 +1,160 @@
+"""+Protect and the commands that guard a channel, as declared. The code loads at its first use.
+
+`rules` holds every threshold, and `reports` hears of every automatic action. `watch` follows one
+channel: it passes each person to `floods`, and strangers together to `waves`, which may call for
+the `lock`. `takeovers` judges operators, and undoes what the `journal` has recorded.
+"""
+
+import re
+from functools import partial
+from typing import TYPE_CHECKING
+
+from mediabot.plugin import (
+    Bot,
+    Call,
+    Chanset,
+    Feature,
+    LazyModule,
+    Rest,
+    Room,
+    Stage,
+    Text,
+    Where,
+    Word,
+    channel_level,
+    events,
+)
+
+if TYPE_CHECKING:
+    from .. import ranks
+    from . import commands, lock, takeovers, watch
+else:
+    ranks = LazyModule("..ranks", __package__)
+    commands = LazyModule(".commands", __package__)
+    lock = LazyModule(".lock", __package__)
+    takeovers = LazyModule(".takeovers", __package__)
+    watch = LazyModule(".watch", __package__)
+
+AUTHOR = "+Protect"  # Of automatic bans and audit records.
+LOCK_LEVEL = 75
+OPERATOR_LEVEL = 100
+
+_KEY = re.compile(r"[-+][-+a-zA-Z]*k[-+a-zA-Z]* (.*)")
+
+
+class _Modes(Rest):
+    audited = True
+
+
+def _lacks_status(room: Room) -> Text | None:
+    return None if ranks.has_ops(room) else Text("me to be an operator")
+
+
+PROTECT = Chanset("Protect", Text("Stop floods, waves of spam and takeovers."), lacks=_lacks_status)
+
+
+def declare(feature: Feature) -> None:
+    _declare_commands(feature)
+    _declare_listeners(feature)
+
+
+def _declare_commands(feature: Feature) -> None:
+    command = partial(feature.command, where=Where.CHANNEL)
+
+    @command(
+        "lockdown",
+        Text("Keep strangers out and silent for a time (10 minutes by default), or end a lock."),
+        example="lockdown 5m",
+        args=[Word("duration|off", optional=True)],
+        needs=channel_level(LOCK_LEVEL),
+    )
+    async def lockdown(call: Call, word: str | None) -> None:
+        await commands.lockdown(call, word)
+
+    @command(
+        "mode",
+        Text("Change the channel's modes, or show them."),
+        example="mode +l 50",
+        args=[_Modes("modes", max_bytes=200, optional=True).hiding(_KEY)],
+        needs=channel_level(OPERATOR_LEVEL),
+    )
+    def mode(call: Call, text: str | None) -> None:
+        commands.mode(call, text)
+
+    @command(
+        "recover",
+        Text("Deop whoever has turned on the channel, or this nick, and undo what they did."),
+        args=[Word("nick", optional=True)],
+        needs=channel_level(OPERATOR_LEVEL),
+    )
+    def recover(call: Call, nick: str | None) -> None:
+        commands.recover(call, nick)
+
+
+def _declare_listeners(feature: Feature) -> None:
+    on_protected = partial(feature.on, chanset=PROTECT, stage=Stage.PROTECT)
+
+    @on_protected(events.Said)
+    def said(bot: Bot, event: events.Said) -> None:
+        if watch.of(event.room).hear(event.user, event.text):
+            event.claimed = True
+
+    def spoke(bot: Bot, event: events.Noticed | events.Unheeded) -> None:
+        watch.of(event.room).hear(event.user, event.text)
+
+    on_protected(events.Noticed)(spoke)
+    on_protected(events.Unheeded)(spoke)
+
+    @on_protected(events.Joined)
+    def joined(bot: Bot, event: events.Joined) -> None:
+        watch.of(event.room).joined(event.user)
+
+    @on_protected(events.Parted)
+    def parted(bot: Bot, event: events.Parted) -> None:
+        watch.of(event.room).left(event.user)
+
+    @feature.on(events.Quit, stage=Stage.PROTECT)
+    def quit_(bot: Bot, event: events.Quit) -> None:
+        for room in event.rooms:
+            if room.has(PROTECT):
+                watch.of(room).left(event.user, event.reason)
+
+    @feature.on(events.Renamed, stage=Stage.PROTECT)
+    def renamed(bot: Bot, event: events.Renamed) -> None:
+        for room in event.rooms:
+            if room.has(PROTECT):
+                watch.of(room).renamed(event.user)
+
+    @feature.on(events.DirectoryChanged)
+    def prepare(bot: Bot, _: events.DirectoryChanged) -> None:
+        """An attack leaves no time to load code, bans or history."""
+        for room in bot.rooms():
+            if room.has(PROTECT):
+                watch.of(room)
+
+    @feature.on(events.Started)
+    async def resume(bot: Bot, _: events.Started) -> None:
+        prepare(bot, events.DirectoryChanged())
+        if await bot.db.has_rows("channel_lock"):
+            await bot.service(lock.Locks).load()
+
+    # Operators are followed in every channel, so that `recover` knows what to undo.
+    @feature.on(events.ModesChanged, stage=Stage.PROTECT)
+    def modes_changed(bot: Bot, event: events.ModesChanged) -> None:
+        room, by = event.room, event.by
+        if room.has(PROTECT):
+            watch.of(room).modes_changed(event)
+        if room.has(PROTECT) or (room.channel in by.channels and by is not room.network.state.me):
+            takeovers.of(room).modes_changed(event)
+
+    @feature.on(events.Kicked, stage=Stage.PROTECT)
+    def kicked(bot: Bot, event: events.Kicked) -> None:
+        takeovers.of(event.room).kicked(event)
+
+    @feature.on(events.TopicChanged, stage=Stage.PROTECT)
+    def topic_changed(bot: Bot, event: events.TopicChanged) -> None:
+        takeovers.of(event.room).topic_changed(event)
+
+    @on_protected(events.Surveyed)
+    def surveyed(bot: Bot, event: events.Surveyed) -> None:
+        takeovers.of(event.room).review()

@@ -1,0 +1,148 @@
+"""Answers a wave: locks the channel no harder than it must, clears it, and tells the staff.
+
+Closing the door is enough while the strangers inside can be banned in a line or two. Only when
+there are more of them is the channel muted too, with voice for the people who belong there.
+"""
+
+import math
+from collections.abc import Sequence
+
+from mediabot.plugin import Room, Text, User, span
+
+from .. import targets
+from ..ranks import has_ops
+from . import lock, sanctions
+from .reports import report
+from .roster import Member, Roster
+from .rules import ARRIVALS, CHURN, LOCK_SECONDS, Limits
+from .waves import Wave
+
+UNMUTED_MAX = 12  # Suspects inside, beyond which the channel is muted whatever the server.
+UNMUTED_LINES = 2  # Or as many as so many lines of bans can silence.
+COMPANION_SECONDS = 5  # Whoever came so shortly before an offender may be one.
+RETURN_SECONDS = 900  # A wave so soon after a lock doubles the next one.
+LOCK_MAX_SECONDS = 1800  # The doubling stops here.
+DOOR_SECONDS = 3  # An offender who joins so long after the lock has got through the door.
+REPORTS = (1, 60)  # Of waves that the bot is only to report, in so many seconds.
+
+
+class Defence:
+    def __init__(self, room: Room, roster: Roster, limits: Limits) -> None:
+        self.lock = lock.of(room)
+        self._room = room
+        self._roster = roster
+        self._limits = limits
+        self._bot = room.network.bot
+        self._now = self._bot.loop.clock.monotonic
+        self._locked_at = self._ended_at = -math.inf
+        self._locks_in_a_row = 0
+        self._began_at = math.inf  # Whoever arrived from then on is a suspect.
+        self._removing: set[User] = set()
+
+    def meet(self, wave: Wave) -> bool:
+        """Tell whether the bot acts on it."""
+        room, action, why = self._room, self._limits[wave.rule].action, wave.rule.why
+        offenders = [user for user in wave.offenders if not self._is_regular(user)]
+        if not offenders or room.channel is None:
+            return False
+        if action == "report":
+            if self._bot.limits.take(("wave reported", room.id), *REPORTS):
+                alert = Text("{channel} may be under attack: {why}.", channel=room.name, why=why)
+                report(room, "report", offenders, why, alert)
+            return False
+        if not has_ops(room):
+            sanctions.complain(room, offenders, why)
+            return True
+        is_first = not self.lock.is_on
+        # A straggler of a wave that is known already needs no new lock, but two of them do.
+        is_straggler = len(wave.offenders) == 1 and action != "lock" and is_first
+        if not (is_straggler and self._bot.limits.take(("straggler", room.id), 1, DOOR_SECONDS)):
+            self._lock(wave, offenders, may_ban=action != "lock")
+        if action != "lock":
+            self._clear(offenders, why, ban=action == "ban", urgent=is_first)
+        if is_first and self.lock.is_on and self._locks_in_a_row > 1:
+            self._clear(self._suspects(), why, ban=False, urgent=False)
+        return True
+
+    def admit(self, user: User, member: Member) -> None:
+        """Give voice to somebody who belongs here, and comes in while the channel is muted."""
+        if self.lock.is_muted and self._belongs(user, member):
+            self.lock.voice([user])
+
+    def speakers(self, began_at: float) -> list[User]:
+        """Return who should keep their voice, those most likely to use it first."""
+        self._began_at = began_at
+        channel, member = self._room.channel, self._roster.member
+        users = [u for u in channel.members if self._belongs(u, member(u))] if channel else []
+        return sorted(users, key=lambda u: (-member(u).last_line_at, not member(u).is_regular))
+
+    def _lock(self, wave: Wave, offenders: Sequence[User], *, may_ban: bool) -> None:
+        now, is_first = self._now(), not self.lock.is_on
+        members = [self._roster.member(user) for user in offenders]
+        for member in members if wave.rule not in {ARRIVALS, CHURN} else ():
+            member.caught_at = now
+        if is_first:
+            is_back = now - self._ended_at < RETURN_SECONDS
+            self._locks_in_a_row = self._locks_in_a_row + 1 if is_back else 1
+            self._locked_at, self._began_at = now, now
+            self._removing.clear()
+            first = self._limits[LOCK_SECONDS].most
+            doubled = first * 2 ** min(self._locks_in_a_row - 1, 16)
+            seconds = max(first, min(doubled, LOCK_MAX_SECONDS))
+            self._ended_at = now + seconds
+            self.lock.begin(seconds)
+        arrivals = [each.arrived_at for each in members if each.arrived_at > -math.inf]
+        self._began_at = min([self._began_at, *(at - COMPANION_SECONDS for at in arrivals)])
+        got_through = max(arrivals, default=-math.inf) > self._locked_at + DOOR_SECONDS
+        everybody = got_through or any(user.account for user in offenders)
+        self.lock.close_door(to_everybody=everybody)
+        is_talk = wave.rule not in {ARRIVALS, CHURN}
+        if is_talk and not self.lock.is_muted and not (may_ban and self._bans_suffice(offenders)):
+            self.lock.mute(self.speakers(self._began_at), everybody=everybody)
+        if is_first:
+            alert = Text(
+                "I have locked {channel} for {duration}: {why}. To open it: lockdown off",
+                channel=self._room.name,
+                duration=span(seconds),
+                why=wave.rule.why,
+            )
+            report(self._room, "lock", offenders, wave.rule.why, alert)
+
+    def _bans_suffice(self, offenders: Sequence[User]) -> bool:
+        per_line = self._room.network.state.isupport.modes_per_line
+        inside = {*self._suspects(), *offenders}
+        # Nothing tells how many more have joined long before, as these did.
+        has_sleepers = any(not self._roster.is_new(self._roster.member(u)) for u in offenders)
+        is_few = len(inside) <= min(UNMUTED_MAX, UNMUTED_LINES * per_line)
+        return is_few and not (has_sleepers and len(offenders) > 1)
+
+    def _clear(self, users: Sequence[User], why: Text, *, ban: bool, urgent: bool) -> None:
+        room, isupport = self._room, self._room.network.state.isupport
+        reason = Text("Flood: {flood}", flood=why)  # One reason for all, so that kicks share lines.
+        done: dict[str, list[User]] = {}
+        self._removing = {user for user in self._removing if room.channel in user.channels}
+        for user in users:
+            if user in self._removing:
+                continue
+            self._removing.add(user)
+            self._roster.member(user).caught_at = self._now()
+            mask = targets.mask_of(isupport, user.source)
+            is_banned = ban and sanctions.ban(room, user, mask, why, urgent=urgent)
+            self.lock.wait_for(sanctions.kick(room, user, reason))
+            done.setdefault("ban" if is_banned else "kick", []).append(user)
+        for action, people in done.items():
+            report(room, action, people, why)
+
+    def _suspects(self) -> list[User]:
+        """Return the newcomers who came with the wave."""
+        channel, roster = self._room.channel, self._roster
+        members = channel.members if channel else {}
+        came = [u for u in members if roster.member(u).arrived_at >= self._began_at]
+        return [u for u in came if roster.is_new(roster.member(u)) and not self._is_regular(u)]
+
+    def _belongs(self, user: User, member: Member) -> bool:
+        came_before = member.arrived_at < self._began_at and not self._roster.is_caught(member)
+        return self._roster.judge(user, member) or came_before
+
+    def _is_regular(self, user: User) -> bool:
+        return self._roster.judge(user, self._roster.member(user))

@@ -1,0 +1,120 @@
+"""One person's floods. By default the first earns a warning, the next a kick, the next a ban."""
+
+from collections import deque
+from collections.abc import Hashable
+
+from mediabot.plugin import Recent, Room, Text, User, span, strip_formatting
+
+from .. import targets
+from ..ranks import has_ops
+from . import sanctions
+from .reports import notify, report
+from .roster import TRACKED_MAX, Member, is_staff
+from .rules import BAN_MINUTES, LINES, PASTE_LINES, REPEATS, Limits, Rule
+
+CALM_SECONDS = 1800  # So long without a flood clears the strikes.
+KICK_SECONDS = 15  # Lines that were already on their way during a kick earn nothing more.
+SHORTEST_HIGHLIGHT = 3  # Shorter nicks are also ordinary words.
+WARNINGS = (3, 10)  # In one channel, in so many seconds. Further strikes count unannounced.
+
+_STEPS = ("warn", "kick", "ban")
+_PUNCTUATION = b"!\"#$%&'()*+,./:;<=>?@~"  # All that no nick holds.
+_AS_SPACES = bytes.maketrans(_PUNCTUATION, b" " * len(_PUNCTUATION))
+
+
+class _Offender:
+    __slots__ = ("being_kicked", "last_at", "strikes")
+
+    def __init__(self) -> None:
+        self.strikes = 0
+        self.last_at = 0.0
+        self.being_kicked: User | None = None
+
+
+def names_more_than(room: Room, text: str, most: int) -> bool:
+    """Tell whether a line holds the nicks of more than so many members."""
+    words = strip_formatting(text).encode().translate(_AS_SPACES).decode()
+    state = room.network.state
+    named = state.users.keys() & state.isupport.fold(words).split()
+    if len(named) <= most:
+        return False
+    users = (state.users[key] for key in named if len(key) >= SHORTEST_HIGHLIGHT)
+    return sum(room.channel in user.channels for user in users) > most
+
+
+class Floods:
+    def __init__(self, room: Room, limits: Limits) -> None:
+        self._room = room
+        self._limits = limits
+        self._bot = room.network.bot
+        self._now = self._bot.loop.clock.monotonic
+        self._counts: Recent[Hashable, deque[float]] = Recent(TRACKED_MAX)
+        self._offenders: Recent[str, _Offender] = Recent(TRACKED_MAX)  # By folded mask.
+
+    def overflows(self, rule: Rule, key: Hashable, factor: int) -> bool:
+        """Count one event. After a flood, the count starts afresh."""
+        now, (most, action) = self._now(), self._limits[rule]
+        times = self._counts[rule, key] = self._counts.get((rule, key)) or deque()
+        times.append(now)
+        if len(times) <= most * factor or now - times.popleft() >= rule.seconds:
+            return False
+        times.clear()
+        return action != "off"
+
+    def returned(self, user: User) -> None:
+        if self._offenders and (offender := self._offenders.get(self._key(self._mask(user)))):
+            offender.being_kicked = None
+
+    def strike(self, user: User, member: Member, rule: Rule, mask: str = "") -> bool:
+        """Punish a flood, and tell whether it was one: staff may do as they please."""
+        if self._room.channel is None or is_staff(self._room, user):
+            return False
+        mask, now = mask or self._mask(user), self._now()
+        key = self._key(mask)
+        offender = self._offenders[key] = self._offenders.get(key) or _Offender()
+        if offender.being_kicked is user and now < offender.last_at + KICK_SECONDS:
+            return True
+        offender.strikes = 1 if now > offender.last_at + CALM_SECONDS else offender.strikes + 1
+        offender.last_at = member.has_flooded_at = now
+        action = self._limits[rule].action
+        if action == "escalate":
+            action = _STEPS[min(offender.strikes, len(_STEPS)) - 1]
+        if action in {"kick", "ban"}:
+            offender.being_kicked = user if has_ops(self._room) else None
+            self._remove(user, rule, mask if action == "ban" else "")
+        else:
+            member.paste_left = self._limits[PASTE_LINES].most if rule in {LINES, REPEATS} else 0
+            self._warn(user, rule, action)
+        return True
+
+    def _warn(self, user: User, rule: Rule, action: str) -> None:
+        room = self._room
+        if self._bot.limits.take(("protect warning", room.id), *WARNINGS):
+            report(room, action, [user], rule.why)
+            if action == "warn":
+                warning = Text(
+                    "Please stop flooding {channel} ({flood}), or I will kick you.",
+                    channel=room.name,
+                    flood=rule.why,
+                )
+                notify(room, user, warning)
+
+    def _remove(self, user: User, rule: Rule, mask: str) -> None:
+        room = self._room
+        if not has_ops(room):
+            sanctions.complain(room, [user], rule.why)
+            return
+        banned = sanctions.ban(room, user, mask, rule.why) if mask else []
+        reason = Text("Flood: {flood}", flood=rule.why)
+        if banned:
+            duration = span(self._limits[BAN_MINUTES].most * 60)
+            reason = Text("Banned for {duration} ({flood})", duration=duration, flood=rule.why)
+        for each in banned or [user]:
+            sanctions.kick(room, each, reason)
+        report(room, "ban" if banned else "kick", banned or [user], rule.why)
+
+    def _mask(self, user: User) -> str:
+        return targets.mask_of(self._room.network.state.isupport, user.source)
+
+    def _key(self, mask: str) -> str:
+        return self._room.network.fold(mask)

@@ -1,0 +1,45 @@
+"""Tells whether two lines are near-identical, through case, accents, colours and random padding.
+
+A line is reduced to the hashes of its runs of letters, so no text is kept.
+"""
+
+import re
+from typing import NamedTuple
+
+from mediabot.plugin import fold_accents, strip_formatting
+
+TEXT_MAX_CHARS = 300  # The rest of a line is not compared.
+RUN_LETTERS = 5
+SHARED_PART = 0.5  # Of the runs of the shorter line.
+SHARED_RUNS = 30  # So many in common are enough, whatever else the lines hold.
+
+# An address with or without its scheme, or a channel. The group is the site.
+_LINK = re.compile(r"(?<![\w.-])((?:[\w-]+\.)+[a-z]{2,}\b|#[a-z]\w+)(?:[/?:]\S*)?")
+_NOT_LETTERS = re.compile(r"https?://|[\W\d_]+")
+
+
+class Fingerprint(NamedTuple):
+    letters: int  # How many, outside links.
+    runs: frozenset[int]
+    links: frozenset[int]
+    sites: frozenset[int]
+
+    def reads_like(self, other: "Fingerprint") -> bool:
+        shorter, longer = sorted((len(self.runs), len(other.runs)))
+        shared = len(self.runs & other.runs)
+        # A word or two is part of many lines, and a copy of none of them.
+        enough = max(SHARED_PART * shorter, SHARED_PART**2 * longer, 1)
+        return shared >= min(enough, SHARED_RUNS)
+
+
+def fingerprint(text: str) -> Fingerprint:
+    text = fold_accents(strip_formatting(text)[:TEXT_MAX_CHARS])
+    links = list(_LINK.finditer(text)) if "." in text or "#" in text else []
+    letters = _NOT_LETTERS.sub("", _LINK.sub("", text) if links else text)
+    starts = range(max(len(letters) - RUN_LETTERS + 1, bool(letters)))
+    return Fingerprint(
+        len(letters),
+        frozenset([hash(letters[at : at + RUN_LETTERS]) for at in starts]),
+        frozenset([hash(link[0]) for link in links]),
+        frozenset([hash(link[1]) for link in links]),
+    )

@@ -1,0 +1,128 @@
+"""Who is who in a protected channel, from memory alone.
+
+Staff have a level or operator status, and are exempt. Regulars have a history here, or voice.
+Everybody else is a stranger, and a stranger who has just arrived is a newcomer.
+A record belongs to a `user@host`, so a new nick or connection does not shed it.
+"""
+
+import math
+from collections import deque
+
+from mediabot.plugin import Recent, Room, User, day_of, split_source
+
+from ..ranks import is_operator, rank_of
+from . import lock, queries
+from .rules import NEWCOMER_SECONDS, REGULAR_LINES, Limits
+
+TRACKED_MAX = 5000  # Records in one channel. That of whoever arrived longest ago goes.
+HISTORY_DAYS = 90
+HISTORY_MAX = 2000  # The most talkative regulars are kept.
+REGULAR_DAYS = 2  # The logged lines must be spread over so many days.
+TALK = (10, 1800)  # Without any history, so many lines over so many seconds also make a regular.
+JUDGED_SECONDS = 30  # A verdict on somebody is reused for so long.
+OFFENDER_SECONDS = 1800  # After an offence, nobody is a regular by talk or voice alone.
+RETURN_SECONDS = 6 * 3600  # Whoever comes back later is a newcomer again.
+
+
+class Member:
+    __slots__ = (
+        "arrived_at",
+        "caught_at",
+        "first_line_at",
+        "has_flooded_at",
+        "is_regular",
+        "is_vouched_for",
+        "judged_until",
+        "last_line",
+        "last_line_at",
+        "left_at",
+        "line_count",
+        "lines",
+        "matches",
+        "paste_left",
+        "repeats",
+        "split_off",
+    )
+
+    def __init__(self) -> None:
+        self.arrived_at = self.left_at = -math.inf  # Until the bot sees them come or go.
+        self.first_line_at = self.last_line_at = -math.inf
+        self.caught_at = self.has_flooded_at = -math.inf  # In a wave; and alone.
+        self.judged_until = -math.inf
+        self.is_regular = self.is_vouched_for = self.split_off = False
+        self.lines: deque[float] = deque()
+        self.last_line = 0  # A hash: no text is kept.
+        self.repeats: list[float] = []
+        self.line_count = self.matches = self.paste_left = 0
+
+
+def address_of(user: User) -> str:
+    return user.source.partition("!")[2]
+
+
+def is_staff(room: Room, user: User) -> bool:
+    return user is room.network.state.me or is_operator(room, user) or rank_of(room, user) >= 0
+
+
+class Roster:
+    def __init__(self, room: Room, limits: Limits) -> None:
+        self._room = room
+        self._limits = limits
+        self._now = room.network.bot.loop.clock.monotonic
+        self._members: Recent[str, Member] = Recent(TRACKED_MAX)
+        self._history: set[str] = set()
+
+    async def load_history(self) -> None:
+        bot, lines = self._room.network.bot, self._limits[REGULAR_LINES].most
+        first_day = day_of(bot.now()) - HISTORY_DAYS
+        wanted = (self._room.id, first_day, lines, REGULAR_DAYS, HISTORY_MAX)
+        rows = await bot.db.scan(queries.regulars, *wanted)
+        self._history = {mark for row in rows for mark in self._marks(*row)}
+
+    def member(self, user: User) -> Member:
+        address = user.source.partition("!")[2]  # `address_of`, spelled out: this is every line.
+        member = self._members.get(address)
+        if member is None:
+            member = self._members[address] = Member()
+        return member
+
+    def arrive(self, user: User) -> Member:
+        now, member = self._now(), self.member(user)
+        is_unknown = member.arrived_at == member.left_at == -math.inf and not member.line_count
+        if is_unknown or -math.inf < member.left_at < now - RETURN_SECONDS:
+            member.arrived_at, member.split_off = now, False
+        member.judged_until = -math.inf
+        self._members.move_to_end(address_of(user))
+        return member
+
+    def is_new(self, member: Member) -> bool:
+        return self._now() - member.arrived_at < self._limits[NEWCOMER_SECONDS].most
+
+    def is_caught(self, member: Member) -> bool:
+        return self._now() - member.caught_at < OFFENDER_SECONDS
+
+    def judge(self, user: User, member: Member) -> bool:
+        """Tell whether somebody is a regular or better, and note it for their next lines."""
+        member.judged_until = self._now() + JUDGED_SECONDS
+        member.is_regular = is_staff(self._room, user) or self._is_regular(user, member)
+        return member.is_regular
+
+    def _is_regular(self, user: User, member: Member) -> bool:
+        if self.is_caught(member):
+            return False
+        if self._history and not self._history.isdisjoint(self._marks(user.source, user.account)):
+            return True
+        channel = self._room.channel
+        has_voice = channel is not None and "v" in channel.members.get(user, "")
+        if has_voice and not lock.of(self._room).has_voiced(user):
+            # Some channels voice all who come, so a newcomer's voice alone proves nothing.
+            return member.is_vouched_for or not self.is_new(member)
+        lines, seconds = TALK
+        has_talked = member.line_count >= lines and self._now() - member.first_line_at >= seconds
+        return has_talked and self._now() - member.has_flooded_at > OFFENDER_SECONDS
+
+    def _marks(self, source: str, account: str) -> list[str]:
+        """A regular is known by their account, their address, or their nick with its user name."""
+        nick, ident, host = split_source(self._room.network.fold(source))
+        marks = [f"{ident}@{host}", f"{nick}!{ident}"]
+        return [*marks, self._room.network.fold(account)] if account else marks

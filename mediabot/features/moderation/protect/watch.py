@@ -1,0 +1,173 @@
+"""Follows the talk and the comings and goings of one protected channel.
+
+`Watch.hear` runs for every line, so a regular's line is only counted.
+"""
+
+import math
+import re
+
+from mediabot.plugin import Bot, Room, Subscription, User, events
+
+from .. import feature
+from ..moderator import Moderator
+from . import PROTECT
+from .defence import Defence
+from .floods import SHORTEST_HIGHLIGHT, Floods, names_more_than
+from .roster import Member, Roster
+from .rules import (
+    HIGHLIGHTS,
+    JOINS,
+    LINES,
+    NICKS,
+    REGULAR_FACTOR,
+    REPEATS,
+    Rule,
+    Rules,
+)
+from .waves import FAST_TALK, Wave, Waves
+
+CLONES_FACTOR = 4  # A host whose user names are unproven may join so many times more than one.
+PASTE_GAP_SECONDS = 3  # A longer pause ends a paste.
+HISTORY_SECONDS = 3600  # Between readings of who the regulars are.
+VOUCHED = (2, 120)  # Newcomers in so many seconds. More voices than that are given to anybody.
+
+_NETSPLIT = re.compile(r"[\w*-]+(?:\.[\w*-]+)+ [\w*-]+(?:\.[\w*-]+)+")
+
+
+def of(room: Room) -> "Watch":
+    watches = room.network.bot.service(_Watches).by_room
+    return watches.get(room) or watches.setdefault(room, Watch(room))
+
+
+class Watch:
+    def __init__(self, room: Room) -> None:
+        bot = room.network.bot
+        self._room = room
+        self._now = bot.loop.clock.monotonic
+        self._limits = bot.service(Rules).of(room)
+        self.roster = Roster(room, self._limits)
+        self.waves = Waves(self.roster, self._limits)
+        self.defence = Defence(room, self.roster, self._limits)
+        self._floods = Floods(room, self._limits)
+        bot.scope(feature.name).spawn(self.roster.load_history())
+
+    def hear(self, user: User, text: str) -> bool:
+        """Count a line, and tell whether it is part of a flood."""
+        now, member = self._now(), self.roster.member(user)
+        if now > member.judged_until:
+            self.roster.judge(user, member)
+        if not member.line_count:
+            member.first_line_at = now
+        member.line_count += 1
+        pause, member.last_line_at = now - member.last_line_at, now
+        if member.paste_left:
+            member.paste_left = member.paste_left - 1 if pause < PASTE_GAP_SECONDS else 0
+        rule = None if member.paste_left else self._broken_rule(now, user, member, text)
+        if not member.is_regular and self._defend(self.waves.hear(now, user, member, text)):
+            return True
+        if rule is None:
+            return bool(member.paste_left)
+        member.lines.clear()
+        member.repeats.clear()
+        return self._punish(user, member, rule)
+
+    def joined(self, user: User) -> None:
+        if user is self._room.network.state.me:
+            return
+        member = self.roster.arrive(user)
+        is_regular = self.roster.judge(user, member)
+        self._floods.returned(user)
+        self.defence.admit(user, member)
+        if member.split_off:
+            member.split_off = False
+            return
+        if not is_regular and self._defend(self.waves.joined(self._now(), user, member)):
+            return
+        host, is_unproven = f"*!*@{user.host}", user.ident[:1] == "~" and not user.account
+        if self._floods.overflows(JOINS, member, self._factor(member)):
+            self._punish(user, member, JOINS)
+        elif is_unproven and self._floods.overflows(JOINS, host.lower(), CLONES_FACTOR):
+            self._floods.strike(user, member, JOINS, host)
+
+    def left(self, user: User, quit_reason: str = "") -> None:
+        now, member = self._now(), self.roster.member(user)
+        member.split_off = bool(_NETSPLIT.fullmatch(quit_reason))
+        if not (member.split_off or member.is_regular or self.roster.is_caught(member)):
+            self._defend(self.waves.left(now, user, member))
+        member.left_at = now
+
+    def renamed(self, user: User) -> None:
+        member = self.roster.member(user)
+        if not self.roster.judge(user, member):
+            self._defend(self.waves.renamed(self._now(), user, member))
+        if self._floods.overflows(NICKS, member, self._factor(member)):
+            self._punish(user, member, NICKS)
+
+    def modes_changed(self, event: events.ModesChanged) -> None:
+        network = self._room.network
+        for adding, letter, nick in event.changes:
+            if letter in network.state.isupport.status_letters and (
+                user := network.state.user(nick)
+            ):
+                member = self.roster.member(user)
+                member.judged_until = -math.inf
+                if adding and self.roster.is_new(member) and not self.defence.lock.has_voiced(user):
+                    key = ("vouched for", self._room.id)
+                    member.is_vouched_for = network.bot.limits.take(key, *VOUCHED)
+
+    def _broken_rule(self, now: float, user: User, member: Member, text: str) -> Rule | None:
+        limits, lines, repeats = self._limits, member.lines, member.repeats
+        factor = limits[REGULAR_FACTOR].most if member.is_regular else 1
+        line = hash(text.lower().strip())
+        if line != member.last_line or not text:
+            member.last_line = line
+            repeats.clear()
+        repeats.append(now)
+        lines.append(now)
+        most, action = limits[REPEATS]
+        is_over = len(repeats) > most * factor and now - repeats.pop(0) < REPEATS.seconds
+        if is_over and action != "off":
+            return REPEATS
+        most, action = limits[LINES]
+        most *= factor
+        if len(lines) > most:
+            if now - lines[-most - 1] < LINES.seconds and action != "off":
+                return LINES
+            if len(lines) > FAST_TALK[0]:
+                lines.popleft()
+        most, action = limits[HIGHLIGHTS]
+        most *= factor
+        if len(text) <= most * SHORTEST_HIGHLIGHT or action == "off":
+            return None
+        if member.is_regular and text.count(" ") + text.count(",") < most:
+            return None
+        return HIGHLIGHTS if names_more_than(self._room, text, most) else None
+
+    def _factor(self, member: Member) -> int:
+        return self._limits[REGULAR_FACTOR].most if member.is_regular else 1
+
+    def _punish(self, user: User, member: Member, rule: Rule) -> bool:
+        if not member.is_regular and self._defend(self.waves.flooded(self._now(), user, member)):
+            return True
+        return self._floods.strike(user, member, rule)
+
+    def _defend(self, wave: Wave | None) -> bool:
+        return wave is not None and self.defence.meet(wave)
+
+
+class _Watches:
+    def __init__(self, bot: Bot) -> None:
+        self.by_room: dict[Room, Watch] = {}
+        self._bot = bot
+        scope = bot.scope(feature.name)
+        bot.service(Moderator)  # It loads the bans.
+        bot.bus.add(Subscription(events.DirectoryChanged, self._forget_unprotected, scope))
+        scope.every(HISTORY_SECONDS, self._load_histories)
+
+    def _forget_unprotected(self, _: events.DirectoryChanged) -> None:
+        protected = (room for room in self._bot.rooms() if room.has(PROTECT))
+        self.by_room = {room: self.by_room[room] for room in protected if room in self.by_room}
+
+    async def _load_histories(self) -> None:
+        for watch in list(self.by_room.values()):
+            await watch.roster.load_history()

@@ -1,0 +1,157 @@
+"""Judges a channel's strangers together, and says when they are a wave. It acts on nothing.
+
+Evidence is weighed, because honest crowds also say the same things. One whole piece of evidence
+is a newcomer who floods, or who repeats another's advert. Somebody who has been here for a
+while counts half as much, and so does text that has no link.
+"""
+
+import math
+from collections import deque
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from mediabot.plugin import User
+
+from .likeness import Fingerprint, fingerprint
+from .roster import Member, Roster
+from .rules import ARRIVALS, CHATTER, CHURN, COPIES, FLOODERS, VOLUME, Limits, Rule
+
+RECENT_LINES_MAX = 40  # Strangers' lines that a new one is compared with.
+COMPARED_LINES = 10  # Outside a wave, only so many first lines of each stranger are.
+SIGNS_MAX = 1000  # For one rule. The oldest goes.
+SAMPLES_MAX = 8  # Lines by which a wave is known again.
+MEMORY_SECONDS = 600  # For a wave's text, and for newcomers' adverts, which may come slowly.
+GREETING_LETTERS = 24  # Shorter text may be a greeting, and counts only when its author repeats it.
+SENTENCE_LETTERS = 12  # Shorter text never counts by itself.
+FAST_TALK = (5, 12)  # Lines from one newcomer, in so many seconds.
+BRIEF_STAY_SECONDS = 20
+FEW_PEOPLE = 2  # So few are never a wave, unless the channel has lowered the limit.
+HALF = 0.5
+
+
+class Wave(NamedTuple):
+    rule: Rule
+    offenders: Sequence[User]
+
+
+class _Sign(NamedTuple):
+    at: float
+    user: User
+    member: Member
+    is_new: bool
+    weight: float = 1
+
+
+class Waves:
+    def __init__(self, roster: Roster, limits: Limits) -> None:
+        self.is_on_until = -math.inf
+        self._roster = roster
+        self._limits = limits
+        self._lines: deque[tuple[_Sign, Fingerprint]] = deque(maxlen=RECENT_LINES_MAX)
+        self._signs: dict[Rule, deque[_Sign]] = {}
+        self._samples: deque[Fingerprint] = deque(maxlen=SAMPLES_MAX)
+        self._has_sleepers = False  # Whether those who joined long before are part of the wave.
+
+    def hear(self, now: float, user: User, member: Member, text: str) -> Wave | None:
+        sign = self._sign(now, user, member)
+        is_fresh = member.line_count <= COMPARED_LINES or now < self.is_on_until
+        if is_fresh and (wave := self._copies(sign, fingerprint(text))):
+            return wave
+        lines, seconds = FAST_TALK
+        is_fast = (
+            sign.is_new and len(member.lines) >= lines and now - member.lines[-lines] < seconds
+        )
+        if is_fast and (wave := self._count(CHATTER, sign, once_each=True)):
+            return wave
+        if (is_fresh or sign.is_new) and len(text) >= GREETING_LETTERS:
+            return self._count(VOLUME, sign)
+        return None
+
+    def flooded(self, now: float, user: User, member: Member) -> Wave | None:
+        sign = self._sign(now, user, member)
+        if sign.is_new and now < self.is_on_until and self._limits[FLOODERS].action != "off":
+            return Wave(FLOODERS, [user])
+        return self._count(FLOODERS, sign, once_each=True)
+
+    def joined(self, now: float, user: User, member: Member) -> Wave | None:
+        sign = self._sign(now, user, member)
+        return self._count(ARRIVALS, sign) if sign.is_new else None
+
+    def left(self, now: float, user: User, member: Member) -> Wave | None:
+        is_brief = (
+            now - member.arrived_at < BRIEF_STAY_SECONDS
+            or now - member.left_at < BRIEF_STAY_SECONDS
+        )
+        return self._count(CHURN, _Sign(now, user, member, True)) if is_brief else None
+
+    def renamed(self, now: float, user: User, member: Member) -> Wave | None:
+        return self._count(CHURN, self._sign(now, user, member))
+
+    def _sign(self, now: float, user: User, member: Member) -> _Sign:
+        is_new = self._roster.is_new(member)
+        return _Sign(now, user, member, is_new, 1 if is_new else HALF)
+
+    def _count(self, rule: Rule, sign: _Sign, *, once_each: bool = False) -> Wave | None:
+        signs = self._signs.setdefault(rule, deque(maxlen=SIGNS_MAX))
+        while signs and signs[0].at <= sign.at - rule.seconds:
+            signs.popleft()
+        if not (once_each and any(each.member is sign.member for each in signs)):
+            signs.append(sign)
+        wave = self._verdict(rule, signs) if len(signs) > self._limits[rule].most else None
+        if wave:
+            signs.clear()
+        return wave
+
+    def _copies(self, sign: _Sign, line: Fingerprint) -> Wave | None:
+        if self._limits[COPIES].action == "off":
+            return None
+        if sign.at >= self.is_on_until:
+            self._samples.clear()
+            self._has_sleepers = False
+        elif any(_likeness(line, sample, is_repeat=True) for sample in self._samples):
+            sign.member.matches += 1  # Somebody who has been here may quote the spam, once.
+            if sign.is_new or self._has_sleepers or sign.member.matches > 1:
+                self.is_on_until = sign.at + MEMORY_SECONDS
+                return Wave(COPIES, [sign.user])
+        self._lines.append((sign, line))
+        wave = self._verdict(COPIES, list(self._copies_of(sign.at, line)))
+        if wave:
+            self._samples.append(line)
+            self._lines.clear()
+        return wave
+
+    def _copies_of(self, now: float, line: Fingerprint) -> Iterable[_Sign]:
+        speakers = set()
+        for sign, other in self._lines:
+            if now - sign.at >= MEMORY_SECONDS or (
+                line.runs.isdisjoint(other.runs) and line.sites.isdisjoint(other.sites)
+            ):
+                continue
+            weight = _likeness(line, other, is_repeat=sign.member in speakers) * sign.weight
+            if line.reads_like(other):
+                speakers.add(sign.member)
+            if weight == 1 or (weight and now - sign.at < COPIES.seconds):
+                yield sign._replace(weight=weight)
+
+    def _verdict(self, rule: Rule, signs: Sequence[_Sign]) -> Wave | None:
+        most, action = self._limits[rule]
+        if action == "off" or sum(sign.weight for sign in signs) < most + 1:
+            return None
+        several = min(most, FEW_PEOPLE)
+        if len({sign.member for sign in signs}) <= several:  # One person's flood is no wave.
+            return None
+        has_sleepers = len({sign.member for sign in signs if not sign.is_new}) > several
+        self._has_sleepers |= has_sleepers
+        self.is_on_until = signs[-1].at + MEMORY_SECONDS
+        guilty = (sign.user for sign in signs if sign.is_new or has_sleepers)
+        return Wave(rule, list(dict.fromkeys(guilty)))
+
+
+def _likeness(line: Fingerprint, other: Fingerprint, *, is_repeat: bool) -> float:
+    """Weigh one line as a copy of another, from 0 to 1."""
+    letters = min(line.letters, other.letters)
+    if not line.reads_like(other):
+        return 0 if line.links.isdisjoint(other.links) else HALF if letters else 1
+    if line.links and other.links and (letters >= SENTENCE_LETTERS or line.links & other.links):
+        return 1 if letters >= GREETING_LETTERS or line.sites & other.sites else HALF
+    return HALF if letters >= (SENTENCE_LETTERS if is_repeat else GREETING_LETTERS) else 0

@@ -6,8 +6,8 @@ import pytest
 from mediabot.adapters.system import real_world
 from mediabot.config.kinds import is_loopback
 from mediabot.core.accounts import passwords
+from mediabot.testing.harness import Harness
 from tests.support.certificates import Certificates
-from tests.support.harness import Harness
 
 
 @pytest.fixture(autouse=True)

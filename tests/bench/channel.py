@@ -21,8 +21,8 @@ from mediabot.features.factoids import queries as factoids
 from mediabot.features.moderation import queries as bans
 from mediabot.store import search
 from mediabot.store.accounts import Level
-from tests.support.fake_server import ISUPPORT, source
-from tests.support.harness import Harness
+from mediabot.testing.fake_server import ISUPPORT, source
+from mediabot.testing.harness import Harness
 
 ROUNDS = 15
 LINES = 30_000

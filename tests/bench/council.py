@@ -9,9 +9,9 @@ import tempfile
 from pathlib import Path
 from random import Random
 
+from mediabot.testing.harness import PASSWORD
 from tests.bench.peers.server import Server
 from tests.bench.timing import cpu_ms, say
-from tests.support.harness import PASSWORD
 from tests.support.live import BotProcess
 from tests.support.vendors import HANG, Vendors, page
 

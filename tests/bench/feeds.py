@@ -11,10 +11,10 @@ import time
 from pathlib import Path
 
 from mediabot.store.files import DATABASE_NAME
+from mediabot.testing.harness import PASSWORD
 from tests.bench.timing import report
 from tests.support import youtube
 from tests.support.feeds import item, rss
-from tests.support.harness import PASSWORD
 from tests.support.live import BotProcess
 from tests.support.web_server import WebServer
 

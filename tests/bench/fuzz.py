@@ -19,9 +19,9 @@ from pathlib import Path
 import mediabot
 from mediabot.core.accounts import passwords
 from mediabot.runtime import loop
+from mediabot.testing.fakes import FakeWorkers
+from mediabot.testing.harness import Harness
 from tests.fuzz.targets import NAMES, Fuzzer
-from tests.support.fakes import FakeWorkers
-from tests.support.harness import Harness
 
 CASE_MAX_SECONDS = 2
 MEMORY_MAX_BYTES = 512 << 20

@@ -27,10 +27,10 @@ from mediabot.features.rss import queries as feeds
 from mediabot.runtime.tasks import Future, Task, sleep
 from mediabot.store import accounts, channels, log, schema, search
 from mediabot.store.accounts import Level
+from mediabot.testing.fake_server import source
+from mediabot.testing.fakes import response
 from tests.bench.rig import Rig
 from tests.bench.timing import report
-from tests.support.fake_server import source
-from tests.support.fakes import response
 from tests.support.outside import ROOT
 
 DAY = 86400

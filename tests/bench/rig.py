@@ -8,9 +8,9 @@ from mediabot import app, built_in
 from mediabot.adapters.sockets import READ_BYTES
 from mediabot.adapters.system import real_world
 from mediabot.runtime.tasks import Task, any_done, sleep
-from tests.support.fake_server import FakeServer, source
-from tests.support.fakes import FakeHttp, FakeSockets
-from tests.support.harness import settings_text
+from mediabot.testing.fake_server import FakeServer, source
+from mediabot.testing.fakes import FakeHttp, FakeSockets
+from mediabot.testing.harness import settings_text
 
 TICK_SECONDS = 0.001
 

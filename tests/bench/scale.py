@@ -29,6 +29,9 @@ from mediabot.runtime.limits import RateLimit
 from mediabot.runtime.tasks import Task, sleep
 from mediabot.store import accounts, bulk, channels, log, schema
 from mediabot.store.accounts import Level
+from mediabot.testing.fake_server import source
+from mediabot.testing.fakes import response
+from mediabot.testing.harness import PASSWORD, Harness
 from mediabot.web.console.layout import all_pages
 from tests.bench import feeds, history, web
 from tests.bench.peers.server import Server
@@ -36,9 +39,6 @@ from tests.bench.rig import Rig
 from tests.bench.timing import subcommand
 from tests.support import youtube
 from tests.support.chat import chat
-from tests.support.fake_server import source
-from tests.support.fakes import response
-from tests.support.harness import PASSWORD, Harness
 from tests.support.live import BotProcess
 from tests.support.outside import free_port
 from tests.support.scripts import HELLO

@@ -17,8 +17,8 @@ import time
 import urllib.request
 from pathlib import Path
 
+from mediabot.testing.harness import PASSWORD
 from tests.support.feeds import rss
-from tests.support.harness import PASSWORD
 from tests.support.ircd import Ircd
 from tests.support.live import BotProcess, Client
 from tests.support.outside import free_port, wait_until

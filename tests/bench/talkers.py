@@ -15,10 +15,10 @@ from mediabot import built_in
 from mediabot.features.talkers import markov
 from mediabot.features.talkers import queries as hailo
 from mediabot.store import channels, schema
+from mediabot.testing.harness import PASSWORD, Harness
 from tests.bench.peers.server import Server
 from tests.bench.timing import ask, report, say, timed
 from tests.support.chat import chat
-from tests.support.harness import PASSWORD, Harness
 from tests.support.live import BotProcess
 
 BRAIN_LINES = 100_000

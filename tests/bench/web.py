@@ -14,9 +14,9 @@ from mediabot.features.quotes import queries as quotes
 from mediabot.services.statistics import samples
 from mediabot.store import accounts, channels, log
 from mediabot.store.schema import open_database, transaction
+from mediabot.testing.harness import PASSWORD
 from mediabot.web.dashboard import RANGES
 from tests.bench.timing import cpu_ms, report, resident_kib
-from tests.support.harness import PASSWORD
 from tests.support.outside import free_port
 from tests.support.site import HUB, Visitor, WebProcess, invented_history, sample
 

@@ -9,8 +9,8 @@ import pytest
 
 from mediabot.store import backups
 from mediabot.store.accounts import Level
+from mediabot.testing.harness import Harness, settings_text
 from tests.support.databases import contents, damage, query
-from tests.support.harness import Harness, settings_text
 from tests.support.outside import program
 
 

@@ -2,7 +2,7 @@ import pytest
 
 from mediabot.core.bus import Bus, Stage, Subscription
 from mediabot.runtime.tasks import Scope
-from tests.support.fakes import FakeLoop
+from mediabot.testing.fakes import FakeLoop
 
 
 @pytest.fixture

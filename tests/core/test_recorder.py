@@ -4,7 +4,7 @@ from mediabot.core import recorder
 from mediabot.runtime.errors import Unavailable
 from mediabot.runtime.tasks import Future
 from mediabot.store import log
-from tests.support.fake_server import source
+from mediabot.testing.fake_server import source
 
 BATCH_LINES = 20
 

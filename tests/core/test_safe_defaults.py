@@ -9,7 +9,7 @@ from mediabot.runtime.limits import RATE_KEYS_MAX
 from mediabot.store import accounts, channels, snapshot
 from mediabot.store.accounts import Level
 from mediabot.store.schema import connect, transaction
-from tests.support.fake_server import ISUPPORT, source
+from mediabot.testing.fake_server import ISUPPORT, source
 
 PACED = "[antiflood]\nSEND_INTERVAL_MS=2000"
 

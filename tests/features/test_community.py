@@ -8,7 +8,7 @@ from mediabot.features.quotes import queries as quotes
 from mediabot.store import channels
 from mediabot.store.accounts import Level
 from mediabot.store.signatures import Signature
-from tests.support.fake_server import source
+from mediabot.testing.fake_server import source
 
 
 def test_quotes_are_numbered_by_channel_and_survive_a_restart(bot):

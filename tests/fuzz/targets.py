@@ -15,13 +15,13 @@ from mediabot.irc import replies
 from mediabot.runtime.ports import Finished
 from mediabot.services.markup import child, runner
 from mediabot.store.accounts import Level
+from mediabot.testing.fakes import NEW_YEAR_2027, response
+from mediabot.testing.harness import Harness, settings_text
 from mediabot.web import ingest
 from mediabot.web.messages import JSON, Rejection, Request
 from tests.fuzz.inputs import damaged, damaged_json, pumped
 from tests.support import scripts, site, youtube
-from tests.support.fakes import NEW_YEAR_2027, response
 from tests.support.feeds import rss
-from tests.support.harness import Harness, settings_text
 from tests.support.reference import sample_configuration
 from tests.support.vendors import SKY, Vendors, obliging
 

@@ -3,8 +3,8 @@
 import pytest
 
 from mediabot.irc.message import Message
-from tests.support.fake_irc.client import FakeClient
-from tests.support.fake_server import DIALECTS
+from mediabot.testing.fake_irc.client import FakeClient
+from mediabot.testing.fake_server import DIALECTS
 
 LONG_USER = "*!abcdefghijklmno@h.example"
 

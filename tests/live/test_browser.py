@@ -6,10 +6,10 @@ import http.client
 import pytest
 
 from mediabot.store.accounts import Level
+from mediabot.testing.fakes import NEW_YEAR_2027 as NOW
+from mediabot.testing.fakes import FakeClock
+from mediabot.testing.harness import PASSWORD
 from tests.support.browser import END, ENTER, HOME, LEFT, Browser
-from tests.support.fakes import NEW_YEAR_2027 as NOW
-from tests.support.fakes import FakeClock
-from tests.support.harness import PASSWORD
 from tests.support.outside import wait_until
 from tests.support.site import HUB, invented_history, sample, serving
 from tests.support.web_server import WebServer

@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from tests.support.harness import PASSWORD
+from mediabot.testing.harness import PASSWORD
 from tests.support.live import ENVIRONMENT, MEDIABOT, BotProcess, mediabot
 from tests.support.outside import ROOT, program
 

@@ -3,7 +3,7 @@
 import pytest
 
 from mediabot.irc.message import Message
-from tests.support.fake_irc.client import FakeClient
+from mediabot.testing.fake_irc.client import FakeClient
 from tests.support.ircd import Ircd
 from tests.support.live import Client
 

@@ -2,7 +2,7 @@ import ssl
 
 import pytest
 
-from tests.support.harness import PASSWORD
+from mediabot.testing.harness import PASSWORD
 from tests.support.ircd import Ircd
 from tests.support.live import BotProcess, Client
 

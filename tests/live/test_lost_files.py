@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
+from mediabot.testing.harness import PASSWORD
 from tests.support.databases import query
-from tests.support.harness import PASSWORD
 from tests.support.ircd import Ircd
 from tests.support.live import BotProcess, Client, mediabot
 

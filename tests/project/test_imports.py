@@ -19,7 +19,7 @@ ROWS = [
     {"services"},
     {"plugin"},
     {"features", "web"},
-    {"cli", "app", "built_in", "importing", "__main__"},
+    {"cli", "app", "built_in", "importing", "testing", "__main__"},
 ]
 ROW = {part: number for number, row in enumerate(ROWS) for part in row} | {"adapters": 0}
 OUTSIDE = {"socket", "ssl", "selectors", "select", "subprocess", "threading", "queue"} | {
@@ -44,6 +44,7 @@ HEAVY = {"ssl", "hashlib", "urllib.request", "http.client", "http.server", "subp
     "mediabot.features.upkeep.metrics",
     "ctypes",
     "mediabot.importing",
+    "mediabot.testing",
     "mediabot.store.backups",
     "mediabot.services.ai.models",
     "mediabot.services.console",

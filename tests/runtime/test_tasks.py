@@ -5,7 +5,7 @@ import pytest
 from mediabot.runtime.errors import Unavailable
 from mediabot.runtime.limits import RATE_KEYS_MAX, RateLimit, back_off
 from mediabot.runtime.tasks import Cancelled, Future, Scope, Task, any_done, sleep, within
-from tests.support.fakes import FakeLoop
+from mediabot.testing.fakes import FakeLoop
 
 
 @pytest.fixture

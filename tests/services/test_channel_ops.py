@@ -5,8 +5,8 @@ from mediabot.services import channel_queue
 from mediabot.services.channel_ops import channel_ops
 from mediabot.services.channel_queue import Answer
 from mediabot.store.accounts import Level
-from tests.support.fake_irc.dialects import DIALECTS
-from tests.support.fake_server import source
+from mediabot.testing.fake_irc.dialects import DIALECTS
+from mediabot.testing.fake_server import source
 
 CROWD = [f"n{number}" for number in range(13)]
 

@@ -10,8 +10,8 @@ from collections import Counter, deque
 from urllib.parse import urlsplit
 
 from mediabot.store.accounts import Level
+from mediabot.testing.harness import PASSWORD
 from tests.simulation.town import CHANNELS
-from tests.support.harness import PASSWORD
 
 CHANNEL_KEY = "open-sesame"
 SERVICES_PASSWORD = "services-secret"

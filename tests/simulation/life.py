@@ -12,6 +12,8 @@ from mediabot.core.commands.registry import Where
 from mediabot.runtime.tasks import Future
 from mediabot.store import accounts, channels
 from mediabot.store.accounts import Level
+from mediabot.testing.fake_server import DIALECTS
+from mediabot.testing.harness import PASSWORD, Harness, settings_text
 from tests.simulation import promises, sizes
 from tests.simulation.judge import (
     CHANNEL_KEY,
@@ -27,8 +29,6 @@ from tests.simulation.sizes import BRAIN_LINES, LOG_DAYS
 from tests.simulation.town import CHANNELS, Person, Town
 from tests.support import scripts, youtube
 from tests.support.chat import OWL_TALK
-from tests.support.fake_server import DIALECTS
-from tests.support.harness import PASSWORD, Harness, settings_text
 
 SCENES_PER_DAY = 12
 SCENES_PER_SERVER = 4

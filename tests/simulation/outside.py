@@ -8,10 +8,10 @@ from mediabot.runtime.errors import Unavailable
 from mediabot.runtime.ports import Finished
 from mediabot.runtime.tasks import Future
 from mediabot.services.markup import child, runner
+from mediabot.testing.fakes import response
 from tests.simulation import promises
 from tests.simulation.judge import marker, markers
 from tests.support import scripts, youtube
-from tests.support.fakes import response
 from tests.support.feeds import rss
 from tests.support.vendors import HANG, Raw, Vendors, citing, plan
 

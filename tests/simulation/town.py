@@ -5,7 +5,7 @@ could follow that. It mutes, refuses, rewrites and lags as the family of servers
 """
 
 from mediabot.irc.message import Message
-from tests.support.fake_server import DIALECTS, FakeServer
+from mediabot.testing.fake_server import DIALECTS, FakeServer
 
 CHANNELS = ["#lab", "#other", "#locked", "#attic"]
 CAPS = {"multi-prefix", "extended-join", "account-notify"}

@@ -12,8 +12,8 @@ from mediabot.runtime.errors import Unavailable
 from mediabot.store import backups, restoring
 from mediabot.store.migration import Schema
 from mediabot.store.schema import open_database, read_only_view
+from mediabot.testing.fakes import NEW_YEAR_2027 as NOW
 from tests.support.databases import contents, damage, query
-from tests.support.fakes import NEW_YEAR_2027 as NOW
 from tests.support.outside import program
 
 DAY = 86400

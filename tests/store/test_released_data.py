@@ -11,9 +11,9 @@ import pytest
 from mediabot import built_in
 from mediabot.services.statistics import samples
 from mediabot.store import backups, restoring, schema
+from mediabot.testing.harness import PASSWORD
 from tests.support.databases import query
 from tests.support.feeds import FakeWeb
-from tests.support.harness import PASSWORD
 
 ARCHIVE = Path(__file__).parent / "released" / "4b0857e.tar.xz"
 STOPPED_AT = 1_798_852_200

@@ -3,7 +3,7 @@
 from random import Random
 
 from mediabot.features.council import figures, passages
-from tests.support.fakes import FakeLoop
+from mediabot.testing.fakes import FakeLoop
 
 CATALOGUE_CHARS = 3000
 

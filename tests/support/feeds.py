@@ -3,7 +3,7 @@
 from mediabot.runtime.errors import Unavailable
 from mediabot.runtime.ports import Finished
 from mediabot.services.markup import child
-from tests.support.fakes import response
+from mediabot.testing.fakes import response
 
 
 def item(name, extra=""):

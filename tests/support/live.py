@@ -11,7 +11,7 @@ import sys
 import threading
 import time
 
-from tests.support.harness import PASSWORD, settings_text
+from mediabot.testing.harness import PASSWORD, settings_text
 from tests.support.outside import ROOT, wait_until
 
 # No vendor's key may reach a bot under test from the developer's shell.

@@ -3,7 +3,7 @@
 import re
 import socket
 
-from tests.support.harness import PASSWORD
+from mediabot.testing.harness import PASSWORD
 
 
 class FakeOperator:

@@ -13,9 +13,9 @@ from urllib.parse import urlencode
 from mediabot import built_in
 from mediabot.core.accounts.passwords import token_digest
 from mediabot.services.statistics.samples import Sample
+from mediabot.testing.harness import PASSWORD
 from mediabot.web.server import Server
 from mediabot.web.site import Site
-from tests.support.harness import PASSWORD
 from tests.support.live import ENVIRONMENT, MEDIABOT
 from tests.support.outside import wait_until
 

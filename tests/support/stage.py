@@ -4,8 +4,8 @@ import json
 
 from mediabot.core import events
 from mediabot.core.bus import Subscription
-from tests.support.fake_server import source
-from tests.support.harness import Harness, settings_text
+from mediabot.testing.fake_server import source
+from mediabot.testing.harness import Harness, settings_text
 from tests.support.vendors import Vendors
 
 ARMED = "[main]\nWIT_SEND_ARMED=1\nSPARK_SEND_ARMED=1\n"

@@ -18,7 +18,7 @@ from types import SimpleNamespace
 from typing import NamedTuple
 from urllib.parse import parse_qsl, urlsplit
 
-from tests.support.fakes import response
+from mediabot.testing.fakes import response
 from tests.support.vendor_formats import FORMATS, Refused, as_text, need, only
 from tests.support.web_server import WebServer
 

@@ -16,7 +16,7 @@ import urllib.request
 from pathlib import Path
 from urllib.parse import urlencode
 
-from tests.support.harness import PASSWORD
+from mediabot.testing.harness import PASSWORD
 from tests.support.ircd import Ircd
 from tests.support.live import Client
 from tests.support.outside import ROOT, free_port, wait_until

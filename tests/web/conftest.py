@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.fakes import FakeClock
+from mediabot.testing.fakes import FakeClock
 from tests.support.site import HUB, serving
 
 

@@ -7,7 +7,7 @@ import pytest
 
 from mediabot.services.statistics import samples
 from mediabot.services.statistics.samples import SampleFile
-from tests.support.fakes import NEW_YEAR_2027 as NOW
+from mediabot.testing.fakes import NEW_YEAR_2027 as NOW
 from tests.support.site import INGEST, TOKEN, sample, serving
 
 GOOD = sample(NOW - 60).snapshot()

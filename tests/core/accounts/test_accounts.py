@@ -3,7 +3,7 @@ import re
 import pytest
 
 from mediabot.store.accounts import Level
-from tests.support.harness import PASSWORD
+from mediabot.testing.harness import PASSWORD
 
 LOGGED_OUT = ["You are not logged in."]
 OUTRANKED = "Only somebody above"

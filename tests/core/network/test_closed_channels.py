@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.fake_server import source
+from mediabot.testing.fake_server import source
 
 
 @pytest.fixture

@@ -7,7 +7,7 @@ import pytest
 
 from mediabot.config.reader import ConfigError
 from mediabot.runtime.ports import Tls
-from tests.support.fake_server import ISUPPORT
+from mediabot.testing.fake_server import ISUPPORT
 
 SASL = "[connection]\nSASL_USER=acct\nSASL_PASSWORD=sesame\n"
 

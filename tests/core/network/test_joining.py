@@ -6,8 +6,8 @@ import pytest
 from mediabot.irc.isupport import ISupport
 from mediabot.irc.joins import JOIN_MAX_BYTES, join_batches
 from mediabot.store import channels
-from tests.support.fake_irc.dialects import DIALECTS
-from tests.support.fake_server import ISUPPORT
+from mediabot.testing.fake_irc.dialects import DIALECTS
+from mediabot.testing.fake_server import ISUPPORT
 
 X_LOGIN = "[connection]\nUNET_CSERVICE_USERNAME=me\nUNET_CSERVICE_PASSWORD=sesame"
 

@@ -9,8 +9,8 @@ from mediabot.core.rooms import Chanset
 from mediabot.i18n import Text
 from mediabot.store import channels
 from mediabot.store.accounts import Level
+from mediabot.testing.fake_server import source
 from tests.support.asking import SKY_ANSWER, WHY, ask
-from tests.support.fake_server import source
 from tests.support.vendors import HANG, SKY, SKY_URL, Raw, citing, obliging, page, plan
 
 PACED = {"antiflood": "SEND_INTERVAL_MS=2000"}

@@ -11,10 +11,10 @@ from mediabot.features.council.search import Source
 from mediabot.features.council.words import language_of
 from mediabot.services.ai.cleaning import clean
 from mediabot.services.ai.wire import encode
+from mediabot.testing.fakes import FakeLoop
 from mediabot.text import strip_formatting
 from tests.support import evidence_sets
 from tests.support.evidence_sets import unsupported
-from tests.support.fakes import FakeLoop
 from tests.support.outside import data_set
 
 ROUTES = {

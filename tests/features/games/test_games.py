@@ -9,7 +9,7 @@ from mediabot.features.games.calculator import evaluate
 from mediabot.features.games.chance import throw
 from mediabot.runtime.errors import Refusal
 from mediabot.store.accounts import Level
-from tests.support.fake_server import source
+from mediabot.testing.fake_server import source
 
 
 @pytest.mark.parametrize(

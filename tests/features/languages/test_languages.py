@@ -7,7 +7,7 @@ from mediabot import built_in
 from mediabot.features.council.words import language_of
 from mediabot.i18n import english_name
 from mediabot.plugin import Level
-from tests.support.harness import PASSWORD
+from mediabot.testing.harness import PASSWORD
 from tests.support.partyline import FakeOperator
 from tests.support.site import serving
 

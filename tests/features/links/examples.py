@@ -2,9 +2,9 @@
 
 import re
 
+from mediabot.testing.fakes import response
 from tests.support import youtube
 from tests.support.examples import given
-from tests.support.fakes import response
 
 
 def youtube_answers(bot):

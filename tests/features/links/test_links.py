@@ -4,8 +4,8 @@ import pytest
 
 from mediabot.features.links.urls import find_urls, video_id
 from mediabot.runtime.errors import Unavailable
+from mediabot.testing.fakes import response
 from tests.support import youtube
-from tests.support.fakes import response
 from tests.support.feeds import FakeWeb
 from tests.support.youtube import KEY, OWL, STREAM
 

@@ -4,7 +4,7 @@ from mediabot.core.bus import Subscription
 from mediabot.core.events import Said
 from mediabot.store import log
 from mediabot.store.accounts import Level
-from tests.support.fake_server import source
+from mediabot.testing.fake_server import source
 
 
 def talk(bot):

@@ -7,8 +7,8 @@ import pytest
 from mediabot.cli import main
 from mediabot.store.accounts import Level
 from mediabot.store.addresses import ADDRESSES_PER_ACCOUNT, KEPT_DAYS
-from tests.support.fake_server import source
-from tests.support.harness import PASSWORD
+from mediabot.testing.fake_server import source
+from mediabot.testing.harness import PASSWORD
 from tests.support.partyline import FakeOperator
 
 LOGGED_OUT = "You are not logged in."

@@ -3,7 +3,7 @@
 import pytest
 
 from mediabot.store.accounts import Level
-from tests.support.fake_irc.dialects import DIALECTS
+from mediabot.testing.fake_irc.dialects import DIALECTS
 
 ME = ":mediabot!bot@bot.example"
 LONG = "*!abcdefghijklmno@h.test"

@@ -8,8 +8,8 @@ from mediabot import built_in
 from mediabot.features.moderation import queries as bans
 from mediabot.runtime.tasks import Future
 from mediabot.store.accounts import Level
+from mediabot.testing.fake_server import source
 from mediabot.text import DAY_SECONDS
-from tests.support.fake_server import source
 
 BEN = "*!*ben@ben.example"
 SET, LIFTED = f"MODE #lab +b {BEN}", f"MODE #lab -b {BEN}"

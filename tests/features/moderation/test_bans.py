@@ -8,7 +8,7 @@ from mediabot.irc.isupport import ISupport
 from mediabot.irc.state import User
 from mediabot.runtime.errors import Refusal
 from mediabot.store.accounts import Level
-from tests.support.fake_server import ISUPPORT, source
+from mediabot.testing.fake_server import ISUPPORT, source
 
 BEN = "*!*ben@ben.example"
 SET, LIFTED = f"MODE #lab +b {BEN}", f"MODE #lab -b {BEN}"

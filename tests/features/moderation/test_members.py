@@ -5,8 +5,8 @@ import pytest
 from mediabot.irc.isupport import ISupport, ModeChange
 from mediabot.irc.modes import format_modes
 from mediabot.store.accounts import Level
-from tests.support.fake_server import source
-from tests.support.harness import PASSWORD
+from mediabot.testing.fake_server import source
+from mediabot.testing.harness import PASSWORD
 
 PACED = "[antiflood]\nSEND_INTERVAL_MS=2000"
 

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.fake_server import source
+from mediabot.testing.fake_server import source
 
 BEN = "*!*ben@ben.example"
 CROWD = [f"owl{number}" for number in range(7)]

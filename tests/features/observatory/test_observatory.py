@@ -8,8 +8,8 @@ from mediabot.config.reader import ConfigError
 from mediabot.services.statistics import samples
 from mediabot.services.statistics.samples import Sample, SampleFile
 from mediabot.store.accounts import Level
-from tests.support.fake_server import ISUPPORT
-from tests.support.fakes import response
+from mediabot.testing.fake_server import ISUPPORT
+from mediabot.testing.fakes import response
 from tests.support.partyline import FakeOperator
 from tests.support.site import TOKEN, sample
 

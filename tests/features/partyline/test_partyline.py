@@ -11,7 +11,7 @@ from mediabot.features.partyline.server import STRANGERS_MAX
 from mediabot.runtime.errors import Unavailable
 from mediabot.store import accounts
 from mediabot.store.accounts import Level
-from tests.support.harness import PASSWORD
+from mediabot.testing.harness import PASSWORD
 from tests.support.partyline import FakeOperator
 from tests.support.scripts import APPLY, HELLO, bridge, plan
 

@@ -6,8 +6,8 @@ from mediabot.config.reader import ConfigError
 from mediabot.features.scripts.bridge import RUNNING_MAX, WAITING_MAX
 from mediabot.runtime.ports import Finished
 from mediabot.store.accounts import Level
-from tests.support.fake_server import source
-from tests.support.harness import PASSWORD
+from mediabot.testing.fake_server import source
+from mediabot.testing.harness import PASSWORD
 from tests.support.scripts import ALL_GATES, APPLY, HELLO, bridge, plan, reply
 
 ROUTE = f"ROUTES=hello={HELLO}\n"

@@ -2,7 +2,7 @@ import pytest
 
 from mediabot.features.talkers.observer import Observer
 from mediabot.features.talkers.policy import spark_veto
-from tests.support.fake_server import source
+from mediabot.testing.fake_server import source
 from tests.support.stage import ARMED
 
 PROBE = 300

@@ -8,7 +8,7 @@ from mediabot.runtime.errors import Unavailable
 from mediabot.services.ai.providers import Provider, as_text
 from mediabot.services.ai.vendors import Prompt
 from mediabot.services.ai.wire import Failure
-from tests.support.fakes import fake_world
+from mediabot.testing.fakes import fake_world
 from tests.support.outside import free_port
 from tests.support.vendors import HANG, MODELS, Raw, Vendors
 

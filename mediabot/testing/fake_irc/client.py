@@ -1,7 +1,7 @@
 """A bare client of the fake server, to check the fake itself."""
 
-from tests.support.fake_server import FakeServer
-from tests.support.fakes import FakeLoop, FakeStream
+from mediabot.testing.fake_server import FakeServer
+from mediabot.testing.fakes import FakeLoop, FakeStream
 
 
 class FakeClient:

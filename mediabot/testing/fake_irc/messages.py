@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from mediabot.irc.message import LINE_MAX_BYTES
-from tests.support.fake_irc.dialects import PLAIN
+from mediabot.testing.fake_irc.dialects import PLAIN
 
 
 class Delivery(NamedTuple):

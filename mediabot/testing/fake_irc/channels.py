@@ -5,7 +5,7 @@ from collections import defaultdict
 
 from mediabot.irc.isupport import ModeChange
 from mediabot.irc.message import split_source
-from tests.support.fake_irc.dialects import PLAIN
+from mediabot.testing.fake_irc.dialects import PLAIN
 
 LIST_REPLIES = {"b": (367, 368), "e": (348, 349), "I": (346, 347), "q": (728, 729)}
 

@@ -8,9 +8,9 @@ import math
 from collections.abc import Callable
 from typing import NamedTuple
 
-from tests.support.fake_irc import masks
-from tests.support.fake_irc.flood import FloodRule
-from tests.support.fake_irc.targets import IrcuTargets, SolanumTargets, UnrealTargets
+from mediabot.testing.fake_irc import masks
+from mediabot.testing.fake_irc.flood import FloodRule
+from mediabot.testing.fake_irc.targets import IrcuTargets, SolanumTargets, UnrealTargets
 
 
 class Dialect(NamedTuple):

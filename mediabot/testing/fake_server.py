@@ -10,10 +10,10 @@ from collections import defaultdict
 
 from mediabot.irc.isupport import ISupport
 from mediabot.irc.message import Message, split_source
-from tests.support.fake_irc.channels import LIST_REPLIES, Channels
-from tests.support.fake_irc.dialects import DIALECTS, ISUPPORT, PLAIN
-from tests.support.fake_irc.flood import InputQueue
-from tests.support.fake_irc.messages import Messages
+from mediabot.testing.fake_irc.channels import LIST_REPLIES, Channels
+from mediabot.testing.fake_irc.dialects import DIALECTS, ISUPPORT, PLAIN
+from mediabot.testing.fake_irc.flood import InputQueue
+from mediabot.testing.fake_irc.messages import Messages
 
 __all__ = ["DIALECTS", "ISUPPORT", "FakeServer", "source"]
 

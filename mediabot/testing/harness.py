@@ -9,8 +9,8 @@ from mediabot.irc.message import Message
 from mediabot.runtime.tasks import Task
 from mediabot.store import accounts, channels
 from mediabot.store.accounts import Level
-from tests.support.fake_server import FakeServer, source
-from tests.support.fakes import fake_world
+from mediabot.testing.fake_server import FakeServer, source
+from mediabot.testing.fakes import fake_world
 
 PASSWORD = "correct-horse"
 BASE_SETTINGS = """

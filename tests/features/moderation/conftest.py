@@ -1,5 +1,7 @@
 import pytest
 
+from tests.features.moderation.siege import REGULARS, Siege
+
 
 @pytest.fixture
 def make_lab(make_bot):
@@ -8,6 +10,8 @@ def make_lab(make_bot):
 
     def make(settings="", **options):
         lab = make_bot(settings, **options)
+        if "dialect" in options and not lab.room().channel:  # A paced bot takes a while to join.
+            lab.advance(30)
         lab.login("ann", channel_level=100)
         lab.take()
 
@@ -33,3 +37,24 @@ def make_lab(make_bot):
 @pytest.fixture
 def lab(make_lab):
     return make_lab()
+
+
+@pytest.fixture
+def make_siege(make_lab):
+    """A protected #lab at the server's own pace, with five people who were there before."""
+
+    def make(dialect="inspircd"):
+        lab = make_lab("[antiflood]\nSEND_INTERVAL_MS=", dialect=dialect)
+        for nick in REGULARS:
+            lab.join(nick)
+        lab.chanset("+Protect")
+        lab.advance(60)
+        lab.take()
+        return Siege(lab)
+
+    return make
+
+
+@pytest.fixture
+def siege(make_siege):
+    return make_siege()

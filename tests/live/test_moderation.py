@@ -120,6 +120,10 @@ def test_protect_warns_kicks_and_bans(lab):
     lab.see("KICK #c cat4 :Flood: too many nick changes")
     cat.send(f"JOIN {lab.name}", f"PRIVMSG {lab.name} :ann, cat4, mediabot!")
     lab.see("KICK #c cat4 :Banned .*mass highlight")
+
+
+def test_protect_counts_joins(lab):
+    lab.do("chanset +Protect", "NOTICE")
     dan = lab.client("dan")
     dan.send(*[f"PART {lab.name}", f"JOIN {lab.name}"] * 3)
     dan.expect("NOTICE dan :.*too many joins")
@@ -140,3 +144,17 @@ def test_quiets_and_account_bans_where_the_server_has_them(ircd, lab):
     lab.see("KICK #c ben ")
     ben.send(f"JOIN {lab.name}")
     ben.expect(" 474 ")
+
+
+def test_a_lockdown_ends_by_itself_and_a_rogue_is_undone(lab):
+    ben = lab.client("ben")
+    lab.do("lockdown 2s", r"MODE #c \+\S*m")
+    ben.send(f"PRIVMSG {lab.name} :I was here before")
+    lab.ann.expect("I was here before")
+    lab.see(r"MODE #c -\S*m")
+    lab.do("chanset +Protect", "NOTICE")
+    lab.do("op ann ben", r"MODE #c \+o.*ben")
+    ben.send(f"MODE {lab.name} -o+k ann mine")
+    lab.see(r"MODE #c -o\S* :?ben")
+    lab.ann.send(f"NAMES {lab.name}")
+    lab.ann.expect(" 353 .*@ann")

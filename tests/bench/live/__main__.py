@@ -69,7 +69,11 @@ def main():
     print(*(f"{name}: {version}" for name, version in versions.items()), sep="\n", flush=True)
     played = []
     for seed in args.seeds:
-        rounds = [Round(*pair, seed) for pair in itertools.product(args.scenarios, args.servers)]
+        rounds = [
+            Round(name, server, seed)
+            for name, server in itertools.product(args.scenarios, args.servers)
+            if server in (SCENARIOS[name].servers or args.servers)
+        ]
         asyncio.run(_play_together(rounds, bots))
         print(*(f"\n{each.table(args.bots)}" for each in rounds), sep="\n", flush=True)
         played += rounds

@@ -30,7 +30,8 @@ async def until(condition, seconds):
 class Person:
     def __init__(self, number, nick):
         self.nick = nick
-        self.host = f"127.{number}.0.1"  # No two share a /16, so a ban on a range hits only one.
+        # The first 250 share no /16, so a ban on a range hits only one.
+        self.host = f"127.{number % 250}.{number // 250}.1"
         self.heard = []
         self._writer = self._reading = None
 
@@ -57,6 +58,12 @@ class Person:
         """Return whether the server let this person in."""
         self.send(f"JOIN {channel}")
         return bool(await until(lambda: self.lines("JOIN", nick=self.nick, word=channel), 15))
+
+    def is_in(self, channel):
+        """Tell whether this person's last join came after their last kick."""
+        joins = self.lines("JOIN", nick=self.nick, word=channel)
+        kicks = self.lines("KICK", word=f"{channel} {self.nick}")
+        return max((x.at for x in joins), default=0) >= max((x.at for x in kicks), default=1)
 
     def lines(self, *verbs, nick=None, word=""):
         """Return what was heard with one of these verbs, from a nick, holding a word."""

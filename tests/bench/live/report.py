@@ -42,6 +42,10 @@ class Round:
         found = [f"{bot} was not measured: {error}" for bot, error in self.errors.items()]
         if self.figures.get(SUBJECT, {}).get("disconnected"):
             found.append(f"{SUBJECT} was disconnected")
+        for name, most in SCENARIOS[self.scenario].most.items():
+            value = self.figures.get(SUBJECT, {}).get(name, 0)
+            if value is None or value > most:
+                found.append(f"{name} is {_cell(value)}, and may be {most} at most")
         if self.ratio is not None and self.ratio > self.limit:
             found.append(f"the ratio is {self.ratio:.2f}, and the target is {self.limit}")
         return [f"{self.title}: {failure}" for failure in found]

@@ -7,11 +7,13 @@ import string
 import tempfile
 from pathlib import Path
 
+from mediabot.testing.harness import PASSWORD
 from tests.bench.live.people import Person, now, until
 from tests.bench.live.servers import server_named
 from tests.bench.peers import BenchError
 from tests.bench.peers.bots import NICK
 from tests.bench.peers.process import ProcessTree
+from tests.support.live import mediabot
 
 CONFIGS = Path(__file__).with_name("configs")
 CONNECTING_MAX = 8  # At once. ngircd loses connections when more than ten are waiting.
@@ -44,13 +46,17 @@ class Stage:
             await asyncio.gather(*(p.connect(self._port) for p in people[at : at + CONNECTING_MAX]))
         return people
 
-    async def start_bot(self, channels):
+    async def start_bot(self, channels, accounts=None):
         """Return the seconds until the bot is in each channel and answers promptly.
 
-        `channels` maps each name to somebody who is there.
+        `channels` maps each name to somebody who is there. `accounts` maps the names of
+        Mediabot's accounts to their levels.
         """
         home = Path(self._cleanup.enter_context(tempfile.TemporaryDirectory(prefix="mediabot-")))
         config = self.bot.configure(home, self._port, list(channels))
+        for name, level in (accounts or {}).items():
+            options = ["--level", level, "--password-stdin", "--conf", config]
+            await asyncio.to_thread(mediabot, "user", "add", name, *options, stdin=PASSWORD)
         tree = ProcessTree(self.bot.argv(config), self.bot.cwd(home), home)
         self._cleanup.callback(tree.reap, 0)
         start, people = now(), channels.values()

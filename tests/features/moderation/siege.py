@@ -3,7 +3,7 @@
 import random
 import string
 
-from tests.support.fake_server import source
+from mediabot.testing.fake_server import source
 
 ADVERT = "Get rich this week with coins from wallet.example"
 REGULARS = [f"owl{number}" for number in range(5)]
@@ -35,7 +35,9 @@ class Siege:
         return " ".join("".join(self.random.choices(letters, k=6)) for _ in range(count))
 
     def join(self, *nicks):
-        let_in = [nick for nick in nicks if not (set(self.modes) & set("iRr") or self.is_banned(nick))]
+        let_in = [
+            nick for nick in nicks if not (set(self.modes) & set("iRr") or self.is_banned(nick))
+        ]
         self.lab.hear(*(f":{source(n)} JOIN #lab" for n in let_in if not self.is_inside(n)))
 
     def say(self, nick, text):

@@ -115,3 +115,10 @@ def test_mode_sets_and_shows(lab):
 def test_mode_refuses_what_it_does_not_understand(lab, modes):
     assert lab.do(f"!mode {modes}") == []
     assert lab.told
+
+
+def test_modes_that_a_server_repeats_after_a_netsplit_still_come_off(siege):
+    do(siege, "!lockdown 1m")
+    siege.lab.hear(":leaf.irc.test MODE #lab +imv owl0")
+    siege.lab.advance(60)
+    assert (siege.modes, siege.status("owl0")) == ("", "")

@@ -1,7 +1,7 @@
 import pytest
 
+from mediabot.testing.fake_server import source
 from tests.features.moderation.siege import REGULARS, hosts
-from tests.support.fake_server import source
 
 ROGUE = f":{source('ben')}"
 SERVICES = ":ChanServ!ChanServ@services."
@@ -140,3 +140,14 @@ def test_recover_with_nothing_to_undo_or_against_a_higher_rank(siege):
     for command, answer in [("!recover", "nothing to undo"), ("!recover ben", "not rank below")]:
         assert play(siege, f"PRIVMSG #lab :{command}", by=f":{source('ann')}") == []
         assert answer in siege.lab.told
+
+
+def test_undoing_does_not_make_a_lock_last_for_good(siege):
+    play(siege, "PRIVMSG #lab :!lockdown 1m", by=f":{source('ann')}")
+    play(siege, "MODE #lab -imo ann", seconds=120)
+    assert siege.modes == ""
+
+
+def test_a_ban_on_a_troll_that_catches_staff_by_accident(siege):
+    siege.lab.hear(":troll!t@dsl.ann.example JOIN #lab")
+    assert play(siege, "KICK #lab troll :out", "MODE #lab +b *!*@*ann.example") == []

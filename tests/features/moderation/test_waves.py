@@ -2,8 +2,8 @@ import pytest
 
 from mediabot.features.moderation.protect import rules
 from mediabot.features.moderation.protect.likeness import fingerprint
+from mediabot.testing.fake_server import source
 from tests.features.moderation.siege import ADVERT, REGULARS, hosts
-from tests.support.fake_server import source
 
 SERVERS = ["inspircd", "ngircd", "solanum", "unreal", "ergo", "ircu", "hybrid"]
 
@@ -237,3 +237,19 @@ def test_a_copy_is_known_through_disguises_and_other_text_is_not(siege):
         disguised = "".join(letters).replace("rich", "r í c h")
         assert fingerprint(f"{siege.words(2)} {disguised} {siege.words(2)}").reads_like(original)
         assert not fingerprint(siege.words()).reads_like(original)
+
+
+def test_spammers_who_joined_long_before_and_vary_every_word(siege):
+    siege.join(*hosts(30))
+    siege.lab.advance(3600)
+    assert siege.attack(hosts(30), siege.words, rounds=16, gap=2.5) <= 160
+    siege.attack(hosts(30), siege.words, rounds=100, gap=2.5)
+    assert siege.attack(hosts(30), siege.words, gap=2.5) == 0
+    assert all(map(siege.is_inside, REGULARS))
+
+
+def test_a_newcomers_paste_after_a_wave_earns_only_a_warning(siege):
+    siege.attack(hosts(30), rounds=1)
+    siege.lab.advance(60)
+    siege.attack(["zoe"], siege.words, rounds=12, gap=0.1)
+    assert siege.is_inside("zoe")

@@ -1,6 +1,6 @@
 """Answers a wave: locks the channel no harder than it must, clears it, and tells the staff.
 
-Closing the door is enough while the strangers inside can be banned in a line or two. Only when
+Closing the door is enough while the strangers inside can be banned in a few lines. Only when
 there are more of them is the channel muted too, with voice for the people who belong there.
 """
 
@@ -17,8 +17,8 @@ from .roster import Member, Roster
 from .rules import ARRIVALS, CHURN, LOCK_SECONDS, Limits
 from .waves import Wave
 
-UNMUTED_MAX = 12  # Suspects inside, beyond which the channel is muted whatever the server.
-UNMUTED_LINES = 2  # Or as many as so many lines of bans can silence.
+UNMUTED_MAX = 15  # Suspects inside, beyond which the channel is muted whatever the server.
+UNMUTED_LINES = 3  # Or as many as so many lines of bans can silence.
 COMPANION_SECONDS = 5  # Whoever came so shortly before an offender may be one.
 RETURN_SECONDS = 900  # A wave so soon after a lock doubles the next one.
 LOCK_MAX_SECONDS = 1800  # The doubling stops here.
@@ -60,8 +60,8 @@ class Defence:
             self._lock(wave, offenders, may_ban=action != "lock")
         if action != "lock":
             self._clear(offenders, why, ban=action == "ban", urgent=is_first)
-        if is_first and self.lock.is_on and self._locks_in_a_row > 1:
-            self._clear(self._suspects(), why, ban=False, urgent=False)
+        if is_first and self.lock.is_on and self._locks_in_a_row > 1:  # A lock was not enough.
+            self._clear([*offenders, *self._suspects()], why, ban=False, urgent=False)
         return True
 
     def admit(self, user: User, member: Member) -> None:
@@ -79,8 +79,9 @@ class Defence:
     def _lock(self, wave: Wave, offenders: Sequence[User], *, may_ban: bool) -> None:
         now, is_first = self._now(), not self.lock.is_on
         members = [self._roster.member(user) for user in offenders]
-        for member in members if wave.rule not in {ARRIVALS, CHURN} else ():
-            member.caught_at = now
+        is_talk = wave.rule not in {ARRIVALS, CHURN}
+        for user in offenders if is_talk else ():
+            self._catch(user)
         if is_first:
             is_back = now - self._ended_at < RETURN_SECONDS
             self._locks_in_a_row = self._locks_in_a_row + 1 if is_back else 1
@@ -96,7 +97,6 @@ class Defence:
         got_through = max(arrivals, default=-math.inf) > self._locked_at + DOOR_SECONDS
         everybody = got_through or any(user.account for user in offenders)
         self.lock.close_door(to_everybody=everybody)
-        is_talk = wave.rule not in {ARRIVALS, CHURN}
         if is_talk and not self.lock.is_muted and not (may_ban and self._bans_suffice(offenders)):
             self.lock.mute(self.speakers(self._began_at), everybody=everybody)
         if is_first:
@@ -125,13 +125,17 @@ class Defence:
             if user in self._removing:
                 continue
             self._removing.add(user)
-            self._roster.member(user).caught_at = self._now()
+            self._catch(user)
             mask = targets.mask_of(isupport, user.source)
             is_banned = ban and sanctions.ban(room, user, mask, why, urgent=urgent)
             self.lock.wait_for(sanctions.kick(room, user, reason))
             done.setdefault("ban" if is_banned else "kick", []).append(user)
         for action, people in done.items():
             report(room, action, people, why)
+
+    def _catch(self, user: User) -> None:
+        self._roster.member(user).caught_at = self._now()
+        self.lock.devoice(user)
 
     def _suspects(self) -> list[User]:
         """Return the newcomers who came with the wave."""

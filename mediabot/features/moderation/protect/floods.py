@@ -1,16 +1,15 @@
 """One person's floods. By default the first earns a warning, the next a kick, the next a ban."""
 
-from collections import deque
 from collections.abc import Hashable
 
-from mediabot.plugin import Recent, Room, Text, User, span, strip_formatting
+from mediabot.plugin import Recent, Room, Text, User, Window, span, strip_formatting
 
 from .. import targets
 from ..ranks import has_ops
 from . import sanctions
 from .reports import notify, report
 from .roster import TRACKED_MAX, Member, is_staff
-from .rules import BAN_MINUTES, LINES, PASTE_LINES, REPEATS, Limits, Rule
+from .rules import BAN_MINUTES, LINES, PASTE_LINES, Limits, Rule
 
 CALM_SECONDS = 1800  # So long without a flood clears the strikes.
 KICK_SECONDS = 15  # Lines that were already on their way during a kick earn nothing more.
@@ -48,15 +47,15 @@ class Floods:
         self._limits = limits
         self._bot = room.network.bot
         self._now = self._bot.loop.clock.monotonic
-        self._counts: Recent[Hashable, deque[float]] = Recent(TRACKED_MAX)
+        self._counts: Recent[Hashable, Window] = Recent(TRACKED_MAX)
         self._offenders: Recent[str, _Offender] = Recent(TRACKED_MAX)  # By folded mask.
 
     def overflows(self, rule: Rule, key: Hashable, factor: int) -> bool:
         """Count one event. After a flood, the count starts afresh."""
         now, (most, action) = self._now(), self._limits[rule]
-        times = self._counts[rule, key] = self._counts.get((rule, key)) or deque()
-        times.append(now)
-        if len(times) <= most * factor or now - times.popleft() >= rule.seconds:
+        times = self._counts[rule, key] = self._counts.get((rule, key)) or Window()
+        times.add(now, most * factor + 1)
+        if times.within(now, rule.seconds) <= most * factor:
             return False
         times.clear()
         return action != "off"
@@ -83,7 +82,7 @@ class Floods:
             offender.being_kicked = user if has_ops(self._room) else None
             self._remove(user, rule, mask if action == "ban" else "")
         else:
-            member.paste_left = self._limits[PASTE_LINES].most if rule in {LINES, REPEATS} else 0
+            member.paste_left = self._limits[PASTE_LINES].most if rule is LINES else 0
             self._warn(user, rule, action)
         return True
 

@@ -5,7 +5,7 @@ meanwhile, is theirs and is left alone. What it holds is stored, so it ends afte
 """
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import partial
 
 from mediabot.plugin import (
@@ -26,11 +26,13 @@ from .. import feature
 from ..moderator import Moderator
 from ..ranks import has_ops
 from . import lock_modes, queries
+from .journal import set_status
 from .queries import StoredLock
 from .reports import report
 
 VOICE_LINES_MAX = 10  # Of voices for one lock. In a large channel, the quietest go without.
 VOICES_MAX = 120
+URGENT_LINES = 2  # Of voices, that go ahead of everything automatic.
 RETRY_SECONDS = 10  # Between looks at a lock that has ended, and is not off yet.
 ATTEMPTS_MAX = 5  # To take its modes off. Then services are keeping them, and they stay.
 
@@ -66,8 +68,11 @@ class Lock:
     def is_muted(self) -> bool:
         return self.is_on and any(each.letter in lock_modes.MUTES for each in self._held)
 
+    def holds(self, change: ModeChange) -> bool:
+        return change in self._held
+
     def has_voiced(self, user: User) -> bool:
-        return ModeChange(True, "v", user.nick) in self._held
+        return self.holds(ModeChange(True, "v", user.nick))
 
     def begin(self, seconds: float) -> None:
         """Start a lock with no modes yet, or give the present one a new end."""
@@ -88,9 +93,15 @@ class Lock:
             for change in own_way_in:
                 self._hold(change)
 
-    def mute(self, speakers: Iterable[User], *, everybody: bool) -> None:
-        if self._hold(lock_modes.mute(self._room.network, everybody=everybody)):
+    def mute(self, speakers: Sequence[User], *, everybody: bool) -> None:
+        change = lock_modes.mute(self._room.network, everybody=everybody)
+        if self._hold(change):
             self.voice(speakers)
+
+    def devoice(self, user: User) -> None:
+        if self.has_voiced(user):
+            self._drop(ModeChange(True, "v", user.nick))
+            set_status(self._room, user, "v", False)
 
     def voice(self, users: Iterable[User]) -> None:
         channel, per_line = self._room.channel, self._room.network.state.isupport.modes_per_line
@@ -100,7 +111,9 @@ class Lock:
             if channel is None or given >= min(VOICES_MAX, VOICE_LINES_MAX * per_line):
                 return
             if not channel.members.get(user) and not (needs_account and user.account):
-                given += self._hold(ModeChange(True, "v", user.nick), urgent=given < per_line)
+                given += self._hold(
+                    ModeChange(True, "v", user.nick), urgent=given < URGENT_LINES * per_line
+                )
 
     def wait_for(self, kick: Request) -> None:
         """Stay locked until the offenders are out."""
@@ -146,9 +159,11 @@ class Lock:
     def modes_changed(self, event: events.ModesChanged) -> None:
         state = self._room.network.state
         for change in event.changes:
+            if change.adding and (event.by is state.me or not event.by.host):
+                continue  # After a netsplit, a server repeats what the channel had.
             if event.by is not state.me and not change.argument:
                 self.cede(change.letter)
-            elif event.by is not state.me or not change.adding:
+            else:
                 self._drop(change._replace(adding=True))
         if any(each.adding and state.user(each.argument) is state.me for each in event.changes):
             self.review()

@@ -6,9 +6,8 @@ A record belongs to a `user@host`, so a new nick or connection does not shed it.
 """
 
 import math
-from collections import deque
 
-from mediabot.plugin import Recent, Room, User, day_of, split_source
+from mediabot.plugin import Recent, Room, User, Window, day_of, split_source
 
 from ..ranks import is_operator, rank_of
 from . import lock, queries
@@ -50,9 +49,9 @@ class Member:
         self.caught_at = self.has_flooded_at = -math.inf  # In a wave; and alone.
         self.judged_until = -math.inf
         self.is_regular = self.is_vouched_for = self.split_off = False
-        self.lines: deque[float] = deque()
+        self.lines = Window()
         self.last_line = 0  # A hash: no text is kept.
-        self.repeats: list[float] = []
+        self.repeats = Window()
         self.line_count = self.matches = self.paste_left = 0
 
 
@@ -114,7 +113,8 @@ class Roster:
             return True
         channel = self._room.channel
         has_voice = channel is not None and "v" in channel.members.get(user, "")
-        if has_voice and not lock.of(self._room).has_voiced(user):
+        is_for_all = self._room.flags.get("AutoVoice")
+        if has_voice and not is_for_all and not lock.of(self._room).has_voiced(user):
             # Some channels voice all who come, so a newcomer's voice alone proves nothing.
             return member.is_vouched_for or not self.is_new(member)
         lines, seconds = TALK

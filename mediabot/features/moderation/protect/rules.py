@@ -53,7 +53,7 @@ HIGHLIGHTS = Rule("highlights", Text("mass highlight"), settings.MAX_HIGHLIGHTS,
 
 COPIES = Rule("copies", Text("the same text from several strangers"), 2, 30, AGAINST_WAVE)
 FLOODERS = Rule("flooders", Text("several strangers flooding at once"), 2, 30, AGAINST_WAVE)
-CHATTER = Rule("chatter", Text("many newcomers talking fast"), 4, 20, AGAINST_WAVE, "lock")
+CHATTER = Rule("chatter", Text("many strangers talking fast"), 4, 20, AGAINST_WAVE, "lock")
 VOLUME = Rule("volume", Text("a flood of lines from strangers"), 40, 5, AGAINST_WAVE, "lock")
 ARRIVALS = Rule("arrivals", Text("a flood of joins"), 60, 10, AGAINST_WAVE, "lock")
 CHURN = Rule("churn", Text("a flood of parts or nick changes"), 10, 10, AGAINST_WAVE, "lock")

@@ -62,7 +62,9 @@ class Watch:
         pause, member.last_line_at = now - member.last_line_at, now
         if member.paste_left:
             member.paste_left = member.paste_left - 1 if pause < PASTE_GAP_SECONDS else 0
-        rule = None if member.paste_left else self._broken_rule(now, user, member, text)
+        factor = self._factor(member)
+        rule = None if member.paste_left else self._count_line(now, member, text, factor)
+        rule = rule or self._count_nicks(member, text, factor)
         if not member.is_regular and self._defend(self.waves.hear(now, user, member, text)):
             return True
         if rule is None:
@@ -115,27 +117,25 @@ class Watch:
                     key = ("vouched for", self._room.id)
                     member.is_vouched_for = network.bot.limits.take(key, *VOUCHED)
 
-    def _broken_rule(self, now: float, user: User, member: Member, text: str) -> Rule | None:
+    def _count_line(self, now: float, member: Member, text: str, factor: int) -> Rule | None:
         limits, lines, repeats = self._limits, member.lines, member.repeats
-        factor = limits[REGULAR_FACTOR].most if member.is_regular else 1
         line = hash(text.lower().strip())
         if line != member.last_line or not text:
             member.last_line = line
-            repeats.clear()
-        repeats.append(now)
-        lines.append(now)
-        most, action = limits[REPEATS]
-        is_over = len(repeats) > most * factor and now - repeats.pop(0) < REPEATS.seconds
-        if is_over and action != "off":
-            return REPEATS
+            repeats[:] = [now]
+        else:
+            most, action = limits[REPEATS]
+            repeats.add(now, most * factor + 1)
+            if action != "off" and repeats.within(now, REPEATS.seconds) > most * factor:
+                return REPEATS
         most, action = limits[LINES]
-        most *= factor
-        if len(lines) > most:
-            if now - lines[-most - 1] < LINES.seconds and action != "off":
-                return LINES
-            if len(lines) > FAST_TALK[0]:
-                lines.popleft()
-        most, action = limits[HIGHLIGHTS]
+        lines.add(now, most * factor + FAST_TALK[0])
+        if action != "off" and lines.within(now, LINES.seconds) > most * factor:
+            return LINES
+        return None
+
+    def _count_nicks(self, member: Member, text: str, factor: int) -> Rule | None:
+        most, action = self._limits[HIGHLIGHTS]
         most *= factor
         if len(text) <= most * SHORTEST_HIGHLIGHT or action == "off":
             return None
@@ -147,8 +147,10 @@ class Watch:
         return self._limits[REGULAR_FACTOR].most if member.is_regular else 1
 
     def _punish(self, user: User, member: Member, rule: Rule) -> bool:
-        if not member.is_regular and self._defend(self.waves.flooded(self._now(), user, member)):
-            return True
+        if not member.is_regular:
+            is_locked = self.defence.lock.is_on
+            if self._defend(self.waves.flooded(self._now(), user, member, is_locked=is_locked)):
+                return True
         return self._floods.strike(user, member, rule)
 
     def _defend(self, wave: Wave | None) -> bool:

@@ -17,7 +17,7 @@ from .roster import Member, Roster
 from .rules import ARRIVALS, CHATTER, CHURN, COPIES, FLOODERS, VOLUME, Limits, Rule
 
 RECENT_LINES_MAX = 40  # Strangers' lines that a new one is compared with.
-COMPARED_LINES = 10  # Outside a wave, only so many first lines of each stranger are.
+COMPARED_LINES = 10  # Outside a wave, only newcomers' lines are, and so many of anybody else's.
 SIGNS_MAX = 1000  # For one rule. The oldest goes.
 SAMPLES_MAX = 8  # Lines by which a wave is known again.
 MEMORY_SECONDS = 600  # For a wave's text, and for newcomers' adverts, which may come slowly.
@@ -53,23 +53,23 @@ class Waves:
         self._has_sleepers = False  # Whether those who joined long before are part of the wave.
 
     def hear(self, now: float, user: User, member: Member, text: str) -> Wave | None:
+        is_unproven = member.line_count <= COMPARED_LINES or self._roster.is_caught(member)
+        if not (is_unproven or now < self.is_on_until or self._roster.is_new(member)):
+            return None
         sign = self._sign(now, user, member)
-        is_fresh = member.line_count <= COMPARED_LINES or now < self.is_on_until
-        if is_fresh and (wave := self._copies(sign, fingerprint(text))):
+        if wave := self._copies(sign, fingerprint(text)):
             return wave
+        if not (is_unproven or sign.is_new):
+            return None
         lines, seconds = FAST_TALK
-        is_fast = (
-            sign.is_new and len(member.lines) >= lines and now - member.lines[-lines] < seconds
-        )
+        is_fast = member.lines.within(now, seconds) >= lines
         if is_fast and (wave := self._count(CHATTER, sign, once_each=True)):
             return wave
-        if (is_fresh or sign.is_new) and len(text) >= GREETING_LETTERS:
-            return self._count(VOLUME, sign)
-        return None
+        return self._count(VOLUME, sign) if len(text) >= GREETING_LETTERS else None
 
-    def flooded(self, now: float, user: User, member: Member) -> Wave | None:
+    def flooded(self, now: float, user: User, member: Member, *, is_locked: bool) -> Wave | None:
         sign = self._sign(now, user, member)
-        if sign.is_new and now < self.is_on_until and self._limits[FLOODERS].action != "off":
+        if is_locked and sign.is_new and self._limits[FLOODERS].action != "off":
             return Wave(FLOODERS, [user])
         return self._count(FLOODERS, sign, once_each=True)
 
@@ -78,17 +78,14 @@ class Waves:
         return self._count(ARRIVALS, sign) if sign.is_new else None
 
     def left(self, now: float, user: User, member: Member) -> Wave | None:
-        is_brief = (
-            now - member.arrived_at < BRIEF_STAY_SECONDS
-            or now - member.left_at < BRIEF_STAY_SECONDS
-        )
+        is_brief = now - max(member.arrived_at, member.left_at) < BRIEF_STAY_SECONDS
         return self._count(CHURN, _Sign(now, user, member, True)) if is_brief else None
 
     def renamed(self, now: float, user: User, member: Member) -> Wave | None:
         return self._count(CHURN, self._sign(now, user, member))
 
     def _sign(self, now: float, user: User, member: Member) -> _Sign:
-        is_new = self._roster.is_new(member)
+        is_new = self._roster.is_new(member) or self._roster.is_caught(member)
         return _Sign(now, user, member, is_new, 1 if is_new else HALF)
 
     def _count(self, rule: Rule, sign: _Sign, *, once_each: bool = False) -> Wave | None:
@@ -116,6 +113,7 @@ class Waves:
         self._lines.append((sign, line))
         wave = self._verdict(COPIES, list(self._copies_of(sign.at, line)))
         if wave:
+            self.is_on_until = sign.at + MEMORY_SECONDS
             self._samples.append(line)
             self._lines.clear()
         return wave
@@ -141,8 +139,7 @@ class Waves:
         if len({sign.member for sign in signs}) <= several:  # One person's flood is no wave.
             return None
         has_sleepers = len({sign.member for sign in signs if not sign.is_new}) > several
-        self._has_sleepers |= has_sleepers
-        self.is_on_until = signs[-1].at + MEMORY_SECONDS
+        self._has_sleepers |= has_sleepers and rule is COPIES
         guilty = (sign.user for sign in signs if sign.is_new or has_sleepers)
         return Wave(rule, list(dict.fromkeys(guilty)))
 

@@ -23,10 +23,11 @@ from mediabot.plugin import (
 from .personal import TABLES
 
 if TYPE_CHECKING:
-    from . import commands, dates, schedule, staff
+    from . import commands, dates, leaving, schedule, staff
 else:
     commands = LazyModule(".commands", __package__)
     dates = LazyModule(".dates", __package__)
+    leaving = LazyModule(".leaving", __package__)
     schedule = LazyModule(".schedule", __package__)
     staff = LazyModule(".staff", __package__)
 
@@ -46,7 +47,8 @@ _WHEN_AND_TEXT = Phrase("[when] <text>", max_bytes=TEXT_MAX_BYTES)
 
 
 async def _load(bot: Bot) -> None:
-    parts = ("zones", "when", "dates", "recipients", "schedule", "commands", "staff")
+    times = (f"times.{part}" for part in ("pieces", "zone_names", "moments", "phrases"))
+    parts = ("zones", *times, "dates", "recipients", "schedule", "leaving", "commands", "staff")
     await import_in_turns(bot.loop, "zoneinfo", *(f"{__name__}.{part}" for part in parts))
 
 
@@ -57,25 +59,25 @@ async def _load(bot: Bot) -> None:
         "account, and waits for its login. ! makes it urgent."
     ),
     example="tell ben the build is fixed",
-    args=[_MARK, Word("nick"), _WHEN_AND_TEXT],
+    args=[_MARK, Word("nick[,nick]"), _TEXT],
 )
 async def tell(call: Call, mark: str | None, nick: str, text: str) -> None:
     await _load(call.bot)
-    await commands.tell(call, mark, nick, text)
+    await leaving.tell(call, mark, nick, text)
 
 
 @feature.command(
     "remind",
     Text(
         "Remind `me` or a nick, in your time zone (see `date set`). When: in 2h30m, at 18:00, "
-        "tomorrow 9:00, friday 6pm, 2030-01-15 18:00."
+        "tomorrow morning, March 19 4pm EDT, every friday 6pm."
     ),
     example="remind me in 20m the tea is ready",
     args=[_MARK, Word("nick|me"), _WHEN_AND_TEXT],
 )
 async def remind(call: Call, mark: str | None, nick: str, text: str) -> None:
     await _load(call.bot)
-    await commands.remind(call, mark, nick, text)
+    await leaving.remind(call, mark, nick, text)
 
 
 @feature.command(
@@ -86,7 +88,7 @@ async def remind(call: Call, mark: str | None, nick: str, text: str) -> None:
 )
 async def daily(call: Call, time: str, nick: str, text: str) -> None:
     await _load(call.bot)
-    await commands.daily(call, time, nick, text)
+    await leaving.repeat(call, None, time, nick, text)
 
 
 @feature.command(
@@ -97,7 +99,7 @@ async def daily(call: Call, time: str, nick: str, text: str) -> None:
 )
 async def weekly(call: Call, day: str | None, time: str, nick: str, text: str) -> None:
     await _load(call.bot)
-    await commands.weekly(call, day, time, nick, text)
+    await leaving.repeat(call, day, time, nick, text)
 
 
 @feature.command("remind list", Text("List what you have left here."), aliases=["remindlist"])
@@ -179,7 +181,7 @@ async def clear_private(call: Call, sender: str) -> None:
     "remind snooze",
     Text("Put a reminder off; without an id, the last that you got."),
     example="remind snooze 1 10m",
-    args=[Phrase("[id] <delay>")],
+    args=[Phrase("[id] <when>", max_bytes=TEXT_MAX_BYTES)],
     aliases=["remindsnooze", "snooze"],
 )
 async def snooze(call: Call, text: str) -> None:

@@ -33,6 +33,7 @@ class Reminder(NamedTuple):
     target: Signature
     token: int = 0  # Drawn anew each time it is saved.
     sender_address: str = ""
+    rule: str = ""
 
     @property
     def is_plain(self) -> bool:
@@ -63,7 +64,7 @@ def save(db: Connection, reminder: Reminder) -> Reminder:
 
 def insert(db: Connection, reminder: Reminder) -> Reminder:
     new = reminder._replace(token=db.execute("SELECT random()").fetchone()[0])
-    values = (new.id or None, *new[1:12], *new.sender, *new.target, new.token, new.sender_address)
+    values = (new.id or None, *new[1:12], *new.sender, *new.target, *new[14:])
     added = db.execute(f"INSERT INTO reminder VALUES ({','.join('?' * len(values))})", values)
     return new._replace(id=added.lastrowid or 0)
 

@@ -12,6 +12,7 @@ from typing import Concatenate, ParamSpec
 from mediabot.plugin import (
     DAY_SECONDS,
     Bot,
+    Call,
     Person,
     Promise,
     Recent,
@@ -22,9 +23,10 @@ from mediabot.plugin import (
     expiry,
 )
 
-from . import feature, queries, when, zones
+from . import feature, queries, zones
 from .queries import Reminder
 from .recipients import Recipients
+from .times.repeats import Repeat
 
 P = ParamSpec("P")
 
@@ -143,9 +145,8 @@ class Schedule:
         """A repeating one may have been set to its next time by a clock that was far ahead."""
         now = self._bot.now()
         for each in list(self._coming.values()):
-            longest_wait = (2 if each.weekday is None else 8) * DAY_SECONDS
-            is_far = not each.is_delay and each.due_at > now + longest_wait
-            if is_far and (due_at := _next_time(each, now)):
+            due_at = None if each.is_delay else _next_time(each, now)
+            if due_at and each.due_at > (_next_time(each, due_at) or due_at):
                 self._repeat(each, due_at)
                 self._record(queries.postpone, each, due_at)
 
@@ -171,10 +172,15 @@ class Schedule:
             await self.cancel(stale)
 
 
+async def open_schedule(call: Call) -> Schedule:
+    return await call.bot.service(Schedule).opened()
+
+
 def _next_time(reminder: Reminder, after: float) -> float | None:
     if reminder.minute is None:
         return None
-    return when.next_time(after, zones.stored(reminder.zone), reminder.minute, reminder.weekday)
+    repeat = Repeat.from_columns(reminder.minute, reminder.weekday, reminder.rule)
+    return repeat.next_after(after, zones.stored(reminder.zone))
 
 
 def _strike_off(reminder: Reminder, db: Connection, at: float) -> None:

@@ -4,14 +4,14 @@ import contextlib
 import os
 import re
 import zoneinfo
-from datetime import UTC, datetime, timedelta, timezone, tzinfo
+from datetime import UTC, date, datetime, timedelta, timezone, tzinfo
 
 from mediabot.plugin import Bot, Series, Text, fold_accents
 
 DAYS_EN = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 DAYS_FR = ("lundi", "mardi", "mercredi", "jeudi", "vendredi", "samedi", "dimanche")
 
-_SHORT_DAYS = (
+SHORT_DAYS = (
     Text("Mon"),
     Text("Tue"),
     Text("Wed"),
@@ -49,7 +49,11 @@ def spelt_out(name: str) -> tzinfo | None:
 
 def describe(at: float, zone: tzinfo) -> Text:
     local = datetime.fromtimestamp(at, zone)
-    return Series([_SHORT_DAYS[local.weekday()], f"{local:%Y-%m-%d %H:%M} {zone}"])
+    return Series([SHORT_DAYS[local.weekday()], f"{local:%Y-%m-%d %H:%M} {zone}"])
+
+
+def describe_day(day: date) -> Text:
+    return Series([SHORT_DAYS[day.weekday()], str(day)])
 
 
 def simplify(name: str) -> str:

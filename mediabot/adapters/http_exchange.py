@@ -1,7 +1,8 @@
 """One blocking HTTP exchange on `urllib`, with its redirects.
 
 The address that is checked is the address connected to. No proxy is used, no credential
-follows a redirect, and no error repeats a URL or a header, which may hold a key.
+follows a redirect, and no error repeats a URL or a header, which may hold a key. A cookie that a
+redirect sets lasts for that exchange only.
 """
 
 import contextlib
@@ -16,13 +17,16 @@ import urllib.error
 import urllib.request
 import zlib
 from collections.abc import Callable, Iterator, Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from urllib.parse import quote, urljoin, urlsplit, urlunsplit
 
 from mediabot import __version__
 from mediabot.adapters import tls
 from mediabot.runtime.errors import Unavailable
 from mediabot.runtime.ports import Request, Response, Tls
+
+if TYPE_CHECKING:
+    from http.cookiejar import CookieJar
 
 USER_AGENT = f"Mediabot/{__version__} (IRC bot)"
 URL_MAX_CHARS = 8192
@@ -86,6 +90,7 @@ class Exchange(urllib.request.AbstractHTTPHandler):
         self._resolver = resolver
         self._lock = threading.Lock()
         self._aborted = False
+        self._cookies: CookieJar | None = None
         self._handle: socket.socket | None = None
 
     def run(self) -> Response:
@@ -122,19 +127,31 @@ class Exchange(urllib.request.AbstractHTTPHandler):
         )
         outgoing.timeout = self._request.seconds
         try:
+            if self._cookies:
+                self._cookies.add_cookie_header(outgoing)
             with self.do_open(functools.partial(self._connection, outgoing.type), outgoing) as got:
                 received = {name.lower(): value for name, value in got.headers.items()}
-                body = b"" if self._follows(got.status, received) else self._read(got)
-                return Response(got.status, received, body, url)
+                if self._follows(got.status, received):
+                    self._keep_cookies(got, outgoing)
+                    return Response(got.status, received, b"", url)
+                return Response(got.status, received, self._read(got), url)
         except (OSError, http.client.HTTPException, ValueError, zlib.error) as error:
             cause = error.reason if isinstance(error, urllib.error.URLError) else error
             raise _explain(cause) from error
         finally:
             self._hold(None)
 
+    def _keep_cookies(self, got: http.client.HTTPResponse, asked: urllib.request.Request) -> None:
+        if "Set-Cookie" in got.headers:
+            from http.cookiejar import CookieJar  # Few exchanges need it.
+
+            self._cookies = self._cookies or CookieJar()
+            self._cookies.extract_cookies(got, asked)
+
     def _read(self, response: http.client.HTTPResponse) -> bytes:
         request, most = self._request, self._request.max_bytes
-        if request.body_types and response.headers.get_content_type() not in request.body_types:
+        kind = response.headers.get("Content-Type", "") and response.headers.get_content_type()
+        if request.body_types and kind not in request.body_types:
             return b""
         too_large = Unavailable("too_large", f"the answer is over {most} bytes")
         if (response.length or 0) > most and not request.truncate:

@@ -2,6 +2,7 @@
 
 import argparse
 import atexit
+import contextlib
 import importlib
 import os
 import sys
@@ -16,6 +17,7 @@ from mediabot.runtime.errors import Refusal, Unavailable
 DEFAULT_CONF = "mediabot.conf"
 EXIT_FAILED = 1
 EXIT_BAD_SETUP = 78  # EX_CONFIG: starting again would not help.
+EXIT_BROKEN_PIPE = 141  # As a shell reports a program that SIGPIPE has ended.
 EXIT_INTERRUPTED = 130  # As a shell reports Ctrl-C.
 
 # By name: the module, which is imported only when it is the one asked for, and its purpose.
@@ -56,13 +58,16 @@ def run_process() -> None:
     @atexit.register  # The first to register is the last to run.
     def end() -> None:
         for stream in filter(None, (sys.stdout, sys.stderr)):
-            stream.flush()
+            with contextlib.suppress(BrokenPipeError):
+                stream.flush()
         os._exit(status)
 
     try:
         status = main()
     except KeyboardInterrupt:
         status = EXIT_INTERRUPTED
+    except BrokenPipeError:  # The reader has had enough, as `head` does.
+        status = EXIT_BROKEN_PIPE
     except SystemExit:  # From `argparse`: it has its own status, and no thread has started.
         atexit.unregister(end)
         raise

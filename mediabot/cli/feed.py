@@ -10,9 +10,17 @@ from mediabot.runtime.ports import World
 from mediabot.services.markup import fetch
 from mediabot.services.markup.runner import Contents, parse_feed
 
+_ADVICE = {
+    "private_address": "; list it in [fetch] ALLOW_HOSTS",
+    "wrong_encoding": "; name the right one, as in --encoding latin-1",
+}
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("source", metavar="FILE_OR_URL")
+    parser.add_argument(
+        "--encoding", default="", help="for a feed that declares none, or a wrong one"
+    )
     parser.add_argument("--json", action="store_true", help="print one JSON object")
 
 
@@ -21,7 +29,7 @@ def run(options: argparse.Namespace) -> int:
     try:
         contents = reactor.run(_read(world, options))
     except Unavailable as error:
-        advice = "; list it in [fetch] ALLOW_HOSTS" if error.reason == "private_address" else ""
+        advice = _ADVICE.get(error.reason, "")
         raise Unavailable(error.reason, f"cannot read the feed: {error}{advice}") from error
     if options.json:
         items = [{"id": item.id, "title": item.title, "link": item.link} for item in contents.items]
@@ -35,8 +43,8 @@ def run(options: argparse.Namespace) -> int:
 
 async def _read(world: World, options: argparse.Namespace) -> Contents:
     if "://" in options.source:
-        response = await fetch.get_feed(world, load_or_defaults(options.conf), options.source)
-        return await fetch.read_feed(world, response)
+        config = load_or_defaults(options.conf)
+        return (await fetch.find_feed(world, config, options.source, options.encoding))[1]
     try:
         with open(options.source, "rb") as file:
             body = file.read(fetch.FEED_MAX_BYTES + 1)
@@ -44,4 +52,4 @@ async def _read(world: World, options: argparse.Namespace) -> Contents:
         raise Unavailable("no_file", f"{options.source}: {error.strerror}") from error
     if len(body) > fetch.FEED_MAX_BYTES:
         raise Unavailable("too_large", f"it is over {fetch.FEED_MAX_BYTES} bytes")
-    return await parse_feed(world.processes, body)
+    return await parse_feed(world.processes, body, encoding=options.encoding)

@@ -27,14 +27,18 @@ _ONE_TO_NINETEEN = (
     "ten|dix,eleven|onze,twelve|douze,thirteen|treize,fourteen|quatorze,fifteen|quinze,"
     "sixteen|seize,seventeen|dix[- ]sept,eighteen|dix[- ]huit,nineteen|dix[- ]neuf"
 )
-_TENS = "twenty|vingt,thirty|trente,forty|quarante,fifty|cinquante,sixty|soixante,seventy,eighty"
+_TENS = (
+    "twenty|vingt,thirty|trente,forty|quarante,fifty|cinquante,sixty|soixante,seventy,eighty,ninety"
+)
 _VALUES = {
     **{names: value for value, names in enumerate(_ONE_TO_NINETEEN.split(","), 1)},
-    **{names: value * 10 for value, names in enumerate([*_TENS.split(","), "ninety"], 2)},
+    **{names: value * 10 for value, names in enumerate(_TENS.split(","), 2)},
 }
 _SMALL = "|".join(reversed(_ONE_TO_NINETEEN.split(",")))
 NUMBER_IN_WORDS = (
-    rf"(?:(?:{_TENS.replace(',', '|')}|ninety)(?:[- ](?:et[- ])?(?:{_SMALL}))?|{_SMALL})"
+    r"(?:(?:twen|thir|for|fif|six|seven|eigh|nine)ty(?:[- ](?:one|two|three|four|five|six|seven"
+    r"|eight|nine))?|(?:vingt|trente|quarante|cinquante|soixante)(?:[- ](?:et[- ]une?|deux|trois"
+    rf"|quatre|cinq|six|sept|huit|neuf))?|{_SMALL})"
 )
 _AMOUNTS = {
     "(?:a )?half(?:[- ]an?)?[- ]|(?:une? )?demie?[- ]|(?:une? )?(?:1/2|½) ?(?:an? )?": 0.5,
@@ -49,7 +53,10 @@ _PART = (
     rf"(?P<unit>{'|'.join(_UNITS.values())})(?:{WORD_END}|(?=[0-9]))"
 )
 _FRACTION = rf" (?:(and a half|et demie?)|and a quarter|et quart){WORD_END}"
-_BARE_MINUTES = rf"(?:(?<=h)|(?:(?<= h)|(?<=heure)|(?<=heures)) )([0-5][0-9]){WORD_END}"
+_BARE_MINUTES = (
+    r"(?:(?<=h)|(?<=hr)|(?:(?<= h)|(?<=heure)|(?<=heures)) )"
+    rf"([0-5][0-9]|(?=cinq|dix|qu|vingt|trente){NUMBER_IN_WORDS}){WORD_END}"
+)
 
 
 class Duration(NamedTuple):
@@ -95,7 +102,7 @@ def match_duration(folded: str, start: int) -> tuple[Duration, int] | None:
         else:
             seconds += amount * unit
     if last_unit == 3600 and (minutes := re.compile(_BARE_MINUTES).match(folded, end)):
-        seconds, end = seconds + int(minutes[1]) * 60, minutes.end()
+        seconds, end = seconds + number(minutes[1]) * 60, minutes.end()
     if end == start or folded[end : end + 1].isdigit():
         return None
     return Duration(int(months), round(seconds + months % 1 * MONTH_SECONDS)), end

@@ -240,6 +240,23 @@ def test_a_redirect_is_followed_without_credentials(client, status):
     assert [name for name in headers if name in arrived.headers] == ["Accept"]
 
 
+def test_a_cookie_follows_its_redirect_to_its_own_site_and_is_then_forgotten(client):
+    def handle(exchange):
+        if cookie := exchange.headers.get("Cookie"):
+            exchange.respond(cookie)
+        else:
+            exchange.respond(status=302, headers={"Location": "/in", "Set-Cookie": "seen=1"})
+
+    with WebServer(handle) as server:
+        assert client.get(server.url, redirects=1).body == b"seen=1"
+        assert client.get(server.url).status == 302
+    with answering("end") as end:
+        headers = {"Location": end.url.replace("127.0.0.1", "a.test"), "Set-Cookie": "seen=1"}
+        with WebServer(lambda exchange: exchange.respond(status=302, headers=headers)) as start:
+            assert client.get(start.url, redirects=1).body == b"end"
+    assert "Cookie" not in end.requests[0].headers
+
+
 def test_redirects_are_counted(client):
     with redirecting("../again") as server:
         assert client.failure(f"{server.url}/a/b", redirects=3).reason == "too_many_redirects"

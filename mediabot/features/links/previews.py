@@ -21,7 +21,6 @@ from mediabot.plugin import (
     shorten,
 )
 from mediabot.services.markup import fetch
-from mediabot.services.markup.runner import parse_title
 
 from . import URL_TITLE, YOUTUBE, feature, youtube
 from .urls import find_urls, host_of, video_id
@@ -98,14 +97,11 @@ class Previews:
             self._looking -= 1
 
     async def _describe_page(self, url: str, language: Language) -> str:
-        world = self._bot.world
-        response = await fetch.get_page(world, self._bot.config, url, language)
-        fetch.check_status(response)
-        content_type = response.headers.get("content-type", "")
-        kind = content_type.partition(";")[0].strip().lower()
-        if kind in fetch.PAGE_TYPES:
-            title = await parse_title(world.processes, response.body, content_type)
-        else:
+        response, title = await fetch.read_title(self._bot.world, self._bot.config, url, language)
+        if host_of(response.url).startswith("consent."):
+            return ""
+        if title is None:
+            kind = fetch.media_type(response)
             # The length of a compressed answer is not the size of the file.
             zipped = "content-encoding" in response.headers
             size = "" if zipped else _size(response.headers.get("content-length", ""), language)

@@ -6,8 +6,9 @@ words they are never shown.
 
 from mediabot.plugin import Call, Text, pack, shorten
 
-from .commands import LISTED_MAX_BYTES, cancel_these, open_schedule
+from .commands import LISTED_MAX_BYTES, cancel_these
 from .queries import Reminder
+from .schedule import open_schedule
 
 
 async def list_all(call: Call, sender: str | None) -> None:

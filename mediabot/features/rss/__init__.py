@@ -13,7 +13,6 @@ from mediabot.plugin import (
     Rest,
     Text,
     Where,
-    Word,
     channel_level,
     events,
     first_word,
@@ -21,7 +20,15 @@ from mediabot.plugin import (
     migrations_beside,
 )
 
-from .arguments import Name, Options, Url
+from .arguments import (
+    TEXT_MAX_BYTES,
+    TEXT_SETTINGS,
+    WORD_SETTINGS,
+    Name,
+    NameBeforeSetting,
+    Options,
+    Url,
+)
 from .personal import TABLES
 
 if TYPE_CHECKING:
@@ -53,7 +60,7 @@ async def resume(bot: Bot, _: events.Started) -> None:
 
 @feature.command(
     "rss",
-    Text("Follow RSS, RDF and Atom feeds."),
+    Text("Follow RSS, RDF, Atom and JSON feeds."),
     example="rss #lab list",
     args=[Rest("subcommand", optional=True).hiding(URL_SECRET)],
 )
@@ -87,7 +94,11 @@ async def info(call: Call, name: str) -> None:
     "rss add",
     Text("Follow a feed: every `interval` minutes, announce up to `max` new items."),
     example="rss add Debian News https://example.org/news.xml interval=60",
-    args=[Name(), Url(), Options(f"[interval={DEFAULT_MINUTES}] [max={DEFAULT_ITEMS}]")],
+    args=[
+        Name(),
+        Url(),
+        Options(f"[interval={DEFAULT_MINUTES}] [max={DEFAULT_ITEMS}] [encoding=NAME]"),
+    ],
     needs=MANAGER,
     where=Where.CHANNEL,
 )
@@ -110,9 +121,16 @@ async def delete(call: Call, name: str) -> None:
 
 @feature.command(
     "rss set",
-    Text("Change one of a feed's settings."),
+    Text(
+        "Change a feed's setting. A format is like [{feed}] {title} {link}. A filter is like "
+        "linux, bsd, -sponsored. `none` removes either."
+    ),
     example="rss set Debian News enabled off",
-    args=[Name(words_after=2), Choice("interval", "max", "enabled"), Word("value")],
+    args=[
+        NameBeforeSetting(),
+        Choice(*WORD_SETTINGS, *TEXT_SETTINGS),
+        Rest("value", max_bytes=TEXT_MAX_BYTES),
+    ],
     needs=MANAGER,
     where=Where.CHANNEL,
 )

@@ -54,7 +54,7 @@ class Announcer:
         if await bot.deliveries.send(
             promise,
             room,
-            lambda: [announcement(news.feed_name, news.title, news.link)],
+            lambda: [announcement(news, room.language)],
             guard=lambda: "feeds_changed" if changed.done else None,
             action=True,
         ):

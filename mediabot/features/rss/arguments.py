@@ -1,25 +1,41 @@
 """The arguments of `rss`. A feed's name may hold spaces, so it ends where the next one starts."""
 
+import codecs
 import re
 
-from mediabot.plugin import URL_SECRET, Call, Refusal, Text, UsageError, Word, kinds, plain
+from mediabot.plugin import (
+    URL_SECRET,
+    Call,
+    Refusal,
+    Text,
+    UsageError,
+    Word,
+    kinds,
+    one_line,
+    plain,
+)
 
 NAME_MAX_CHARS = 80
+TEXT_MAX_BYTES = 200  # Of a format or a filter.
+PLACEHOLDER = r"\{(\w*)\}"
+WORD_SETTINGS = ("interval", "max", "enabled", "encoding")
+TEXT_SETTINGS = ("format", "filter")
 
 _RANGES = {"interval": (5, 1440), "max": (1, 10), "gap": (5, 10080), "daily": (1, 24)}
 _OFF_AT_ZERO = ("gap", "daily")
 
 
 class Name(Word):
-    def __init__(self, words_after: int = 0) -> None:
+    def __init__(self) -> None:
         super().__init__("name")
-        self._words_after = words_after
 
     def split(self, text: str) -> tuple[str, str]:
         words = text.split()
-        urls = (place for place, word in enumerate(words) if "://" in word)
-        end = next(urls, max(0, len(words) - self._words_after))
+        end = self._end(words)
         return " ".join(words[:end]), " ".join(words[end:])
+
+    def _end(self, words: list[str]) -> int:
+        return next((place for place, word in enumerate(words) if "://" in word), len(words))
 
     def convert(self, call: Call, word: str) -> str:
         name = plain(word).strip('" ')
@@ -30,6 +46,19 @@ class Name(Word):
                 most=NAME_MAX_CHARS,
             )
         return name
+
+
+class NameBeforeSetting(Name):
+    def _end(self, words: list[str]) -> int:
+        lowered = [word.lower() for word in words]
+        if len(words) > 2 and lowered[-2] in WORD_SETTINGS:
+            return len(words) - 2
+        starts = (
+            place
+            for place, word in enumerate(lowered[1:-1], 1)
+            if word in TEXT_SETTINGS and lowered[place + 1] not in TEXT_SETTINGS
+        )
+        return next(starts, max(0, len(words) - 2))
 
 
 class Url(Word):
@@ -66,6 +95,36 @@ def read_options(text: str | None, *names: str) -> list[int | None]:
             raise UsageError
         values[name] = read_setting(name, value)
     return [values.get(name) for name in names]
+
+
+def split_encoding(options: str | None) -> tuple[str, str]:
+    """Return the value of `encoding=`, or "", and the other options."""
+    found = re.search(r"(?<!\S)encoding=(\S+)", options := options or "", re.IGNORECASE)
+    return (
+        (read_text("encoding", found[1]), options.replace(found[0], "")) if found else ("", options)
+    )
+
+
+def read_text(name: str, value: str) -> str:
+    """Check an encoding, a format or a filter. An empty result means that it is not set."""
+    value = one_line(value) if name == "format" else plain(value)
+    if plain(value).lower() in {"none", "default", "off"}:
+        return ""
+    if name == "encoding":
+        try:
+            b"test".decode(value, "replace")  # Some codecs are not for text.
+            return codecs.lookup(value).name
+        except (LookupError, ValueError):
+            raise Refusal("I know no such encoding. Try latin-1, cp1251 or shift_jis.") from None
+    if name == "format":
+        used = [each.lower() for each in re.findall(PLACEHOLDER, value)]
+        is_once = len(set(used)) == len(used)
+        if not (is_once and {"title", "link"} & {*used} and {*used} <= {"feed", "title", "link"}):
+            raise Refusal(
+                "A format has {title}, {link} or both, and may have {feed}. Each comes once."
+            )
+        return value[1:-1] if re.fullmatch('"[^"]*"', value) else value
+    return value
 
 
 def read_setting(name: str, value: str) -> int:

@@ -22,12 +22,13 @@ from . import (
     DEFAULT_MINUTES,
     MANAGER,
     feed_queue,
+    filters,
     polls,
     queries,
     wording,
 )
 from .announcer import Announcer
-from .arguments import read_options, read_setting
+from .arguments import TEXT_SETTINGS, read_options, read_setting, read_text, split_encoding
 from .poller import Poller
 
 READS_AT_ONCE = 4  # Feeds being fetched for commands. One more is refused.
@@ -55,14 +56,12 @@ class FeedService:
         self.poller.wake()
         self._announcer.wake(channel_id)
 
-    async def read(self, url: str) -> tuple[Contents, polls.Headers]:
-        world = self._bot.world
+    async def read(self, url: str, encoding: str = "") -> tuple[str, Contents, polls.Headers]:
         self._reads += 1
         try:
             if self._reads > READS_AT_ONCE:
                 raise Unavailable("busy")
-            response = await fetch.get_feed(world, self._bot.config, url)
-            return await fetch.read_feed(world, response), response.headers
+            return await fetch.find_feed(self._bot.world, self._bot.config, url, encoding)
         except Unavailable as error:
             why = wording.cause(error.reason)
             raise Refusal("I cannot read that feed: {cause}.", cause=why) from error
@@ -94,16 +93,18 @@ async def info(call: Call, name: str) -> None:
 
 
 async def add(call: Call, name: str, url: str, options: str | None) -> None:
+    encoding, options = split_encoding(options)
     every, up_to = read_options(options, "interval", "max")
     minutes, most = every or DEFAULT_MINUTES, up_to or DEFAULT_ITEMS
     room, now = call.room, call.bot.now
     await call.db.read(queries.check_addition, room.id, name, url)
-    contents, headers = await call.bot.service(FeedService).read(url)
+    url, contents, headers = await call.bot.service(FeedService).read(url, encoding)
     if call.lost_rights() or call.bot.room(room.id) is None:
         return
 
     def subscribe(db: Connection) -> None:
         feed_id = queries.add(db, room.id, name, url, minutes, most)
+        queries.update(db, feed_id, encoding=encoding)
         polls.record_success(db, feed_id, contents, headers, now())
 
     await call.db.write(subscribe)
@@ -126,7 +127,8 @@ async def delete(call: Call, name: str) -> None:
 
 
 async def set_(call: Call, name: str, setting: str, word: str) -> None:
-    value = read_setting(setting, word)
+    is_text = setting in {"encoding", *TEXT_SETTINGS}
+    value = read_text(setting, word) if is_text else read_setting(setting, word)
     feed = await call.db.write(polls.change_setting, call.room.id, name, setting, value)
     call.bot.service(FeedService).changed(feed.channel_id)
     now = wording.settings(feed)
@@ -145,23 +147,31 @@ async def limit(call: Call, options: str | None) -> None:
 
 
 async def probe(call: Call, url: str) -> None:
-    contents, _ = await call.bot.service(FeedService).read(url)
+    _, contents, _ = await call.bot.service(FeedService).read(url)
     await _show(call, contents.title or "RSS", contents.items[:1])
 
 
 async def show(call: Call, name: str) -> None:
     feed = await call.db.read(queries.named, call.room.id, name)
-    contents, _ = await call.bot.service(FeedService).read(feed.url)
-    await _show(call, feed.name, contents.newest_first()[: feed.max_items])
+    await _show(call, feed.name, (await _wanted_items(call, feed))[: feed.max_items])
 
 
 async def latest(call: Call, name: str) -> None:
     feed = await call.db.read(queries.named, call.room.id, name)
-    contents, _ = await call.bot.service(FeedService).read(feed.url)
-    dated = [item for item in contents.items if item.date is not None]
+    dated = [item for item in await _wanted_items(call, feed) if item.date is not None]
     if not dated:
         raise Refusal("No item of that feed has a date. Try `rss show`.")
     await _show(call, feed.name, [max(dated, key=lambda item: item.date or 0)])
+
+
+async def _wanted_items(call: Call, feed: queries.Feed) -> list[Item]:
+    _, contents, _ = await call.bot.service(FeedService).read(feed.url, feed.encoding)
+    wanted = [
+        each for each in contents.newest_first() if filters.admits(feed.word_filter, each.title)
+    ]
+    if contents.items and not wanted:
+        raise Refusal("No item of that feed passes its filter.")
+    return wanted
 
 
 async def _show(call: Call, name: str, items: Sequence[Item]) -> None:

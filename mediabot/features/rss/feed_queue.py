@@ -44,6 +44,8 @@ class News(NamedTuple):
     feed_name: str
     title: str
     link: str
+    format: str
+    more: int  # Items that were skipped. A feed's last waiting item mentions them.
 
 
 def pace(db: Connection, channel_id: int) -> Pace:
@@ -72,21 +74,30 @@ def add(db: Connection, channel_id: int, feed_id: int, items: Iterable[tuple[str
 
 
 def trim(db: Connection, channel_id: int) -> None:
-    """Keep each feed's newest items: its `max`, one under a limit, none while it is off."""
+    """Keep each feed's newest items: its `max`, one under a limit, none while it is off.
+
+    The others are counted as skipped.
+    """
     ranked = (
-        "SELECT feed_waiting.id, enabled * iif(?, 1, max_items) AS kept,"
+        "SELECT feed_waiting.id, feed_id, enabled * iif(?, 1, max_items) AS kept,"
         " row_number() OVER (PARTITION BY feed_id ORDER BY feed_waiting.id DESC) AS place"
         f" {_OF_CHANNEL}"
     )
-    query = f"DELETE FROM feed_waiting WHERE id IN (SELECT id FROM ({ranked}) WHERE place > kept)"
-    db.execute(query, (pace(db, channel_id).limited, channel_id))
+    query = f"SELECT id, feed_id FROM ({ranked}) WHERE place > kept"
+    for item_id, feed_id in db.execute(
+        query, (pace(db, channel_id).limited, channel_id)
+    ).fetchall():
+        db.execute("DELETE FROM feed_waiting WHERE id = ?", (item_id,))
+        db.execute("UPDATE feed SET skipped = skipped + enabled WHERE id = ?", (feed_id,))
 
 
 def upcoming(db: Connection, channel_id: int) -> tuple[Pace, News | None]:
     """Return the channel's limit, and the item whose turn it is."""
     limit = pace(db, channel_id)
     turn = f"feed_id <= {limit.last_feed_id}, feed_id" if limit.limited else "feed_waiting.id"
-    columns = "feed_waiting.id, token, channel_id, feed_id, name, feed_waiting.title, link"
+    columns = "feed_waiting.id, token, channel_id, feed_id, name, feed_waiting.title, link, format"
+    last = "SELECT max(id) FROM feed_waiting WHERE feed_id = feed.id"
+    columns += f", iif(feed_waiting.id = ({last}), skipped, 0)"
     query = f"SELECT {columns} {_OF_CHANNEL} ORDER BY {turn} LIMIT 1"
     row = db.execute(query, (channel_id,)).fetchone()
     return limit, News(*row) if row else None
@@ -95,6 +106,8 @@ def upcoming(db: Connection, channel_id: int) -> tuple[Pace, News | None]:
 def strike_off(news: News, db: Connection, at: float) -> None:
     """Remove an item that was announced. It spends a slot even if a newer one has replaced it."""
     db.execute("DELETE FROM feed_waiting WHERE id = ? AND token = ?", (news.id, news.token))
+    query = "UPDATE feed SET skipped = max(0, skipped - ?) WHERE id = ?"
+    db.execute(query, (news.more, news.feed_id))
     if pace(db, news.channel_id).limited:
         older = "SELECT id FROM feed_slot WHERE channel_id = ? ORDER BY id DESC LIMIT -1 OFFSET ?"
         db.execute(f"DELETE FROM feed_slot WHERE id IN ({older})", (news.channel_id, DAILY_MAX))

@@ -72,7 +72,7 @@ class Poller:
             conditions = (feed.etag, feed.last_modified)
             response = await fetch.get_feed(bot.world, bot.config, feed.url, *conditions)
             headers, unchanged = response.headers, response.status == 304 and any(conditions)
-            contents = None if unchanged else await self._parse(response)
+            contents = None if unchanged else await self._parse(response, feed.encoding)
         except Unavailable as error:
             bot.diagnose("rss", feed=feed_id, outcome=error.reason, failures=feed.failures + 1)
             await bot.db.write(polls.record_failure, feed_id, error.reason, headers, bot.now())
@@ -80,13 +80,13 @@ class Poller:
             if await bot.db.write(polls.record_success, feed_id, contents, headers, bot.now()):
                 self._on_news(feed.channel_id)
 
-    async def _parse(self, response: Response) -> Contents:
+    async def _parse(self, response: Response, encoding: str) -> Contents:
         """One at a time: several children at once would take the processors from the bot."""
         done: Future[None] = Future()
         before, self._last_parse = self._last_parse, done
         try:
             if before:
                 await before
-            return await fetch.read_feed(self._bot.world, response)
+            return await fetch.read_feed(self._bot.world, response, encoding)
         finally:
             done.succeed(None)

@@ -7,9 +7,10 @@ from collections.abc import Mapping
 from sqlite3 import Connection
 
 from mediabot.plugin import back_off
-from mediabot.services.markup.runner import Contents, Item
+from mediabot.services.links import without_tracking
+from mediabot.services.markup.runner import Contents
 
-from . import feed_queue, queries
+from . import feed_queue, filters, identity, queries
 from .queries import Feed
 
 BACK_OFF_MAX_SECONDS = 6 * 3600  # Or the feed's interval, if that is longer.
@@ -32,13 +33,16 @@ def record_success(
         return False
     etag, modified = _validator(headers, "etag"), _validator(headers, "last-modified")
     queries.update(db, feed_id, title=contents.title, etag=etag, last_modified=modified)
-    items = contents.newest_first()
-    names = [*map(_names, items), *([each] for each in contents.older_ids)]
-    are_new = queries.mark_seen(db, feed_id, names, now)
-    fresh = [item for item, is_new in zip(items, are_new, strict=False) if is_new]
-    news = [(item.title, item.link) for item in fresh if feed.primed and (item.title or item.link)]
+    fresh = identity.take_new(db, feed_id, contents, now)
+    news = [
+        (item.title, without_tracking(item.link))
+        for item in fresh
+        if feed.primed
+        and (item.title or item.link)
+        and filters.admits(feed.word_filter, item.title)
+    ]
     if news:
-        feed_queue.add(db, feed.channel_id, feed_id, reversed(news[: feed.max_items]))
+        feed_queue.add(db, feed.channel_id, feed_id, reversed(news))
     return bool(news)
 
 
@@ -53,24 +57,29 @@ def record_failure(db: Connection, feed_id: int, reason: str, headers: Headers, 
         queries.update(db, feed_id, failures=feed.failures + 1, error=reason)
 
 
-def change_setting(db: Connection, channel_id: int, name: str, setting: str, value: int) -> Feed:
+def change_setting(
+    db: Connection, channel_id: int, name: str, setting: str, value: int | str
+) -> Feed:
     feed = queries.named(db, channel_id, name)
     if setting == "interval":
-        queries.update(db, feed.id, interval_minutes=value, due_at=feed.polled_at + value * 60)
+        queries.update(db, feed.id, interval_minutes=value, due_at=feed.polled_at + int(value) * 60)
+    elif setting == "encoding":  # Read it again now. Titles that change with it are not news.
+        primed = feed.primed and feed.error == "wrong_encoding"
+        queries.update(
+            db, feed.id, encoding=value, primed=primed, due_at=0, etag="", last_modified=""
+        )
+    elif setting == "format":
+        queries.update(db, feed.id, format=value)
+    elif setting == "filter":
+        queries.update(db, feed.id, word_filter=value)
     elif setting == "max":
         queries.update(db, feed.id, max_items=value)
     elif value != feed.enabled:  # What appears during a pause is not news afterwards.
-        queries.update(db, feed.id, enabled=value, primed=0, due_at=0, failures=0, error="")
+        queries.update(
+            db, feed.id, enabled=value, primed=0, due_at=0, failures=0, skipped=0, error=""
+        )
     feed_queue.trim(db, channel_id)
     return queries.named(db, channel_id, name)
-
-
-def _names(item: Item) -> list[str]:
-    """An item is also known by its looks, since sites that move often change every id."""
-    if not (item.title and item.link and item.date):
-        return [item.id]
-    path = item.link.partition("//")[2].partition("/")[2] or item.link
-    return [item.id, f"{item.title}\n{path}\n{item.date}"]
 
 
 def _validator(headers: Headers, name: str) -> str:

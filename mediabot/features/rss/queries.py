@@ -1,13 +1,13 @@
 """Channels' subscriptions to feeds, and what each feed has already shown."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Set
 from sqlite3 import Connection
 from typing import NamedTuple
 
 from mediabot.plugin import Refusal, fold_accents, plain
 
 FEEDS_PER_CHANNEL_MAX = 200  # One more is refused.
-MARKS_PER_FEED_MAX = 4000  # Two for an item. Those absent longest from the feed are forgotten.
+MARKS_PER_FEED_MAX = 12_000  # Up to four an item. The oldest that have left the feed go first.
 
 
 class Feed(NamedTuple):
@@ -26,6 +26,9 @@ class Feed(NamedTuple):
     error: str
     etag: str
     last_modified: str
+    encoding: str
+    format: str
+    word_filter: str
 
     @property
     def site(self) -> str:
@@ -94,28 +97,24 @@ def schedule(db: Connection, now: float) -> list[tuple[int, int, int]]:
     return db.execute(f"{query} ORDER BY 1", (now,)).fetchall()
 
 
+def seen_marks(db: Connection, feed_id: int) -> set[int]:
+    return {
+        mark for (mark,) in db.execute("SELECT mark FROM feed_seen WHERE feed_id = ?", (feed_id,))
+    }
+
+
 def mark_seen(
-    db: Connection, feed_id: int, items: Sequence[Collection[str]], now: float
-) -> list[bool]:
-    """Remember items, each known by any of its names, and tell which of them are new."""
-    from hashlib import blake2b
+    db: Connection, feed_id: int, present: Set[int], stored: Set[int], now: float
+) -> None:
+    """Store the marks of a feed's present items. Past the limit, drop the oldest of the others."""
+    query = "INSERT INTO feed_seen VALUES (?, ?, ?)"
+    db.executemany(query, [(feed_id, each, int(now)) for each in present - stored])
+    if (excess := len(present | stored) - MARKS_PER_FEED_MAX) > 0:
+        query = "SELECT mark FROM feed_seen WHERE feed_id = ? ORDER BY seen_at"
+        absent = [mark for (mark,) in db.execute(query, (feed_id,)) if mark not in present]
+        forget_marks(db, feed_id, set(absent[:excess]))
 
-    def mark(name: str) -> int:
-        return int.from_bytes(blake2b(name.encode(), digest_size=8).digest(), signed=True)
 
-    rows = db.execute("SELECT mark FROM feed_seen WHERE feed_id = ?", (feed_id,))
-    known = {each for (each,) in rows}
-    are_new = []
-    present: set[int] = set()
-    for names in items:
-        marks = set(map(mark, names))
-        are_new.append(known.isdisjoint(marks))
-        known |= marks
-        present |= marks
-    query = "INSERT OR REPLACE INTO feed_seen VALUES (?, ?, ?)"
-    db.executemany(query, [(feed_id, each, int(now)) for each in present])
-    if (excess := len(known) - MARKS_PER_FEED_MAX) > 0:
-        oldest = "SELECT mark FROM feed_seen WHERE feed_id = :id ORDER BY seen_at LIMIT :excess"
-        query = f"DELETE FROM feed_seen WHERE feed_id = :id AND mark IN ({oldest})"
-        db.execute(query, {"id": feed_id, "excess": excess})
-    return are_new
+def forget_marks(db: Connection, feed_id: int, marks: Set[int]) -> None:
+    query = "DELETE FROM feed_seen WHERE feed_id = ? AND mark = ?"
+    db.executemany(query, [(feed_id, each) for each in marks])

@@ -1,15 +1,23 @@
 """How items, feeds and failures read on IRC."""
 
-from mediabot.plugin import Text, shorten, span
+import re
+
+from mediabot.plugin import Language, Series, Text, render, shorten, span
+from mediabot.services.links import without_tracking
 from mediabot.services.markup.fetch import FEED_MAX_BYTES
 
-from .feed_queue import Pace
+from . import filters
+from .arguments import PLACEHOLDER
+from .feed_queue import News, Pace
 from .queries import Feed
 
 LINE_MAX_BYTES = 391  # 400 with the marks of an ACTION.
 NAME_MAX_BYTES = 80
 TITLE_MIN_BYTES = 20  # A link that leaves less room is left out: cut, it would lead nowhere.
 
+_LINK = " \x0313\x02-\x02\x0314 {link}"
+_HEADLINE = "\x0313[{feed}]\x036 {title}" + _LINK
+_ANNOUNCEMENT = "- news \x02:\x02 " + _HEADLINE
 _MIB = FEED_MAX_BYTES >> 20
 _CAUSES = {
     "bad_url": Text("that URL is not allowed"),
@@ -19,10 +27,14 @@ _CAUSES = {
     "timeout": Text("the server is too slow"),
     "too_large": Text("it is over {most} MiB", most=_MIB),
     "too_many_redirects": Text("too many redirects"),
-    "not_a_feed": Text("it is not RSS, RDF or Atom"),
+    "not_a_feed": Text("it is not RSS, RDF, Atom or JSON Feed, and links to no feed"),
     "malformed": Text("it is cut short or malformed"),
     "entities": Text("it declares XML entities"),
     "bad_encoding": Text("its encoding is unknown"),
+    "wrong_encoding": Text(
+        "its text is not in the encoding that it declares, or UTF-8; name one, such as "
+        "encoding=latin-1"
+    ),
     "too_complex": Text("it is too costly to parse"),
     "busy": Text("I am too busy"),
 }
@@ -33,17 +45,26 @@ def cause(reason: str) -> Text | str:
     return _CAUSES.get(reason) or code
 
 
-def headline(name: str, title: str, link: str, start: str = "") -> str:
-    head = f"{start}\x0313[{shorten(name, NAME_MAX_BYTES)}]\x036 "
-    tail = f" \x0313\x02-\x02\x0314 {link}" if link else ""
-    room = LINE_MAX_BYTES - len(head.encode())
-    if room - len(tail.encode()) < TITLE_MIN_BYTES:
-        tail = ""
-    return head + shorten(title or "…", room - len(tail.encode())) + tail
+def headline(name: str, title: str, link: str, template: str = _HEADLINE, end: str = "") -> str:
+    """Fill in a format. What a title holds is never taken for a placeholder."""
+    values = {"feed": shorten(name, NAME_MAX_BYTES), "title": "…", "link": without_tracking(link)}
+
+    def fill() -> str:
+        form = template if values["link"] else template.removesuffix(_LINK)
+        return re.sub(PLACEHOLDER, lambda found: values[found[1].lower()], form).rstrip() + end
+
+    if LINE_MAX_BYTES - len(fill().encode()) < TITLE_MIN_BYTES:
+        values["link"] = ""
+    values["title"] = shorten(
+        title or "…", LINE_MAX_BYTES - len(fill().encode()) + len("…".encode())
+    )
+    return fill()
 
 
-def announcement(name: str, title: str, link: str) -> str:
-    return headline(name, title, link, "- news \x02:\x02 ")
+def announcement(news: News, language: Language) -> str:
+    more = render(Text("(and {count} more)", count=news.more), language)
+    template, end = news.format or _ANNOUNCEMENT, f"\x0f {more}" if news.more else ""
+    return headline(news.feed_name, news.title, news.link, template, end)
 
 
 def listed(feed: Feed) -> Text | str:
@@ -56,9 +77,12 @@ def listed(feed: Feed) -> Text | str:
 
 def settings(feed: Feed) -> Text:
     every, most = f"{feed.interval_minutes} min", feed.max_items
+    pace = Text("every {every}, max {most}", every=every, most=most)
     if not feed.enabled:
-        return Text("off (every {every}, max {most})", every=every, most=most)
-    return Text("every {every}, max {most}", every=every, most=most)
+        pace = Text("off (every {every}, max {most})", every=every, most=most)
+    word_filter = ", ".join(filters.terms(feed.word_filter))
+    others = {"encoding": feed.encoding, "filter": word_filter, "format": feed.format}
+    return Series([pace, *(f'{name} "{value}"' for name, value in others.items() if value)], ", ")
 
 
 def health(feed: Feed, now: float) -> list[Text]:

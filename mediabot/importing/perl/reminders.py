@@ -4,7 +4,7 @@ import re
 
 from mediabot.features.reminders import queries
 from mediabot.features.reminders.schedule import OVERDUE_MAX_DAYS
-from mediabot.features.reminders.when import next_time
+from mediabot.features.reminders.times.repeats import Repeat
 from mediabot.importing import community, people
 from mediabot.importing.perl.tables import Record, Tables
 from mediabot.importing.run import Import, Left, Row
@@ -37,7 +37,7 @@ def _reminder(run: Import, tables: Tables, old: Record) -> None:
     if "at" in tags:
         due_at = int(tags["at"])
     elif minute is not None:
-        due_at = next_time(run.now, tables.zone, minute, weekday)
+        due_at = Repeat.from_columns(minute, weekday, "").next_after(run.now, tables.zone)
     if due_at < run.now - OVERDUE_MAX_DAYS * DAY_SECONDS:
         raise Left(f"nobody has come for it in {OVERDUE_MAX_DAYS} days, when this bot drops one")
     reminder = queries.Reminder(

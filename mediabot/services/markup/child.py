@@ -1,6 +1,6 @@
 """The child process: one job on standard input, one JSON answer on standard output.
 
-A job is a line of JSON, `[kind, url, content type]`, and then the markup.
+A job is a line of JSON, `[kind, url, content type, encoding]`, and then the markup.
 """
 
 import json
@@ -29,17 +29,18 @@ def main() -> None:
 
 def answer(job: bytes) -> bytes:
     head, _, body = job.partition(b"\n")
-    kind, url, content_type = json.loads(head)
+    kind, url, content_type, encoding = json.loads(head)
     outcome: dict[str, object]
     try:
         if kind == "feed":
             from mediabot.services.markup import feed
 
-            outcome = {"value": feed.read(body, url, content_type)}
+            outcome = {"value": feed.read(body, url, content_type, encoding)}
         else:
             from mediabot.services.markup import page
 
-            outcome = {"value": page.read(body, content_type)}
+            read = page.read if kind == "page" else page.feed_link
+            outcome = {"value": read(body, content_type)}
     except Unreadable as error:
         outcome = {"error": error.args}
     except MemoryError:

@@ -12,6 +12,7 @@ from html.entities import html5, name2codepoint
 
 from mediabot.text import one_line, strip_formatting
 
+GARBLED = "\ufffd"  # Stands for bytes that are not in the encoding.
 DEPTH_MAX = 100  # An element below that is taken to be empty.
 
 _BYTE_ORDER_MARKS = {

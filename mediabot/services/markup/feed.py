@@ -1,4 +1,4 @@
-"""Reads RSS 0.9 to 2.0, RDF, and Atom 0.3 and 1.0. Child only.
+"""Reads RSS 0.9 to 2.0, RDF, Atom 0.3 and 1.0, and JSON Feed. Child only.
 
 Titles come out as plain text on one line, and links as they can be clicked.
 """
@@ -11,16 +11,22 @@ from mediabot.services.markup import document
 from mediabot.services.markup.document import Element, Unreadable, tidy
 from mediabot.services.timestamps import timestamp
 
-ITEMS_MAX = 100  # The newest ones, where all have a date; else the first ones.
-OLDER_MAX = 100  # The next ones are only identified, in case a deletion brings them back up.
+ITEMS_MAX = 1000  # The newest ones, where all have a date; else half from each end.
 TITLE_MAX_CHARS = 400
 LINK_MAX_CHARS = 2000  # A longer link is left out; a longer id is cut.
 EXCERPT_MAX_CHARS = 4000  # Of a description that stands in for a title.
 
-Row = tuple[str, str, str, float | None]  # Id, title, link and date.
+Row = tuple[str, str, str, float | None, bool]  # As in `runner.Item`.
 
 _ROOTS = frozenset({"rss", "rdf", "feed", "channel"})
-_CORE_NAMESPACES = ("w3.org/2005/atom", "purl.org/atom/ns", "purl.org/rss/1.0", "netscape.com/rdf")
+_CORE_NAMESPACES = (
+    "w3.org/2005/atom",
+    "purl.org/atom/ns",
+    "purl.org/rss/1.0",
+    "netscape.com/rdf",
+    "userland.com/rss",
+)
+_TITLES = ("title", "dc:title", "media:title", "itunes:title", "description", "summary", "content")
 _DATES = ("published", "pubdate", "issued", "dc:date", "updated", "modified")
 _UNSAFE_LINKS = ("javascript:", "vbscript:", "data:", "file:")
 
@@ -51,6 +57,10 @@ class _Node:
 def _usual_prefix(namespace: str) -> str:
     if "/modules/" not in namespace and any(each in namespace for each in _CORE_NAMESPACES):
         return ""
+    if "search.yahoo.com/mrss" in namespace:
+        return "media:"
+    if "itunes.com/dtds" in namespace:
+        return "itunes:"
     return "dc:" if "purl.org/dc/" in namespace else "other:" if namespace else ""
 
 
@@ -69,35 +79,64 @@ def _is_web(link: str) -> bool:
     return link[:8].lower().startswith(("http://", "https://"))
 
 
-def read(body: bytes, url: str, content_type: str) -> tuple[str, list[Row], list[str]]:
-    """Return the title, the items in the feed's order, and the ids of some older ones."""
-    root = _root(body, url, content_type)
-    nodes = root.children()
+def read(body: bytes, url: str, content_type: str, encoding: str = "") -> tuple[str, list[Row]]:
+    """Return the title, and the items in the feed's order. `encoding` outranks the feed's own."""
+    declared = re.match(rb"""\s*<\?xml[^>]*?encoding\s*=\s*["'](?!utf-16)([\w.:-]+)""", body, re.I)
+    own = declared[1][:40].decode() if declared else document.charset(content_type)
+    text = document.decode(body, encoding or own)
+    base = url.partition("?")[0]  # No link may get its token.
+    title, rows = _read_json(text, base) if re.match(r"\s*\{", text) else _read_xml(text, base)
+    rows = [row for row in rows if row[0]]
+    # One broken character among good ones is the site's slip, and not the wrong encoding.
+    is_garbled = any(document.GARBLED in each for each in (title, *(row[1] for row in rows)))
+    if is_garbled and document.GARBLED in text and text.replace(document.GARBLED, "").isascii():
+        raise Unreadable(
+            "wrong_encoding", "its text is not in the encoding that it declares, or UTF-8"
+        )
+    if len(rows) > ITEMS_MAX and all(row[3] is not None for row in rows):
+        newest = sorted(range(len(rows)), key=lambda place: -(rows[place][3] or 0))[:ITEMS_MAX]
+        rows = [rows[place] for place in sorted(newest)]
+    elif len(rows) > ITEMS_MAX:
+        rows = rows[: ITEMS_MAX // 2] + rows[-ITEMS_MAX // 2 :]
+    return title, rows
+
+
+def _read_json(text: str, base: str) -> tuple[str, list[Row]]:
+    from mediabot.services.markup import json_feed
+
+    title, entries = json_feed.read(text)
+    rows = [
+        _row(
+            each.id,
+            tidy(each.title[:EXCERPT_MAX_CHARS], TITLE_MAX_CHARS),
+            _first_usable([_join(base, each.link), *filter(_is_web, [each.id])]),
+            timestamp(each.date),
+        )
+        for each in entries
+    ]
+    return tidy(title, TITLE_MAX_CHARS), rows
+
+
+def _read_xml(text: str, base: str) -> tuple[str, list[Row]]:
+    nodes = _root(text, base).children()
     for holder in ("channel", "items"):
         nodes += [child for node in nodes if node.name == holder for child in node.children()]
-    found = (_item(node.children(), node) for node in nodes if node.name in {"item", "entry"})
-    rows = [row for row in found if row[0]]
-    places = list(range(len(rows)))
-    if all(row[3] is not None for row in rows):
-        places.sort(key=lambda place: -(rows[place][3] or 0))
-    older = [rows[place][0] for place in places[ITEMS_MAX : ITEMS_MAX + OLDER_MAX]]
-    items = [rows[place] for place in sorted(places[:ITEMS_MAX])]
-    return _words(nodes, "title", "dc:title"), items, older
+    rows = [_item(node.children(), node) for node in nodes if node.name in {"item", "entry"}]
+    return _words(nodes, "title", "dc:title"), rows
 
 
-def _root(body: bytes, url: str, content_type: str) -> _Node:
-    declared = re.match(rb"""\s*<\?xml[^>]*?encoding\s*=\s*["'](?!utf-16)([\w.:-]+)""", body, re.I)
-    text = document.decode(
-        body, declared[1][:40].decode() if declared else document.charset(content_type)
-    )
+def _root(text: str, base: str) -> _Node:
     for element in document.parse(text).children():
-        if element.name.rpartition(":")[2] in _ROOTS:
+        prefix, _, name = element.name.rpartition(":")
+        if name in _ROOTS:
             if not element.closed:  # Its missing items would look new at the next poll.
                 raise Unreadable("malformed", "the feed is cut short or malformed")
-            # Old versions have many namespaces: whichever the root calls its default is RSS's.
+            # Old versions have many namespaces: the root's own, and its default, are RSS's.
             element.attributes.pop("xmlns", "")
-            return _Node(element, {"": ""}, url.partition("?")[0])  # No link may get its token.
-    raise Unreadable("not_a_feed", "it is not an RSS, RDF or Atom feed")
+            root = _Node(element, {"": ""}, base)
+            root.prefixes = root.prefixes | ({} if name == "rdf" else {prefix: ""})
+            return root
+    raise Unreadable("not_a_feed", "it is not an RSS, RDF, Atom or JSON feed")
 
 
 def _named(nodes: list[_Node], *names: str) -> list[_Node]:
@@ -105,12 +144,20 @@ def _named(nodes: list[_Node], *names: str) -> list[_Node]:
 
 
 def _item(fields: list[_Node], item: _Node) -> Row:
-    title = _words(fields, "title", "dc:title", "description", "summary", "content")
-    link = _link(fields)
+    fields += [child for group in _named(fields, "media:group") for child in group.children()]
+    media = [child for node in _named(fields, "media:content") for child in node.children()]
     ids = (_id(node) for node in _named(fields, "id", "guid"))
-    identity = next(filter(None, ids), "") or item["rdf:about"] or link or title
     dates = (timestamp(node.text()) for node in _named(fields, *_DATES))
-    return tidy(identity, LINK_MAX_CHARS), title, link, next(filter(None, dates), None)
+    return _row(
+        next(filter(None, ids), "") or item["rdf:about"],
+        _words(fields + media, *_TITLES),
+        _link(fields),
+        next(filter(None, dates), None),
+    )
+
+
+def _row(own_id: str, title: str, link: str, date: float | None) -> Row:
+    return tidy(own_id or link or title, LINK_MAX_CHARS), title, link, date, bool(own_id)
 
 
 def _id(node: _Node) -> str:
@@ -146,6 +193,10 @@ def _link(fields: list[_Node]) -> str:
     permanent = (n for n in _named(fields, "guid", "id") if n["ispermalink"].lower() != "false")
     candidates += filter(_is_web, map(_id, permanent))
     candidates += (_join(node.base, node["url"]) for node in _named(fields, "enclosure"))
+    return _first_usable(candidates)
+
+
+def _first_usable(candidates: list[str]) -> str:
     for candidate in candidates:
         link = re.sub(r"[\t\r\n]", "", candidate)
         if 0 < len(link) <= LINK_MAX_CHARS and not link.lower().startswith(_UNSAFE_LINKS):

@@ -1,6 +1,6 @@
 """Fetches the feeds and pages that users name: public addresses only, and within limits."""
 
-import contextlib
+import re
 from collections.abc import Mapping
 from urllib.parse import urljoin
 
@@ -8,16 +8,21 @@ from mediabot.config.schema import Config
 from mediabot.config.sections.main import ALLOW_HOSTS
 from mediabot.runtime.errors import Unavailable
 from mediabot.runtime.ports import Request, Response, World
-from mediabot.services.markup.runner import Contents, parse_feed
+from mediabot.services.markup.runner import Contents, parse_feed, parse_feed_link, parse_page
+from mediabot.text import one_line
 
 REDIRECTS_MAX = 5
+REFRESHES_MAX = 2  # Pages that send their reader on by a meta refresh.
 FEED_SECONDS = 30
-FEED_MAX_BYTES = 2 << 20  # A larger feed is refused.
+FEED_MAX_BYTES = 8 << 20  # A larger feed is refused.
 PAGE_SECONDS = 10
 PAGE_MAX_BYTES = 1 << 20  # The title is sought in that much.
-PAGE_TYPES = ("text/html", "application/xhtml+xml")
+PAGE_TYPES = ("text/html", "application/xhtml+xml", "")  # The last is for an answer with no type.
 
-_FEED_TYPES = "application/rss+xml, application/atom+xml, application/xml;q=0.9, */*;q=0.5"
+_FEED_TYPES = (
+    "application/rss+xml, application/atom+xml, application/xml;q=0.9, application/feed+json;q=0.8,"
+    " */*;q=0.5"
+)
 
 
 def _request(config: Config, url: str, headers: Mapping[str, str]) -> Request:
@@ -30,7 +35,29 @@ def _request(config: Config, url: str, headers: Mapping[str, str]) -> Request:
     )
 
 
-async def get_page(world: World, config: Config, url: str, language: str) -> Response:
+async def read_title(
+    world: World, config: Config, url: str, language: str
+) -> tuple[Response, str | None]:
+    """Return the last answer and its title, which is None if it is not a page."""
+    for _ in range(REFRESHES_MAX + 1):
+        response = await _get_page(world, config, url, language)
+        check_status(response)
+        if media_type(response) not in PAGE_TYPES:
+            return response, None
+        content_type = response.headers.get("content-type", "")
+        title, target = await parse_page(world.processes, response.body, content_type)
+        url = _resolve(response.url, target).partition("#")[0]
+        if url == response.url or not url.lower().startswith(("http://", "https://")):
+            is_page = content_type or re.match(rb"\W*<", response.body)
+            return response, title if title or is_page else None
+    raise Unavailable("too_many_redirects")
+
+
+def media_type(response: Response) -> str:
+    return response.headers.get("content-type", "").partition(";")[0].strip().lower()
+
+
+async def _get_page(world: World, config: Config, url: str, language: str) -> Response:
     """Get the head of a page. Of anything else, get only the headers."""
     headers = {"Accept": "text/html, */*;q=0.5", "Accept-Language": f"{language}, *;q=0.5"}
     request = _request(config, url, headers)._replace(
@@ -57,9 +84,33 @@ def check_status(response: Response) -> None:
         raise Unavailable(f"http_{response.status}", f"the server answered HTTP {response.status}")
 
 
-async def read_feed(world: World, response: Response) -> Contents:
+async def read_feed(world: World, response: Response, encoding: str = "") -> Contents:
     check_status(response)
-    base, headers = response.url, response.headers
-    with contextlib.suppress(ValueError):
-        base = urljoin(base, headers.get("content-location", ""))
-    return await parse_feed(world.processes, response.body, base, headers.get("content-type", ""))
+    base = _resolve(response.url, response.headers.get("content-location", ""))
+    content_type = response.headers.get("content-type", "")
+    return await parse_feed(world.processes, response.body, base, content_type, encoding)
+
+
+async def find_feed(
+    world: World, config: Config, url: str, encoding: str = ""
+) -> tuple[str, Contents, Mapping[str, str]]:
+    """Read a feed, or the one that a page links to. Return its URL, contents and headers."""
+    response = await get_feed(world, config, url)
+    try:
+        return url, await read_feed(world, response, encoding), response.headers
+    except Unavailable as error:
+        if error.reason != "not_a_feed":
+            raise
+        content_type = response.headers.get("content-type", "")
+        if not (link := await parse_feed_link(world.processes, response.body, content_type)):
+            raise
+    url = _resolve(response.url, link)
+    response = await get_feed(world, config, url)
+    return url, await read_feed(world, response, encoding), response.headers
+
+
+def _resolve(base: str, reference: str) -> str:
+    try:
+        return urljoin(base, one_line(reference))
+    except ValueError:
+        return base

@@ -12,7 +12,7 @@ from mediabot.runtime.errors import Unavailable
 from mediabot.runtime.ports import Processes, Program
 
 PARSE_SECONDS = 5
-OUTPUT_MAX_BYTES = 4 << 20
+OUTPUT_MAX_BYTES = 8 << 20
 
 _PACKAGES = os.path.abspath(f"{__file__}/../../../..")
 # Last on the path, so that nothing installed beside the bot can pose as the standard library.
@@ -28,12 +28,12 @@ class Item(NamedTuple):
     title: str
     link: str
     date: float | None
+    has_own_id: bool  # Else its link, or its title, stands in for one.
 
 
 class Contents(NamedTuple):
     title: str
     items: list[Item]  # In the feed's order.
-    older_ids: list[str]  # Of some items past the limit.
 
     def newest_first(self) -> list[Item]:
         """Without a date on every item, the feed's own order is trusted."""
@@ -42,14 +42,21 @@ class Contents(NamedTuple):
 
 
 async def parse_feed(
-    processes: Processes, body: bytes, url: str = "", content_type: str = ""
+    processes: Processes, body: bytes, url: str = "", content_type: str = "", encoding: str = ""
 ) -> Contents:
-    title, rows, older_ids = await _run(processes, ["feed", url, content_type], body)
-    return Contents(title, [Item(*row) for row in rows], older_ids)
+    head = ["feed", url, content_type, encoding]
+    title, rows = await _run(processes, head, body)
+    return Contents(title, [Item(*row) for row in rows])
 
 
-async def parse_title(processes: Processes, body: bytes, content_type: str) -> str:
-    return str(await _run(processes, ["page", "", content_type], body))
+async def parse_page(processes: Processes, body: bytes, content_type: str) -> tuple[str, str]:
+    """Return a page's title, and the address that it at once moves on to."""
+    title, target = await _run(processes, ["page", "", content_type, ""], body)
+    return title, target
+
+
+async def parse_feed_link(processes: Processes, body: bytes, content_type: str) -> str:
+    return str(await _run(processes, ["feed link", "", content_type, ""], body))
 
 
 async def _run(processes: Processes, head: list[str], body: bytes) -> Any:

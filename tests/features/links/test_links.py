@@ -215,3 +215,27 @@ def test_a_videos_page_title_is_not_taken_for_its_description(make_bot):
     assert bot.tell("olga", link, "#other") == ["[youtu.be] A page"]
     bot.http.answer = as_youtube
     assert bot.tell("ann", link) == [OWL_LINE]
+
+
+OG = '<meta property="og:title" content="Owls at dusk">'
+
+
+@pytest.mark.parametrize(
+    ("markup", "title"),
+    [
+        (f"<title>Pixfeed</title>{OG}", "Owls at dusk"),
+        (f"<title>Owls at dusk | Pixfeed</title>{OG}", "Owls at dusk | Pixfeed"),
+        ("<title>Redirecting...</title><meta http-equiv=Refresh content=\"0; URL='/a'\">", "Hello"),
+        ('<title>Scores</title><meta http-equiv=refresh content="60;url=/a">', "Scores"),
+        ('<title>A</title><noscript><meta http-equiv=refresh content="0;url=/a"></noscript>', "A"),
+        ('<meta http-equiv=refresh content="0;url=?again">', None),
+        ("<title>Before you continue to Pixfeed</title>", None),
+        ("<title>Just a moment...</title>", None),
+        ("<title>Just a moment of calm</title>", "Just a moment of calm"),
+        (b"<title>Cr\xe8me</title>", None),
+    ],
+)
+@pytest.mark.parametrize("headers", [{"Content-Type": "text/html"}, {}])
+def test_the_title_is_the_articles_or_nothing(bot, web, markup, title, headers):
+    web[f"{URL}/b"] = markup, 200, headers
+    assert bot.tell("ann", f"これ見て{URL}/b。") == ([f"[site.test] {title}"] if title else [])

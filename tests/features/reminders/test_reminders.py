@@ -69,10 +69,35 @@ def test_a_message_that_starts_like_a_time_keeps_its_words(bot, text):
     assert bot.tell("ben", "hi") == [f"ben: ann said 0 s ago: {text}"]
 
 
-def test_a_message_can_be_held_back(bot):
-    assert "after Fri 2027-01-01 02:00 UTC" in bot.tell("ann", "!tell ben in 2h hello")[0]
-    assert bot.tell("ben", "hi") == after(bot, 2 * HOUR + 1) == []
-    assert bot.tell("ben", "hi") == ["ben: ann said 2 h ago: hello"]
+def test_a_message_keeps_every_word_and_waits_for_no_time(bot):
+    bot.tell("ann", "!tell ben at 6pm we eat at Paul's")
+    assert bot.tell("ben", "hi")[0].endswith(" ago: at 6pm we eat at Paul's")
+
+
+@pytest.mark.parametrize("nicks", ["ben, cleo", "ben,cleo", "ben and cleo:", "ben, cleo, Ben,"])
+def test_a_message_for_several(bot, nicks):
+    bot.join("cleo")
+    assert bot.tell("ann", f"!tell {nicks} lunch is here")[0].count("I will tell") == 2
+    for nick in ("ben", "cleo"):
+        assert bot.tell(nick, "hi")[0].endswith(" ago: lunch is here")
+
+
+def test_a_word_after_a_comma_is_no_nick(bot):
+    assert bot.tell("ann", "!tell ben, lunch is here")[0].count("I will tell") == 1
+    assert bot.tell("ben", "hi")[0].endswith(" ago: lunch is here")
+
+
+def test_a_repeat_with_a_rule_outlives_a_restart(bot):
+    answer = bot.tell("ann", "!remind me to stretch at 3pm every mon and thu")[0]
+    assert "weekly on Mon Thu, next Mon 2027-01-04 15:00 UTC" in answer
+    bot.restart(0)
+    assert after(bot, 88 * HOUR)[0].endswith("to stretch")
+    assert "next Thu 2027-01-07 15:00" in bot.tell("ann", "!remind list")[0]
+
+
+def test_snoozing_to_a_time(bot):
+    bot.type("ann", "!remind in half an hour tea")
+    assert "Sat 2027-01-02 09:00" in bot.tell("ann", "!snooze 1 until tomorrow morning")[0]
 
 
 def test_a_private_message_waits_for_the_login_and_never_goes_to_the_nick(bot):
@@ -224,7 +249,7 @@ def test_snoozing_before_and_after_delivery(bot):
     ]
     assert fires_at(bot, "2027-01-01 01:30") == ["ann: reminder 1: tea"]
     assert "nothing lately" in bot.tell("ben", "!snooze 10m")[0]
-    assert "cannot tell" in bot.tell("ann", "!snooze 1 30mn")[0]
+    assert "30mm" in bot.tell("ann", "!snooze 1 30mm")[0]
     bot.type("ann", "!remind snooze 10 minutes")
     assert after(bot.restart(), 599) == []
     assert after(bot, 2) == ["ann: reminder 1: tea"]
@@ -235,8 +260,8 @@ def test_limits_name_their_cause(bot, monkeypatch):
     assert answers[-1].startswith("You have 10 waiting")
     monkeypatch.setattr(reminders, "PER_TARGET_MAX", 10)
     assert bot.tell("ben", "!tell cleo hi") == ["cleo has 10 waiting already."]
-    assert "in 30m, in 2h30m" in bot.tell("ben", "!remind me in 30mn tea")[0]
-    assert "in 30m, in 2h30m" in bot.tell("ben", "!remind me tea")[0]
+    assert "in 30mm" in bot.tell("ben", "!remind me in 30mm tea")[0]
+    assert "Say when" in bot.tell("ben", "!remind me tea")[0]
     assert bot.tell("ben", "!tell #other hi")[0].startswith("Usage: ")
 
 

@@ -18,7 +18,8 @@ MOIS = "janvier février mars avril mai juin juillet août septembre octobre nov
 FORMS = {
     "03-26 12:10": "dans 10mn; in ten minutes; 10 minutes from now",
     "03-26 12:30": "in half an hour; dans une demi-heure",
-    "03-26 13:30": "in an hour and a half; dans 1,5 heure; in 1 hour and 30 minutes",
+    "03-26 13:30": "dans une heure trente; in 1hr30; "
+    "in an hour and a half; dans 1,5 heure; in 1 hour and 30 minutes",
     "03-26 14:30": "in 2h30m; dans 2h30; at 2:30pm; this afternoon at half past two",
     "03-26 18:00": "at 18:00; À 18h; 6pm; on friday at 6pm; at 6 in the evening; at 17:00 UTC",
     "03-26 18:30": "18h30; à 18 h 30; à six heures et demie du soir",
@@ -34,7 +35,9 @@ FORMS = {
     "03-29 09:00": "in 3 days at 9am; lundi prochain 9h; next monday morning; on mon at 9",
     "03-29 13:00": "in 3d; dans 3j",
     "03-30 15:00": "at 3pm every tuesday; tous les mardis à 15h; next week on tuesday at 3pm",
-    "04-01 08:15": "2027-04-01T08:15; le 1er avril à 8h15; on the 1st at 8:15am",
+    "04-01 08:15": "2027-04-01T06:15:00Z; 2027-04-01T01:15-05:00; 2027-04-01 09:15+03:00; "
+    "jeudi 1 à 8h15; le premier avril à 8h15; 2027-04-01T08:15; "
+    "le 1er avril à 8h15; on the 1st at 8:15am",
     "04-02 12:00": "next week; la semaine prochaine; next friday; friday",
     "04-19 16:30": "on April 19 at 4:30pm; 19/04 16:30; Monday, April 19th, 2027 at 4.30pm",
     "05-26 12:00": "in 2 months; dans deux mois",
@@ -80,14 +83,19 @@ def test_the_text_stays_whole(line, wanted, text):
 
 REFUSED = {
     "could mean": "03/04 9:00 tea; next sunday tea; tomorrow at 5 tea; at 9 tea; 18h tea; "
-    "monday at midnight tea",
+    "monday at midnight tea; demain à 3 heures thé; le lundi à 9h thé",
     "no such time": "at 25:00 tea; 13pm tea; 2027-02-30 tea; tomorrow morning at 5pm tea; "
     "in 2h at 5pm tea",
     "is past": "today 08:00 tea; 2020-01-01 10:00 tea; 0001-01-01 tea; in 0m tea",
     "years away": "in 9999999w tea; 9999-12-31 23:59 tea",
-    "two times": "in 10m the meeting at 5pm; tomorrow friday saturday tea; at 5pm pack for tomorrow",
+    "two times": "in 10m the meeting at 5pm; tomorrow friday saturday tea; "
+    "at 5pm pack for tomorrow",
     "part of the time": "in 5 tea; in -5m tea; at 9:5 tea; call at 5pm the vet; tea 10m; "
     "monday or tuesday tea; a cake for monday; tomorow2 at 5 30 tea; tmorrow at 9am tea; "
+    "tomorrow 3pm-4pm tea; tomorrow between 3 and 4 tea; tomorrow 10:00-11:00 tea; "
+    "twice a day tea; "
+    "every day at 9am for a week tea; tomorrow at nine oh five tea; té mañana 18:00; "
+    "at 9am the next day tea; à 9h un jour sur deux thé; mid february tea; jan 20 '28 tea; "
     "in a few days tea; tomorrow after lunch tea; tomorrow 9 tea; 2 days before monday tea",
     "time zone": "9:00 Europe/Pariss tea; at 5pm IST tea; at 5pm Tokyo tea",
     "keeps EDT": "tomorrow 17:00 EST tea",

@@ -5,6 +5,7 @@ import pytest
 
 from mediabot.features.rss import queries as feeds
 from mediabot.features.rss import wording
+from mediabot.features.rss.feed_queue import News
 from mediabot.runtime.errors import Unavailable
 from mediabot.store import channels
 from mediabot.store.accounts import Level
@@ -112,12 +113,12 @@ def test_an_old_item_that_slides_into_the_first_hundred_is_not_new(bot, web):
 
 
 def test_the_memory_of_a_feed_is_bounded_and_keeps_what_is_still_there(bot, web, monkeypatch):
-    monkeypatch.setattr(feeds, "MARKS_PER_FEED_MAX", 4)
+    monkeypatch.setattr(feeds, "MARKS_PER_FEED_MAX", 12)
     follow(bot, web, "pinned")
     for number in range(8):
         web[URL] = rss(f"n{number}", "pinned")
         assert after(bot) == [f"n{number}"]
-    assert bot.query("SELECT count(*) FROM feed_seen") == [(4,)]
+    assert bot.query("SELECT count(*) FROM feed_seen") == [(12,)]
 
 
 def test_requests_are_conditional(bot, web):
@@ -298,7 +299,7 @@ def test_any_announcement_fits_one_line_and_never_cuts_its_link():
     for _ in range(300):
         name, title = ("".join(random.choices("a é🦉", k=size)) + "x" for size in (79, 400))
         link = "https://a.test/" + "b" * random.randrange(500)
-        line = wording.announcement(name, title, link)
+        line = wording.announcement(News(1, 1, 1, 1, name, title, link, "", 0), "en")
         assert len(f"\x01ACTION {line}\x01".encode()) <= 400
         assert line.endswith(link) or ("https" not in line and len(link) > 250)
 

@@ -37,7 +37,7 @@ def test_the_public_feedparser_cases():
         # That suite serves its files from this address, with the header that a comment names.
         header = re.search(rb"Header:\s+Content-Location: (\S+)", body)
         url = header[1].decode() if header else f"http://127.0.0.1:8097/{case['name']}"
-        title, items, _ = feed.read(body, url, "")
+        title, items = feed.read(body, url, "")
         got = dict(zip(["id", "title", "link"], items[0] if items else [], strict=False))
         if (got | {"feed_title": title}).get(case["field"]) != case["value"]:
             wrong.append(case["name"])
@@ -162,7 +162,7 @@ def test_rdf_with_any_prefixes():
         "</x:image><x:title>Yes</x:title></x:channel><x:item><d:title>T</d:title>"
         "<x:link>http://b.test/</x:link><d:date>1970-01-02</d:date></x:item></r:RDF>"
     )
-    assert read(markup) == ("Yes", [("http://b.test/", "T", "http://b.test/", 86400)], [])
+    assert read(markup) == ("Yes", [("http://b.test/", "T", "http://b.test/", 86400, False)])
 
 
 @pytest.mark.parametrize(
@@ -183,10 +183,10 @@ def test_what_is_refused(markup, reason):
     assert caught.value.args[0] == reason
 
 
-def test_a_long_feed_gives_its_newest_hundred():
+def test_a_long_feed_gives_its_newest_or_both_its_ends(monkeypatch):
+    monkeypatch.setattr(feed, "ITEMS_MAX", 100)
     names = [str(year) for year in range(1971, 2221)]
-    _, items, older = read(rss(*names))
-    assert ([row[0] for row in items], older) == (names[:100], names[100:200])
+    assert [row[0] for row in read(rss(*names))[1]] == names[:50] + names[-50:]
     items = read(rss(*(item(year, f"<pubDate>{year}-01-01</pubDate>") for year in names)))[1]
     assert [row[0] for row in items] == names[-100:]
 
@@ -227,6 +227,8 @@ def test_no_damage_crashes_the_parser_or_lets_a_control_through():
         for _ in range(3):
             place = random.randrange(len(body))
             body[place : place + random.randrange(3)] = random.choice(pieces)
-        outcome = json.loads(child.answer(json.dumps(["feed", URL, ""]).encode() + b"\n" + body))
+        outcome = json.loads(
+            child.answer(json.dumps(["feed", URL, "", ""]).encode() + b"\n" + body)
+        )
         for row in outcome.get("value", ["", []])[1]:
             assert "".join(row[:3]).isprintable()

@@ -29,16 +29,16 @@ from mediabot.services.markup import page
     ids=range(13),
 )
 def test_titles(markup, title):
-    assert page.read(markup, "text/html") == title
+    assert page.read(markup, "text/html")[0] == title
 
 
 def test_the_header_outranks_the_page():
     markup = b"<meta charset=utf-8><title>Cr\xe8me</title>"
-    assert page.read(markup, "text/html; Charset=ISO-8859-1") == "Crème"
+    assert page.read(markup, "text/html; Charset=ISO-8859-1")[0] == "Crème"
 
 
 def test_any_escaped_text_comes_back():
     random = Random(1)
     for _ in range(300):
         title = "".join(random.choices(["</title>", "<!--", "&", "amp;", "é", '"', "<svg>"], k=9))
-        assert page.read(f"<title>{html.escape(title)}</title>".encode(), "") == title
+        assert page.read(f"<title>{html.escape(title)}</title>".encode(), "")[0] == title

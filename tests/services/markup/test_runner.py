@@ -55,11 +55,21 @@ def test_the_child_runs_from_an_installed_copy_and_ignores_its_neighbours(tmp_pa
 def test_the_command_reads_a_file_or_names_the_cause(tmp_path):
     (tmp_path / "a.xml").write_text(rss("a"))
     (tmp_path / "page").write_text("<html>")
-    (tmp_path / "huge").write_bytes(b" " * (3 << 20))
+    (tmp_path / "huge").write_bytes(b" " * (9 << 20))
     assert mediabot("feed", "a.xml", cwd=tmp_path).stdout == "News\n- a https://news.test/a\n"
     for name, cause in {"page": "not an RSS", "huge": "over", "gone": "No such file"}.items():
         done = mediabot("feed", name, "--json", cwd=tmp_path)
         assert (done.returncode, done.stdout, cause in done.stderr) == (1, "", True)
+
+
+def test_a_reader_that_stops_early_causes_no_traceback(tmp_path):
+    (tmp_path / "a.xml").write_text(rss(*(f"{'n' * 200}{number}" for number in range(500))))
+    command = [sys.executable, "-m", "mediabot", "feed", tmp_path / "a.xml"]
+    with subprocess.Popen(
+        command, cwd=ROOT, stdout=subprocess.PIPE, stderr=subprocess.PIPE
+    ) as child:
+        child.stdout.close()
+        assert (child.stderr.read(), child.wait()) == (b"", 141)
 
 
 def test_the_command_keeps_the_bots_rules_for_urls(tmp_path):

@@ -14,13 +14,23 @@ from .zone_names import ZONE_IN_TEXT
 _UNIT = r"(?:sec|second|min|minute|hour|heure|day|jour|week|semaine|month|mois|year|annee|an)e?s?"
 _BROKEN = (
     r"(?:at|a|@) ?[0-9]+[:h.][0-9]*\w*|[0-9]+(?::[0-9]+)? ?[ap]\.?m\w*|[0-9]+:[0-9:]+[-+z]\S*"
-    r"|[0-9:h]+-[0-9:]+ ?(?:[ap]m|h[0-9]*)|[0-9]{4}-[0-9]+-\S+"
+    rf"|(?:between|entre) [0-9]\S* (?:and|et)|at half {NUMBER_IN_WORDS}|[0-9]+ ?ish"
+    rf"|(?:once|twice|\w+ times|\w+ fois) (?:a|per|par) {_UNIT}"
+    r"|[0-9][0-9:hapm]*[-/][0-9:]+ ?(?:[ap]m|h[0-9]*)|[0-9]+:[0-9]+/\S+|[0-9]{4}-[0-9]+-\S+"
     rf"|(?:every|chaque|tou(?:te)?s les) (?:\S+ )?(?:{_UNIT}|[0-9]\w*)"
 )
 _VAGUE_DAY = (
     rf"(?:in|dans|within|d'ici) (?:\S+ ){{1,3}}?{_UNIT}|(?:in|en) (?!mar\b){MONTH}"
-    r"|(?:this|next|the|ce|le) week-?end|(?:end|start|beginning) of (?:the |next )?(?:week|month|year)"
-    r"|(?:fin|debut) d[eu] (?:la |l')?(?:semaine|mois|annee)|(?:on|at|a) (?:christmas|xmas|noel|easter)"
+    rf"|[a-z-]+(?:st|nd|rd|th) of {MONTH}|{MONTH} (?:the )?(?:second|third|[a-z-]{{3,}}th)"
+    r"|the (?:next|last|following|previous|same) (?:day|morning)|the day (?:before|after)|this week"
+    r"|le (?:lendemain|dernier jour)|la veille|\w+ (?:jour|semaine) sur \w+|cette semaine"
+    rf"|(?:mid|early|late|end of|mi|fin|debut)[- ]{MONTH}|on \w+ (?:birthday|anniversary)"
+    r"|(?:today|tomorrow|demain)[0-9]\S*"
+    r"|manana|lunes|martes|miercoles|jueves|viernes|sabado|domingo"  # Spanish is not read.
+    r"|(?:this|next|the|ce|le) week-?end"
+    r"|(?:end|start|beginning) of (?:the |next )?(?:week|month|year)"
+    r"|(?:fin|debut) d[eu] (?:la |l')?(?:semaine|mois|annee)"
+    r"|(?:on|at|a) (?:christmas|xmas|noel|easter)"
 )
 _VAGUE_HOUR = (
     r"(?:at|after|before|around) (?:lunch(?:time)?|dinner|breakfast|work|dawn|sunset|bedtime)"
@@ -54,7 +64,12 @@ def word_starts(folded: str, start: int, end: int) -> Iterator[int]:
 
 def check(text: str, folded: str, start: int, end: int, facts: Facts) -> None:
     """Look through the text from `start` to `end`. The time, if any, is what lies around it."""
-    suspects = [*_anywhere(folded, start, end, facts), *_at_the_edges(folded, start, end, facts)]
+    suspects = [
+        (first, last)
+        for first, last in _anywhere(folded, start, end, facts)
+        if not re.fullmatch("a [1-4]h", text[first:last])  # As in "book a 2h slot".
+    ]
+    suspects += _at_the_edges(folded, start, end, facts)
     if suspects:
         first, last = min(suspects, key=lambda span: (span[0], -span[1]))
         raise Refusal(
@@ -66,6 +81,8 @@ def check(text: str, folded: str, start: int, end: int, facts: Facts) -> None:
 
 def _anywhere(folded: str, start: int, end: int, facts: Facts) -> Iterator[tuple[int, int]]:
     forms = [_BROKEN, ZONE_IN_TEXT] if "clock" in facts else [_BROKEN]
+    if "every" in facts:
+        forms += [rf"(?:for|pendant) (?:\S+ ){{1,3}}?{_UNIT}|until|except|sauf|jusqu'\w+"]
     if "delay" not in facts:
         forms += [_VAGUE_DAY] if "clock" in facts else [_VAGUE_DAY, _VAGUE_HOUR]
     pattern = re.compile(f"(?:{'|'.join(forms)}){WORD_END}")
@@ -81,14 +98,21 @@ def _at_the_edges(folded: str, start: int, end: int, facts: Facts) -> Iterator[t
     time = folded[:start] + folded[end:]
     either = [] if has_day else [DOUBTFUL_FR if is_french(time) else DOUBTFUL_EN]
     if not has_day:
-        either += [MONTH.replace("|may|", "|"), "christmas|xmas|noel"]
+        either += [MONTH.replace("|may|", "|"), "christmas|xmas|noel|yesterday|hier"]
     if "clock" not in facts and "delay" not in facts:
         either += [rf"[0-9][0-9:.h]*|{PART_OF_DAY}|{NUMBER_IN_WORDS}(?<!un)(?<!une)"]
     first = [r"(?:in|dans|at|a|on|le) -?[0-9]\S*|[0-9]+[:/-][0-9]\S*|[0-9]+[a-z]{1,2}"]
+    first += ["later|plus tard"]
     if start:
         is_open = not re.search(r"(?:m|mins?|minutes?|[:h][0-9]{2})$", folded[:start])
-        first = [_AFTER, r"(?:in|dans|at|a|vers|around|by|on|le|the) -?[0-9]\S*", *either]
+        first = [
+            _AFTER,
+            "'[0-9]{2}",
+            r"(?:in|dans|at|a|vers|around|by|on|le|the) -?[0-9]\S*",
+            *either,
+        ]
         first += [r"[0-9]{1,4}|[0-9]+(?:mn|[:/.-][0-9]+)\S*"] if is_open else []
+        first += [r"oh|(?:twen|thir|for|fif)ty\S*|vingt|trente|quarante"] if is_open else []
         first += [r"[0-9]+(?:st|nd|rd|th)"] if "weekday" in facts or not has_day else []
     last = [r"(?:in|dans|at) [0-9]+(?:[a-z]{1,4})?"]
     if end < len(folded):

@@ -30,7 +30,7 @@ class Wanted(NamedTuple):
     delay: Duration | None = None
     ahead: int | None = None  # In days: 1 is tomorrow.
     weekday: int | None = None
-    which: str = ""  # "this" or "next", before a weekday.
+    which: str = ""  # "this", "next" or "le", before a weekday.
     next_period: Duration | None = None  # Next week, month or year.
     date: Date | None = None
     clock: Clock | None = None
@@ -73,7 +73,7 @@ def resolve(wanted: Wanted, now: float, own_zone: tzinfo) -> When:
     kept = datetime.fromtimestamp(when.at, zone).tzname()
     if wanted.abbreviation not in {"", kept}:
         raise Refusal(
-            "On that day {zone} keeps {kept}, not {typed}. Write {kept}, or an offset such as UTC-5.",
+            "On that day {zone} keeps {kept}, not {typed}. Write {kept}, or a UTC offset.",
             zone=str(zone),
             kept=kept,
             typed=wanted.abbreviation,
@@ -132,7 +132,9 @@ def _minute(wanted: Wanted, local: datetime) -> int:
     if style in {"bare", "colon"} and 0 < hour < 12:
         is_today = wanted.ahead == 0 or not (wanted.has_day or wanted.every)
         has_passed = is_today and hour * 60 + minute <= local.hour * 60 + local.minute
-        if hour < MORNING_FROM_HOUR or (style == "bare" and has_passed):
+        if has_passed and wanted.ahead == 0 and style == "bare":
+            hour += 12
+        elif hour < MORNING_FROM_HOUR or (style == "bare" and has_passed):
             early, late = (divmod(each * 60 + minute, 60) for each in (hour, hour + 12))
             raise _two_ways(wanted, "{:02}:{:02}".format(*early), "{:02}:{:02}".format(*late))
     return hour * 60 + minute
@@ -178,6 +180,8 @@ def _day(wanted: Wanted, local: datetime, minute: int) -> date:
 def _weekday(wanted: Wanted, weekday: int, today: date, soonest: date) -> date:
     start = {"this": today, "next": today + timedelta(1)}.get(wanted.which, soonest)
     day = start + timedelta((weekday - start.weekday()) % 7)
+    if wanted.which == "le":
+        raise _two_ways(wanted, zones.DAYS_FR[weekday], f"chaque {zones.DAYS_FR[weekday]}")
     # While this week's Friday is still to come, people disagree on which is "next Friday".
     if wanted.which == "next" and weekday > today.weekday():
         raise _two_ways(wanted, str(day), str(day + timedelta(7)))
@@ -217,7 +221,9 @@ def _repeat(wanted: Wanted, every: Duration, local: datetime, minute: int) -> Re
     if odd_seconds or bool(days) == bool(every.months):
         raise Refusal("A reminder repeats by whole days, weeks or months, and once a day at most.")
     weekdays = wanted.weekdays
-    if wanted.weekday is not None and not (wanted.is_start or wanted.which or weekdays or days % 7):
+    if wanted.weekday is not None and not (
+        wanted.is_start or wanted.which == "next" or weekdays or days % 7
+    ):
         weekdays, wanted = (wanted.weekday,), wanted._replace(weekday=None)
     is_anchor = wanted.is_start or (every.months and wanted.date and wanted.weekday is None)
     if (wanted.has_day and not is_anchor) or (weekdays and (every.months or days % 7)):

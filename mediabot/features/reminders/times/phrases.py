@@ -11,11 +11,11 @@ from mediabot.services.durations import fold_in_place, split_duration
 
 from . import leftovers
 from .moments import Wanted, When, resolve
-from .pieces import DAY, WEEK, Facts, Piece, piece_at
+from .pieces import DAY, ISO_JOINT, WEEK, Facts, Piece, piece_at
 from .zone_names import zone_at
 
 _QUOTED = re.compile(r'"[^"]*"|“[^”]*”|«[^»]*»|`[^`]*`|\S+://\S+')
-_GAP = re.compile(r",? |(?<=[0-9]t)")
+_GAP = re.compile(rf" - |,? |{ISO_JOINT}")
 _END = re.compile(r"[ ,.!?]*(?:(?:please|pls|plz|thanks|thx|stp|svp|merci)[ .!]*)?$")
 _TIME_OF_DAY = {"clock", "part", "zone", "abbreviation"}
 
@@ -101,7 +101,7 @@ def _last_phrase(text: str, folded: str, after: int, zone: tzinfo) -> list[Piece
 def _complete_each_other(first: list[Piece], last: list[Piece], between: str) -> bool:
     """Allow `tomorrow to call at 5pm`. In `at 5pm pack for the trip tomorrow`, the day is text."""
     is_statement = re.match(r"\W*(?:that|about|of|que|qu')\b", between)
-    has_hour = any("clock" in piece.facts or piece.is_weak for piece in first)
+    has_hour = any(piece.facts.keys() & {"clock", "delay"} for piece in first)
     return not (is_statement or has_hour) and all(
         each.facts.keys() <= _TIME_OF_DAY for each in last
     )

@@ -23,6 +23,12 @@ from .words import (
 WEEK = Duration(0, 7 * DAY_SECONDS)
 DAY = Duration(0, DAY_SECONDS)
 
+# Where `2030-01-15T18:00+02:00` has no space between its pieces.
+ISO_JOINT = (
+    r"(?:(?<=[0-9]t)(?=[0-9])|(?<=:[0-9]{2})(?=z\b|\+[0-9])"
+    r"|(?:(?<=t[0-9]{2}:[0-9]{2})|(?<=:[0-9]{2}:00))(?=-[0-9]))"
+)
+
 Found = re.Match[str]
 Facts = dict[str, Any]  # By the name of a field of `moments.Wanted`.
 
@@ -53,7 +59,7 @@ _RULES: list[tuple[str, Callable[[Found], Facts], bool]] = []
 
 
 def _rule(pattern: str, read: Callable[[Found], Facts], *, weak: bool = False) -> None:
-    _RULES.append((rf"(?:{pattern})(?:{WORD_END}|(?<=[0-9]t)(?=[0-9]))", read, weak))
+    _RULES.append((rf"(?:{pattern})(?:{WORD_END}|{ISO_JOINT})", read, weak))
 
 
 def piece_at(folded: str, start: int) -> Piece | None:
@@ -87,7 +93,7 @@ def _lengths(folded: str, start: int) -> Iterator[Piece]:
 _FROM = r"(?:(?P<start>starting(?: on| from)?|a partir d[eu]|des) )?"
 _ON = rf"{_FROM}(?:(?:on|le) )?"
 _TOMORROW = r"tomm?orr?ow|tmrw?|tmw|2morrow|demain"
-_DAY_NUMBER = r"(?P<day>[0-9]{1,2})(?:st|nd|rd|th|er)?"
+_DAY_NUMBER = r"(?P<day>[0-9]{1,2}|first|premier)(?:st|nd|rd|th|er)?"
 _NO_HOUR = r"(?! ?(?:[ap]\.?m|h|heures?)\b)"
 _YEAR = rf"(?:,? (?P<year>(?:19|2[01])[0-9]{{2}}){_NO_HOUR})?"
 
@@ -99,6 +105,8 @@ def _day(found: Found, **facts: object) -> Facts:
 def _weekday(found: Found) -> Facts:
     which = re.search(r"\b(?:(next|prochain)|this(?! coming)|ce)\b", found[0])
     facts = _day(found, weekday=words.weekday(found["name"]))
+    if not which and re.match(f"le {FULL_WEEKDAY}", found[0]):
+        return facts | {"which": "le"}
     return facts | ({"which": "next" if which[1] else "this"} if which else {})
 
 
@@ -107,7 +115,8 @@ def _date(found: Found) -> Facts:
     name, year = parts.get("month"), parts.get("year")
     month = (int(name) if name.isdecimal() else words.month(name)) if name else None
     full_year = int(year) + (2000 if len(year) == 2 else 0) if year else None
-    return _day(found, date=Date(int(found["day"]), month, full_year, "mark" in parts))
+    day = int(found["day"]) if found["day"].isdecimal() else 1
+    return _day(found, date=Date(day, month, full_year, "mark" in parts))
 
 
 _rule(rf"{_FROM}(?:later )?(?:today|aujourd'? ?hui|auj|ajd)", lambda found: _day(found, ahead=0))
@@ -134,10 +143,15 @@ _NUMERIC = r"(?P<day>[0-9]{1,2})(?P<mark>[-/.])(?P<month>[0-9]{1,2})"
 _rule(rf"{_ON}{_NUMERIC}(?P=mark)(?P<year>[0-9]{{4}}|(?<=/)[0-9]{{2}})", _date)
 _rule(rf"{_FROM}(?:(?:on|le) |(?=[0-9]{{2}}/[0-9]{{2}}))(?=[0-9]+/){_NUMERIC}", _date)
 _rule(rf"{_FROM}(?=[0-9]+/(?!7\b)){_NUMERIC}", _date, weak=True)
-_rule(rf"{_FROM}(?:on the|le) {_DAY_NUMBER}(?! (?:floor|line|page|try|attempt|etage))", _date)
+_rule(
+    rf"{_FROM}(?:on the(?= [0-9]+[a-z])|le(?= [0-9])) {_DAY_NUMBER}(?! floor| etage)",
+    _date,
+)
 _rule(
     rf"{_FROM}the (?P<day>[0-9]{{1,2}})(?:st|nd|rd|th)(?=$|,| (?:at|of|to|[0-9]))", _date, weak=True
 )
+
+_rule(rf"{_FROM}(?<=di |he |ay ){_DAY_NUMBER}(?= (?:a|at) [0-9])", _date, weak=True)
 
 # Times of day.
 _AT = r"(?:(?:at|a|vers|around|at around|at about) |@ ?)"
@@ -165,6 +179,8 @@ def _clock(found: Found, style: str) -> Facts:
         style = f"{parts['half']}m"
     elif found["hour"] in {"midnight", "minuit"}:
         style = "midnight"
+    elif "heure" in found[0] and not re.search("[0-9]{2}$|^0| 0", found[0]):
+        style = "colon"  # "À 3 heures" is as often said of the afternoon.
     elif found["hour"].startswith("0") or (style != "hours" and re.match("a |vers ", found[0])):
         style = "24"
     return {"clock": Clock(hour, minute, style)}
@@ -179,7 +195,7 @@ _SPOKEN_MINUTE = (
     rf"(?P<minute>[0-5][0-9]|(?=\w+ty|fifteen|trente|vingt|qu|cinq|dix){NUMBER_IN_WORDS})"
 )
 _clock_rule(rf"{_AT}?{_HOUR}(?:[:. ]?{_MINUTE})? ?{_HALF_DAY}")
-_clock_rule(rf"{_AT}?(?P<hour>[0-9]{{1,2}}):{_MINUTE}(?::00)?(?:h|(?=z\b|[-+]0))?", "colon")
+_clock_rule(rf"{_AT}?(?P<hour>[0-9]{{1,2}}):{_MINUTE}(?::00)?h?", "colon")
 _clock_rule(rf"{_AT}(?P<hour>[0-9]{{1,2}})\.{_MINUTE}", "colon")
 _clock_rule(rf"{_AT}(?P<hour>[01][0-9]|2[0-3]){_MINUTE}(?: ?(?:h|hrs|hours))?")
 _clock_rule(rf"{_AT}(?P<hour>[0-9]{{1,2}})h{_MINUTE}?{_AFTER_HOUR}")
@@ -256,6 +272,10 @@ _rule(
     rf"{_EVERY} (?:week ?day|work(?:ing)? ?day|jours? (?:de (?:la )?semaine|ouvres?))"
     r"|(?:on )?weekdays|en semaine",
     lambda _: _on_weekdays((0, 1, 2, 3, 4)),
+)
+_rule(
+    rf"{_FROM}{_EVERY} {_DAY_NUMBER} (?:of the month|du mois)",
+    lambda found: _date(found) | {"every": Duration(1)},
 )
 _rule(rf"{_EVERY} week-?ends?|(?:on )?weekends", lambda _: _on_weekdays((5, 6)))
 _rule(

@@ -25,7 +25,7 @@ _SEASONAL = {
 }
 _ALL_YEAR = {
     "UTC": "z zulu",
-    "America/New_York": "et eastern",
+    "America/New_York": "et eastern nyc",
     "America/Chicago": "ct central",
     "America/Denver": "mt mountain",
     "America/Los_Angeles": "pt pacific california",
@@ -50,15 +50,19 @@ _ZONE_OF = {
     for name, words in table.items()
     for word in words.split()
 }
+_COUNTRIES = ("usa", "canada", "brazil", "mexico", "russia", "australia", "germany", "spain")
 _REGIONS = ("Europe", "America", "Asia", "Australia", "Africa")
 _ANY_REGION = f"(?:{'|'.join(_REGIONS).lower()}|atlantic|indian|pacific|us|canada|etc)"
-_EXPLICIT = rf"(?:utc|gmt)(?: ?[-+] ?[0-9:]+)?|[-+][0-9]{{2}}:?[0-9]{{2}}|{_ANY_REGION}/[\w/+-]+"
+_EXPLICIT = (
+    rf"(?:utc|gmt)(?: ?[-+] ?[0-9]+(?::[0-9]+)?)?|[-+][0-9]{{2}}:?[0-9]{{2}}|{_ANY_REGION}/[\w/+-]+"
+)
 _ZONE = re.compile(
     rf"\(?(?:in )?(?:(?P<explicit>{_EXPLICIT})|(?P<own>(?:my|local) time|heure locale)"
     r"|(?P<place>(?:new|los|san|sao|hong) [a-z]+|[a-z]+)(?: standard| daylight)? time"
     r"|heure (?:d[eu] |d')?(?P<lieu>(?:new|los|san|sao|hong)[- ][a-z]+|[a-z]+)"
     rf"|(?P<word>(?:new|los|sao|hong) [a-z]+|[a-z]+))\)?{WORD_END}"
 )
+_ABBREVIATION = re.compile("(?!GET|PUT|SET|NOT|GIT|BOT|TEST|POST|LIST)[A-Z]{2,3}T|ist|ast")
 ZONE_IN_TEXT = rf"(?:utc|gmt|[ecmp][sd]t(?<!est)|cest|{_ANY_REGION}/[a-z_]+)"
 
 
@@ -87,7 +91,7 @@ def zone_at(
         zone = own if word.upper() in winter_and_summer else zones.named(_ZONE_OF[word])
         if zone:
             return zone, word.upper() if is_seasonal else "", found.end()
-    elif re.fullmatch("[A-Z]{2,3}T|ist|ast", typed) or word in _ZONE_OF or _city(word):
+    elif _ABBREVIATION.fullmatch(typed) or word in (*_ZONE_OF, *_COUNTRIES) or _city(word):
         zone = None
     else:
         return None

@@ -1,0 +1,108 @@
+import pytest
+
+from mediabot import built_in
+from tests.support.perl_dumps import dump
+
+OLD = """
+[mysql]
+MAIN_PROG_DBPASS=not-real-database
+[main]
+MAIN_PROG_DEBUG=2
+MAIN_PROG_CMD_CHAR=#
+CHANNEL_LOG_RETENTION_DAYS=0
+MAIN_PROG_MAXLEN=400
+YT_SEARCH_RESULTS=plenty
+[connection]
+CONN_NICK = owl
+CONN_IRCNAME="An owl ; no more"
+CONN_SERVER_NETWORK=owlnet
+CONN_NETWORK_TYPE=2
+[libera]
+LIBERA_NICKSERV_PASSWORD=not-real-nickserv
+[undernet]
+UNET_CSERVICE_USERNAME=owl
+UNET_CSERVICE_PASSWORD=not-real-x
+[metrics]
+METRICS_ENABLED=0
+METRICS_PORT=9108
+[openai]
+API_KEY=not-real-key
+API_URL=http://127.0.0.1:1/v1/chat/completions
+[plugins.ScriptDryRun]
+ROUTES=hello=examples/hello_perl.pl, roll=examples/roll.py
+CONFIG_hello=a=1
+"""
+
+
+@pytest.fixture
+def convert(run, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    servers = [(1, "far.test"), (2, "a.test:7000"), (2, "b.test")]
+    (tmp_path / "d.sql").write_text(dump(NETWORK=[(1, "Far"), (2, "OwlNet")], SERVERS=servers))
+
+    def convert(old, *words):
+        (tmp_path / "old.conf").write_text(old)
+        return run("import", "perl", "--old-conf", "old.conf", *words)
+
+    return convert
+
+
+def written():
+    config = built_in.load_config("mediabot.conf", {})
+    assert not config.warnings
+    return {f"{key.section.name}.{key.key}": value for key, value in config.values.items()}
+
+
+def test_the_new_file_does_what_the_old_one_did(convert, run, tmp_path):
+    status, report = convert(OLD, "d.sql", "--zone", "Europe/Paris")
+    assert status == 0
+    wanted = {
+        "main.LOG_LEVEL": "debug",
+        "main.MAIN_PROG_CMD_CHAR": "#",
+        "main.LOG_DAYS": 0,
+        "main.TIME_ZONE": "Europe/Paris",
+        "connection.CONN_SERVER": (("a.test", 7000), ("b.test", 0)),
+        "connection.CONN_TLS": False,
+        "connection.CONN_IRCNAME": "An owl ; no more",
+        "connection.NICKSERV_PASSWORD": "not-real-nickserv",
+        "connection.UNET_CSERVICE_PASSWORD": "",
+        "metrics.PORT": 0,
+        "openai.API_KEY": "not-real-key",
+        "openai.BASE_URL": "http://127.0.0.1:1/v1",
+    }
+    assert {key: written()[key] for key in wanted} == wanted
+    assert "\nCONFIG_hello=a=1\n" in (tmp_path / "mediabot.conf").read_text()
+    assert (tmp_path / "mediabot.conf").stat().st_mode & 0o777 == 0o600
+    assert "MAIN_PROG_MAXLEN" in report.partition("With no counterpart:")[2]
+    assert "Line 9, YT_SEARCH_RESULTS, was left out" in report
+    assert "not-real" not in report
+    assert "USER: 1 came over" in report
+    assert run("check")[0] == 0
+
+
+def test_what_was_switched_on_stays_on(convert):
+    old = OLD.replace("ENABLED=0", "ENABLED=1").replace("TYPE=2", "TYPE=1")
+    old = old.replace("DAYS=0", "DAYS=30").replace("[mysql]", "[mysql]\nCHANNEL_LOG_ARCHIVE_DBNAME=a")
+    convert(old, "d.sql", "--zone", "UTC")
+    keys = ("metrics.PORT", "connection.UNET_CSERVICE_PASSWORD", "connection.NICKSERV_PASSWORD")
+    assert [written()[key] for key in (*keys, "main.LOG_DAYS")] == [9108, "not-real-x", "", 0]
+
+
+def test_without_a_dump_the_server_is_left_to_fill_in(convert, run):
+    status, report = convert(OLD)
+    assert (status, "Fill in CONN_SERVER" in report) == (0, True)
+    assert "CONN_SERVER: name at least one server" in run("check")[1]
+
+
+def test_no_file_is_overwritten_and_a_dry_run_writes_none(convert, tmp_path):
+    assert "never overwritten" in convert(OLD, "--conf", "old.conf")[1]
+    assert (tmp_path / "old.conf").read_text() == OLD
+    assert convert(OLD, "d.sql", "--zone", "UTC", "--dry-run")[0] == 0
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["d.sql", "old.conf"]
+
+
+@pytest.mark.parametrize("command", ["check", "run"])
+def test_the_old_file_is_recognised(run, tmp_path, command):
+    (old := tmp_path / "old.conf").write_text(OLD)
+    status, output = run(command, "--conf", old)
+    assert (status, f"mediabot import perl --old-conf {old}" in output) == (78, True)

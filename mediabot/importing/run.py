@@ -122,9 +122,8 @@ class Import:
 
 def perform(request: Request, importer: Callable[[Import], None]) -> Import:
     """Run an importer in one transaction. If it raises, the data stays as it was."""
-    folder = request.config[DATA_DIR]
     opened = _trial_copy(request) if request.dry_run else _backed_up(request)
-    with opened as (db, backup), _scratch_space(db, folder), transaction(db):
+    with opened as (db, backup), _scratch_space(db), transaction(db):
         run = Import(db, request)
         run.backup = backup
         importer(run)
@@ -167,9 +166,11 @@ def _backed_up(request: Request) -> Iterator[tuple[Connection, str]]:
 @contextlib.contextmanager
 def _trial_copy(request: Request) -> Iterator[tuple[Connection, str]]:
     folder = request.config[DATA_DIR]
-    with backups.file_faults(f"cannot make a trial copy in {folder}"):
-        os.makedirs(folder, 0o700, exist_ok=True)
-        scratch = tempfile.TemporaryDirectory(prefix=".dry-run-", dir=folder)
+    nearest = folder
+    while not os.path.isdir(nearest):
+        nearest = os.path.dirname(nearest)
+    with backups.file_faults(f"cannot make a trial copy in {nearest}"):
+        scratch = tempfile.TemporaryDirectory(prefix=".dry-run-", dir=nearest)
     with scratch as place:
         if os.path.exists(live := os.path.join(folder, DATABASE_NAME)):
             touch_database(copy := os.path.join(place, DATABASE_NAME))
@@ -183,9 +184,10 @@ def _open(folder: str) -> Connection:
 
 
 @contextlib.contextmanager
-def _scratch_space(db: Connection, folder: str) -> Iterator[None]:
+def _scratch_space(db: Connection) -> Iterator[None]:
     """SQLite's own choice would be /tmp, which may be small, or in memory."""
-    quoted = folder.replace("'", "''")
+    (path,) = db.execute("SELECT file FROM pragma_database_list").fetchall()[0]
+    quoted = os.path.dirname(path).replace("'", "''")
     db.executescript(
         f"PRAGMA temp_store = FILE; PRAGMA temp_store_directory = '{quoted}';"
         f"PRAGMA main.cache_size = -{CACHE_KIB}; PRAGMA temp.cache_size = -{CACHE_KIB};"

@@ -143,7 +143,11 @@ class Dump:
     def _unreadable(self, cause: str) -> Unavailable:
         rest = self._text[self._at :]
         self._at += len(rest) - len(rest.lstrip()) if rest.strip() else 0
-        if self._ended and self._tables and not re.search(r";\s*\n", rest):
+        if (
+            self._ended
+            and (self._tables or self._unrestored)
+            and not re.search(r";\s*\n\s*\S", rest)
+        ):
             self._at = len(self._text.rstrip())
             cause = "the dump is cut off here, in the middle of a statement"
         return self.fault(cause)

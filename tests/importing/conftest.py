@@ -37,7 +37,9 @@ class Move:
 
     def everything(self):
         names = self.query("SELECT name FROM pragma_table_list WHERE type = 'table'")
-        return {name: self.query(f"SELECT * FROM {name}") for (name,) in names if "temp" not in name}
+        return {
+            name: self.query(f"SELECT * FROM {name}") for (name,) in names if "temp" not in name
+        }
 
 
 @pytest.fixture

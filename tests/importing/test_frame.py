@@ -5,8 +5,8 @@ import pytest
 from mediabot.importing.logs import LogLoader
 from mediabot.store.accounts import Level
 from mediabot.store.files import lock_folder
+from mediabot.testing.harness import PASSWORD
 from mediabot.text import DAY_SECONDS
-from tests.support.harness import PASSWORD
 from tests.support.perl_dumps import BASE, WHEN, dump, said
 
 TABLES = {
@@ -31,6 +31,7 @@ def test_a_second_import_does_not_bring_back_what_is_gone(move):
     bot.login("ann", Level.OWNER)
     assert "feed them" in bot.tell("ben", "back")[0]
     bot.tell("ann", "!q del 7")
+    bot.reload("[connection]\nCONN_CHANNELS=#other")
     bot.tell("ann", "!purge #lab confirm")
     bot.advance(5)
     bot.stop()
@@ -103,6 +104,7 @@ def test_log_days_0_keeps_the_log_and_its_counts_for_good(make_move):
     bot = move.bot.start()
     for _ in range(3):
         bot.jump(400 * DAY_SECONDS)
+    bot.login("ann", Level.OWNER)
     assert "ancient" in bot.tell("ann", "!qlog ancient")[0]
     assert bot.query("SELECT sum(lines) FROM talk_day WHERE nick_key = 'ben'") == [(2,)]
 
@@ -112,7 +114,14 @@ def test_imported_lines_take_their_place_in_time_among_those_here(move):
     bot.type("ben", "owls are live")
     bot.advance(2)
     bot.stop()
-    move(dump(CHANNEL_LOG=[said(1, "ben", "owls later", "2026-12-21 00:00:00"), said(2, "ben", "owls")]))
+    move(
+        dump(
+            CHANNEL_LOG=[
+                said(1, "ben", "owls later", "2026-12-21 00:00:00"),
+                said(2, "ben", "owls"),
+            ]
+        )
+    )
     talk = move.query("SELECT text FROM log WHERE kind = 0 ORDER BY id")
     assert talk == [("owls",), ("owls later",), ("owls are live",)]
     found = move.query("SELECT rowid FROM log_index('owls')")
@@ -131,7 +140,9 @@ def test_what_is_here_is_not_replaced(move):
     assert move.query("SELECT number, text FROM quote ORDER BY 1") == [
         *[(1, "ours"), (2, "second"), (3, "first")]
     ]
-    assert bot.start().whisper("ann", f"login ann {PASSWORD}") == ["You are logged in as ann (User)."]
+    assert bot.start().whisper("ann", f"login ann {PASSWORD}") == [
+        "You are logged in as ann (User)."
+    ]
     assert bot.tell("ann", "?owl") == ["owl: ours"]
     assert "level 100" in bot.tell("ann", "!access #lab ann")[0]
 
@@ -154,13 +165,18 @@ def test_an_import_stores_no_password_as_it_came(move):
 
 
 @pytest.mark.parametrize(("casemapping", "karma", "lines"), [("ascii", 5, 1), ("rfc1459", 3, 2)])
-def test_names_compare_as_the_server_turns_out_to_compare_them(make_move, casemapping, karma, lines):
+def test_names_compare_as_the_server_turns_out_to_compare_them(
+    make_move, casemapping, karma, lines
+):
     move = make_move(isupport=f"CASEMAPPING={casemapping}")
     ban = (1, 1, "*!~troll@*.bad.test", 75, "", 1, "ann", WHEN, None, 1)
     move(
         dump(
             CHANNEL_BAN=[ban],
-            CHANNEL_LOG=[said(1, "A[b]", "square"), said(2, "a{b}", "curly", "2026-12-19 00:00:00")],
+            CHANNEL_LOG=[
+                said(1, "A[b]", "square"),
+                said(2, "a{b}", "curly", "2026-12-19 00:00:00"),
+            ],
             IGNORES=[(0, "x[y]!*@*")],
             KARMA=[(1, "a[b]", 5), (1, "a{b}", -2)],
             REMINDERS=[(1, 1, "ann", "a[b]", "feed them", WHEN, 0)],
@@ -173,7 +189,7 @@ def test_names_compare_as_the_server_turns_out_to_compare_them(make_move, casema
     assert "square" in bot.tell("ann", "!seen A[b]")[0]
     bot.join("X[y]")
     assert bot.tell("X[y]", "!karma ann") == []
-    bot.join("A[b]")
+    bot.restart().join("A[b]")
     assert "feed them" in " ".join(bot.said())
     bot.hear(":troll!~troll@a.bad.test JOIN #lab")
     assert any(line.startswith("KICK #lab troll") for line in bot.take())

@@ -12,7 +12,7 @@ from tests.support.perl_dumps import BASE, FOOTER, HEADER, WHEN, doubled, dump, 
 
 NOON = 1_797_768_000  # `WHEN`, in UTC.
 SHA1 = "2470C0C06DEE42FD1618BB99005ADCA2EC9D1E19"  # Of "password".
-BCRYPT = "05$CCCCCCCCCCCCCCCCCCCCC.E5YPO9kmyuRGyh0XouQYb4YMJKvyoeW"  # Of "U*U", as published.
+BCRYPT = "05$CCCCCCCCCCCCCCCCCCCCC.E5YPO9kmyuRGyh0XouQYb4YMJKvyOeW"  # Of "U*U".
 
 
 @pytest.mark.parametrize(
@@ -120,7 +120,10 @@ def test_chatter_that_may_be_stored_inverted_waits_for_the_owner(move):
 
 
 def test_a_weekly_reminder_keeps_its_day_and_its_local_time(move):
-    move(dump(REMINDERS=[(1, 1, "ann", "ben", "[weekly:0:09:30] [!] rest", WHEN, 0)]), zone="Asia/Tokyo")
+    move(
+        dump(REMINDERS=[(1, 1, "ann", "ben", "[weekly:0:09:30] [!] rest", WHEN, 0)]),
+        zone="Asia/Tokyo",
+    )
     bot = move.bot.start()  # On a Friday, at 9:00 in Tokyo.
     for _ in range(2):
         bot.jump(2 * 86400)

@@ -82,7 +82,9 @@ def test_the_new_file_does_what_the_old_one_did(convert, run, tmp_path):
 
 def test_what_was_switched_on_stays_on(convert):
     old = OLD.replace("ENABLED=0", "ENABLED=1").replace("TYPE=2", "TYPE=1")
-    old = old.replace("DAYS=0", "DAYS=30").replace("[mysql]", "[mysql]\nCHANNEL_LOG_ARCHIVE_DBNAME=a")
+    old = old.replace("DAYS=0", "DAYS=30").replace(
+        "[mysql]", "[mysql]\nCHANNEL_LOG_ARCHIVE_DBNAME=a"
+    )
     convert(old, "d.sql", "--zone", "UTC")
     keys = ("metrics.PORT", "connection.UNET_CSERVICE_PASSWORD", "connection.NICKSERV_PASSWORD")
     assert [written()[key] for key in (*keys, "main.LOG_DAYS")] == [9108, "not-real-x", "", 0]

@@ -22,7 +22,9 @@ DELIMITER ;
 @pytest.fixture
 def read(tmp_path):
     def read(content):
-        (path := tmp_path / "d").write_bytes(content.encode() if isinstance(content, str) else content)
+        (path := tmp_path / "d").write_bytes(
+            content.encode() if isinstance(content, str) else content
+        )
         with path.open("rb") as file:
             tables = sql_dump.Dump(file, lambda share: None).read()
             return [tuple(row) for _, rows in tables for row in rows or ()]

@@ -64,24 +64,28 @@ class Logins:
         """Return the account whose password this is, or refuse."""
         await self._bot.directory.refresh()
         account = self._bot.directory.account_named(name)
-        if await self.proves(password, account.password if account else "", name, origin):
-            current = self._bot.directory.account_named(name)
-            if account and current and current.password == account.password:
+        stored = account.password if account else ""
+        if await self.proves(password, stored, name, origin):
+            if passwords.is_imported(stored) and account:
+                stored = await self._store_with_scrypt(account, password)
+            if current := accounts.if_still_proven(self._bot.directory.account_named(name), stored):
                 self.remember(current, origin)
-                if passwords.is_imported(current.password):
-                    return await self._store_with_scrypt(current, password)
                 return current
         raise Refusal(passwords.WRONG)
 
-    async def _store_with_scrypt(self, account: Account, password: str) -> Account:
-        """An imported password may be shorter than a new one must be, so it is not judged."""
+    async def _store_with_scrypt(self, account: Account, password: str) -> str:
+        """Return the hash that now stands for this password, which may be a short one."""
         hashed = await self._hasher.run(partial(passwords.hash_password, password))
         try:
             await self._bot.directory.change(accounts.change_password, account, hashed)
         except Unavailable as error:
             log.warning("cannot store the password of %s anew: %s", account.name, error)
-            return account
-        return account._replace(password=hashed)
+            return account.password
+        except Refusal:  # Perhaps another client has just logged in with it too.
+            newer = self._bot.directory.accounts.get(account.id, account).password
+            is_same = await self._hasher.run(partial(passwords.verify, password, newer))
+            return newer if is_same else hashed
+        return hashed
 
     async def proves(self, secret: str, stored: str, name: str, origin: Origin) -> bool:
         """Check a secret against its hash, as one throttled attempt."""
@@ -130,7 +134,7 @@ class Logins:
 
     def begin(self, network: Network, user: User, account: Account) -> None:
         state, current = network.state, self._bot.directory.accounts.get(account.id)
-        if current is None or current.password != account.password:
+        if not accounts.if_still_proven(current, account.password):
             raise Refusal(passwords.WRONG)
         if user.gone or not network.ready or state.users.setdefault(user.key, user) is not user:
             raise Refusal("Your nick or connection changed meanwhile; try again.")
@@ -157,7 +161,7 @@ class Logins:
         for user, login in list(self._logins.items()):
             account = self._bot.directory.accounts.get(user.login)
             too_old = now - login.since >= (LOGIN_SECONDS if user.channels else VISITOR_SECONDS)
-            if user.gone or too_old or not account or account.password != login.password:
+            if user.gone or too_old or not accounts.if_still_proven(account, login.password):
                 self.end(user)
 
     def ask_after_visitors(self) -> None:

@@ -45,6 +45,8 @@ COLUMNS = {
     "USER_LEVEL": "id_user_level level",
     "USER_SEEN": "nick channel userhost event_type last_msg new_nick seen_at",
 }
+_NULLABLE = {"id_channel", "id_user", "name", "password", "publictext", "quotetext", "userhost"}
+_NULLABLE |= {"reason", "created_by", "created_by_nick", "last_msg", "new_nick"}
 _ESSENTIAL = ("CHANNEL", "USER", "USER_LEVEL", "USER_CHANNEL")
 _LAST_TABLE = "YOMOMMA"  # Of every version, in the order of a dump.
 _SERVERS_OWN = {"mysql", "sys"}
@@ -158,12 +160,22 @@ class Tables:
             else:
                 steps.append((0, lambda _: None))
 
+        needed = [
+            place
+            for place, column in enumerate(given)
+            if column in COLUMNS[name].split()
+            and column not in _NULLABLE
+            and table.types[column] not in zones
+        ]
+
         def repair(text: str) -> str:
             if (mended := repaired(text)) != text:
                 self._repairs[name] += 1
             return mended
 
         for row in rows:
+            if None in row and (absent := [place for place in needed if row[place] is None]):
+                raise dump.fault(f"this row of {name} has NULL for its {given[absent[0]]}")
             yield [
                 None if (value := row[place]) is None
                 else convert(value) if convert

@@ -14,7 +14,7 @@ from mediabot.adapters.clock import SystemClock
 from mediabot.cli import EXIT_BAD_SETUP
 from mediabot.cli.owner import become_owner
 from mediabot.config import reader
-from mediabot.config.schema import UNNAMED, Config
+from mediabot.config.schema import PACKAGE_CONF_DIR, UNNAMED, Config
 from mediabot.config.sections.connection import CONNECTION
 from mediabot.config.sections.main import DATA_DIR, TIME_ZONE
 from mediabot.importing import perl
@@ -84,6 +84,11 @@ def import_with(
         request = Request(origin, config, network, int(SystemClock.time()), progress, *given)
         done = perform(request, importer)
     print(done.report, end="\n\n")
+    if done.obstacle:
+        sys.stdout.flush()
+        raise Unavailable(
+            "import", f"this dry run shows that an import would stop: {done.obstacle}"
+        )
     if options.dry_run:
         print("This was a dry run: nothing has changed.")
     else:
@@ -151,7 +156,17 @@ def _convert_settings(options: argparse.Namespace, zone: ZoneInfo | None) -> tup
     with opened(options.dumps) as dumps, contextlib.closing(ProgressLine()) as progress:
         conversion.take_servers(dumps, progress)
     if not options.dry_run:
-        replace_file(options.conf, conversion.text())
+        _write_settings(options.conf, conversion.text())
     print(f"{'Would write' if options.dry_run else 'Wrote'} {options.conf}.")
     print(conversion.report(), end="\n\n", flush=True)
     return conversion.text(), conversion.has_server
+
+
+def _write_settings(path: str, text: str) -> None:
+    if os.path.dirname(os.path.abspath(path)) == PACKAGE_CONF_DIR and os.path.isdir(
+        PACKAGE_CONF_DIR
+    ):
+        # The service reads it through the group that its folder has.
+        replace_file(path, text, 0o640, (-1, os.stat(PACKAGE_CONF_DIR).st_gid))
+    else:
+        replace_file(path, text)

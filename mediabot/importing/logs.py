@@ -12,7 +12,6 @@ from mediabot.config.sections.main import LOG_DAYS
 from mediabot.core.rooms import LOG
 from mediabot.importing import secrets
 from mediabot.importing.run import Import, Left
-from mediabot.runtime.errors import Unavailable
 from mediabot.store import accounts, bulk, channels, log
 from mediabot.store.log import BOT_ITSELF, Kind
 from mediabot.text import DAY_SECONDS, day_of, utc_minute
@@ -129,12 +128,12 @@ class LogLoader:
         old, cutoff = "FROM new_line WHERE at < ?", (request.now - days * DAY_SECONDS,)
         count, oldest = self._db.execute(f"SELECT count(*), min(at) {old}", cutoff).fetchone()
         if count and not request.skip_old_lines:
-            raise Unavailable(
-                "import",
+            self._run.stop(
                 f"LOG_DAYS is {days}, so the bot would erase {count:,} of these log lines, the "
                 f"oldest from {utc_minute(oldest)}. To keep them for good, set LOG_DAYS=0 under "
                 f"[main] in {request.config.path}. To leave them behind, add --skip-old-lines",
             )
+            return
         self._db.execute(f"DELETE {old}", cutoff)
         self._tally.leave(f"it is older than LOG_DAYS, {days} days", count=count)
 

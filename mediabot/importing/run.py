@@ -65,6 +65,7 @@ class Import:
         self.network, self.now, self.progress = request.network, request.now, request.progress
         self.report = Report()
         self.backup = ""
+        self.obstacle = ""  # What would have stopped a dry run, had it been a real one.
         casemapping = snapshot.take(db).casemappings.get(self.network, FIRST_CASEMAPPING)
         snapshot.set_casemapping(db, self.network, casemapping)
         self.isupport = ISupport(casemapping)
@@ -106,6 +107,12 @@ class Import:
     def changed(self, how: str) -> None:
         """Report that the row being stored does not arrive quite as it was."""
         self._changes.append(how)
+
+    def stop(self, cause: str) -> None:
+        """Refuse the import. A dry run goes on, so that its report is whole."""
+        if not self.request.dry_run:
+            raise Unavailable("import", cause)
+        self.obstacle = cause
 
     def recall(self, key: object) -> int | None:
         query = "SELECT number FROM imported WHERE digest = ?"

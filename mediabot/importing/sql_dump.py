@@ -23,6 +23,7 @@ COLUMNS_MAX = 200
 
 Row = Sequence[str | None]
 
+_IN_UTF8 = "make the dump with --default-character-set=utf8mb4"
 _STRING = r"[^'\\]*(?:(?:\\.|'')[^'\\]*)*"
 _NAME = r"(?:`[^`]+`|\"[^\"]+\"|[\w$]+)"
 _TABLE = rf"(?:{_NAME}\.)?(?P<table>{_NAME})"
@@ -103,8 +104,8 @@ class Dump:
                 if created := self._note(statement[0]):
                     yield created, None
                 self._at = statement.end()
+        self._at = len(self._text.rstrip())
         if self._unrestored:
-            self._at = len(self._text.rstrip())
             raise self.fault("the dump is cut off here, before its closing lines")
 
     def _take(self, pattern: re.Pattern[str]) -> re.Match[str] | None:
@@ -132,7 +133,7 @@ class Dump:
         except UnicodeDecodeError as error:
             self._lines_before += error.object.count(b"\n", 0, error.start)
             self._at = len(self._text)
-            raise self.fault("this is not UTF-8 text, plain or gzipped, as a dump is") from error
+            raise self.fault(f"this is not UTF-8 text, plain or gzipped: {_IN_UTF8}") from error
         except (EOFError, zlib.error, OSError) as error:
             self._lines_before += chunk.count(b"\n")
             self._at = len(self._text)
@@ -165,8 +166,7 @@ class Dump:
         if use := re.match(rf"USE\s+({_NAME})", statement, re.I):
             self._database = _bare(use[1])
         if (names := re.search(r"SET NAMES (\w+)", statement)) and "utf8" not in names[1]:
-            advice = "make it again with --default-character-set=utf8mb4"
-            raise self.fault(f"the dump is in {names[1]}, which loses characters: {advice}")
+            raise self.fault(f"the dump is in {names[1]}, and not in UTF-8: {_IN_UTF8}")
         self._unrestored.update(re.findall(r"SET @OLD_(\w+)\s*=", statement))
         self._unrestored.difference_update(re.findall(r"=\s*@OLD_(\w+)", statement))
         self.has_header |= "@OLD_SQL_MODE" in statement or "@OLD_CHARACTER_SET" in statement

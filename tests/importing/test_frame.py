@@ -90,6 +90,8 @@ def test_while_the_bot_runs_only_a_dry_run_is_allowed(move):
 
 
 def test_lines_that_would_expire_stop_the_import(move):
+    status, output = move.attempt(OLD, "--dry-run")
+    assert (status, "2 came over" in output, "would stop: LOG_DAYS" in output) == (1, True, True)
     status, output = move.attempt(OLD)
     assert status == 1
     assert "would erase 1 of these log lines, the oldest from 2015-01-01" in output
@@ -189,7 +191,7 @@ def test_names_compare_as_the_server_turns_out_to_compare_them(
     assert "square" in bot.tell("ann", "!seen A[b]")[0]
     bot.join("X[y]")
     assert bot.tell("X[y]", "!karma ann") == []
-    bot.restart().join("A[b]")
+    bot.join("A[b]")
     assert "feed them" in " ".join(bot.said())
     bot.hear(":troll!~troll@a.bad.test JOIN #lab")
     assert any(line.startswith("KICK #lab troll") for line in bot.take())

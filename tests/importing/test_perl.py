@@ -148,7 +148,7 @@ def test_a_template_answers_as_it_did():
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        ("", "d.sql:2: the file ends with no table"),
+        ("", "d.sql:1: the file ends with no table"),
         ("Dear reader,\nhello.\n", "d.sql:1: this is not SQL"),
         (HEADER + "".join(table("posts", [], "title")) + FOOTER, "it has no table CHANNEL"),
         (HEADER + "".join(table("user", [], "email")) + FOOTER, "d.sql:11: this is not the Perl"),

@@ -108,3 +108,14 @@ def test_the_old_file_is_recognised(run, tmp_path, command):
     (old := tmp_path / "old.conf").write_text(OLD)
     status, output = run(command, "--conf", old)
     assert (status, f"mediabot import perl --old-conf {old}" in output) == (78, True)
+
+
+def test_a_comment_after_a_value_that_is_used_is_refused(convert):
+    status, output = convert(OLD.replace("TYPE=2", "TYPE=2 # Libera").replace("=400", "=400 # ok"))
+    assert (status, "old.conf:14: CONN_NETWORK_TYPE: put its comment" in output) == (78, True)
+
+
+def test_the_package_s_service_can_read_the_new_file(convert, tmp_path, monkeypatch):
+    monkeypatch.setattr("mediabot.cli.importing.PACKAGE_CONF_DIR", str(tmp_path))
+    convert(OLD)
+    assert (tmp_path / "mediabot.conf").stat().st_mode & 0o777 == 0o640

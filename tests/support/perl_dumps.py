@@ -1,4 +1,4 @@
-"""Writes dumps of a small invented database of the Perl Mediabot, as `mariadb-dump` lays them out."""
+"""Writes dumps of a small invented database of the Perl Mediabot, in the form of `mariadb-dump`."""
 
 import itertools
 import random

@@ -164,6 +164,20 @@ class Schedule:
         channels = {None, *(each.id for each in self._bot.directory.snapshot.channels)}
         known = (*self, *self.delivered.values())
         self._drop([each.id for each in known if each.channel_id not in channels])
+        self._refold()
+
+    def _refold(self) -> None:
+        """Follow the stored nicks, which are folded again if a server's casemapping is new."""
+        for each in list(self):
+            if network := self._bot.networks.get(each.network):
+                sender, target = (
+                    party._replace(nick_key=network.fold(party.nick_key))
+                    for party in (each.sender, each.target)
+                )
+                if (sender, target) != (each.sender, each.target):
+                    self._recipients.withdraw(each.id)
+                    self._coming[each.id] = each._replace(sender=sender, target=target)
+                    self._wake_in(0)
 
     async def _expire(self) -> None:
         now = min(self._bot.now(), await self._bot.db.read(expiry.believed_time, 0))

@@ -34,10 +34,11 @@ def _reminder(run: Import, tables: Tables, old: Record) -> None:
     minute = int(tags["hour"]) * 60 + int(tags["minute"]) if "hour" in tags else None
     weekday = (int(tags["day"]) - 1) % 7 if "day" in tags else None  # Over there, 0 is Sunday.
     created_at = due_at = float(people.dated(run, old["created_at"]))
-    if "at" in tags:
-        due_at = int(tags["at"])
-    elif minute is not None:
-        due_at = Repeat.from_columns(minute, weekday, "").next_after(run.now, tables.zone)
+    next_turn = None
+    if minute is not None:
+        next_turn = Repeat.from_columns(minute, weekday, "").next_after(run.now, tables.zone)
+    due_at = int(tags["at"]) if "at" in tags else next_turn or due_at
+    is_snoozed = next_turn is not None and due_at > next_turn
     if due_at < run.now - OVERDUE_MAX_DAYS * DAY_SECONDS:
         raise Left(f"nobody has come for it in {OVERDUE_MAX_DAYS} days, when this bot drops one")
     reminder = queries.Reminder(
@@ -49,7 +50,7 @@ def _reminder(run: Import, tables: Tables, old: Record) -> None:
         on_time=False,
         created_at=created_at,
         due_at=due_at,
-        is_delay="at" not in tags and minute is None,
+        is_delay=is_snoozed or due_at == created_at,
         zone=tables.zone.key,
         minute=minute,
         weekday=weekday,

@@ -145,7 +145,11 @@ class Conversion:
         )
 
     def _value(self, name: str) -> str:
-        return self._old[name].value if name in self._old else ""
+        entry = self._old.get(name)
+        if entry and entry.has_comment and " " in entry.value:
+            advice = "put its comment on a line of its own, or quote it if it is part of the value"
+            raise ConfigError([f"{self._path}:{entry.line}: {entry.key}: {advice}"])
+        return entry.value if entry else ""
 
     def _convert(self, name: str, entry: ini.Entry) -> None:
         old_section, _, old_key = name.rpartition(".")
@@ -163,7 +167,7 @@ class Conversion:
                 self._lists["With no counterpart"][f"[{old_section}]{why}"].append(old_key)
                 return
         try:
-            value = convert(entry.value)
+            value = convert(self._value(name))
             setting.kind.read(value, self._path)
         except (ValueError, Repaired):
             self._notes.append(

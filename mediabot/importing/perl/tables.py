@@ -120,7 +120,8 @@ class Tables:
             name = table.name.upper()
             home = LOG if name == ARCHIVE else name
             if table.database in _SERVERS_OWN or home not in COLUMNS:
-                self.unread[name] += sum(1 for _ in rows or ())
+                count = sum(1 for _ in rows or ())
+                self.unread[name] += 0 if table.database in _SERVERS_OWN else count
             elif rows is not None:
                 self._copy(home, self._converted(dump, home, table, rows))
             elif name in self._created:

@@ -59,6 +59,7 @@ class Schedule:
                 self._open, self._epoch = True, self._present_epoch()
                 self._coming = {each.id: each for each in stored}
                 self._bot.bus.add(Subscription(events.DirectoryChanged, self._prune, self._scope))
+                self._refold()
                 self._scope.every(DAY_SECONDS, self._expire)
                 self._scope.spawn(self._expire())
                 self._recover_from_the_future()

@@ -55,7 +55,7 @@ from mediabot.core.commands.calls import PAGED_LINES_MAX, Call, IrcCall
 from mediabot.core.commands.dispatch import BUG, group_usage
 from mediabot.core.commands.manual import describe, describe_access
 from mediabot.core.commands.registry import Command, Registry, Where
-from mediabot.core.feature import Feature, Outcome
+from mediabot.core.feature import Feature, Outcome, folder_name
 from mediabot.core.network.arrivals import (
     OPEN_HISTORY,
     Arrivals,
@@ -169,6 +169,7 @@ __all__ = [  # noqa: RUF022
     "Topic",
     "__version__",
     "events",
+    "folder_name",
     "import_in_turns",
     # Commands and their arguments
     "BUG",

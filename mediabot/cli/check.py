@@ -3,8 +3,12 @@
 import argparse
 
 from mediabot import built_in
+from mediabot.cli import plugins
+from mediabot.cli.owner import become_owner
 from mediabot.config import ini, reader
 from mediabot.config.sections.connection import CHANNELS, CONNECTION, NICK, SERVERS, TLS
+from mediabot.config.sections.main import DATA_DIR
+from mediabot.services.plugins.settings import AUTOLOAD
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -14,8 +18,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> int:
     refuse_the_perl_bots(options.conf)
     config = built_in.load_config(options.conf, secrets="files")
-    for warning in config.warnings:
-        print(warning)
+    found: list[str] = []
+    if config[AUTOLOAD]:
+        become_owner(config[DATA_DIR])  # A plugin is code, and must not run as root.
+        config, _, found, faults = plugins.read_all(config)
+        if faults:
+            raise reader.ConfigError(faults, list(config.warnings))
+    for line in [*config.warnings, *found]:
+        print(line)
     networks = config.each(CONNECTION)
     for name, network in networks.items():
         hosts = ", ".join(host for host, _ in network[SERVERS])

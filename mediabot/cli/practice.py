@@ -19,8 +19,9 @@ from mediabot.config.schema import UNNAMED, Config
 from mediabot.config.sections import connection, main
 from mediabot.core.accounts import passwords
 from mediabot.core.bot import Bot
+from mediabot.features import plugins
 from mediabot.irc.message import LineReader
-from mediabot.runtime.tasks import Scope, sleep
+from mediabot.runtime.tasks import Scope, any_done, sleep
 from mediabot.services.statistics import settings as stats_settings
 from mediabot.store import accounts
 
@@ -51,20 +52,23 @@ def _practice_config(path: str, folder: str) -> Config:
     )
     kept_back = (connection.CONNECTION, stats_settings.NETWORK_STATS)
     blocks = {key: given for key, given in config.blocks.items() if key[0] not in kept_back}
-    return Config(config.path, config.values, {**blocks, **practice.blocks}).with_values(
+    return config.with_values(
         {
             **{key: practice[key] for section in kept_back for key in section.settings.values()},
             main.DATA_DIR: folder,
             main.SEND_INTERVAL_MS: 0,
             main.NICKFLOOD_MAX_COMMANDS: 0,
             main.CHANFLOOD_MAX_COMMANDS: 0,
-        }
+        },
+        {**blocks, **practice.blocks},
     )
 
 
 async def _converse(bot: Bot, server: PracticeServer) -> None:
     try:
         await server.joined
+        for loading in list(bot.scope(plugins.feature.name).tasks):
+            await any_done([loading])
         hashed = await bot.logins.hash(passwords.new_code())
         owner = await bot.directory.change(accounts.add_first_owner, YOU, bot.now(), hashed)
         await bot.directory.change(accounts.link, UNNAMED, YOU, owner)

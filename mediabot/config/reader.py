@@ -1,7 +1,8 @@
 """Turns a file into a `Config`, or reports every fault in it by file, line and key."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from functools import partial
 from typing import Any
 
 from mediabot.config import ini, secret_files
@@ -52,7 +53,25 @@ def parse(
     *,
     secrets: Wanted = "all",
 ) -> Config:
-    return _Reading(sections, path, environment, secrets).read(text)
+    return _Reading(sections, path, environment, secrets).read(*ini.parse(text))
+
+
+def _read_extensions(
+    path: str, environment: Mapping[str, str], secrets: Wanted, config: Config, sections: Sections
+) -> Config:
+    blocks = [block for name in sections for block in config.extensions.get(name, ())]
+    kept = {
+        key: value for key, value in config.values.items() if key.section not in sections.values()
+    }
+    try:
+        added = _Reading(sections, path, environment, secrets).read(blocks, [])
+    except ConfigError as error:
+        error.readable = {**kept, **error.readable}
+        raise
+    whole = config.with_values({}, {**config.blocks, **added.blocks})
+    whole.values = {**kept, **added.values}
+    whole.warnings = tuple(dict.fromkeys([*config.warnings, *added.warnings]))
+    return whole
 
 
 def other_spelling(
@@ -84,11 +103,12 @@ class _Reading:
         self._blocks: dict[tuple[Section, str], dict[Setting[Any], object]] = {}
         self._lines: dict[tuple[Section | Setting[Any], str], int] = {}
         self._respelled: list[tuple[int, Setting[Any], str, ini.Entry]] = []  # With their rank.
+        self._extensions: dict[str, list[ini.Block]] = {}
         self._faults: list[tuple[int, str]] = []
         self._warnings: list[tuple[int, str]] = []
 
-    def read(self, text: str) -> Config:
-        blocks, self._faults = ini.parse(text)
+    def read(self, blocks: Iterable[ini.Block], faults: list[tuple[int, str]]) -> Config:
+        self._faults = faults
         for block in blocks:
             self._read_block(block)
         self._read_respelled()
@@ -97,7 +117,10 @@ class _Reading:
             for section in self._sections.values()
             for setting in section.settings.values()
         }
-        config = Config(self._path, values, self._blocks, self._located(self._warnings))
+        later = partial(_read_extensions, self._shown_path, self._environment, self._secrets)
+        config = Config(self._path, values, self._blocks, (), self._extensions, later)
+        self._warn_of_unclaimed_extensions(config)
+        config.warnings = tuple(self._located(self._warnings))
         if not self._faults:
             self._apply_rules(config)
         if self._faults:
@@ -131,10 +154,12 @@ class _Reading:
         if section is None:
             family, _, name = block.name.lower().partition(".")
             section = self._sections.get(family)
+            if section and section.extension_names:
+                kept = self._extensions.setdefault(block.name.lower(), [])
+                kept.append(block._replace(entries=entries))
+                return
             if section is None or not section.repeated:
-                hint = nearest(block.name.lower(), self._sections)
-                advice = f"; did you mean [{self._sections[hint].name}]?" if hint else ""
-                self._warnings.append((block.line, f"unknown section [{block.name}]{advice}"))
+                self._warn_of_unknown(block)
                 return
             name = "" if name == UNNAMED else name
         self._blocks.setdefault((section, name), {})
@@ -148,13 +173,33 @@ class _Reading:
                 note = f"unknown key {entry.key} in [{block.name}]{self._advise(section, entry)}"
                 self._warnings.append((entry.line, note))
 
+    def _warn_of_unknown(self, block: ini.Block, others: Iterable[str] = ()) -> None:
+        known = {name: each.name for name, each in self._sections.items()}
+        known |= {name: name for name in others}
+        hint = nearest(block.name.lower(), known)
+        advice = f"; did you mean [{known[hint]}]?" if hint else ""
+        self._warnings.append((block.line, f"unknown section [{block.name}]{advice}"))
+
+    def _warn_of_unclaimed_extensions(self, config: Config) -> None:
+        for name, blocks in self._extensions.items():
+            family = name.partition(".")[0]
+            sources = self._sections[family].extension_names
+            claimed = [f"{family}.{each}".lower() for source in sources for each in source(config)]
+            if name not in claimed:
+                self._warn_of_unknown(blocks[0], claimed)
+
     def _lacks_its_header(self, block: ini.Block, entry: ini.Entry) -> bool:
         """Else one provider's key would go to the provider whose section stands above it."""
         name = entry.commented_header
         meant = self._sections.get(name.lower()) or self._sections.get(name.lower().split(".")[0])
         if meant is None or name.lower() == block.name.lower():
             return False
-        if entry.key not in meant.settings and not secret_files.setting_for(meant, entry.key):
+        may_be_its_key = (
+            entry.key in meant.settings
+            or secret_files.setting_for(meant, entry.key)
+            or (meant.extension_names and name.lower() not in self._sections)
+        )
+        if not may_be_its_key:
             return False
         advice = "remove the # before it, or comment this key out too"
         self._faults.append((entry.line, f"{entry.key} stands under #[{name}]: {advice}"))

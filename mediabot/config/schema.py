@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, Generic, TypeVar, cast
 
+from mediabot.config.ini import Block
 from mediabot.config.kinds import Kind
 
 T = TypeVar("T")
@@ -63,7 +64,11 @@ Rule = Callable[["Config"], Iterable[tuple[Setting[Any], str]]]
 
 
 class Section:
-    """A `[section]`. A `repeated` one may also appear as `[section.NAME]`, any number of times."""
+    """A `[section]`. A `repeated` one may also appear as `[section.NAME]`, any number of times.
+
+    One with `extension_names` may be followed by a `[section.NAME]` for each name that they return.
+    Its keys are declared later, as a plugin's are: see `Config.extended`.
+    """
 
     def __init__(self, name: str, description: str, *, repeated: bool = False) -> None:
         self.name = name
@@ -71,6 +76,7 @@ class Section:
         self.repeated = repeated
         self.settings: dict[str, Setting[Any]] = {}
         self.rules: list[Rule] = []
+        self.extension_names: list[Callable[[Config], Iterable[str]]] = []
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Section) and other.name == self.name
@@ -100,6 +106,7 @@ def merge_sections(parts: Iterable[Section]) -> Sections:
             raise ValueError(f"[{part.name}] {min(twice)} is declared twice")
         whole.settings |= part.settings
         whole.rules += part.rules
+        whole.extension_names += part.extension_names
     return sections
 
 
@@ -115,11 +122,15 @@ class Config:
         values: Values,
         blocks: Mapping[tuple[Section, str], Values],
         warnings: Iterable[str] = (),
+        extensions: Mapping[str, Sequence[Block]] | None = None,
+        read_extensions: "Callable[[Config, Sections], Config] | None" = None,
     ) -> None:
         self.path = path
         self.values = values
         self.blocks = blocks  # What the file itself says, by section and `.NAME`.
         self.warnings = tuple(warnings)
+        self.extensions = extensions or {}  # Blocks not yet understood, by name in lower case.
+        self._read_extensions = read_extensions
 
     def __getitem__(self, setting: Setting[T]) -> T:
         # A `cast` is a call, and this runs for every line.
@@ -150,8 +161,25 @@ class Config:
             if found == section
         }
 
-    def with_values(self, changes: Values) -> "Config":
-        return Config(self.path, {**self.values, **changes}, self.blocks, self.warnings)
+    def with_values(
+        self, changes: Values, blocks: Mapping[tuple[Section, str], Values] | None = None
+    ) -> "Config":
+        return Config(
+            self.path,
+            {**self.values, **changes},
+            self.blocks if blocks is None else blocks,
+            self.warnings,
+            self.extensions,
+            self._read_extensions,
+        )
+
+    def extended(self, sections: Iterable[Section]) -> "Config":
+        """Add the settings of sections that were unknown when the file was read.
+
+        A fault in them is a `ConfigError`, as it would have been then.
+        """
+        merged = merge_sections(sections)
+        return self._read_extensions(self, merged) if merged and self._read_extensions else self
 
     def after_failed_reload(self, readable: Values) -> "Config":
         """Keep everything but the switches that the faulty file does not confirm."""

@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any, Protocol, TypeVar, cast
 
 from mediabot.config.reader import ConfigError
-from mediabot.config.schema import Config
+from mediabot.config.schema import Config, Section
 from mediabot.config.sections import connection, main
 from mediabot.core import events
 from mediabot.core.accounts.logins import Logins
@@ -19,7 +19,7 @@ from mediabot.core.directory import Directory
 from mediabot.core.feature import Feature
 from mediabot.core.network.deliveries import Deliveries
 from mediabot.core.network.network import Network
-from mediabot.core.personal import Purging
+from mediabot.core.personal import Dormant, Purging
 from mediabot.core.recorder import Recorder
 from mediabot.core.rooms import Chanset, Room
 from mediabot.i18n import Text
@@ -64,6 +64,8 @@ class Bot:
         self.features: dict[str, Feature] = {}
         # Plugins that are off, with the erasures that each misses. None: it could not be read.
         self.inactive: dict[str, set[type] | None] = {}
+        self.dormant: dict[str, Dormant] = {}  # For each plugin that has ever made tables.
+        self.plugin_settings: dict[str, Sequence[Section]] = {}  # Of those that are loaded.
         self.chansets: dict[str, Chanset] = {}  # By name in lower case.
         self.commands = Registry()
         self.commands_run: Counter[str] = Counter()  # By feature.
@@ -104,9 +106,12 @@ class Bot:
         return cast(T, self._services[make])
 
     def drop_services(self, module_name: str) -> None:
-        """Forget the services whose code a module held, once it is unloaded."""
-        kept = self._services.items()
-        self._services = {make: made for make, made in kept if make.__module__ != module_name}
+        """Forget the services whose code a module or a package held, once it is unloaded."""
+        self._services = {
+            make: made
+            for make, made in self._services.items()
+            if not f"{make.__module__}.".startswith(f"{module_name}.")
+        }
 
     def diagnose(self, topic: str, **fields: object) -> None:
         """Tell the operator what happened. Fields are metadata: never text, nicks or secrets."""
@@ -140,11 +145,13 @@ class Bot:
 
     def uninstall(self, name: str) -> None:
         if feature := self.features.get(name):
-            heard = {each.topic for each in feature.listeners}
-            erasures = (events.Forgetting, Purging)
-            self.inactive[name] = {each for each in erasures if feature.tables or each in heard}
+            self.note_inactive(feature)
         self.commands.replace(name, ())
         self._retire(name)
+
+    def note_inactive(self, feature: Feature) -> None:
+        heard, erasures = {each.topic for each in feature.listeners}, (events.Forgetting, Purging)
+        self.inactive[feature.name] = {each for each in erasures if each in heard}
 
     async def run(self) -> None:
         """Serve until `stop`, then leave the networks and finish writing."""
@@ -176,7 +183,8 @@ class Bot:
     def reload(self) -> None:
         """Read the file again. After a `ConfigError` the running settings stand, less switches."""
         try:
-            loaded = self._load_config()
+            sections = [each for own in self.plugin_settings.values() for each in own]
+            loaded = self._load_config().extended(sections)
         except ConfigError as error:
             log.error("the settings were not reloaded:\n%s", error)
             self._apply(self.config.after_failed_reload(error.readable))
@@ -188,9 +196,12 @@ class Bot:
         self._apply(loaded.with_values({main.DATA_DIR: self.config[main.DATA_DIR]}))
         log.info("the settings were reloaded")
 
-    def _apply(self, config: Config) -> None:
+    def use_settings(self, config: Config) -> None:
         self.config = config
         self._follow_network_settings()
+
+    def _apply(self, config: Config) -> None:
+        self.use_settings(config)
         self.bus.emit(events.Reloaded())
 
     def _follow_network_settings(self) -> None:

@@ -3,6 +3,7 @@
 A `Feature` is only a declaration. Whatever it must remember lives in `bot.service(SomeClass)`.
 """
 
+import os
 from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
@@ -27,6 +28,11 @@ Listener = Callable[["Bot", E], Outcome]
 Job = Callable[["Bot"], Outcome]
 
 
+def folder_name(file: str) -> str:
+    """Given a module's `__file__`, return its folder's name, which a copy does not share."""
+    return os.path.basename(os.path.dirname(file))
+
+
 class Listening(NamedTuple):
     topic: Topic
     listener: Listener[Any]
@@ -45,6 +51,7 @@ class Feature:
         settings: Sequence[Section] = (),
         migrations: str = "",
         pages: Callable[[], Sequence[Any]] | None = None,
+        replaces: str = "",
         plugins: Mapping[str, Callable[["Bot"], object]] | None = None,
     ) -> None:
         self.name = name
@@ -53,6 +60,7 @@ class Feature:
         self.settings = settings
         self.migrations = migrations  # The folder of its `NNN_name.sql` files, if it has tables.
         self.pages = pages  # Returns its console pages. Only the web process calls it.
+        self.replaces = replaces  # For a plugin: the built-in feature that is off while it runs.
         self.plugins = plugins or {}  # What `[plugins] ENABLED` can name; each makes a `Plugin`.
         self.commands: list[Command] = []
         self.listeners: list[Listening] = []

@@ -70,6 +70,13 @@ class Table(NamedTuple):
     search_index: SearchIndex | None = None
 
 
+class Dormant(NamedTuple):
+    """What is known of a plugin's tables without its code."""
+
+    tables: list[Table]  # With those of their rules that need none.
+    missed: set[type]  # The erasures, as classes of event, that do need it.
+
+
 class Purging(NamedTuple):
     """An event: somebody has asked to purge a channel, and nothing is erased yet.
 

@@ -2,11 +2,12 @@
 
 A migration is a file `NNN_name.sql`. The core's are counted by the file's format number. Every
 other owner of tables, such as a feature, numbers its own from 1 and has a row in `migration`.
+In the SQL, `{feature}` stands for the name of the feature or plugin.
 """
 
 import os
 from collections.abc import Iterator, Mapping
-from sqlite3 import Connection, complete_statement
+from sqlite3 import Connection, Error, complete_statement
 from typing import NamedTuple
 
 from mediabot.runtime.errors import Unavailable
@@ -83,18 +84,34 @@ def migrate(db: Connection, schema: Schema) -> None:
         db.execute(f"PRAGMA user_version = {_catch_up(db, schema, CORE)}")
         db.execute(f"PRAGMA application_id = {schema.application_id}")
         for owner in schema.owners:
-            version = _catch_up(db, schema, owner)
-            db.execute("INSERT OR REPLACE INTO migration VALUES (?, ?)", (owner, version))
+            migrate_owner(db, schema, owner)
+
+
+def migrate_owner(db: Connection, schema: Schema, owner: str) -> None:
+    """Apply what one owner lacks, within the caller's transaction."""
+    version = _catch_up(db, schema, owner)
+    db.execute("INSERT OR REPLACE INTO migration VALUES (?, ?)", (owner, version))
 
 
 def _catch_up(db: Connection, schema: Schema, owner: str) -> int:
     version = versions(db).get(owner, 0)
     for number, path in schema.migrations(owner).items():
         if number > version:
-            for statement in _statements(path):
-                db.execute(statement)
+            _run(db, path, owner.rpartition(".")[2])
             version = number
     return version
+
+
+def _run(db: Connection, path: str, feature_name: str) -> None:
+    """Run one file. An error gets a note of the line where its statement ends."""
+    line = 1
+    for statement in _statements(path):
+        line += statement.count("\n")
+        try:
+            db.execute(statement.replace("{feature}", feature_name))
+        except Error as error:
+            error.add_note(f"{os.path.basename(path)}:{line}")
+            raise
 
 
 def _statements(path: str) -> Iterator[str]:

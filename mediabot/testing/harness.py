@@ -57,6 +57,13 @@ class Harness:
         if start:
             self.start()
 
+    def write_plugins(self, files):
+        """Write texts into `plugins/`, each under its path there: `{"tea/__init__.py": text}`."""
+        for name, text in files.items():
+            path = self.conf.parent / "plugins" / name
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_text(text, encoding="utf-8")
+
     def start(self):
         load = partial(built_in.load_config, str(self.conf), {})
         self.bot = app.build_bot(self.world, load(), load)

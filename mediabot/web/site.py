@@ -30,7 +30,7 @@ class Site:
     ) -> None:
         """`features` give the console its pages and its reference; no command of theirs is run."""
         self._clock = clock
-        self._features = features
+        self.features = features
         self._schema = schema
         self._sessions = Sessions(clock)
         self._static = {
@@ -52,7 +52,7 @@ class Site:
         self.config, self.streams = config, streams
         self._dashboard = Dashboard(config, streams)
         self._console = Console(
-            config, self._clock, self._sessions, self._features, self._schema, bool(streams)
+            config, self._clock, self._sessions, self.features, self._schema, bool(streams)
         )
 
     def answer(self, request: Request) -> Response:

@@ -121,7 +121,7 @@ def test_a_lazy_module_is_the_one_that_the_type_checker_sees(path):
             for assignment in node.orelse:
                 name = absolute(assignment.value.args[0].value, path)
                 assert name in seen
-                assert name.endswith(f".{assignment.targets[0].id}")
+                assert f".{name}".endswith(f".{assignment.targets[0].id}")
                 checked += 1
     calls = (node.func for node in ast.walk(tree) if isinstance(node, ast.Call))
     assert checked == sum(ast.unparse(each) == "LazyModule" for each in calls)

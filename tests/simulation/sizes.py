@@ -12,6 +12,7 @@ from mediabot.features.rss import feed_queue
 from mediabot.features.rss import queries as feeds
 from mediabot.features.talkers import admin, observer
 from mediabot.runtime.limits import Recent
+from mediabot.services.plugins import store
 from mediabot.store import audit
 from tests.simulation.town import CHANNELS
 
@@ -30,6 +31,7 @@ BOUNDS = {
     "hailo_ignored": admin.IGNORED_MAX,
     "audit": audit.RECORDS_MAX,
     "quote": quotes.QUOTES_MAX,
+    "plugin_value": store.KEYS_MAX,
     "karma": karma.SCORES_MAX,
     "feed_seen": feeds.MARKS_PER_FEED_MAX * 2 * len(CHANNELS),
     "feed_slot": feed_queue.DAILY_MAX * len(CHANNELS),

@@ -1,11 +1,12 @@
 """The karma feature, and what its handlers' declarations share."""
 
-from mediabot.plugin import Chanset, Feature, Text, migrations_beside
+from mediabot.plugin import Chanset, Feature, Text, folder_name, migrations_beside
 
 KARMA = Chanset("Karma", Text("Count nick++ and nick--."), default=True)
 feature = Feature(
-    "karma",
+    folder_name(__file__),
     Text("thanks, counted"),
     chansets=[KARMA],
     migrations=migrations_beside(__file__),
+    replaces="karma",  # So that a copy in `plugins/` can keep these commands and this chanset.
 )

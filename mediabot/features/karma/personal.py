@@ -2,9 +2,11 @@
 
 from mediabot.plugin import ChannelRows, Erased, Noun, Table
 
+from .queries import TABLE
+
 TABLES = (
     Table(
-        "karma",
+        TABLE,
         "Each nick's score. Who voted is not kept.",
         "Until changed.",
         person=Erased(),

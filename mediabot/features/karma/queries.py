@@ -3,8 +3,9 @@
 from sqlite3 import Connection
 from typing import NamedTuple
 
-from mediabot.plugin import Refusal, Signature
+from mediabot.plugin import Refusal, Signature, folder_name
 
+TABLE = folder_name(__file__)  # A copy of this folder has scores of its own.
 SCORES_MAX = 100_000  # In one channel. Votes for a new nick are then refused.
 
 
@@ -18,7 +19,7 @@ class Standing(NamedTuple):
 def vote(db: Connection, channel_id: int, holder: Signature, points: int) -> int:
     """Return the new score. A later holder of the nick never takes over its signature."""
     score: int = db.execute(
-        "INSERT INTO karma VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE"
+        f"INSERT INTO {TABLE} VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE"
         " SET score = score + excluded.score, nick = excluded.nick RETURNING score",
         (channel_id, points, *holder),
     ).fetchone()[0]
@@ -29,9 +30,9 @@ def vote(db: Connection, channel_id: int, holder: Signature, points: int) -> int
 
 def standing(db: Connection, channel_id: int, nick_key: str) -> Standing | None:
     row = db.execute(
-        "SELECT nick, score, (SELECT 1 + count(*) FROM karma"
+        f"SELECT nick, score, (SELECT 1 + count(*) FROM {TABLE}"
         " WHERE channel_id = ?1 AND score > own.score)"
-        " FROM karma AS own WHERE channel_id = ?1 AND nick_key = ?2",
+        f" FROM {TABLE} AS own WHERE channel_id = ?1 AND nick_key = ?2",
         (channel_id, nick_key),
     ).fetchone()
     return Standing(row[0], row[1], row[2], _count(db, channel_id)) if row else None
@@ -39,10 +40,10 @@ def standing(db: Connection, channel_id: int, nick_key: str) -> Standing | None:
 
 def ranking(db: Connection, channel_id: int, limit: int, *, lowest: bool) -> list[tuple[str, int]]:
     order = "ASC" if lowest else "DESC"
-    query = f"SELECT nick, score FROM karma WHERE channel_id = ? ORDER BY score {order} LIMIT ?"
+    query = f"SELECT nick, score FROM {TABLE} WHERE channel_id = ? ORDER BY score {order} LIMIT ?"
     return db.execute(query, (channel_id, limit)).fetchall()
 
 
 def _count(db: Connection, channel_id: int) -> int:
-    query = "SELECT count(*) FROM karma WHERE channel_id = ?"
+    query = f"SELECT count(*) FROM {TABLE} WHERE channel_id = ?"
     return int(db.execute(query, (channel_id,)).fetchone()[0])

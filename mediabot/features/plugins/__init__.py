@@ -14,8 +14,11 @@ from mediabot.plugin import (
     Text,
     Word,
     events,
+    migrations_beside,
 )
 from mediabot.services.plugins.settings import AUTOLOAD, PLUGINS
+
+from .personal import TABLES
 
 if TYPE_CHECKING:
     from mediabot.services.plugins import manager
@@ -26,18 +29,26 @@ else:
     manager = LazyModule("mediabot.services.plugins.manager")
 
 
-feature = Feature("plugins", Text("plugins and scripts"), settings=[PLUGINS])
+feature = Feature(
+    "plugins",
+    Text("plugins and scripts"),
+    settings=[PLUGINS],
+    migrations=migrations_beside(__file__),
+)
+feature.stores(*TABLES)
 
 
 @feature.on(events.Started)
-def load_enabled(bot: Bot, _: events.Started) -> None:
+async def load_enabled(bot: Bot, _: events.Started) -> None:
     if bot.config[AUTOLOAD]:
-        bot.service(manager.Plugins).follow_settings()
+        await bot.service(manager.Plugins).follow_settings()
+    if await bot.db.has_rows("plugin_table"):
+        await bot.service(manager.Plugins).recall_tables()
 
 
 @feature.on(events.Reloaded)
-def follow_settings(bot: Bot, _: events.Reloaded) -> None:
-    bot.service(manager.Plugins).follow_settings()
+async def follow_settings(bot: Bot, _: events.Reloaded) -> None:
+    await bot.service(manager.Plugins).follow_settings()
 
 
 @feature.command(
@@ -59,8 +70,8 @@ def _declare_change(verb: str, needs: Needs, purpose: Text) -> None:
         args=[Word("name")],
         needs=needs,
     )
-    def change(call: Call, name: str) -> None:
-        commands.change(verb, call, name)
+    async def change(call: Call, name: str) -> None:
+        await commands.change(verb, call, name)
 
 
 _declare_change("load", OWNER, Text("Load a plugin of ENABLED."))

@@ -8,8 +8,8 @@ from mediabot.services.plugins.settings import AUTOLOAD, PLUGINS
 COMMANDS_SHOWN_BYTES = 300
 
 
-def change(verb: str, call: Call, name: str) -> None:
-    call.notice(call.bot.service(Plugins).change(verb, name))
+async def change(verb: str, call: Call, name: str) -> None:
+    call.notice(await call.bot.service(Plugins).change(verb, name))
 
 
 def plugins(call: Call, view: str | None, name: str | None) -> None:
@@ -69,4 +69,5 @@ def _details(call: Call, name: str, plugin: Plugin) -> Lines:
             jobs=jobs,
             flags=flags,
         ),
+        *plugin.details(),
     ]

@@ -38,9 +38,11 @@ Counts = list[tuple[Table, int]]
 
 
 def declared_tables(bot: Bot) -> list[Table]:
-    """Return every running feature's tables, the core's first."""
+    """Return the tables of every feature, the core's first, and of plugins that are off."""
     features = sorted(bot.features.values(), key=lambda each: each is not feature)
-    return [table for each in features for table in each.tables]
+    dormant = (each for name, each in bot.dormant.items() if name not in bot.features)
+    declared = [*(each.tables for each in features), *(each.tables for each in dormant)]
+    return [table for tables in declared for table in tables]
 
 
 async def count(bot: Bot, chosen: Sequence[tuple[Table, Condition]]) -> Counts:
@@ -60,7 +62,9 @@ async def count(bot: Bot, chosen: Sequence[tuple[Table, Condition]]) -> Counts:
 
 def inactive_plugins(bot: Bot, event: type) -> list[str]:
     """Name the plugins that may hold data, but are not running to hear this event."""
-    return [name for name, missed in bot.inactive.items() if missed is None or event in missed]
+    names = [name for name, missed in bot.inactive.items() if missed is None or event in missed]
+    names += [name for name, dormant in bot.dormant.items() if event in dormant.missed]
+    return [name for name in names if name not in bot.features]
 
 
 async def succeeds(what: str, work: Awaitable[object]) -> bool:

@@ -5,7 +5,7 @@ A request is counted, durably, before any call is made; one that then fails stil
 
 import logging
 from collections.abc import Callable, Mapping, Sequence
-from typing import Literal, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar
 
 from mediabot.config.schema import Config
 from mediabot.core.bot import Bot
@@ -67,7 +67,7 @@ class Models:
 
     async def complete(
         self,
-        purpose: Literal["wit", "spark", "recap"],
+        purpose: str,
         instructions: str,
         document: Mapping[str, object],
         *,
@@ -78,6 +78,7 @@ class Models:
     ) -> Completion:
         """Ask one provider, and the others in turn if it fails, all within `seconds`.
 
+        `purpose` is the name under which the budget counts it, such as the feature's.
         `Unavailable` has the reason `no_provider`, `budget`, that of the last failure, or that
         of the guard, which is asked before each provider is shown the document.
         """

@@ -1,94 +1,109 @@
-"""Reads one Python plugin from its file. Whatever is wrong with it becomes one line."""
+"""Reads one Python plugin from its file or folder, without disturbing a version that is running."""
 
-import importlib.machinery
 import importlib.util
 import os
 import sys
-import traceback
+from collections.abc import Mapping, Sequence
+from importlib.machinery import FileFinder, ModuleSpec, SourceFileLoader
 from types import ModuleType
-from typing import NoReturn
+from typing import NamedTuple, NoReturn
 
-from mediabot.core.bus import Stage
-from mediabot.core.commands.arguments import Word
 from mediabot.core.feature import Feature
-from mediabot.i18n import Text
+from mediabot.i18n.catalogues import set_plugin_home
+from mediabot.services.plugins import checks
+from mediabot.services.plugins.faults import PluginFault, describe
 from mediabot.services.plugins.shipped import shipped_folder
-from mediabot.text import plain, shorten
 
-FAULT_MAX_BYTES = 240
-
-
-class PluginFault(Exception):
-    pass
+_PREFIX = "mediabot_plugin_"
 
 
-class _FreshLoader(importlib.machinery.SourceFileLoader):
+class Code(NamedTuple):
+    """One version of a plugin."""
+
+    feature: Feature
+    source: str  # Its file or folder.
+    modules: Mapping[str, ModuleType]
+
+    @property
+    def module_name(self) -> str:
+        return _PREFIX + self.feature.name
+
+    @property
+    def version(self) -> str:
+        return str(getattr(self.modules[self.module_name], "__version__", ""))
+
+    def activate(self) -> None:
+        """From now on, the plugin's late imports and its translations are this version's."""
+        _swap(self.module_name, self.modules)
+        set_plugin_home(self.feature.name, self.source.removesuffix(".py"))
+
+    def deactivate(self) -> None:
+        _swap(self.module_name, {})
+        set_plugin_home(self.feature.name, None)
+
+
+class _FreshLoader(SourceFileLoader):
     def path_stats(self, path: str) -> NoReturn:
         """Keep no bytecode, which would hide a second edit within one second."""
         raise OSError
 
 
-def module_name(name: str) -> str:
-    return f"mediabot_plugin_{name}"
+class _FreshFinder:
+    """Finds the modules inside a plugin's folder as they are now, with no cache."""
+
+    @staticmethod
+    def find_spec(name: str, path: Sequence[str] | None, _: object = None) -> ModuleSpec | None:
+        if path and name.startswith(_PREFIX):
+            return FileFinder(path[0], (_FreshLoader, [".py"])).find_spec(name)
+        return None
 
 
-def read(folder: str, name: str) -> ModuleType:
-    """Return a new module with a sound `feature`, or raise `PluginFault`."""
-    path = _find(folder, name)
-    loader = _FreshLoader(module_name(name), path)
-    module = importlib.util.module_from_spec(
-        importlib.machinery.ModuleSpec(loader.name, loader, origin=path)
-    )
+def read(folder: str, name: str) -> Code:
+    """Return a new version with a sound `feature`, or raise `PluginFault`."""
+    source, module_name = _find(folder, name), _PREFIX + name
+    is_folder = not source.endswith(".py")
+    path = os.path.join(source, "__init__.py") if is_folder else source
+    loader = _FreshLoader(module_name, path)
+    spec = ModuleSpec(module_name, loader, origin=path)
+    if is_folder:
+        spec.submodule_search_locations = [source]
+        if _FreshFinder not in sys.meta_path:
+            sys.meta_path.insert(0, _FreshFinder)
+    module = importlib.util.module_from_spec(spec)
     module.__file__ = path
-    # A module expects to find itself there as it runs; `dataclasses` looks it up.
-    running = sys.modules.get(loader.name)
-    sys.modules[loader.name] = module
+    running = _swap(module_name, {module_name: module})
     try:
         loader.exec_module(module)
-        _check(getattr(module, "feature", None), name)
+        feature = checks.check_declaration(getattr(module, "feature", None), name)
     except (Exception, SystemExit) as error:
-        raise PluginFault(_describe(error, path)) from error
+        raise PluginFault(describe(error, source)) from error
     finally:
-        sys.modules.pop(loader.name, None)
-        if running:
-            sys.modules[loader.name] = running
-    return module
+        modules = _swap(module_name, running)
+    return Code(feature, source, modules)
+
+
+def _swap(package: str, modules: Mapping[str, ModuleType]) -> dict[str, ModuleType]:
+    """Put these in the place of a plugin's imported modules, and return those."""
+    names = [name for name in list(sys.modules) if name.partition(".")[0] == package]
+    removed = {name: sys.modules.pop(name) for name in names}
+    sys.modules.update(modules)
+    return removed
 
 
 def _find(folder: str, name: str) -> str:
     if "::" in name:
         raise PluginFault("a Perl module cannot run here")
     if not name.isidentifier() or name != name.lower():
-        raise PluginFault("a plugin's name is that of its file, in lower case and without .py")
+        raise PluginFault(
+            "a plugin's name is that of its file or folder, in lower case and without .py"
+        )
     for place in (folder, shipped_folder()):
-        if os.path.lexists(path := os.path.join(place, f"{name}.py")):
-            return path
-    raise PluginFault(f"there is no {name}.py in {folder}")
-
-
-def _check(feature: object, name: str) -> None:
-    if not isinstance(feature, Feature) or feature.name != name:
-        raise PluginFault(f'it must set feature = Feature("{name}", ...)')
-    if feature.settings or feature.migrations or feature.pages or feature.plugins:
-        raise PluginFault("only a built-in feature can have settings, migrations, pages or plugins")
-    texts = [
-        feature.summary,
-        *(command.help for command in feature.commands),
-        *(chanset.description for chanset in feature.chansets),
-    ]
-    if not all(isinstance(text, Text | str) for text in texts):
-        raise PluginFault("each summary, help and description must be a string or a Text")
-    if not all(isinstance(each, Word) for command in feature.commands for each in command.args):
-        raise PluginFault('args must be a list such as [Word("nick")]')
-    if not all(seconds > 0 for seconds, _ in feature.jobs):
-        raise PluginFault("a job's interval must be above 0")
-    if not all(isinstance(each.stage, Stage) for each in feature.listeners):
-        raise PluginFault("a listener's stage must be one such as Stage.ANSWER")
-
-
-def _describe(error: BaseException, path: str) -> str:
-    frames = traceback.walk_tb(error.__traceback__)
-    lines = [line for frame, line in frames if frame.f_code.co_filename == path]
-    cause = str(error) if isinstance(error, PluginFault) else f"{type(error).__name__}: {error}"
-    place = f"{os.path.basename(path)}:{lines[-1]}: " if lines else ""
-    return shorten(plain(place + cause), FAULT_MAX_BYTES)
+        source = os.path.join(place, name)
+        is_folder = os.path.lexists(os.path.join(source, "__init__.py"))
+        if os.path.lexists(f"{source}.py"):
+            if is_folder:
+                raise PluginFault(f"{place} has both {name}.py and {name}/__init__.py: remove one")
+            return f"{source}.py"
+        if is_folder:
+            return source
+    raise PluginFault(f"there is no {name}.py or {name}/__init__.py in {folder}")

@@ -45,7 +45,7 @@ ENABLED = Setting(
     "ENABLED",
     WORDS,
     "",
-    f"Modules of PLUGIN_DIR, without .py, and {BRIDGE_NAME} for the script bridge.",
+    f"Files or folders of PLUGIN_DIR, without .py, and {BRIDGE_NAME} for the script bridge.",
     switch=True,
 )
 PLUGIN_DIR = Setting(PLUGINS, "PLUGIN_DIR", PATH, "plugins", "The folder of Python plugins.")
@@ -56,6 +56,8 @@ SCRIPT_DIR = Setting(
     "plugins/scripts",
     "The folder of scripts. The examples that come with the bot are found wherever it is.",
 )
+
+PLUGINS.extension_names.append(lambda config: config[ENABLED])
 
 AUTOLOAD.spellings = ["plugins.ENABLED_AUTOLOAD", "PLUGIN_AUTOLOAD", "PLUGINS_AUTOLOAD"]
 ENABLED.spellings = ["plugins.PLUGINS", "PLUGINS_ENABLED", "PLUGIN_ENABLED", "PLUGINS"]

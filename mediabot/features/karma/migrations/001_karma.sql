@@ -1,7 +1,7 @@
 -- `nick`, `nick_key`, `services` and `account_id` are a signature: see store/signatures.py.
 
 -- Scores only: who voted is not kept. The signature is the holder's, as of the first vote.
-CREATE TABLE karma (
+CREATE TABLE {feature} (
     channel_id INTEGER NOT NULL REFERENCES channel ON DELETE CASCADE,
     score INTEGER NOT NULL,
     nick TEXT NOT NULL,
@@ -10,4 +10,4 @@ CREATE TABLE karma (
     account_id INTEGER NOT NULL,
     PRIMARY KEY (channel_id, nick_key)
 ) WITHOUT ROWID;
-CREATE INDEX karma_by_score ON karma (channel_id, score);
+CREATE INDEX {feature}_by_score ON {feature} (channel_id, score);

@@ -25,8 +25,10 @@ class Fingerprint(NamedTuple):
     sites: frozenset[int]
 
     def reads_like(self, other: "Fingerprint") -> bool:
-        shorter, longer = sorted((len(self.runs), len(other.runs)))
         shared = len(self.runs & other.runs)
+        if shared < SHARED_PART**2 * len(self.runs) and shared < SHARED_RUNS:  # As most pairs.
+            return False
+        shorter, longer = sorted((len(self.runs), len(other.runs)))
         # A word or two is part of many lines, and a copy of none of them.
         enough = max(SHARED_PART * shorter, SHARED_PART**2 * longer, 1)
         return shared >= min(enough, SHARED_RUNS)

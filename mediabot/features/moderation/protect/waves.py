@@ -10,14 +10,15 @@ from collections import deque
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from mediabot.plugin import User
+from mediabot.plugin import User, Window
 
 from .likeness import Fingerprint, fingerprint
 from .roster import Member, Roster
 from .rules import ARRIVALS, CHATTER, CHURN, COPIES, FLOODERS, VOLUME, Limits, Rule
 
 RECENT_LINES_MAX = 40  # Strangers' lines that a new one is compared with.
-COMPARED_LINES = 10  # Outside a wave, only newcomers' lines are, and so many of anybody else's.
+COMPARED_LINES = 10  # Outside a wave, only so many first lines of each stranger are.
+COMPARISONS = (60, 5)  # Lines in so many seconds. Further ones are only counted, as `VOLUME`.
 SIGNS_MAX = 1000  # For one rule. The oldest goes.
 SAMPLES_MAX = 8  # Lines by which a wave is known again.
 MEMORY_SECONDS = 600  # For a wave's text, and for newcomers' adverts, which may come slowly.
@@ -48,16 +49,19 @@ class Waves:
         self._roster = roster
         self._limits = limits
         self._lines: deque[tuple[_Sign, Fingerprint]] = deque(maxlen=RECENT_LINES_MAX)
+        self._compared = Window()
         self._signs: dict[Rule, deque[_Sign]] = {}
         self._samples: deque[Fingerprint] = deque(maxlen=SAMPLES_MAX)
         self._has_sleepers = False  # Whether those who joined long before are part of the wave.
 
     def hear(self, now: float, user: User, member: Member, text: str) -> Wave | None:
         is_unproven = member.line_count <= COMPARED_LINES or self._roster.is_caught(member)
-        if not (is_unproven or now < self.is_on_until or self._roster.is_new(member)):
+        is_on = now < self.is_on_until
+        if not (is_unproven or is_on or self._roster.is_new(member)):
             return None
         sign = self._sign(now, user, member)
-        if wave := self._copies(sign, fingerprint(text)):
+        is_compared = is_on or (is_unproven and not self._compared.wait(now, *COMPARISONS))
+        if is_compared and (wave := self._copies(sign, fingerprint(text))):
             return wave
         if not (is_unproven or sign.is_new):
             return None
@@ -110,6 +114,11 @@ class Waves:
             if sign.is_new or self._has_sleepers or sign.member.matches > 1:
                 self.is_on_until = sign.at + MEMORY_SECONDS
                 return Wave(COPIES, [sign.user])
+        if line.letters < SENTENCE_LETTERS and not line.links:
+            return None
+        if self._compared.wait(sign.at, *COMPARISONS):
+            return None
+        self._compared.add(sign.at, COMPARISONS[0])
         self._lines.append((sign, line))
         wave = self._verdict(COPIES, list(self._copies_of(sign.at, line)))
         if wave:
@@ -121,9 +130,9 @@ class Waves:
     def _copies_of(self, now: float, line: Fingerprint) -> Iterable[_Sign]:
         speakers = set()
         for sign, other in self._lines:
-            if now - sign.at >= MEMORY_SECONDS or (
-                line.runs.isdisjoint(other.runs) and line.sites.isdisjoint(other.sites)
-            ):
+            if now - sign.at >= (MEMORY_SECONDS if line.links else COPIES.seconds):
+                continue
+            if not (line.reads_like(other) or line.links & other.links):
                 continue
             weight = _likeness(line, other, is_repeat=sign.member in speakers) * sign.weight
             if line.reads_like(other):

@@ -253,3 +253,13 @@ def test_a_newcomers_paste_after_a_wave_earns_only_a_warning(siege):
     siege.lab.advance(60)
     siege.attack(["zoe"], siege.words, rounds=12, gap=0.1)
     assert siege.is_inside("zoe")
+
+
+def test_without_ops_it_says_so_once_and_acts_as_soon_as_it_has_them(siege):
+    siege.lab.lose_ops()
+    assert siege.attack(hosts(30), rounds=3) == 90
+    assert siege.lab.server.heard("#lab") == [
+        "I cannot stop this flood: I am not an operator here."
+    ]
+    siege.lab.gain_ops()
+    assert siege.attack(hosts(30), rounds=3) <= 4

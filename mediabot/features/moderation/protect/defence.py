@@ -29,6 +29,7 @@ REPORTS = (1, 60)  # Of waves that the bot is only to report, in so many seconds
 class Defence:
     def __init__(self, room: Room, roster: Roster, limits: Limits) -> None:
         self.lock = lock.of(room)
+        self.powerless_until = -math.inf  # It has said that it lacks ops, and can do no more.
         self._room = room
         self._roster = roster
         self._limits = limits
@@ -42,6 +43,10 @@ class Defence:
     def meet(self, wave: Wave) -> bool:
         """Tell whether the bot acts on it."""
         room, action, why = self._room, self._limits[wave.rule].action, wave.rule.why
+        if action != "report" and not has_ops(room):
+            sanctions.complain(room, wave.offenders, why)
+            self.powerless_until = self._now() + sanctions.NO_OPS_SECONDS
+            return True
         offenders = [user for user in wave.offenders if not self._is_regular(user)]
         if not offenders or room.channel is None:
             return False
@@ -50,9 +55,6 @@ class Defence:
                 alert = Text("{channel} may be under attack: {why}.", channel=room.name, why=why)
                 report(room, "report", offenders, why, alert)
             return False
-        if not has_ops(room):
-            sanctions.complain(room, offenders, why)
-            return True
         is_first = not self.lock.is_on
         # A straggler of a wave that is known already needs no new lock, but two of them do.
         is_straggler = len(wave.offenders) == 1 and action != "lock" and is_first

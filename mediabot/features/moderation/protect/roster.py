@@ -18,7 +18,7 @@ HISTORY_DAYS = 90
 HISTORY_MAX = 2000  # The most talkative regulars are kept.
 REGULAR_DAYS = 2  # The logged lines must be spread over so many days.
 TALK = (10, 1800)  # Without any history, so many lines over so many seconds also make a regular.
-JUDGED_SECONDS = 30  # A verdict on somebody is reused for so long.
+JUDGED_SECONDS = 900  # A verdict is reused for so long, but is checked before any sanction.
 OFFENDER_SECONDS = 1800  # After an offence, nobody is a regular by talk or voice alone.
 RETURN_SECONDS = 6 * 3600  # Whoever comes back later is a newcomer again.
 
@@ -60,7 +60,11 @@ def address_of(user: User) -> str:
 
 
 def is_staff(room: Room, user: User) -> bool:
-    return user is room.network.state.me or is_operator(room, user) or rank_of(room, user) >= 0
+    channel = room.channel
+    if channel and channel.members.get(user) and is_operator(room, user):
+        return True
+    is_identified = user.login or user.account
+    return user is room.network.state.me or bool(is_identified and rank_of(room, user) >= 0)
 
 
 class Roster:
@@ -77,6 +81,8 @@ class Roster:
         wanted = (self._room.id, first_day, lines, REGULAR_DAYS, HISTORY_MAX)
         rows = await bot.db.scan(queries.regulars, *wanted)
         self._history = {mark for row in rows for mark in self._marks(*row)}
+        for member in self._members.values():
+            member.judged_until = -math.inf
 
     def member(self, user: User) -> Member:
         address = user.source.partition("!")[2]  # `address_of`, spelled out: this is every line.
@@ -99,6 +105,9 @@ class Roster:
 
     def is_caught(self, member: Member) -> bool:
         return self._now() - member.caught_at < OFFENDER_SECONDS
+
+    def is_suspect(self, member: Member) -> bool:
+        return self.is_new(member) or self.is_caught(member)
 
     def judge(self, user: User, member: Member) -> bool:
         """Tell whether somebody is a regular or better, and note it for their next lines."""

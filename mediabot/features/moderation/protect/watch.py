@@ -65,16 +65,20 @@ class Watch:
         factor = self._factor(member)
         rule = None if member.paste_left else self._count_line(now, member, text, factor)
         rule = rule or self._count_nicks(member, text, factor)
-        if not member.is_regular and self._defend(self.waves.hear(now, user, member, text)):
+        is_watched = not member.is_regular and now > self.defence.powerless_until
+        if is_watched and self._defend(self.waves.hear(now, user, member, text)):
             return True
         if rule is None:
             return bool(member.paste_left)
+        if not member.is_regular and self.roster.judge(user, member):
+            return False  # They have become one since they were last judged.
         member.lines.clear()
         member.repeats.clear()
         return self._punish(user, member, rule)
 
     def joined(self, user: User) -> None:
         if user is self._room.network.state.me:
+            self.defence.powerless_until = -math.inf
             return
         member = self.roster.arrive(user)
         is_regular = self.roster.judge(user, member)
@@ -113,6 +117,8 @@ class Watch:
             ):
                 member = self.roster.member(user)
                 member.judged_until = -math.inf
+                if user is network.state.me:
+                    self.defence.powerless_until = -math.inf
                 if adding and self.roster.is_new(member) and not self.defence.lock.has_voiced(user):
                     key = ("vouched for", self._room.id)
                     member.is_vouched_for = network.bot.limits.take(key, *VOUCHED)
@@ -154,7 +160,9 @@ class Watch:
         return self._floods.strike(user, member, rule)
 
     def _defend(self, wave: Wave | None) -> bool:
-        return wave is not None and self.defence.meet(wave)
+        if wave is None or self._now() < self.defence.powerless_until:
+            return False
+        return self.defence.meet(wave)
 
 
 class _Watches:

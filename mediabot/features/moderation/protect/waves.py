@@ -18,7 +18,8 @@ from .rules import ARRIVALS, CHATTER, CHURN, COPIES, FLOODERS, VOLUME, Limits, R
 
 RECENT_LINES_MAX = 40  # Strangers' lines that a new one is compared with.
 COMPARED_LINES = 10  # Outside a wave, only so many first lines of each stranger are.
-COMPARISONS = (60, 5)  # Lines in so many seconds. Further ones are only counted, as `VOLUME`.
+COMPARISONS = (40, 5)  # Lines in so many seconds. Further ones are only counted, as `VOLUME`.
+BURST = (6, 5)  # Strangers' first lines, in so many seconds.
 SIGNS_MAX = 1000  # For one rule. The oldest goes.
 SAMPLES_MAX = 8  # Lines by which a wave is known again.
 MEMORY_SECONDS = 600  # For a wave's text, and for newcomers' adverts, which may come slowly.
@@ -49,21 +50,22 @@ class Waves:
         self._roster = roster
         self._limits = limits
         self._lines: deque[tuple[_Sign, Fingerprint]] = deque(maxlen=RECENT_LINES_MAX)
+        self._first_lines = Window()
         self._compared = Window()
         self._signs: dict[Rule, deque[_Sign]] = {}
         self._samples: deque[Fingerprint] = deque(maxlen=SAMPLES_MAX)
         self._has_sleepers = False  # Whether those who joined long before are part of the wave.
 
     def hear(self, now: float, user: User, member: Member, text: str) -> Wave | None:
-        is_unproven = member.line_count <= COMPARED_LINES or self._roster.is_caught(member)
-        is_on = now < self.is_on_until
-        if not (is_unproven or is_on or self._roster.is_new(member)):
+        is_new = self._roster.is_suspect(member)
+        is_unproven, is_on = member.line_count <= COMPARED_LINES, now < self.is_on_until
+        if not (is_new or is_unproven or is_on):
             return None
-        sign = self._sign(now, user, member)
-        is_compared = is_on or (is_unproven and not self._compared.wait(now, *COMPARISONS))
+        sign = _Sign(now, user, member, is_new, 1 if is_new else HALF)
+        is_compared = is_on or (is_unproven and self._is_worth_comparing(sign, text))
         if is_compared and (wave := self._copies(sign, fingerprint(text))):
             return wave
-        if not (is_unproven or sign.is_new):
+        if not (is_new or is_unproven):
             return None
         lines, seconds = FAST_TALK
         is_fast = member.lines.within(now, seconds) >= lines
@@ -88,8 +90,17 @@ class Waves:
     def renamed(self, now: float, user: User, member: Member) -> Wave | None:
         return self._count(CHURN, self._sign(now, user, member))
 
+    def _is_worth_comparing(self, sign: _Sign, text: str) -> bool:
+        """Comparing is costly, and the weakest evidence could add up only in a burst of lines."""
+        lines, seconds = BURST
+        self._first_lines.add(sign.at, lines)
+        is_weak = not sign.is_new and "." not in text and "#" not in text
+        if is_weak and self._first_lines.within(sign.at, seconds) < lines:
+            return False
+        return not self._compared.wait(sign.at, *COMPARISONS)
+
     def _sign(self, now: float, user: User, member: Member) -> _Sign:
-        is_new = self._roster.is_new(member) or self._roster.is_caught(member)
+        is_new = self._roster.is_suspect(member)
         return _Sign(now, user, member, is_new, 1 if is_new else HALF)
 
     def _count(self, rule: Rule, sign: _Sign, *, once_each: bool = False) -> Wave | None:

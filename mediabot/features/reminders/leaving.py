@@ -29,7 +29,7 @@ from .times.moments import When
 from .times.pieces import piece_at
 from .times.repeats import Repeat
 
-NICKS_MAX = 5  # For one `tell`. More are refused.
+NICKS_MAX = 5  # For one message. More are refused.
 
 _ME = ("me", "moi")
 _NICK = re.compile(r"[^\s#&,*?!@:.$]{1,64}")
@@ -39,6 +39,14 @@ async def tell(call: Call, mark: str | None, nick: str, text: str) -> None:
     schedule = await open_schedule(call)
     nicks, text = await _nicks(call, plain(nick), plain(text))
     await _leave(call, schedule, nicks, _draft(call, text, None, urgent=bool(mark)))
+    word = first_word(text)[0].rstrip(",:")
+    if nick.endswith(",") and len(nicks) == 1 and _NICK.fullmatch(word):
+        advice = Text(
+            'I took "{word}" for the start of the message. If it is a nick, write {nick},{word}.',
+            word=word,
+            nick=nicks[0],
+        )
+        call.notice(advice)
 
 
 async def _nicks(call: Call, first: str, text: str) -> tuple[list[str], str]:
@@ -72,8 +80,9 @@ async def remind(call: Call, mark: str | None, nick: str, text: str) -> None:
     schedule, zone, text = await open_schedule(call), await dates.own_zone(call), plain(text)
     if _is_left_out(call, nick, text):
         nick, text = "me", f"{plain(nick)} {text}"
+    nicks, text = await _nicks(call, plain(nick), text)
     due, text = phrases.read(text, call.bot.now(), zone)
-    await _leave(call, schedule, [nick], _draft(call, text, due, urgent=bool(mark)))
+    await _leave(call, schedule, nicks, _draft(call, text, due, urgent=bool(mark)))
 
 
 def _is_left_out(call: Call, nick: str, text: str) -> bool:
@@ -143,9 +152,7 @@ def _target(call: Call, nick: str, draft: Reminder) -> tuple[Signature, User | N
     if nick.lower() not in _ME and call.network.fold(nick) != draft.sender.nick_key:
         return _somebody(call, nick)
     if draft.is_plain:
-        raise Refusal(
-            "Say when, too, as in: remind me in 30m, at 18:00, tomorrow morning, March 19 at 4pm."
-        )
+        raise Refusal("Say when, too: in 30m, at 18:00, tomorrow morning, March 19 at 4pm.")
     return _oneself(call), call.user
 
 

@@ -83,7 +83,8 @@ def test_a_message_for_several(bot, nicks):
 
 
 def test_a_word_after_a_comma_is_no_nick(bot):
-    assert bot.tell("ann", "!tell ben, lunch is here")[0].count("I will tell") == 1
+    promise, advice = bot.tell("ann", "!tell ben, lunch is here")
+    assert (promise.count("I will tell"), advice.endswith("write ben,lunch.")) == (1, True)
     assert bot.tell("ben", "hi")[0].endswith(" ago: lunch is here")
 
 
@@ -93,6 +94,12 @@ def test_a_repeat_with_a_rule_outlives_a_restart(bot):
     bot.restart(0)
     assert after(bot, 88 * HOUR)[0].endswith("to stretch")
     assert "next Thu 2027-01-07 15:00" in bot.tell("ann", "!remind list")[0]
+
+
+def test_a_reminder_for_several(bot):
+    bot.join("ben")
+    bot.type("ann", "!remind me and ben in 1h tea")
+    assert after(bot, HOUR) == ["ann: reminder 1: tea", "ben: reminder 2 from ann: tea"]
 
 
 def test_snoozing_to_a_time(bot):

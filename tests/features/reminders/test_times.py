@@ -71,6 +71,7 @@ def test_each_form_before_and_after_the_text(words, wanted):
         ("tomorrow to call mum at 5pm", "03-27 17:00", "to call mum"),
         ('in 1h "the meeting at 5pm"', "03-26 13:00", '"the meeting at 5pm"'),
         ("demain 9h mon rendez-vous", "03-27 09:00", "mon rendez-vous"),
+        ("tomorrow to fix bug 42", "03-27 12:00", "to fix bug 42"),
         ("call sam at 5pm", "03-26 17:00", "call sam"),
         ("at 9am morning run", "03-27 09:00", "morning run"),
         ("in 1h send tomorrow's list", "03-26 13:00", "send tomorrow's list"),
@@ -96,6 +97,7 @@ REFUSED = {
     "twice a day tea; "
     "every day at 9am for a week tea; tomorrow at nine oh five tea; té mañana 18:00; "
     "at 9am the next day tea; à 9h un jour sur deux thé; mid february tea; jan 20 '28 tea; "
+    "tomorrow when I wake up tea; demain entre midi et deux thé; on new year's eve tea; "
     "in a few days tea; tomorrow after lunch tea; tomorrow 9 tea; 2 days before monday tea",
     "time zone": "9:00 Europe/Pariss tea; at 5pm IST tea; at 5pm Tokyo tea",
     "keeps EDT": "tomorrow 17:00 EST tea",

@@ -30,12 +30,13 @@ _VAGUE_DAY = (
     r"|(?:this|next|the|ce|le) week-?end"
     r"|(?:end|start|beginning) of (?:the |next )?(?:week|month|year)"
     r"|(?:fin|debut) d[eu] (?:la |l')?(?:semaine|mois|annee)"
-    r"|(?:on|at|a) (?:christmas|xmas|noel|easter)"
+    r"|(?:on|at|a) (?:christmas|xmas|noel|easter|new year\S*|nouvel an)"
 )
 _VAGUE_HOUR = (
     r"(?:at|after|before|around) (?:lunch(?:time)?|dinner|breakfast|work|dawn|sunset|bedtime)"
     r"|lunchtime|first thing|eod|end of (?:the )?day|(?:en )?(?:fin|debut) d(?:e |')(?:journee|"
     rf"{PART_OF_DAY})|(?:apres|avant|au) (?:le )?(?:dejeuner|diner|boulot|travail|reveil)"
+    r"|when (?:i|we) (?:wake|get|arrive)|(?:entre|between) (?:midi|noon)"
     r"|in a (?:bit|while|moment)|tout a l'heure"
 )
 # Right after a time, these change it: "friday or saturday", "2 days before", "at 5 30".
@@ -118,7 +119,8 @@ def _at_the_edges(folded: str, start: int, end: int, facts: Facts) -> Iterator[t
     if end < len(folded):
         last += [_BEFORE, *either, r"(?:the |le )?[0-9]+(?:st|nd|rd|th)|[0-9]+[/.-][0-9]+"]
     elif "clock" not in facts and "delay" not in facts:
-        last += [r"(?<!for )(?<!pendant )[0-9]+(?:[mhs]|mn|min|[:h.][0-9]{2})?" if facts else "$^"]
+        hour = r"[0-9]+(?:[mhs]|mn|min|[:h.][0-9]{2})|1?[0-9]|2[0-3]|[012][0-9][03]0"
+        last += [f"(?<!for )(?<!pendant )(?:{hour})"] if facts else []
     if found := re.compile(rf",? ?(?:{'|'.join(first)}){WORD_END}").match(folded, start, end):
         yield found.span()
     if found := re.compile(rf"(?<![^ ])(?:{'|'.join(last)})[ .!]*$").search(folded, start, end):

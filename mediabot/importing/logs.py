@@ -44,7 +44,7 @@ class LogLoader:
         self._names = {account.name.lower() for account in accounts.everyone(run.db)}
         registered = channels.registered(run.db)
         self._unlogged = {each.id for each in registered if not each.flags.get(LOG.name, True)}
-        self._db.execute(f"CREATE TEMP TABLE new_line ({_COLUMNS})")
+        self._db.execute(f"CREATE TEMP TABLE new_line AS SELECT {_COLUMNS} FROM log WHERE 0")
         self._db.execute(
             f"CREATE TEMP TABLE new_seen ({_COLUMNS}, PRIMARY KEY (nick_key, channel_id))"
             " WITHOUT ROWID"
@@ -140,7 +140,7 @@ class LogLoader:
     def _drop_known(self) -> None:
         db, run = self._db, self._run
         db.execute(
-            "CREATE TEMP TABLE new_day (channel_id, day, PRIMARY KEY (channel_id, day))"
+            "CREATE TEMP TABLE new_day (channel_id INT, day INT, PRIMARY KEY (channel_id, day))"
             " WITHOUT ROWID"
         )
         has_known_days = False

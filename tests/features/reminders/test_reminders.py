@@ -98,8 +98,8 @@ def test_a_repeat_with_a_rule_outlives_a_restart(bot):
 
 def test_a_reminder_for_several(bot):
     bot.join("ben")
-    bot.type("ann", "!remind me and ben in 1h tea")
-    assert after(bot, HOUR) == ["ann: reminder 1: tea", "ben: reminder 2 from ann: tea"]
+    assert "Reminder 2 for ben" in bot.tell("ann", "!remind me and ben in 1h tea")[0]
+    assert after(bot, HOUR + 1) == ["ann: reminder 1: tea", "ben: reminder 2 from ann: tea"]
 
 
 def test_snoozing_to_a_time(bot):

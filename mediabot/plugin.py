@@ -22,6 +22,14 @@ from mediabot.core import events
 from mediabot.core.accounts import passwords
 from mediabot.core.accounts.logins import LOGIN_SECONDS, VISITOR_SECONDS
 from mediabot.core.accounts.passwords import Origin
+from mediabot.core.accounts.ranks import (
+    TRUST_OPS,
+    has_ops,
+    holders_of,
+    is_operator,
+    rank_of,
+    trusted_level,
+)
 from mediabot.core.accounts.rights import (
     ADMINISTRATOR,
     CHANNEL_MANAGER,
@@ -33,6 +41,7 @@ from mediabot.core.accounts.rights import (
     Needs,
     channel_level,
     channel_rank,
+    moderator_level,
     outranks,
 )
 from mediabot.core.accounts.signing import callers_signature, signature_of
@@ -42,13 +51,16 @@ from mediabot.core.commands.arguments import (
     URL_SECRET,
     Choice,
     Integer,
+    Nick,
     Phrase,
     Rest,
     Secret,
     UsageError,
     Word,
+    a_holder,
     a_room,
     an_account,
+    bare_nick,
     first_word,
 )
 from mediabot.core.commands.calls import PAGED_LINES_MAX, Call, IrcCall
@@ -130,6 +142,7 @@ from mediabot.store import languages as language_queries
 from mediabot.store import log as log_queries
 from mediabot.store.accounts import Account, Level
 from mediabot.store.activity import Ranking
+from mediabot.store.channels import ServicesAccount
 from mediabot.store.files import replace_file
 from mediabot.store.log import Kind as LineKind
 from mediabot.store.log import Line as LogLine
@@ -180,6 +193,7 @@ __all__ = [  # noqa: RUF022
     "Command",
     "Integer",
     "IrcCall",
+    "Nick",
     "Phrase",
     "Registry",
     "Rest",
@@ -188,8 +202,10 @@ __all__ = [  # noqa: RUF022
     "Where",
     "Window",
     "Word",
+    "a_holder",
     "a_room",
     "an_account",
+    "bare_nick",
     "describe",
     "describe_access",
     "first_word",
@@ -203,20 +219,28 @@ __all__ = [  # noqa: RUF022
     "LOGIN_SECONDS",
     "MASTER",
     "OWNER",
+    "TRUST_OPS",
     "VISITOR_SECONDS",
     "Account",
     "Level",
     "Needs",
     "Origin",
+    "ServicesAccount",
     "Signature",
     "account_queries",
     "callers_signature",
     "channel_level",
     "channel_rank",
+    "has_ops",
+    "holders_of",
+    "is_operator",
+    "moderator_level",
     "outranks",
     "passwords",
+    "rank_of",
     "signature_of",
     "signatures",
+    "trusted_level",
     # Channels, networks and sending
     "DID_YOU_MEAN",
     "LANG_FR",

@@ -1,8 +1,25 @@
 """Registered channels: their flags, their members' levels and welcomes, and who is ignored."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from sqlite3 import Connection
 from typing import Literal, NamedTuple
+
+from mediabot.store.accounts import Account
+from mediabot.store.people import Person
+
+SERVICES_MARK = "$a:"
+
+Holder = int | str  # Of a level: an account's id, or a services account's folded name.
+
+
+class ServicesAccount(NamedTuple):
+    """It can hold a level on a channel, as an `Account` can."""
+
+    id: str  # Its folded name.
+
+    @property
+    def name(self) -> str:
+        return SERVICES_MARK + self.id
 
 
 class Registration(NamedTuple):
@@ -15,9 +32,13 @@ class Registration(NamedTuple):
     join_key: str
     modes: str  # Those that the bot keeps set or unset.
     flags: dict[str, bool]  # Only those that somebody has set.
-    levels: dict[int, int]  # By account id, as are the next two.
-    automodes: dict[int, str]  # A status letter.
-    greetings: dict[int, str]
+    levels: dict[Holder, int]
+    automodes: dict[Holder, str]  # A status letter.
+    greetings: dict[Holder, str]
+
+
+def holder_name(accounts: Mapping[int, Account], holder: Holder) -> str:
+    return accounts[holder].name if isinstance(holder, int) else ServicesAccount(holder).name
 
 
 def registered(db: Connection) -> list[Registration]:
@@ -30,13 +51,15 @@ def registered(db: Connection) -> list[Registration]:
     }
     for channel_id, name, enabled in db.execute("SELECT channel_id, name, enabled FROM chanset"):
         found[channel_id].flags[name] = bool(enabled)
-    for channel_id, account_id, level in db.execute("SELECT * FROM access"):
-        found[channel_id].levels[account_id] = level
-    for channel_id, account_id, automode, greeting in db.execute("SELECT * FROM welcome"):
+    levels = db.execute("SELECT * FROM access UNION ALL SELECT * FROM services_access")
+    for channel_id, holder, level in levels:
+        found[channel_id].levels[holder] = level
+    welcomes = db.execute("SELECT * FROM welcome UNION ALL SELECT * FROM services_welcome")
+    for channel_id, holder, automode, greeting in welcomes:
         if automode:
-            found[channel_id].automodes[account_id] = automode
+            found[channel_id].automodes[holder] = automode
         if greeting:
-            found[channel_id].greetings[account_id] = greeting
+            found[channel_id].greetings[holder] = greeting
     return list(found.values())
 
 
@@ -82,36 +105,47 @@ def set_flags(db: Connection, channel_id: int, flags: dict[str, bool]) -> None:
     db.executemany("INSERT OR REPLACE INTO chanset VALUES (?, ?, ?)", rows)
 
 
-def grant(db: Connection, channel_id: int, account_id: int, level: int) -> None:
+def _tables_of(holder: Holder) -> tuple[str, str, str]:
+    """Return the tables of a holder's level and welcome, and their column that names it."""
+    if isinstance(holder, int):
+        return "access", "welcome", "account_id"
+    return "services_access", "services_welcome", "services"
+
+
+def grant(db: Connection, channel_id: int, holder: Holder, level: int) -> None:
+    access = _tables_of(holder)[0]
     db.execute(
-        "INSERT INTO access VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET level = excluded.level",
-        (channel_id, account_id, level),
+        f"INSERT INTO {access} VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET level = excluded.level",
+        (channel_id, holder, level),
     )
 
 
-def revoke(db: Connection, channel_id: int, account_id: int) -> None:
-    query = "DELETE FROM access WHERE channel_id = ? AND account_id = ?"
-    db.execute(query, (channel_id, account_id))
+def revoke(db: Connection, channel_id: int, holder: Holder) -> None:
+    access, _, column = _tables_of(holder)
+    db.execute(f"DELETE FROM {access} WHERE channel_id = ? AND {column} = ?", (channel_id, holder))
 
 
 def set_welcome(
     db: Connection,
     channel_id: int,
-    account_id: int,
+    holder: Holder,
     field: Literal["automode", "greeting"],
     value: str,
 ) -> bool:
-    """Tell whether it was set: only an account with a level on the channel has a welcome."""
+    """Tell whether it was set: only the holder of a level on the channel has a welcome."""
+    access, welcome, column = _tables_of(holder)
     query = (
-        f"INSERT INTO welcome (channel_id, account_id, {field})"
-        " SELECT channel_id, account_id, ?3 FROM access WHERE channel_id = ?1 AND account_id = ?2"
+        f"INSERT INTO {welcome} (channel_id, {column}, {field})"
+        f" SELECT channel_id, {column}, ?3 FROM {access} WHERE channel_id = ?1 AND {column} = ?2"
         f" ON CONFLICT DO UPDATE SET {field} = ?3"
     )
-    return db.execute(query, (channel_id, account_id, value)).rowcount > 0
+    return db.execute(query, (channel_id, holder, value)).rowcount > 0
 
 
-def erase_greetings(db: Connection, account_id: int) -> None:
-    db.execute("UPDATE welcome SET greeting = '' WHERE account_id = ?", (account_id,))
+def erase_greetings(db: Connection, person: Person) -> None:
+    db.execute("UPDATE welcome SET greeting = '' WHERE account_id = ?", (person.account_id,))
+    where, values = person.rows(nick_key="NULL", account_id="NULL")
+    db.execute(f"UPDATE services_welcome SET greeting = '' WHERE {where}", values)
 
 
 def ignore(db: Connection, network: str, channel_id: int | None, mask: str) -> None:

@@ -1,11 +1,16 @@
-"""Who may do what. Rights belong to an account, never to a nick, a mask or a status."""
+"""Who may do what.
 
-from collections.abc import Mapping
+Rights belong to an account, with the bot or with the network's services, and never to a nick or
+a mask. A status on a channel counts only with +TrustOps, and only for moderating there.
+"""
+
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from mediabot.i18n import Text
 from mediabot.runtime.errors import Refusal
 from mediabot.store.accounts import Account, Level
+from mediabot.store.channels import Holder
 from mediabot.store.snapshot import Snapshot
 
 CHANNEL_OWNER = 500
@@ -16,15 +21,18 @@ class Needs(NamedTuple):
 
     level: Level | None = None
     channel_level: int | None = None
+    trusts_ops: bool = False  # With +TrustOps, a status on the channel counts as a level.
 
-    def met_by(self, account: Account | None, channel_levels: Mapping[int, int]) -> bool:
-        if self.level is None:
+    def met_by(
+        self, account: Account | None, channel_levels: Mapping[Holder, int], services: str = ""
+    ) -> bool:
+        if self.level is None or (account is not None and account.level >= self.level):
             return True
-        if account is None:
-            return False
-        held = channel_levels.get(account.id, -1)
-        on_channel = self.channel_level is not None and held >= self.channel_level
-        return on_channel or account.level >= self.level
+        held = _level_held(account, channel_levels, services)
+        return self.channel_level is not None and held >= self.channel_level
+
+    def met_by_status(self, worth: int) -> bool:
+        return self.trusts_ops and self.channel_level is not None and worth >= self.channel_level
 
     @property
     def privileged(self) -> bool:
@@ -53,6 +61,11 @@ def channel_level(level: int) -> Needs:
     return Needs(Level.ADMINISTRATOR, level)
 
 
+def moderator_level(level: int) -> Needs:
+    """A channel's threshold that its operators also pass, if it has +TrustOps."""
+    return Needs(Level.ADMINISTRATOR, level, trusts_ops=True)
+
+
 ANYONE = Needs()
 LOGIN = Needs(Level.USER)
 ADMINISTRATOR = Needs(Level.ADMINISTRATOR)
@@ -62,13 +75,17 @@ CHANNEL_READER = channel_level(1)  # May read a channel's talk from outside it.
 CHANNEL_MANAGER = channel_level(450)  # May read and set its chansets.
 
 
-def channel_rank(account: Account | None, channel_levels: Mapping[int, int]) -> int:
+def _level_held(account: Account | None, levels: Mapping[Holder, int], services: str) -> int:
+    return max(levels.get(account.id, -1) if account else -1, levels.get(services, -1))
+
+
+def channel_rank(
+    account: Account | None, channel_levels: Mapping[Holder, int], services: str = ""
+) -> int:
     """Order people on one channel: staff of the whole bot rank above its owner, strangers -1."""
-    if account is None:
-        return -1
-    if account.level >= Level.ADMINISTRATOR:
+    if account is not None and account.level >= Level.ADMINISTRATOR:
         return CHANNEL_OWNER + account.level
-    return channel_levels.get(account.id, -1)
+    return _level_held(account, channel_levels, services)
 
 
 def outranks(account: Account, level: Level) -> bool:
@@ -77,15 +94,16 @@ def outranks(account: Account, level: Level) -> bool:
 
 
 def still_entitled(
-    before: Snapshot, now: Snapshot, actor_id: int, target_id: int, channel_id: int
+    before: Snapshot, now: Snapshot, actor: Sequence[Holder], target: Holder, channel_id: int
 ) -> bool:
     """Tell whether the actor has kept password and rank, and the target has not caught up."""
 
-    def standing(state: Snapshot, account_id: int) -> tuple[str | None, int]:
-        account = next((each for each in state.accounts if each.id == account_id), None)
+    def standing(state: Snapshot, holders: Sequence[Holder]) -> tuple[str | None, int]:
+        account = next((each for each in state.accounts if each.id in holders), None)
+        services = next((each for each in holders if isinstance(each, str)), "")
         levels = next((each.levels for each in state.channels if each.id == channel_id), {})
-        return account.password if account else None, channel_rank(account, levels)
+        return account.password if account else None, channel_rank(account, levels, services)
 
-    (proven, had), (password, has) = standing(before, actor_id), standing(now, actor_id)
-    target_had, target_has = standing(before, target_id)[1], standing(now, target_id)[1]
+    (proven, had), (password, has) = standing(before, actor), standing(now, actor)
+    target_had, target_has = standing(before, [target])[1], standing(now, [target])[1]
     return password == proven and has >= had and (target_has <= target_had or target_has < has)

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, Self
 from mediabot.config.sections.connection import ENCODING
 from mediabot.runtime.errors import Refusal
 from mediabot.store.accounts import Account
+from mediabot.store.channels import SERVICES_MARK, ServicesAccount
 from mediabot.text import plain, shorten
 
 if TYPE_CHECKING:
@@ -20,6 +21,11 @@ if TYPE_CHECKING:
 # A private feed's token may be anywhere in its address but the host.
 URL_SECRET = re.compile(r"(?:://|\.\w+(?=[/?]))(?:([^\s/]*)@)?[^\s/?#]*[/?#]?(\S*)")
 UNDECODED = "\ufffd"  # Stands for bytes that were not in the connection's encoding.
+NICK_MAX_BYTES = 64
+
+# A nick as clients complete it (`zoe:`) or show it (`@zoe`, `<+zoe>`).
+_MARKED_NICK = re.compile(r"[<(]?[~&@%+]*([^!@.:,;$<>()]+)[>)]?[:,;.]?")
+_SERVICES_NAME = re.compile(r"[^!@$#,:*?]{1,64}")
 
 
 class UsageError(Exception):
@@ -60,6 +66,16 @@ class Word:
 
     def convert(self, call: "Call", word: str) -> Any:
         return self._convert(call, word) if self._convert else word
+
+
+class Nick(Word):
+    """A nick, without the marks that clients put around one. Any other word is left as it is."""
+
+    def __init__(self, name: str = "nick", *, optional: bool = False) -> None:
+        super().__init__(name, optional=optional)
+
+    def convert(self, call: "Call", word: str) -> str:
+        return bare_nick(word)
 
 
 class Secret(Word):
@@ -131,6 +147,12 @@ def first_word(text: str) -> tuple[str, str]:
     return (words[0], words[1].strip()) if len(words) > 1 else ("".join(words), "")
 
 
+def bare_nick(word: str) -> str:
+    word = plain(word)
+    marked = _MARKED_NICK.fullmatch(word)
+    return shorten(marked[1], NICK_MAX_BYTES) if marked else word
+
+
 def parse(call: "Call", arguments: Sequence[Word], text: str) -> tuple[list[Any], list[str]]:
     """Return the values, and the words that the audit trail may keep."""
     values: list[Any] = []
@@ -166,10 +188,21 @@ def wrong_encoding(call: "Call") -> Refusal:
 
 
 def an_account(call: "Call", name: str) -> Account:
-    if account := call.bot.directory.account_named(name):
+    named = call.bot.directory.account_named
+    if account := named(name) or named(bare_nick(name)):
         return account
     name = shorten(name, 40)
     raise Refusal("There is no account called {name}.", name=name)
+
+
+def a_holder(call: "Call", word: str) -> Account | ServicesAccount:
+    """Whoever can hold a level on a channel: an account, or `$a:` and a services account."""
+    if not word.lower().startswith(SERVICES_MARK):
+        return an_account(call, word)
+    name = word[len(SERVICES_MARK) :]
+    if not (_SERVICES_NAME.fullmatch(name) and name.isprintable()):
+        raise Refusal("Name one services account, with no wildcard: $a:name")
+    return ServicesAccount(call.network.fold(name))
 
 
 def a_room(call: "Call", name: str) -> "Room":

@@ -11,7 +11,14 @@ from sqlite3 import Connection
 from typing import Concatenate, ParamSpec, TypeVar
 
 from mediabot.config.sections.main import COMMAND_CHAR, LANG
-from mediabot.core.accounts.rights import ANYONE, CHANNEL_READER, Needs, still_entitled
+from mediabot.core.accounts.ranks import trusted_level
+from mediabot.core.accounts.rights import (
+    ANYONE,
+    CHANNEL_READER,
+    Needs,
+    channel_rank,
+    still_entitled,
+)
 from mediabot.core.network.network import Network
 from mediabot.core.network.outgoing import Asker, Lane
 from mediabot.core.rooms import Guard, Room, Visit
@@ -20,6 +27,7 @@ from mediabot.irc.state import User
 from mediabot.runtime.errors import Refusal
 from mediabot.store import snapshot
 from mediabot.store.accounts import Account
+from mediabot.store.channels import Holder, ServicesAccount
 
 T = TypeVar("T")
 P = ParamSpec("P")
@@ -83,6 +91,33 @@ class Call(abc.ABC):
         raise Refusal("Log in first, in private: login <user> <password>")
 
     @property
+    def services(self) -> str:
+        """The caller's services account at this instant, folded, or ""."""
+        return self.network.fold(self.user.account) if self.user and not self.user.gone else ""
+
+    @property
+    def holders(self) -> list[Holder]:
+        """What the caller has proven, as a channel's levels are keyed."""
+        return [each for each in (self.account.id if self.account else 0, self.services) if each]
+
+    @property
+    def author(self) -> str:
+        """Who acts, for the record: an account, `$a:name`, or `@nick` for a trusted operator."""
+        if account := self.account:
+            return account.name
+        if self.services:
+            return ServicesAccount(self.services).name
+        is_trusted = self.subject and trusted_level(self.subject, self.user) >= 0
+        return f"@{self.nick}" if is_trusted else ""
+
+    @property
+    def is_known(self) -> bool:
+        """Whether the caller has an account, or some standing on the channel concerned."""
+        room = self.subject
+        standing = max(self.rank(room), trusted_level(room, self.user)) if room else -1
+        return self.account is not None or standing >= 0
+
+    @property
     def local_language(self) -> Language:
         """The language of the place, whoever is calling."""
         room = self.origin or self.subject
@@ -114,10 +149,19 @@ class Call(abc.ABC):
 
     def has(self, needs: Needs, room: Room | None = None) -> bool:
         room = room or self.subject
-        return needs.met_by(self.account, room.registration.levels if room else {})
+        if room is None:
+            return needs.met_by(self.account, {})
+        is_met = needs.met_by(self.account, room.registration.levels, self.services)
+        return is_met or needs.met_by_status(trusted_level(room, self.user))
+
+    def rank(self, room: Room | None = None) -> int:
+        """Return the rank that the caller has been given on a channel."""
+        return channel_rank(self.account, (room or self.room).registration.levels, self.services)
 
     def require(self, needs: Needs, room: Room | None = None) -> None:
-        if not self.has(needs, room) and self.actor:
+        if self.has(needs, room):
+            return
+        if (self.is_known and needs.privileged) or self.actor:
             raise needs.refusal()
 
     async def change(
@@ -128,7 +172,7 @@ class Call(abc.ABC):
 
     async def change_over(
         self,
-        target: Account | None,
+        target: Account | ServicesAccount | None,
         query: Callable[Concatenate[Connection, P], T],
         *a: P.args,
         **k: P.kwargs,
@@ -136,7 +180,7 @@ class Call(abc.ABC):
         """Memory lags behind the database, so both ranks are judged again in the transaction."""
         self.require(self.needs)
         known = self.bot.directory.snapshot
-        ids = self.actor.id, target.id if target else 0, self.subject.id if self.subject else 0
+        ids = self.holders, target.id if target else 0, self.subject.id if self.subject else 0
 
         def write(db: Connection) -> T:
             newer = snapshot.take_if_changed(db, known.revision)

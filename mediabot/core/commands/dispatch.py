@@ -6,7 +6,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from mediabot.config.sections import main as settings
-from mediabot.core.accounts.rights import ANYONE, channel_level
+from mediabot.core.accounts.rights import ANYONE, moderator_level
 from mediabot.core.commands import arguments
 from mediabot.core.commands.arguments import UsageError, a_room, first_word
 from mediabot.core.commands.calls import Call
@@ -26,7 +26,7 @@ log = logging.getLogger(__name__)
 
 WARNING_SECONDS = 30  # Between warnings about one flood.
 HINT_SECONDS = 15  # Between answers to unknown commands, in one channel or to one person.
-CHANNEL_STAFF = channel_level(50)  # A flood must not keep them from dealing with it.
+CHANNEL_STAFF = moderator_level(50)  # A flood must not keep them from dealing with it.
 
 BUG = Text("That failed through a bug of mine.")
 _NOT_SAVED = {
@@ -98,8 +98,7 @@ class Dispatcher:
         self._bot.commands_run[command.feature] += 1
 
     def audit(self, call: Call, action: str, details: str, outcome: str = "done") -> Future[int]:
-        account, room = call.account, call.subject
-        actor, channel = account.name if account else "", room.name if room else ""
+        actor, channel = call.author, call.subject.name if call.subject else ""
         at = int(self._bot.now())
         return self.record(Record(at, actor, call.network.name, channel, action, details, outcome))
 
@@ -125,7 +124,7 @@ class Dispatcher:
             elif call.subject is None:
                 raise UsageError
         if command.needs is not ANYONE:
-            if call.account and not call.has(command.needs):
+            if call.is_known and not call.has(command.needs):
                 self.audit(call, command.name, "", "refused")
             call.require(command.needs)
         chanset = command.chanset
@@ -151,7 +150,7 @@ class Dispatcher:
             call.notice(_usage(call, command), private=False)
         elif isinstance(error, Refusal):
             # It can hold nothing but what a guest may know of the channel where they typed.
-            call.notice(error.text, private=bool(call.account) or call.subject is not call.origin)
+            call.notice(error.text, private=call.is_known or call.subject is not call.origin)
         elif isinstance(error, Unavailable):
             log.warning("%s failed: %s", command.name, error)
             code = error.reason.replace("_", " ")

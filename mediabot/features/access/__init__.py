@@ -1,108 +1,146 @@
 """Levels on a channel, and who is ignored."""
 
+from functools import partial
+
 from mediabot.plugin import (
     CHANNEL_OWNER,
     MASTER,
+    TRUST_OPS,
     Account,
     Call,
+    ChannelRows,
     Feature,
     Integer,
+    Kept,
+    Noun,
     Refusal,
     Room,
+    ServicesAccount,
+    Table,
     Text,
+    User,
     Where,
     Word,
+    a_holder,
     a_room,
-    an_account,
+    bare_nick,
     channel_level,
     channel_queries,
-    channel_rank,
     complete_mask,
+    holders_of,
     pack,
     require_whole_history,
 )
 
 IGNORES_MAX = 200  # For a network, and for each channel.
+LEVELS_MAX = 1000  # On one channel. More are refused.
 
-feature = Feature("access", Text("channel levels and ignores"))
+feature = Feature("access", Text("channel levels and ignores"), chansets=[TRUST_OPS])
+feature.stores(
+    Table(
+        "services_access",
+        "Each services account's level on a channel.",
+        "Until changed.",
+        person=Kept("It is a right that the channel's staff gave. `del` ends it."),
+        channel=ChannelRows(),
+        noun=Noun("access level", "access levels"),
+    )
+)
 
 
-def _require_rank(call: Call, account: Account, level: int) -> None:
-    levels = call.room.registration.levels
-    if channel_rank(call.actor, levels) <= max(level, levels.get(account.id, 0)):
+def _require_rank(call: Call, holder: Account | ServicesAccount, level: int) -> None:
+    if call.rank() <= max(level, call.room.registration.levels.get(holder.id, 0)):
         raise Refusal("You can only give or take levels below your own.")
 
 
-def _a_future_member(call: Call, name: str) -> Account:
+def _a_future_member(call: Call, word: str) -> Account | ServicesAccount:
     """People try a nick here first."""
     try:
-        return an_account(call, name)
+        return a_holder(call, word)
     except Refusal as unknown:
+        if word.startswith("$"):
+            raise
+        if (user := _member(call, word)) and user.account:
+            raise Refusal(
+                "{refusal} To use their services account, write {name}",
+                refusal=unknown.text,
+                name=ServicesAccount(user.account).name,
+            ) from None
         advice = f"{call.prefix}adduser"
         raise Refusal(
             "{refusal} A Master makes one with {command}", refusal=unknown.text, command=advice
         ) from None
 
 
+def _member(call: Call, word: str) -> User | None:
+    user = call.network.state.user(bare_nick(word))
+    return user if user and call.room.channel in user.channels else None
+
+
 @feature.command(
     "add",
-    Text("Give an account a level on a channel."),
+    Text("Give a level on a channel to an account, or to a services account."),
     example="add #lab ben 100",
-    args=[Word("user", _a_future_member), Integer("level", 0, CHANNEL_OWNER)],
+    args=[Word("user|$a:account", _a_future_member), Integer("level", 0, CHANNEL_OWNER)],
     needs=channel_level(400),
     where=Where.CHANNEL,
 )
-async def grant(call: Call, account: Account, level: int) -> None:
-    _require_rank(call, account, level)
-    await call.change_over(account, channel_queries.grant, call.room.id, account.id, level)
-    call.notice(_level_of(account, call.room))
+async def grant(call: Call, holder: Account | ServicesAccount, level: int) -> None:
+    _require_rank(call, holder, level)
+    levels = call.room.registration.levels
+    if holder.id not in levels and len(levels) >= LEVELS_MAX:
+        raise Refusal("That channel has its limit of {most} levels.", most=LEVELS_MAX)
+    await call.change_over(holder, channel_queries.grant, call.room.id, holder.id, level)
+    call.notice(_level_of(holder, call.room))
 
 
 @feature.command(
     "del",
     Text("Take away an account's level on a channel."),
     example="del #lab ben",
-    args=[Word("user", an_account)],
+    args=[Word("user|$a:account", a_holder)],
     needs=channel_level(400),
     where=Where.CHANNEL,
 )
-async def revoke(call: Call, account: Account) -> None:
-    _require_rank(call, account, 0)
-    await call.change_over(account, channel_queries.revoke, call.room.id, account.id)
-    call.notice(_level_of(account, call.room))
+async def revoke(call: Call, holder: Account | ServicesAccount) -> None:
+    _require_rank(call, holder, 0)
+    await call.change_over(holder, channel_queries.revoke, call.room.id, holder.id)
+    call.notice(_level_of(holder, call.room))
 
 
-def _an_account_or_nick(call: Call, word: str) -> Account:
+def _a_holder_or_nick(call: Call, word: str) -> Account | ServicesAccount:
+    """Of a nick's two kinds of account, the one with the higher level counts."""
     if not word.startswith("="):
-        return an_account(call, word)
-    user = call.network.state.user(word[1:])
-    is_member = user is not None and call.room.channel in user.channels
-    if user and is_member and (account := call.bot.logins.account_of(call.network, user)):
-        return account
-    raise Refusal("Nobody of that nick is logged in there.")
+        return a_holder(call, word)
+    user, levels = _member(call, word[1:]), call.room.registration.levels
+    if not (user and (holders := holders_of(call.room, user))):
+        raise Refusal("Nobody of that nick is logged in there.")
+    best = max(holders, key=lambda holder: levels.get(holder, -1))
+    return call.bot.directory.accounts[best] if isinstance(best, int) else ServicesAccount(best)
 
 
 @feature.command(
     "access",
     Text("Show the levels on a channel: everyone's, an account's, or that of `=nick`."),
     example="access #lab ben",
-    args=[Word("user", _an_account_or_nick, optional=True)],
+    args=[Word("user|$a:account", _a_holder_or_nick, optional=True)],
     where=Where.CHANNEL,
 )
-def access(call: Call, account: Account | None) -> None:
-    if account is None or account != call.account:
+def access(call: Call, holder: Account | ServicesAccount | None) -> None:
+    if holder is None or holder.id not in call.holders:
         require_whole_history(call)
-    if account:
-        call.notice(_level_of(account, call.room))
+    if holder:
+        call.notice(_level_of(holder, call.room))
         return
     ranked = sorted(call.room.registration.levels.items(), key=lambda item: -item[1])
-    lines = pack(f"{call.bot.directory.accounts[held].name} {level}" for held, level in ranked)
+    name_of = partial(channel_queries.holder_name, call.bot.directory.accounts)
+    lines = pack(f"{name_of(held)} {level}" for held, level in ranked)
     nobody = Text("Nobody has a level there.")
     call.page(lines or [nobody], private=True)
 
 
-def _level_of(account: Account, room: Room) -> Text:
-    name, level = account.name, room.registration.levels.get(account.id)
+def _level_of(holder: Account | ServicesAccount, room: Room) -> Text:
+    name, level = holder.name, room.registration.levels.get(holder.id)
     if level is None:
         return Text("{name} has no level on {channel}.", name=name, channel=room.name)
     return Text("{name} has level {level} on {channel}.", name=name, level=level, channel=room.name)

@@ -149,7 +149,9 @@ def channel_info(call: Call) -> None:
     room, record, accounts = call.room, call.room.registration, call.bot.directory.accounts
     since = utc_minute(record.created_at)
     owners = [
-        accounts[held].name for held, level in record.levels.items() if level == CHANNEL_OWNER
+        channel_queries.holder_name(accounts, held)
+        for held, level in record.levels.items()
+        if level == CHANNEL_OWNER
     ]
     owners = owners if sees_whole_history(call) else []
     lines: list[Text | str] = [

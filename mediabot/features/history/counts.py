@@ -8,6 +8,7 @@ from mediabot.plugin import (
     DAY_SECONDS,
     Call,
     Horizon,
+    Nick,
     Phrase,
     Plural,
     Ranking,
@@ -15,7 +16,6 @@ from mediabot.plugin import (
     Text,
     UsageError,
     Where,
-    Word,
     activity_queries,
     before_you_came,
     day_of,
@@ -25,7 +25,6 @@ from mediabot.plugin import (
 )
 
 from .declaration import feature
-from .search import a_nick
 
 SHOWN_BY_DEFAULT = 5
 SHOWN_MAX = 10
@@ -61,11 +60,11 @@ async def names(call: Call, leaders: Sequence[tuple[str, int]]) -> str:
     "stats",
     Text("Show how much a nick has said here."),
     example="stats ben",
-    args=[Word("nick", optional=True)],
+    args=[Nick(optional=True)],
     where=Where.CHANNEL,
 )
 async def stats(call: Call, nick: str | None) -> None:
-    nick, room = a_nick(nick or call.nick), call.room
+    nick, room = nick or call.nick, call.room
     key, today = call.network.fold(nick), day_of(call.bot.now())
     await call.bot.recorder.catch_up()
     if (horizon := await horizon_of(call)).at:

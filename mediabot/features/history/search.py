@@ -8,13 +8,14 @@ from mediabot.plugin import (
     Integer,
     LineKind,
     LogLine,
+    Nick,
     Phrase,
     Refusal,
     Text,
     UsageError,
     Where,
-    Word,
     a_room,
+    bare_nick,
     first_word,
     fold_accents,
     horizon_of,
@@ -30,11 +31,6 @@ from .declaration import feature
 
 LOOKED_AT_MAX = 50  # The newest matches. Older ones are not shown.
 QUOTED_MAX_BYTES = 300  # So that a line and its speaker's nick leave together.
-NICK_MAX_BYTES = 64
-
-
-def a_nick(word: str) -> str:
-    return shorten(plain(word).rstrip(",:") or word, NICK_MAX_BYTES)
 
 
 def is_command(call: Call, line: LogLine) -> bool:
@@ -45,12 +41,11 @@ def is_command(call: Call, line: LogLine) -> bool:
     "last",
     Text("Show a nick's latest lines here."),
     example="last ben 3",
-    args=[Word("nick"), Integer("1-5", 1, 5, optional=True)],
+    args=[Nick(), Integer("1-5", 1, 5, optional=True)],
     where=Where.CHANNEL,
     chanset=LOG,
 )
 async def last(call: Call, nick: str, count: int | None) -> None:
-    nick = a_nick(nick)
     await call.bot.recorder.catch_up()
     horizon = await horizon_of(call)
     found = await call.db.scan(
@@ -83,7 +78,7 @@ async def qlog(call: Call, text: str) -> None:
     nick_key = ""
     if (option := first_word(text))[0] == "-n":
         nick, text = first_word(option[1])
-        nick_key = call.network.fold(a_nick(nick))
+        nick_key = call.network.fold(bare_nick(nick))
         if call.network.room((channel := first_word(text))[0]):
             call.subject, text = a_room(call, channel[0]), channel[1]
     words = log_queries.words_in(text := plain(text))

@@ -9,6 +9,7 @@ from mediabot.plugin import (
     Choice,
     Integer,
     IrcCall,
+    Nick,
     Outcome,
     Refusal,
     Text,
@@ -16,7 +17,6 @@ from mediabot.plugin import (
     UsageError,
     User,
     Where,
-    Word,
     callers_signature,
     events,
     plain,
@@ -100,14 +100,14 @@ async def _vote(call: Call, user: User, points: int) -> Text:
     "karma",
     Text("Show a score, or vote for somebody who is here. Saying nick++ or nick-- votes too."),
     example="karma + ben",
-    args=[Choice("+", "++", "-", "--", optional=True), Word("nick", optional=True)],
+    args=[Choice("+", "++", "-", "--", optional=True), Nick(optional=True)],
 )
 async def karma(call: Call, sign: str | None, nick: str | None) -> None:
     if not sign and nick and not _member(call, nick) and (found := _VOTE.fullmatch(nick)):
         nick, sign = found[1], found[2]
     if sign and not nick:
         raise UsageError
-    nick = shorten(plain(nick or call.nick), 64)
+    nick = shorten(nick or call.nick, 64)
     if sign:
         user = _member(call, nick)
         if user is None:

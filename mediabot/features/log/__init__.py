@@ -14,6 +14,7 @@ from mediabot.plugin import (
     LazyModule,
     LineKind,
     LogLine,
+    Nick,
     Room,
     Stage,
     Text,
@@ -155,10 +156,10 @@ def expire_from_now_on(bot: Bot, _: events.Started) -> None:
     "seen",
     Text("Say when a nick was last seen. Of other channels, only the time is given."),
     example="seen ben",
-    args=[Word("nick"), Word("#channel", a_room, optional=True)],
+    args=[Nick(), Word("#channel", a_room, optional=True)],
 )
 async def seen(call: Call, nick: str, named: Room | None) -> None:
-    nick = shorten(plain(nick).rstrip(",:") or nick, 64)
+    nick = shorten(nick, 64)
     room = call.subject = named or call.subject
     key = call.network.fold(nick)
     own = call.user.key if call.user else ""  # Its last line is this very command.

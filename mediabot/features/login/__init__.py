@@ -13,6 +13,7 @@ from mediabot.plugin import (
     Origin,
     Refusal,
     Secret,
+    ServicesAccount,
     Text,
     User,
     Where,
@@ -22,6 +23,7 @@ from mediabot.plugin import (
     audit,
     describe_access,
     events,
+    pack,
     passwords,
 )
 
@@ -182,11 +184,24 @@ async def change_password(call: Call, old: str, new: str) -> None:
 @feature.command("whoami", Text("Show your account."))
 def whoami(call: Call) -> None:
     account = call.account
+    rooms, name = call.network.rooms.values(), ServicesAccount(call.services).name
+    levels = ((room.name, room.registration.levels.get(call.services)) for room in rooms)
+    by_services = [
+        Text("As {name}: {channels}", name=name, channels=line)
+        for line in pack(f"{channel} {level}" for channel, level in levels if level is not None)
+    ]
     if account is None:
-        raise Refusal("You are not logged in.")
+        if not by_services:
+            raise Refusal("You are not logged in.")
+        call.page(by_services, private=True)
+        return
     who = f"{account.name} ({account.level.label})"
     call.page(
-        [Text("You are {account}.", account=who), *describe_access(call.bot, account)],
+        [
+            Text("You are {account}.", account=who),
+            *describe_access(call.bot, account),
+            *by_services,
+        ],
         private=True,
     )
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from functools import partial
 
-from mediabot.plugin import Channel, ModeChange, Room, Timer, User, Visit, needed_change
+from mediabot.plugin import Channel, ModeChange, Room, Timer, User, Visit, holders_of, needed_change
 from mediabot.services.channel_ops import channel_ops
 
 from . import feature
@@ -44,12 +44,13 @@ class Automodes:
 
     def welcome(self, user: User) -> None:
         self.give([user])
-        account, room = self._bot.logins.account_of(self._room.network, user), self._room
-        if account and (greeting := room.registration.greetings.get(account.id)):
+        room = self._room
+        greetings = room.registration.greetings
+        if holder := next((each for each in holders_of(room, user) if each in greetings), None):
             take = self._bot.limits.take
-            is_due = take(("greeted", room.id, account.id), 1, GREETING_SECONDS)
+            is_due = take(("greeted", room.id, holder), 1, GREETING_SECONDS)
             if is_due and take(("greetings", room.id), *GREETINGS):
-                Visit(room).say(f"({user.nick}) {greeting}")
+                Visit(room).say(f"({user.nick}) {greetings[holder]}")
 
     def _kept_modes(self) -> list[ModeChange]:
         words = self._room.registration.modes.split()
@@ -61,8 +62,9 @@ class Automodes:
         return needed_change(self._channel, kept) if kept and has_ops(self._room, "o") else None
 
     def _automode(self, user: User) -> ModeChange | None:
-        account = self._bot.logins.account_of(self._room.network, user)
-        letter = self._room.registration.automodes.get(account.id if account else 0)
+        automodes = self._room.registration.automodes
+        given = [automodes[each] for each in holders_of(self._room, user) if each in automodes]
+        letter = min(given, default="")  # `o` comes before `v`.
         if not letter or user not in self._channel.members:
             return None
         is_due = not self._state.has_status(self._channel, user, letter)

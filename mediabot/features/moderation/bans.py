@@ -30,10 +30,9 @@ from mediabot.services.channel_queue import Request
 
 from . import BAN_LEVEL, feature, targets
 from .ban_records import PATIENCE_SECONDS, BanRecords
-from .members import callers_rank, outranked
 from .moderator import Moderator, Stay
 from .queries import Ban, Kind
-from .ranks import has_ops, rank_of
+from .ranks import callers_rank, has_ops, is_below_caller, outranked
 
 FOR_GOOD = 0
 LONGEST_SECONDS = 10 * 365 * DAY_SECONDS
@@ -142,7 +141,7 @@ def _check_target(call: Call, target: str, named: User | None) -> None:
     if call.user and targets.hits(state.isupport, target, call.user):
         raise Refusal("{target} would hit you.", target=target)
     for user in filter(None, [named, *_members_hit(call, target)]):
-        if rank_of(call.room, user) >= callers_rank(call):
+        if not is_below_caller(call, user):
             raise outranked(user.nick)
 
 
@@ -174,7 +173,7 @@ async def _impose(
     now = int(call.bot.now())
     wanted = Ban(
         *(room.id, kind, call.network.fold(mask), letter, entry, named.nick if named else ""),
-        *(level or own_level(call), reason, call.actor.name),
+        *(level or own_level(call), reason, call.author),
         *(now, now + seconds if seconds else None, mask),
     )
     if (former := records.find(wanted)) and former.in_force(now):

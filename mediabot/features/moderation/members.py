@@ -11,9 +11,11 @@ from mediabot.plugin import (
     Call,
     ModeChange,
     Refusal,
+    ServicesAccount,
     Text,
     UsageError,
     User,
+    bare_nick,
     channel_level,
     channel_queries,
     channel_rank,
@@ -22,16 +24,12 @@ from mediabot.plugin import (
 from mediabot.services.channel_ops import ChannelOps, channel_ops, report_refusals
 
 from . import targets
-from .ranks import has_ops, rank_of
+from .ranks import has_ops, is_below_caller, is_callers_own, outranked
 
 NICKS_MAX = 20  # In one command. More are refused.
 MANAGES_MEMBERS = channel_level(400)
 
 _AUTOMODES = {"OP": "o", "VOICE": "v", "NONE": ""}
-
-
-def callers_rank(call: Call) -> int:
-    return channel_rank(call.account, call.room.registration.levels)
 
 
 def _ops(call: Call, status: str = "ho") -> ChannelOps:
@@ -53,10 +51,17 @@ def _member(call: Call, nick: str) -> User:
 
 
 def _may_act_against(call: Call, user: User) -> bool:
-    is_own = (
-        call.account is not None and call.bot.logins.account_of(call.network, user) == call.account
-    )
-    return is_own or rank_of(call.room, user) < callers_rank(call)
+    return is_callers_own(call, user) or is_below_caller(call, user)
+
+
+def split_nicks(text: str) -> list[str]:
+    """Read `ann,ben` or `ann ben`, with any marks of completion."""
+    nicks = list(dict.fromkeys(filter(None, map(bare_nick, text.replace(",", " ").split()))))
+    if not nicks:
+        raise UsageError
+    if len(nicks) > NICKS_MAX:
+        raise Refusal("Name up to {most} nicks.", most=NICKS_MAX)
+    return nicks
 
 
 def _lower_member(call: Call, nick: str) -> User:
@@ -68,14 +73,8 @@ def _lower_member(call: Call, nick: str) -> User:
     return user
 
 
-def outranked(name: str) -> Refusal:
-    return Refusal("That would hit {name}, who does not rank below you.", name=name)
-
-
 def _set_status(adding: bool, letter: str, call: Call, nicks: str | None) -> None:
-    ops, names = _ops(call, "o" if letter == "o" else "ho"), (nicks or call.nick).split()
-    if len(names) > NICKS_MAX:
-        raise Refusal("Name up to {most} nicks.", most=NICKS_MAX)
+    ops, names = _ops(call, "o" if letter == "o" else "ho"), split_nicks(nicks or call.nick)
     if not nicks and not call.user:  # Away from IRC, the caller's name is nobody's nick.
         raise UsageError
     users = [(_member if adding else _lower_member)(call, name) for name in names]
@@ -111,14 +110,18 @@ def devoice(call: Call, nicks: str | None) -> None:
     _set_status(False, "v", call, nicks)
 
 
-def kick(call: Call, nick: str, reason: str | None) -> None:
-    ops, user = _ops(call), _lower_member(call, nick)
-    signed = f"{reason} ({call.actor.name})" if reason else f"({call.actor.name})"
+def kick(call: Call, nicks: str, reason: str | None) -> None:
+    ops, state = _ops(call), call.network.state
+    if nicks.endswith(",") and reason and all(map(state.user, reason.replace(",", " ").split())):
+        nicks, reason = nicks + reason, None  # `kick ann, ben` is a list, with no reason.
+    users = [_lower_member(call, nick) for nick in split_nicks(nicks)]
+    signed = f"{reason} ({call.author})" if reason else f"({call.author})"
 
-    def guard() -> str | None:
+    def guard(user: User) -> str | None:
         return call.lost_rights() if _may_act_against(call, user) else "outranked"
 
-    report_refusals([ops.kick(user, signed, guard=guard)], call.notice)
+    requests = [ops.kick(user, signed, guard=partial(guard, user)) for user in users]
+    report_refusals(requests, call.notice)
 
 
 def _status_if_mode(call: Call, letter: str) -> str:
@@ -151,7 +154,9 @@ def topic(call: Call, text: str | None) -> None:
     report_refusals([ops.topic(text, guard=call.lost_rights)], call.notice)
 
 
-async def modinfo(call: Call, setting: str, account: Account, value: str | None) -> None:
+async def modinfo(
+    call: Call, setting: str, account: Account | ServicesAccount, value: str | None
+) -> None:
     room, name = call.room, account.name
     if setting == "level":
         _as_command(call, f"add {name} {value}" if value else f"access {name}")
@@ -181,12 +186,15 @@ def _as_command(call: Call, line: str) -> None:
         call.bot.dispatcher.invoke(call, command, rest)
 
 
-async def _set_welcome(call: Call, setting: str, account: Account, value: str) -> None:
+async def _set_welcome(
+    call: Call, setting: str, account: Account | ServicesAccount, value: str
+) -> None:
     room, name = call.room, account.name
-    is_own, member = account.id == call.actor.id, (room.id, account.id)
+    is_own, member = account.id in call.holders, (room.id, account.id)
     if setting == "automode" or not is_own:
         call.require(MANAGES_MEMBERS)
-    if not is_own and channel_rank(account, room.registration.levels) >= callers_rank(call):
+    proof = (account, "") if isinstance(account, Account) else (None, account.id)
+    if not is_own and channel_rank(proof[0], room.registration.levels, proof[1]) >= call.rank():
         raise outranked(name)
     if setting == "greet":
         greeting = "" if value.lower() == "none" else value

@@ -63,7 +63,7 @@ class Moderator:
         self.records = bot.service(BanRecords)
         self._bot = bot
         self._stays: dict[int, Stay] = {}  # By room id, as is the next.
-        self._settings: dict[int, tuple[str, dict[int, str]]] = {}
+        self._settings: dict[int, tuple[str, object]] = {}
         listeners: dict[Topic, Callable[[Any], None]] = {
             events.Joined: self._joined,
             events.Synced: self._synced,

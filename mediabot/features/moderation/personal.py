@@ -17,9 +17,14 @@ def _greetings(person: Person) -> Condition:
     return "account_id = ? AND greeting != ''", [person.account_id]
 
 
+def _services_greetings(person: Person) -> Condition:
+    where, values = person.rows(nick_key="NULL", account_id="NULL")
+    return f"{where} AND greeting != ''", values
+
+
 async def _erase_greetings(bot: Bot, person: Person) -> None:
-    if person.account_id:  # Through the directory, which keeps greetings in memory.
-        await bot.directory.change(channel_queries.erase_greetings, person.account_id)
+    if person.account_id or person.services:  # The directory keeps greetings in memory.
+        await bot.directory.change(channel_queries.erase_greetings, person)
 
 
 TABLES = (
@@ -50,6 +55,14 @@ TABLES = (
         "Each member's greeting, and the status that they get on arrival, which `forgetme` leaves.",
         "Until changed.",
         person=Erased(_greetings, by=_erase_greetings),
+        channel=ChannelRows(),
+        noun=Noun("greeting", "greetings"),
+    ),
+    Table(
+        "services_welcome",
+        "The same, for a services account that has a level.",
+        "Until changed.",
+        person=Erased(_services_greetings, by=_erase_greetings),
         channel=ChannelRows(),
         noun=Noun("greeting", "greetings"),
     ),

@@ -1,19 +1,31 @@
-"""Where somebody stands in a channel: with the bot, and with the server."""
+"""Who may act against whom. Nobody does against another who ranks as high as they do."""
 
-from mediabot.plugin import Room, User, channel_rank
-
-
-def rank_of(room: Room, user: User) -> int:
-    account = room.network.bot.logins.account_of(room.network, user)
-    return channel_rank(account, room.registration.levels)
+from mediabot.plugin import Call, Refusal, Room, User, holders_of, trusted_level
+from mediabot.plugin import has_ops as has_ops
+from mediabot.plugin import is_operator as is_operator
+from mediabot.plugin import rank_of as rank_of
 
 
-def is_operator(room: Room, user: User, letters: str = "ho") -> bool:
-    """A half-operator counts, unless only `o` is asked for."""
-    channel, state = room.channel, room.network.state
-    return channel is not None and any(state.has_status(channel, user, each) for each in letters)
+def moderating_rank(room: Room, user: User) -> int:
+    """Return a member's rank, or what their status is worth with +TrustOps if that is more."""
+    return max(rank_of(room, user), trusted_level(room, user))
 
 
-def has_ops(room: Room, letters: str = "ho") -> bool:
-    """Tell whether the bot itself is an operator."""
-    return is_operator(room, room.network.state.me, letters)
+def callers_rank(call: Call, room: Room | None = None) -> int:
+    room = room or call.room
+    return max(call.rank(room), trusted_level(room, call.user))
+
+
+def is_below_caller(call: Call, user: User, room: Room | None = None) -> bool:
+    """A status shields its holder from other trusted operators, but not from those with a level."""
+    room = room or call.room
+    is_below = rank_of(room, user) < call.rank(room)
+    return is_below or moderating_rank(room, user) < callers_rank(call, room)
+
+
+def is_callers_own(call: Call, user: User) -> bool:
+    return user is call.user or not set(call.holders).isdisjoint(holders_of(call.room, user))
+
+
+def outranked(name: str) -> Refusal:
+    return Refusal("That would hit {name}, who does not rank below you.", name=name)

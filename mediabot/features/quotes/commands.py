@@ -8,6 +8,7 @@ from mediabot.plugin import (
     LOGIN,
     Call,
     Integer,
+    Nick,
     Plural,
     Refusal,
     Rest,
@@ -131,7 +132,7 @@ async def at_random(call: Call, nick: str = "") -> None:
     "quote",
     Text("Show a quote: any, one that a nick added, or one by its number."),
     example="quote ben",
-    args=[Word("nick|id", optional=True)],
+    args=[Nick("nick|id", optional=True)],
 )
 async def quote(call: Call, word: str | None) -> None:
     if word and _NUMBER.fullmatch(word):

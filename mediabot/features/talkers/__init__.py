@@ -17,6 +17,7 @@ from mediabot.plugin import (
     Feature,
     Integer,
     LazyModule,
+    Nick,
     Room,
     Setting,
     Stage,
@@ -131,7 +132,7 @@ async def chatter(call: Call, percent: int | None) -> None:
         "Keep Hailo from learning from a nick or answering it, on this network. Alone, list them."
     ),
     example="hailo_ignore ben",
-    args=[Word("nick", optional=True)],
+    args=[Nick(optional=True)],
     needs=MASTER,
 )
 async def ignore(call: Call, nick: str | None) -> None:
@@ -142,7 +143,7 @@ async def ignore(call: Call, nick: str | None) -> None:
     "hailo_unignore",
     Text("Let Hailo hear a nick again."),
     example="hailo_unignore ben",
-    args=[Word("nick")],
+    args=[Nick()],
     needs=MASTER,
 )
 async def unignore(call: Call, nick: str) -> None:

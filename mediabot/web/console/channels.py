@@ -15,6 +15,7 @@ from mediabot.services.console.widgets import (
     table,
 )
 from mediabot.store import activity
+from mediabot.store.channels import holder_name
 from mediabot.text import plain
 
 TALKERS_SHOWN = 10
@@ -43,7 +44,8 @@ def _listing(view: View) -> Node:
 
 def _overview(view: View) -> Node:
     channel = view.channel
-    names = {account.id: account.name for account in view.snapshot.accounts}
+    accounts = {account.id: account for account in view.snapshot.accounts}
+    names = {holder: holder_name(accounts, holder) for holder in channel.levels}
     ranked = sorted(channel.levels.items(), key=lambda item: (-item[1], names[item[0]].lower()))
     members = widgets.paged_table(
         view,

@@ -15,14 +15,15 @@ from mediabot.plugin import (
     Chanset,
     Feature,
     LazyModule,
+    Nick,
     Rest,
     Room,
     Stage,
     Text,
     Where,
     Word,
-    channel_level,
     events,
+    moderator_level,
 )
 
 if TYPE_CHECKING:
@@ -66,7 +67,7 @@ def _declare_commands(feature: Feature) -> None:
         Text("Keep strangers out and silent for a time (10 minutes by default), or end a lock."),
         example="lockdown 5m",
         args=[Word("duration|off", optional=True)],
-        needs=channel_level(LOCK_LEVEL),
+        needs=moderator_level(LOCK_LEVEL),
     )
     async def lockdown(call: Call, word: str | None) -> None:
         await commands.lockdown(call, word)
@@ -76,7 +77,7 @@ def _declare_commands(feature: Feature) -> None:
         Text("Change the channel's modes, or show them."),
         example="mode +l 50",
         args=[_Modes("modes", max_bytes=200, optional=True).hiding(_KEY)],
-        needs=channel_level(OPERATOR_LEVEL),
+        needs=moderator_level(OPERATOR_LEVEL),
     )
     def mode(call: Call, text: str | None) -> None:
         commands.mode(call, text)
@@ -84,8 +85,8 @@ def _declare_commands(feature: Feature) -> None:
     @command(
         "recover",
         Text("Deop whoever has turned on the channel, or this nick, and undo what they did."),
-        args=[Word("nick", optional=True)],
-        needs=channel_level(OPERATOR_LEVEL),
+        args=[Nick(optional=True)],
+        needs=moderator_level(OPERATOR_LEVEL),
     )
     def recover(call: Call, nick: str | None) -> None:
         commands.recover(call, nick)

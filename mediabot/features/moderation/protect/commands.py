@@ -16,8 +16,7 @@ from mediabot.plugin import (
 )
 from mediabot.services.channel_ops import channel_ops, report_refusals
 
-from ..members import callers_rank, outranked
-from ..ranks import has_ops, is_operator, rank_of
+from ..ranks import has_ops, is_below_caller, is_operator, outranked
 from . import PROTECT, lock, takeovers, watch
 from .journal import set_status
 from .reports import name_some
@@ -102,7 +101,7 @@ def recover(call: Call, nick: str | None) -> None:
     room, channel, judge = call.room, _operated_channel(call), takeovers.of(call.room)
     authors = {address_of(_rogue_named(call, nick))} if nick else judge.suspects()
     for user in channel.members:
-        if rank_of(room, user) >= callers_rank(call):
+        if not is_below_caller(call, user):
             authors.discard(address_of(user))
     rogues = [user.nick for user in channel.members if address_of(user) in authors]
     requests = judge.recover(authors)
@@ -122,6 +121,6 @@ def _rogue_named(call: Call, nick: str) -> User:
         raise Refusal("{nick} is not in {channel}.", nick=shorten(nick, 40), channel=call.room.name)
     if user is call.network.state.me:
         raise Refusal("I will not do that to myself.")
-    if rank_of(call.room, user) >= callers_rank(call):
+    if not is_below_caller(call, user):
         raise outranked(user.nick)
     return user

@@ -40,6 +40,7 @@ class FakeServer:
         self.members = {}  # What NAMES lists beside the bot, by channel: "ann", "@ben".
         self.lists = defaultdict(dict)  # The masks on each list, by letter and then by channel.
         self.bans = self.lists["b"]
+        self.services = {"NickServ", "ChanServ"}  # WHOIS shows any other nick as a person.
         self.gives_ops = True
         self.muted = set()  # Channels that refuse the bot's messages, whatever their modes.
         self.unanswered = set()  # Verbs that the test answers itself; "*" for all.
@@ -177,6 +178,8 @@ class FakeServer:
                 return [f"{me} {line}"]
             case ["WHO", name, *_]:
                 return [self.reply(315, f"{name} :End of WHO")]
+            case ["WHOIS", nick]:
+                return self._whois(nick)
             case ["ISON", nicks]:
                 return [self.reply(303, f":{nicks}")]
             case ["QUIT", *_]:
@@ -192,6 +195,15 @@ class FakeServer:
             case ["TOPIC", name, text]:
                 return self.channels.topic(name, text)
         return []
+
+    def _whois(self, nick):
+        _, user, host = split_source(source(nick))
+        server = "services.test" if nick in self.services else "irc.test"
+        return [
+            self.reply(311, f"{nick} {user} {host} * :{nick}"),
+            self.reply(312, f"{nick} {server} :A server"),
+            self.reply(318, f"{nick} :End of WHOIS"),
+        ]
 
     def _answer_mode(self, name, words):
         if not words:

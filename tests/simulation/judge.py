@@ -124,7 +124,7 @@ class Judge(logging.Handler):
             return verb == "MODE" and target == "#locked"
         if secret == FEED_TOKEN:
             return self._has_rights(reader, "#other", 400)
-        return secret == SERVICES_PASSWORD and target == "NickServ"
+        return secret == SERVICES_PASSWORD and target == "NickServ@services.test"
 
     def _may_leave(self, kind, author, target, reader):
         simulation = self._simulation

@@ -1,4 +1,4 @@
-"""Real IRC servers on loopback: Debian's ngircd, InspIRCd with Atheme, and the bouncer ZNC.
+"""Real IRC servers on loopback: Debian's ngircd, InspIRCd with Atheme or Anope, and ZNC.
 
 `python -m tests.support.ircd` unpacks their packages into the test cache, installing nothing.
 """
@@ -21,6 +21,7 @@ NOBODY = 65534
 PACKAGES = {
     "ngircd": ["ngircd", "libident"],
     "inspircd": ["inspircd", "atheme-services"],
+    "anope": ["anope"],
     "znc": ["znc"],
 }
 COMMANDS = {
@@ -28,6 +29,8 @@ COMMANDS = {
     "inspircd": "usr/sbin/inspircd --nofork --nopid --config $work/inspircd.conf",
     "atheme": "usr/bin/atheme-services -n -c $work/atheme.conf -D $work -l $work/atheme.log"
     " -p $work/atheme.pid",
+    "anope": "usr/sbin/anope --nofork --confdir=$work --config=anope.conf --dbdir=$work"
+    " --logdir=$work --modulesdir=$anope/usr/lib/anope",
     "znc": "usr/bin/znc --foreground --datadir $work",
 }
 # In order of dependence, since Atheme would look for a missing one in its system folder.
@@ -40,6 +43,11 @@ ATHEME_MODULES = [
     "crypto/pbkdf2v2",
     *(f"nickserv/{name}" for name in ("main", "register", "identify", "logout", "cert")),
     *(f"saslserv/{name}" for name in ("main", "plain", "external")),
+]
+ATHEME_CHANSERV = [
+    "nickserv/ghost",
+    *(f"chanserv/{name}" for name in ("main", "register", "flags", "op", "ban", "akick")),
+    *(f"chanserv/{name}" for name in ("invite", "getkey")),
 ]
 ZNC_SETTINGS = """\
 Version = 1.8.2
@@ -88,20 +96,27 @@ def _missing_libraries(packages):
     return set(re.findall(r"^Inst (lib\S+)", plan, re.MULTILINE)) - set(packages)
 
 
+def _unpacked(name):
+    if not (cache_folder() / name).is_dir():
+        missing(f"{name} is not unpacked; `make test` does that on Debian")
+    return cache_folder() / name
+
+
 class Ircd:
     """Use it in a `with`. An operator logs in with `OPER oper oper-password`.
 
     Unless `throttles` is off, it delays a client that sends fast, as it does when deployed.
+    InspIRCd has NickServ from Atheme. With `chanserv`, "atheme" or "anope", it has ChanServ too.
     """
 
     commands = COMMANDS
 
-    def __init__(self, name, *, throttles=True):
+    def __init__(self, name, *, throttles=True, chanserv=""):
         self._throttles = throttles
+        self._chanserv = chanserv
         self.name = name
-        self._root = cache_folder() / name
-        if not self._root.is_dir():
-            missing(f"{name} is not unpacked; `make test` does that on Debian")
+        self._root = _unpacked(name)
+        self._anope = _unpacked("anope") if chanserv == "anope" else ""
         self.port, self.tls_port = free_port(), free_port()
         self._processes = []
 
@@ -111,7 +126,9 @@ class Ircd:
         group = "genpkey -genparam -algorithm DH -pkeyopt group:ffdhe2048 -out dh.pem"
         subprocess.run(["openssl", *group.split()], cwd=self._work, check=True)
         modules = next(self._root.glob("usr/lib/*/atheme/modules"), "")
+        loaded = ATHEME_MODULES + (ATHEME_CHANSERV if self._chanserv else [])
         self._values = {
+            "anope": self._anope,
             "root": self._root,
             "work": self._work,
             "port": self.port,
@@ -119,10 +136,12 @@ class Ircd:
             "longest_penalty": -1 if self._throttles else 0,
             "command_rate": 1000 if self._throttles else 1_000_000,
             "link_port": free_port(),
-            "modules": "\n".join(f'loadmodule "{modules}/{name}";' for name in ATHEME_MODULES),
+            "modules": "\n".join(f'loadmodule "{modules}/{name}";' for name in loaded),
         }
         for template in Path(__file__).with_name("templates").iterdir():
             (self._work / template.name).write_text(self._fill(template.read_text()))
+        if self._anope:
+            self._add_debians_anope_settings()
         _hand_over(self._work)
         try:
             self.start()
@@ -139,7 +158,10 @@ class Ircd:
     def start(self):
         self._spawn(self.name)
         wait_until(self._greeting, f"{self.name} to listen")
-        if self.name == "inspircd":
+        if self._anope:
+            self._spawn("anope", self._anope)
+            wait_until(lambda: b"PLAIN" in self._greeting(), "Anope to link")
+        elif self.name == "inspircd":
             self._spawn("atheme")
             wait_until(lambda: b"EXTERNAL" in self._greeting(), "Atheme to link")
 
@@ -149,16 +171,23 @@ class Ircd:
             process.kill()
             process.wait()
 
+    def _add_debians_anope_settings(self):
+        for name in ("nickserv.conf", "chanserv.conf"):
+            text = (self._anope / "etc/anope" / name).read_text()
+            (self._work / name).write_text(text.replace("regdelay = 30s", ""))
+        (self._work / "runtime").mkdir()
+
     def _fill(self, text):
         return string.Template(text).substitute(self._values)
 
-    def _spawn(self, name):
+    def _spawn(self, name, root=None):
+        root = root or self._root
         program, *arguments = self._fill(self.commands[name]).split()
         unprivileged = {"user": NOBODY, "group": NOBODY, "extra_groups": []}
-        libraries = ":".join(map(str, self._root.glob("usr/lib/*-linux-*")))
+        libraries = ":".join(map(str, root.glob("usr/lib/*-linux-*")))
         with (self._work / "output").open("ab") as output:
             process = subprocess.Popen(
-                [self._root / program, *arguments],
+                [root / program, *arguments],
                 cwd=self._work,
                 env={"LD_LIBRARY_PATH": libraries},
                 stdin=subprocess.DEVNULL,

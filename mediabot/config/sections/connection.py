@@ -8,6 +8,8 @@ from mediabot.config import kinds
 from mediabot.config.kinds import FLAG, PATH, PORT, Kind, is_loopback, list_of, matching
 from mediabot.config.schema import Config, Section, Setting
 
+PERFORM_LINES_MAX = 20
+
 
 def _server(text: str) -> tuple[str, int]:
     if re.fullmatch(r"[0-9a-fA-F]*:[0-9a-fA-F]*:[0-9a-fA-F:.]*", text):
@@ -46,6 +48,26 @@ def _fingerprint(text: str) -> str:
     if digits and not re.fullmatch(r"[0-9a-f]{64}", digits):
         raise ValueError
     return digits
+
+
+def _lines(text: str) -> tuple[tuple[str, ...], ...]:
+    """Return each line as its command and parameters."""
+    lines = tuple(map(_command, re.split(r"\s+\|(?!\S)", text))) if text else ()
+    if len(lines) > PERFORM_LINES_MAX:
+        raise ValueError
+    return lines
+
+
+def _command(line: str) -> tuple[str, ...]:
+    form = re.fullmatch(r"/?([A-Za-z]+)((?: [^\x00-\x1f]{1,400})?)", line.strip())
+    if not form:
+        raise ValueError
+    verb = form[1].upper()
+    if verb in {"MSG", "PRIVMSG", "NOTICE"}:  # People leave out the colon, as in a client.
+        target, text = form[2].split(None, 1)
+        return "PRIVMSG" if verb == "MSG" else verb, target, text.removeprefix(":")
+    words, colon, last = form[2].partition(" :")
+    return verb, *words.split(), *([last] if colon else [])
 
 
 _CHANNEL = r"[#&+!][^\s,:\x00-\x1f]{1,199}"
@@ -132,6 +154,23 @@ SASL_MECHANISM = Setting(
 )
 NICKSERV_PASSWORD = Setting(
     CONNECTION, "NICKSERV_PASSWORD", _LINE, "", "For networks without SASL.", secret=True
+)
+SERVICES_HOST = Setting(
+    CONNECTION,
+    "SERVICES_HOST",
+    _WORD,
+    "",
+    "The host of NickServ and ChanServ, on a network whose WHOIS does not show them as services. "
+    "It must be one that no user can have.",
+)
+PERFORM = Setting(
+    CONNECTION,
+    "CONN_PERFORM",
+    Kind(f"up to {PERFORM_LINES_MAX} IRC commands, with ` | ` between them", _lines),
+    "",
+    "Lines to send on connecting, after any login and before joining, such as "
+    "`MODE $nick +g | MSG HostServ ON`. `$nick` is the bot's nick.",
+    secret=True,
 )
 X_USER = Setting(CONNECTION, "UNET_CSERVICE_USERNAME", _WORD, "", "The bot's Undernet X account.")
 X_PASSWORD = Setting(CONNECTION, "UNET_CSERVICE_PASSWORD", _LINE, "", "Its password.", secret=True)

@@ -6,7 +6,9 @@ Nothing here waits for one particular reply: what is missing is asked for again,
 import math
 import re
 from functools import partial
+from typing import NamedTuple
 
+from mediabot.core.events import ModesChanged
 from mediabot.core.network.network import Network
 from mediabot.core.rooms import Room
 from mediabot.irc.joins import channel_limits, join_batches
@@ -25,12 +27,26 @@ REFUSALS = (
 )
 
 
+class JoinNow(NamedTuple):
+    """An event: a channel that kept the bot out may let it in now."""
+
+    room: Room
+
+
+class SeenKeys(dict[int, str]):
+    """A service: the key that each channel last had, by its id. It outlives connections."""
+
+    def __init__(self, _: object) -> None:
+        super().__init__()
+
+
 class Joiner:
     def __init__(self, network: Network) -> None:
         self._network = network
         self._clock = network.bot.loop.clock
         self._attempts: dict[Room, tuple[int, float]] = {}  # How many, and when the last left.
-        self._keys: dict[Room, str] = {}  # Of each channel that we have been in; "" for none.
+        self._keys = network.bot.service(SeenKeys)
+        self._visited: set[Room] = set()
         self._limits_tried: set[str] = set()
         self._rationed_until: float | None = None  # Set once the server has rationed our joins.
 
@@ -42,7 +58,7 @@ class Joiner:
         for room in wanted:
             tries, last = self._attempts.get(room, (0, -math.inf))
             if room.channel:
-                self.note_key(room)
+                self._note_stay(room)
                 if now - last >= JOINED_FOR_GOOD_SECONDS:
                     self._attempts.pop(room, None)
             elif now - last >= back_off(tries - 1, RETRY_SECONDS, RETRY_MAX_SECONDS):
@@ -56,9 +72,16 @@ class Joiner:
     def forget_refusals(self) -> None:
         self._attempts = {room: (0, at) for room, (_, at) in self._attempts.items()}
 
-    def note_key(self, room: Room) -> None:
-        if room.network is self._network and room.channel:
-            self._keys[room] = room.channel.modes.get("k", "")
+    def join_now(self, event: JoinNow) -> None:
+        if event.room.network is self._network and not event.room.channel:
+            self._attempts.pop(event.room, None)
+            self.join_missing()
+
+    def modes_changed(self, event: ModesChanged) -> None:
+        if event.room.network is self._network:
+            if any(change.letter == "k" for change in event.changes):
+                self._keys.pop(event.room.id, None)
+            self._note_stay(event.room)
 
     def refused(self, message: Message) -> None:
         network, params = self._network, message.params
@@ -77,6 +100,12 @@ class Joiner:
             wait = int(seconds[0]) if seconds else RETRY_MAX_SECONDS
             self._rationed_until = self._clock.monotonic() + wait
 
+    def _note_stay(self, room: Room) -> None:
+        self._visited.add(room)
+        # Some servers show the key to operators only.
+        if room.channel and (key := room.channel.modes.get("k", "*")) != "*":
+            self._keys[room.id] = key
+
     def _leave_forward(self, asked: str, other: str) -> None:
         network = self._network
         network.log.warning("cannot join %.200s: it forwards to %.200s", plain(asked), plain(other))
@@ -92,8 +121,8 @@ class Joiner:
         if self._rationed_until is None:
             return due
         has_turn = self._clock.monotonic() >= self._rationed_until and not under_way
-        new = [room for room in due if room not in self._keys]
-        return [room for room in due if room in self._keys] + (new[:1] if has_turn else [])
+        new = [room for room in due if room not in self._visited]
+        return [room for room in due if room in self._visited] + (new[:1] if has_turn else [])
 
     def _within_limits(self, due: list[Room], under_way: list[Room]) -> list[Room]:
         state = self._network.state
@@ -127,7 +156,7 @@ class Joiner:
 
     def _next_key(self, room: Room) -> str:
         """The key last seen in the channel and the configured one take turns."""
-        keys = [key for key in (self._keys.get(room), room.registration.join_key) if key]
+        keys = [key for key in (self._keys.get(room.id), room.registration.join_key) if key]
         return keys[self._tries(room) % len(keys)] if keys else ""
 
     def _join_left(self, rooms: list[Room], _: str | None) -> None:

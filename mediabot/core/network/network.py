@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from mediabot.config.schema import Config
-from mediabot.config.sections.connection import NICK
+from mediabot.config.sections.connection import NICK, NICKSERV_PASSWORD, X_PASSWORD
 from mediabot.core.events import Spoke
 from mediabot.core.network.outbox import Outbox
 from mediabot.core.rooms import NO_COLORS, Room
@@ -33,6 +33,21 @@ class Network:
         self.counts: Mapping[str, int] = {}  # From the last LUSERS, where that is collected.
         self.counted_at = 0.0
         self.state = self._blank_state()
+
+    @property
+    def own_nick(self) -> str:
+        """The configured nick, as far as the server allows."""
+        return self.config[NICK][: self.state.isupport.number("NICKLEN", 100)]
+
+    @property
+    def has_own_nick(self) -> bool:
+        return self.state.me.key in {self.fold(self.config[NICK]), self.fold(self.own_nick)}
+
+    @property
+    def has_services_account(self) -> bool:
+        """Some servers never confirm a login, so a configured password counts too."""
+        config = self.config
+        return bool(self.state.me.account or config[NICKSERV_PASSWORD] or config[X_PASSWORD])
 
     def fold(self, name: str) -> str:
         return self.state.isupport.fold(name)

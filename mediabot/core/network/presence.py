@@ -6,24 +6,30 @@ Nothing here waits for one particular reply: what is missing is asked for again,
 import itertools
 from collections.abc import Callable
 from sqlite3 import Connection
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from mediabot.config.sections import connection as settings
 from mediabot.core import events
 from mediabot.core.bus import Subscription, Topic
-from mediabot.core.network.joiner import REFUSALS, Joiner
+from mediabot.core.network.joiner import REFUSALS, Joiner, JoinNow
 from mediabot.core.network.network import Network
 from mediabot.irc.message import Message
 from mediabot.runtime.errors import Unavailable
+from mediabot.runtime.imports import LazyModule
 from mediabot.runtime.limits import back_off
 from mediabot.runtime.tasks import Future, Scope, any_done, sleep
 from mediabot.store import channels, snapshot
 
+if TYPE_CHECKING:
+    from mediabot.core.network import service_lookup
+else:
+    service_lookup = LazyModule("mediabot.core.network.service_lookup")
+
 CHECK_SECONDS = 5
 NICK_RETRY_SECONDS = 30
 NICKSERV_WAIT_SECONDS = 5  # For the login to be confirmed, before joining anyway.
-X_RETRY_SECONDS = 30
-X_RETRY_MAX_SECONDS = 900
+LOGIN_RETRY_SECONDS = 30
+LOGIN_RETRY_MAX_SECONDS = 900
 REGISTER_RETRY_SECONDS = 30
 
 
@@ -48,12 +54,15 @@ class Presence:
         if network.config[settings.X_PASSWORD]:
             await self._hide_behind_x()
         elif network.config[settings.NICKSERV_PASSWORD]:
-            await self._identify_to_nickserv()
+            self._scope.spawn(self._identify_to_nickserv())
+            await any_done([self._identified, sleep(self._scope.loop, NICKSERV_WAIT_SECONDS)])
+        await self._perform()
         await self._register_channels()
         for verb in REFUSALS:
             self._on_verb(verb, joiner.refused)
         self._listen(events.DirectoryChanged, lambda _: joiner.join_missing())
-        self._listen(events.ModesChanged, lambda event: joiner.note_key(event.room))
+        self._listen(events.ModesChanged, joiner.modes_changed)
+        self._listen(JoinNow, joiner.join_now)
         self._listen(events.Reloaded, self._reloaded)
         self._listen(events.Quit, lambda event: self._nick_freed(event, event.user.nick))
         self._listen(events.Renamed, lambda event: self._nick_freed(event, event.old_nick))
@@ -72,12 +81,29 @@ class Presence:
         self._listen(verb, hear)
 
     async def _identify_to_nickserv(self) -> None:
-        config = self._network.config
-        # The short form suits every NickServ, but only while we hold the nick.
-        account = "" if self._has_own_nick() else f"{config[settings.NICK]} "
-        login = f"IDENTIFY {account}{config[settings.NICKSERV_PASSWORD]}"
-        self._network.outbox.send("PRIVMSG", "NickServ", login)
-        await any_done([self._identified, sleep(self._scope.loop, NICKSERV_WAIT_SECONDS)])
+        """Send the password once, as soon as the real NickServ is there."""
+        network, config = self._network, self._network.config
+        for failures in itertools.count():
+            # The short form suits every NickServ, but only while we hold the nick.
+            account = "" if network.has_own_nick else f"{config[settings.NICK]} "
+            login = f"IDENTIFY {account}{config[settings.NICKSERV_PASSWORD]}"
+            if await self._tell_service("NickServ", login):
+                return
+            pause = back_off(failures, LOGIN_RETRY_SECONDS, LOGIN_RETRY_MAX_SECONDS)
+            await sleep(self._scope.loop, pause)
+
+    async def _tell_service(self, nick: str, text: str) -> bool:
+        lookup = self._network.bot.service(service_lookup.ServiceLookup)
+        return await lookup.send(self._network, nick, text)
+
+    async def _perform(self) -> None:
+        network = self._network
+        for number, line in enumerate(network.config[settings.PERFORM], 1):
+            verb, *params = (word.replace("$nick", network.state.me.nick) for word in line)
+            if verb != "PRIVMSG" or not params[0].lower().endswith("serv") or params[0][0] in "#&":
+                network.outbox.send(verb, *params)
+            elif not await self._tell_service(*params):
+                network.log.warning("line %d of CONN_PERFORM was not sent: no such service", number)
 
     async def _hide_behind_x(self) -> None:
         """Return only once the host is hidden, since one JOIN would show it for good."""
@@ -90,7 +116,7 @@ class Presence:
             await any_done([self._hidden, sleep(self._scope.loop, CHECK_SECONDS)])
             if not self._hidden.done:
                 network.outbox.send("WHO", me.nick)
-            pause = back_off(failures, X_RETRY_SECONDS, X_RETRY_MAX_SECONDS)
+            pause = back_off(failures, LOGIN_RETRY_SECONDS, LOGIN_RETRY_MAX_SECONDS)
             await any_done([self._hidden, sleep(self._scope.loop, pause)])
             if self._hidden.done:
                 break
@@ -141,12 +167,6 @@ class Presence:
         self._regain_nick()
         await self._register_channels()
 
-    def _has_own_nick(self) -> bool:
-        network = self._network
-        longest = network.state.isupport.number("NICKLEN", 100)
-        wanted = network.fold(network.config[settings.NICK])
-        return network.state.me.key in {wanted, wanted[:longest]}
-
     def _nick_freed(self, event: events.Quit | events.Renamed, nick: str) -> None:
         network = self._network
         # Our own rename may be services enforcing the nick; the timer will try later.
@@ -157,6 +177,5 @@ class Presence:
             self._regain_nick()
 
     def _regain_nick(self) -> None:
-        if not self._has_own_nick():
-            longest = self._network.state.isupport.number("NICKLEN", 100)
-            self._network.outbox.send("NICK", self._network.config[settings.NICK][:longest])
+        if not self._network.has_own_nick:
+            self._network.outbox.send("NICK", self._network.own_nick)

@@ -108,7 +108,7 @@ def test_it_regains_its_nick_without_relying_on_monitor(make_bot):
 @pytest.mark.parametrize("confirmed_after", [3, 40])
 def test_it_ends_up_in_a_channel_that_needs_the_services_login(make_bot, confirmed_after):
     bot = manual(make_bot, "[connection]\nNICKSERV_PASSWORD=sesame", ["JOIN"])
-    assert bot.startup[-1] == "PRIVMSG NickServ :IDENTIFY sesame"
+    assert bot.startup[-1] == "PRIVMSG NickServ@services.test :IDENTIFY sesame"
     bot.advance(confirmed_after)
     bot.hear(":irc.test 477 mediabot #lab :You need to be identified")
     bot.server.unanswered = set()

@@ -1,0 +1,58 @@
+"""The bot gets back its ops, its channel and its nick, from real Atheme and real Anope."""
+
+import pytest
+
+from tests.support.ircd import Ircd
+from tests.support.live import BotProcess, Client
+
+LOGIN = "[connection]\nSASL_USER=mediabot\nSASL_PASSWORD=sesame-seed"
+JOINED = r"^:mediabot!\S+ JOIN"
+OPPED = r"^:ChanServ!\S+ MODE #lab \+o :?mediabot"
+FLAGS = {"atheme": "+oir", "anope": "+oiuG"}  # Ops on request only.
+
+
+def register(client):
+    client.send(f"PRIVMSG NickServ :REGISTER sesame-seed {client.nick}@example.org")
+    client.expect(" 900 ")
+
+
+@pytest.mark.parametrize("services", FLAGS)
+def test_it_recovers_from_a_rogue_and_obeys_the_founder(services, tmp_path):
+    with Ircd("inspircd", throttles=False, chanserv=services) as ircd:
+        with Client(ircd.port, "mediabot", None) as earlier:
+            register(earlier)
+            earlier.send("QUIT")
+            earlier.expect("^ERROR")
+        with (
+            Client(ircd.port, "ann") as ann,
+            Client(ircd.port, "rogue") as rogue,
+            Client(ircd.port, "mediabot", None),
+            BotProcess(tmp_path, ircd.port, LOGIN) as bot,
+        ):
+            register(ann)
+            ann.send("PRIVMSG ChanServ :REGISTER #lab")
+            ann.expect("NOTICE ann .*#lab.* registered")
+            ann.send(f"PRIVMSG ChanServ :FLAGS #lab mediabot {FLAGS[services]}", "MODE #lab +o rogue")
+            ann.expect("NOTICE ann .*mediabot")
+            bot.start()
+            ann.expect(r" NICK :?mediabot$|" + JOINED)
+            ann.send("PING :sync")
+            if not any("ChanServ" in line and " +o :mediabot" in line for line in ann.heard):
+                ann.expect(OPPED)
+
+            rogue.send("MODE #lab +b mediabot!*@*")
+            ann.expect(r"^:mediabot!\S+ MODE #lab -b")
+
+            rogue.send("MODE #lab -o+bi mediabot mediabot!*@*", "KICK #lab mediabot")
+            ann.expect(" KICK ")
+            ann.expect(JOINED)
+            ann.expect(OPPED)
+
+            rogue.send("KICK #lab mediabot", "MODE #lab -i+k hidden")
+            ann.expect(JOINED)
+
+            ann.send("PRIVMSG ChanServ :BAN #lab mediabot")
+            bot.wait_for_output("gave_up=entry")
+            assert "request=GETKEY" in bot.output
+            assert "sesame-seed" not in bot.output
+            assert "hidden" not in bot.output

@@ -67,7 +67,7 @@ def _own_host(state: State, message: Message) -> None:
         state.set_address(state.me, ident, host)
 
 
-def _own_account(state: State, message: Message) -> None:
+def own_account(state: State, message: Message) -> None:
     state.set_account(state.me, message.params[2] if message.verb == "900" else "")
 
 
@@ -83,8 +83,8 @@ UPDATES: dict[str, tuple[int, Callable[[State, Message], None]]] = {
     "367": (3, _list_entry),
     "396": (2, _own_host),
     "728": (4, _list_entry),
-    "900": (3, _own_account),
-    "901": (0, _own_account),
+    "900": (3, own_account),
+    "901": (0, own_account),
     "ACCOUNT": (1, _account),
     "CHGHOST": (2, _changed_host),
 }

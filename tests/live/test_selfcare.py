@@ -1,9 +1,12 @@
 """The bot gets back its ops, its channel and its nick, from real Atheme and real Anope."""
 
+import re
+
 import pytest
 
 from tests.support.ircd import Ircd
 from tests.support.live import BotProcess, Client
+from tests.support.outside import wait_until
 
 LOGIN = "[connection]\nSASL_USER=mediabot\nSASL_PASSWORD=sesame-seed"
 JOINED = r"^:mediabot!\S+ JOIN"
@@ -30,15 +33,15 @@ def test_it_recovers_from_a_rogue_and_obeys_the_founder(services, tmp_path):
             BotProcess(tmp_path, ircd.port, LOGIN) as bot,
         ):
             register(ann)
-            ann.send("PRIVMSG ChanServ :REGISTER #lab")
+            # Atheme forbids a key in a channel that had none when it was registered.
+            ann.send("MODE #lab +k old", "PRIVMSG ChanServ :REGISTER #lab")
             ann.expect("NOTICE ann .*#lab.* registered")
-            ann.send(f"PRIVMSG ChanServ :FLAGS #lab mediabot {FLAGS[services]}", "MODE #lab +o rogue")
+            ann.send(f"PRIVMSG ChanServ :FLAGS #lab mediabot {FLAGS[services]}")
+            ann.send("MODE #lab +o-k rogue old")
             ann.expect("NOTICE ann .*mediabot")
             bot.start()
             ann.expect(r" NICK :?mediabot$|" + JOINED)
-            ann.send("PING :sync")
-            if not any("ChanServ" in line and " +o :mediabot" in line for line in ann.heard):
-                ann.expect(OPPED)
+            wait_until(lambda: any(re.search(OPPED, line) for line in ann.heard), "ops")
 
             rogue.send("MODE #lab +b mediabot!*@*")
             ann.expect(r"^:mediabot!\S+ MODE #lab -b")

@@ -76,6 +76,7 @@ class Session:
             "PING": (0, self._answer_ping),
             "ERROR": (0, self._error),
             "001": (1, self._welcome),
+            "900": (3, lambda message: replies.own_account(self._network.state, message)),  # SASL.
         }
 
     def _forget_network(self, cause: str) -> None:

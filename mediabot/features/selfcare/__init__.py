@@ -6,6 +6,7 @@ The listeners here only pick out what concerns the bot, so that the rest loads w
 from typing import TYPE_CHECKING
 
 from mediabot.plugin import (
+    CHANNEL_MANAGER,
     Bot,
     Call,
     ChannelRows,
@@ -15,7 +16,6 @@ from mediabot.plugin import (
     Table,
     Text,
     Where,
-    channel_level,
     events,
     migrations_beside,
 )
@@ -51,7 +51,7 @@ feature.stores(
     "regain",
     Text("Ask services now for ops or a way in, even if I had given up."),
     example="regain #lab",
-    needs=channel_level(450),
+    needs=CHANNEL_MANAGER,
     where=Where.CHANNEL,
     chanset=SELF_CARE,
 )

@@ -66,7 +66,8 @@ def _covers_me(room: Room, mask: str) -> bool:
 class _Stay:
     def __init__(self, asks_at: float) -> None:
         self.asks_at = asks_at  # For ops, at the earliest.
-        self.is_urgent = False  # It has had ops in this stay, or it is banned.
+        self.asked_at = 0.0
+        self.is_urgent = False  # It has just lost its ops, or been banned or kicked.
         self.bans: set[str] = set()  # On the bot, set in this stay, folded.
 
 
@@ -77,12 +78,16 @@ class Care:
         self._scope = bot.scope(feature.name)
         self._notes: dict[int, Notes] = {}
         self._stays: Recent[int, tuple[int, _Stay]] = Recent(STAYS_MAX)  # With its generation.
+        self._kicked: set[int] = set()
         self._scope.every(CHECK_SECONDS, self._check_all)
 
     async def load(self) -> None:
         self._notes = await self._bot.db.read(queries.load) | self._notes
         keys = {room_id: notes.seen_key for room_id, notes in self._notes.items()}
         self._bot.service(chanserv.SeenKeys).update(keys)
+        for room in self._bot.rooms():
+            if keys.get(room.id):  # In case the connection has been quicker than the database.
+                self._bot.bus.emit(chanserv.JoinNow(room))
 
     def arrived(self, room: Room) -> None:
         self._note_key(room)
@@ -97,6 +102,7 @@ class Care:
 
     def kicked(self, event: events.Kicked) -> None:
         room = event.room
+        self._kicked.add(room.id)
         if self._is_too_often(room, "kick") or chanserv.is_service(room.network, event.by):
             self._give_up(room, "entry")
 
@@ -131,7 +137,9 @@ class Care:
             return Text("I am already an operator on {channel}.", channel=room.name)
         return Text("I am asking services for ops on {channel}.", channel=room.name)
 
-    def _ban_changed(self, event: events.ModesChanged, stay: _Stay, adding: bool, mask: str) -> None:
+    def _ban_changed(
+        self, event: events.ModesChanged, stay: _Stay, adding: bool, mask: str
+    ) -> None:
         room, by = event.room, event.by
         if not adding:
             stay.bans.discard(mask)
@@ -178,7 +186,10 @@ class Care:
             self._bot.diagnose("services", gave_up=what, channel=room.name)
 
     def _check_all(self) -> None:
-        for room in self._bot.rooms():
+        """Requests are rationed, so the channel that has waited longest goes first."""
+        rooms = self._bot.rooms()
+        waits = {room: self._stay(room, room.channel).asked_at for room in rooms if room.channel}
+        for room in sorted(waits, key=waits.__getitem__):
             self._check(room)
 
     def _check(self, room: Room) -> None:
@@ -189,8 +200,9 @@ class Care:
             self._note(room, notes._replace(stays_deopped=False))
         if notes.stays_out or not room.has(SELF_CARE):
             return
-        if not (has_ops or notes.stays_deopped or self._now() < stay.asks_at):
-            chanserv.ask(room, "OP", routine=not stay.is_urgent)
+        is_due = not (has_ops or notes.stays_deopped or self._now() < stay.asks_at)
+        if is_due and chanserv.ask(room, "OP", routine=not stay.is_urgent):
+            stay.asked_at = self._now()
         if stay.bans and not any(_covers_me(room, mask) for mask in channel.lists.get("e", ())):
             if _has_ops(room, "ho"):
                 for mask in stay.bans:
@@ -211,6 +223,9 @@ class Care:
         generation, stay = self._stays.get(room.id, (0, None))
         if stay is None or generation != channel.generation:
             stay = _Stay(self._now() + AUTO_OP_SECONDS)
+            if room.id in self._kicked:
+                self._kicked.remove(room.id)
+                stay.asks_at, stay.is_urgent = 0, True
             self._stays[room.id] = (channel.generation, stay)
             self._note(room, self._of(room)._replace(stays_out=False))  # It has been let back in.
         return stay

@@ -10,6 +10,10 @@ from mediabot.testing.harness import Harness
 from tests.support.certificates import Certificates
 
 
+def pytest_addoption(parser):
+    parser.addoption("--reorder", metavar="SEED", help="let the fake threads overtake each other")
+
+
 @pytest.fixture(autouse=True)
 def _stay_on_this_machine(monkeypatch):
     look_up = socket.getaddrinfo
@@ -40,13 +44,15 @@ def bugs(caplog):
 
 
 @pytest.fixture
-def make_bot(tmp_path):
+def make_bot(tmp_path, request):
     """`make_bot(settings, start=True, caps=..., isupport=...)` gives a `Harness`."""
     made = []
 
     def make(settings="", **options):
         folder = tmp_path / f"bot{len(made)}"
         folder.mkdir()
+        if (seed := request.config.getoption("reorder")) is not None:
+            options.setdefault("reorder", f"{seed} {request.node.nodeid}")
         made.append(Harness(folder, settings, **options))
         return made[-1]
 

@@ -1,6 +1,8 @@
 """Stand-ins for each interface in `runtime/ports.py`. Nothing here waits or opens a socket."""
 
 import json
+from collections import deque
+from functools import partial
 from random import Random
 
 from mediabot.runtime.errors import Unavailable
@@ -9,6 +11,7 @@ from mediabot.runtime.ports import Finished, Response, World
 from mediabot.runtime.tasks import Future, Task
 
 NEW_YEAR_2027 = 1_798_761_600.0
+DELAY_TURNS = (0, 0, 0, 1, 2, 5, 30)  # A thread is mostly prompt, and now and then far behind.
 
 
 class FakeClock:
@@ -55,24 +58,49 @@ class FakeLoop(Loop):
 
 
 class FakeWorkers:
-    """Runs each job on the loop's next turn, in order."""
+    """A pool of threads. Without `dice`, each job runs and is answered on the loop's next turn.
 
-    def __init__(self, loop):
+    With them, a job starts some turns late and is answered later still, so that one pool overtakes
+    another as real threads do. Each thread keeps its own jobs, and their answers, in order.
+    """
+
+    def __init__(self, loop, size=1, dice=None):
         self._loop = loop
+        self._dice = dice
+        self._threads = [deque() for _ in range(size)]  # The steps that each has yet to take.
 
     def run(self, work):
-        future = Future()
+        future, outcome = Future(), []
 
         def do():
             try:
-                result = work()
+                outcome.append(partial(future.succeed, work()))
             except Exception as error:
-                future.fail(error)
-            else:
-                future.succeed(result)
+                outcome.append(partial(future.fail, error))
 
-        self._loop.call_soon(do)
+        def answer():
+            outcome.pop()()
+
+        if self._dice is None:
+            self._loop.call_soon(lambda: (do(), answer()))
+        else:
+            steps = min(self._threads, key=len)
+            if not steps:
+                self._step_later(steps)
+            steps += [do, answer]
         return future
+
+    def _step_later(self, steps):
+        def wait(turns):
+            if turns:
+                self._loop.call_soon(partial(wait, turns - 1))
+                return
+            step = steps.popleft()
+            if steps:
+                self._step_later(steps)
+            step()
+
+        self._loop.call_soon(partial(wait, self._dice.choice(DELAY_TURNS)))
 
 
 class FakeStream:
@@ -221,13 +249,14 @@ class FakeProcesses(_Holder):
         return future
 
 
-def fake_world(clock=None, seed=1):
-    loop = FakeLoop(clock)
+def fake_world(clock=None, seed=1, reorder=None):
+    """`reorder` seeds the order in which the worker threads finish."""
+    loop, dice = FakeLoop(clock), None if reorder is None else Random(reorder)
     return World(
         loop,
         Random(seed),
         FakeSockets(),
         FakeHttp(loop),
         FakeProcesses(loop),
-        lambda _size: FakeWorkers(loop),
+        lambda size: FakeWorkers(loop, size, dice),
     )

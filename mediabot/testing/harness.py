@@ -43,10 +43,10 @@ def settings_text(changes, base=BASE_SETTINGS):
 class Harness:
     """The bot is `mediabot`, an operator in #lab (with ann and ben) and #other (with olga)."""
 
-    def __init__(self, folder, settings="", *, start=True, seed=1, **server_options):
+    def __init__(self, folder, settings="", *, start=True, seed=1, reorder=None, **server_options):
         self.conf = folder / "mediabot.conf"
         self.conf.write_text(settings_text(settings))
-        self.world = fake_world(seed=seed)
+        self.world = fake_world(seed=seed, reorder=reorder)
         self.loop, self.clock = self.world.loop, self.world.loop.clock
         self.http, self.processes = self.world.http, self.world.processes
         self.sockets = self.world.sockets

@@ -1,5 +1,6 @@
 """The script bridge against real perl, python3 and tclsh."""
 
+import json
 import re
 import shutil
 import subprocess
@@ -15,7 +16,7 @@ from mediabot.irc.isupport import ISupport
 from tests.support.ircd import Ircd
 from tests.support.live import ENVIRONMENT, BotProcess, Client, mediabot
 from tests.support.outside import ROOT, program, wait_until
-from tests.support.scripts import ALL_GATES, SIX_ROUTES, bridge
+from tests.support.scripts import ALL_GATES, APPLY, SIX_ROUTES, bridge
 
 SCENE = Scene("#lab", ISupport(), "mediabot!bot@bot.example")
 ANSWER = """print '{"actions":[{"type":"reply","text":"done"}]}';"""
@@ -183,6 +184,44 @@ def test_events_timers_moderation_and_shutdown_on_a_real_server(tmp_path):
         wait_until((scripts / "hang.pl.pids").exists, "the script to start")
         assert bot.stop() == 0
         wait_for_the_end_of(scripts / "hang.pl.pids")
+
+
+COUNTERS = {
+    "pl": """use JSON::PP; my $n = decode_json(<STDIN>)->{data}{storage}{n} + 1;
+        print encode_json({actions => [{type => "reply", text => "pl $n"},
+            {type => "store", data => {n => $n}}]});""",
+    "tcl": """set n 0; regexp {"n":"?([0-9]+)} [read stdin] -> n; incr n
+        puts [format {{"actions":[{"type":"store","data":{"n":%d}},
+            {"type":"reply","text":"tcl %d"}]}} $n $n]""",
+}
+
+
+def test_sidecars_lose_no_update_and_outlast_a_restart_on_a_real_server(tmp_path):
+    scripts = tmp_path / "plugins/scripts"
+    scripts.mkdir(parents=True)
+    for name, code in COUNTERS.items():
+        commands = {name: {"help": "Count.", "level": 0}}
+        manifest = {"api": 2, "name": name, "version": "1", "commands": commands}
+        (scripts / f"{name}.{name}").write_text(code)
+        (scripts / f"{name}.{name}.manifest.json").write_text(json.dumps(manifest))
+    (tmp_path / "plugin-data").mkdir()
+    (tmp_path / "plugin-data/tally.json").write_text('{"counts":{"thé":40}}', "latin-1")
+    settings = bridge(f"{APPLY}SIDECARS=pl.pl, tcl.tcl, examples/tally.py")
+    with Ircd("ngircd") as ircd, Client(ircd.port, "ann") as ann:
+        with BotProcess(tmp_path, ircd.port, settings).start():
+            ann.expect(":mediabot.* JOIN")
+            for name in COUNTERS:
+                for _ in range(3):
+                    ann.send(f"PRIVMSG #lab :!{name}")
+                ann.expect(f":{name} 3")
+            assert ann.ask("!tally thé") == "Tally for thé: 41"
+            ann.send("PRIVMSG #lab :!untally thé")
+            ann.expect("Log in first")
+        with BotProcess(tmp_path, ircd.port, settings).start():
+            ann.expect(":mediabot.* JOIN")
+            assert [ann.ask("!pl"), ann.ask("!tcl")] == ["pl 4", "tcl 4"]
+    shown = mediabot("script", "examples/tally.py", "thé", cwd=tmp_path).stdout
+    assert re.search("(?s)tally 1.0; tally is for anyone.*Tally for thé: 42", shown)
 
 
 def _is_in_lab(port):

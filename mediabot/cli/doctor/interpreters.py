@@ -1,5 +1,6 @@
-"""Checks that each routed script can start. It runs none of them."""
+"""Checks that each script of the settings can start, and its manifest. It runs none of them."""
 
+import contextlib
 import os
 import shutil
 from collections.abc import Iterator
@@ -7,7 +8,7 @@ from collections.abc import Iterator
 from mediabot.adapters.child import Child
 from mediabot.cli.doctor.findings import Finding, degraded, fine
 from mediabot.config.schema import Config
-from mediabot.features.scripts import paths
+from mediabot.features.scripts import attaching, paths
 from mediabot.features.scripts import settings as plugins
 from mediabot.runtime.errors import Unavailable
 from mediabot.runtime.ports import Program
@@ -19,14 +20,13 @@ _PACKAGES = {"tclsh": "tcl"}
 
 
 def check(config: Config) -> Iterator[Finding]:
-    scripts = {*config[plugins.ROUTES].values(), *config[plugins.EVENTS].values()}
-    scripts |= {config[plugins.SCRIPT]} - {""}
     needed = set()
-    for script in sorted(scripts) if config[plugin_settings.AUTOLOAD] else ():
-        try:
-            needed.add(paths.argv_of(config[plugin_settings.SCRIPT_DIR], script)[0])
-        except Unavailable as error:
-            yield degraded(CHECK, str(error), "correct its route, or SCRIPT_DIR")
+    if config[plugin_settings.AUTOLOAD]:
+        for fault in attaching.faults(config):
+            yield degraded(CHECK, fault, "correct the script's path, manifest or settings")
+        for script in [*attaching.routed_scripts(config), *config[plugins.SIDECARS].values()]:
+            with contextlib.suppress(Unavailable):
+                needed.add(paths.argv_of(config[plugin_settings.SCRIPT_DIR], script)[0])
     yield from [_interpreter(name) for name in sorted(needed)] or [fine(CHECK, "none is needed")]
 
 

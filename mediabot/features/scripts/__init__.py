@@ -2,9 +2,21 @@
 
 from typing import TYPE_CHECKING
 
-from mediabot.plugin import MASTER, Bot, Call, Choice, Feature, LazyModule, Text
+from mediabot.plugin import (
+    MASTER,
+    OWNER,
+    Bot,
+    Call,
+    Choice,
+    Feature,
+    LazyModule,
+    Text,
+    Word,
+    migrations_beside,
+)
 from mediabot.services.plugins.settings import BRIDGE_NAME
 
+from .personal import TABLES
 from .settings import SECTIONS
 
 if TYPE_CHECKING:
@@ -23,7 +35,9 @@ feature = Feature(
     Text("the script bridge"),
     plugins={BRIDGE_NAME: _make_bridge},
     settings=SECTIONS,
+    migrations=migrations_beside(__file__),
 )
+feature.stores(*TABLES)
 _VIEWS = ("status", "last", "config", "timers", "events", "canceltimers", "clearevents", "reload")
 
 
@@ -36,3 +50,25 @@ _VIEWS = ("status", "last", "config", "timers", "events", "canceltimers", "clear
 )
 def scriptdryrun(call: Call, view: str | None) -> None:
     commands.scriptdryrun(call, view)
+
+
+@feature.command(
+    "plugins loadscript",
+    Text("Load a script that has a manifest as a plugin, until the bot restarts."),
+    example="plugins loadscript examples/tally.py",
+    args=[Word("path"), Word("name", optional=True)],
+    needs=OWNER,
+)
+def load_script(call: Call, script: str, name: str | None) -> None:
+    commands.load_script(call, script, name)
+
+
+@feature.command(
+    "plugins cleardata",
+    Text("Delete what a script has stored."),
+    example="plugins cleardata tally",
+    args=[Word("name")],
+    needs=OWNER,
+)
+async def clear_data(call: Call, name: str) -> None:
+    await commands.clear_data(call, name)

@@ -9,6 +9,8 @@ from typing import NamedTuple
 
 from mediabot.plugin import ISupport
 
+from . import documents
+
 TEXT_MAX_CHARS = 400
 TOPIC_MAX_CHARS = 300
 REASON_MAX_BYTES = 120
@@ -35,7 +37,7 @@ class Invalid(ValueError):
 class Scene(NamedTuple):
     """Where a run comes from."""
 
-    channel: str
+    channel: str  # Empty for the clock, a change of nick or a quit.
     isupport: ISupport
     me: str  # The bot's `nick!user@host`.
 
@@ -109,11 +111,13 @@ def _matching(fields: Fields, name: str, form: re.Pattern[str], expects: str) ->
 def _message(kind: str, fields: Fields, scene: Scene) -> Action:
     text = _text(fields, "text", TEXT_MAX_CHARS)
     if not _string(fields, "target"):
+        if not scene.channel:
+            raise Invalid("target is required, since the run has no channel")
         return Action(kind, scene.channel, text)
     target = _matching(fields, "target", _TARGET, "one nick or channel")
     isupport = scene.isupport
     statuses = STATUS_PREFIXES + isupport.status_symbols
-    if target[0] in (*statuses, *CHANNEL_PREFIXES, *isupport.channel_types):
+    if scene.channel and target[0] in (*statuses, *CHANNEL_PREFIXES, *isupport.channel_types):
         prefix, channel = target[: -len(scene.channel)], target[-len(scene.channel) :]
         if prefix.strip(statuses) or isupport.fold(channel) != isupport.fold(scene.channel):
             raise Invalid("target is not the channel that the run came from")
@@ -153,10 +157,12 @@ def _ban(kind: str, fields: Fields, scene: Scene) -> Action:
 
 
 def _store(kind: str, fields: Fields, scene: Scene) -> Action:
-    """The protocol has it, so it spoils no plan; but no gate lets a route store anything."""
     if not isinstance(fields.get("data"), dict) or "text" in fields:
         raise Invalid("store takes an object as data, and no text")
-    return Action(kind)
+    try:
+        return Action(kind, text=documents.encode(fields["data"]))
+    except ValueError as fault:
+        raise Invalid(str(fault)) from None
 
 
 _READERS: Mapping[str, Callable[[str, Fields, Scene], Action]] = {

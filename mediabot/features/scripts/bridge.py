@@ -3,47 +3,32 @@
 A plan is applied only if the bridge was applying when its run began, and still is.
 """
 
+import contextlib
+import json
 import logging
-from collections import Counter, deque
+from collections import Counter
 from functools import partial
 from typing import NamedTuple
 
-from mediabot.plugin import Bot, Future, Recent, Room, Scope, Timer, Visit
+from mediabot.plugin import Bot, Recent, Room, Scope, Text, Timer, Unavailable
 from mediabot.services.plugins import settings as plugin_settings
 
-from . import policy, runner, settings
+from . import documents, policy, runner, settings
 from .actions import Action
 from .effects import Effects, scene_of
+from .jobs import Job
+from .manifests import CLOCK_EVENT
 from .protocol import Data
 from .runner import Run
+from .turns import DocumentTurns, Turns
 
 log = logging.getLogger("mediabot.script")
 
 RUNNING_MAX = 8  # More wait their turn.
-WAITING_MAX = 32  # More fail as `busy`.
 TIMERS_MAX = 4  # More are refused.
 COOLDOWNS_MAX = 4096  # The oldest is forgotten.
 NETWORK_FIGURES = ("users", "users_max", "channels", "servers", "operators")
 SCOPE_NAME = "script runs"
-
-
-class Job(NamedTuple):
-    script: str
-    route: str  # The name of the command or event that it began with.
-    event: str
-    data: Data
-    room: Room
-    timer: str = ""
-
-    @property
-    def is_for_command(self) -> bool:
-        return "command" in self.data
-
-    @property
-    def origin(self) -> str:
-        if self.timer:
-            return f"timer:{self.timer}"
-        return "command" if self.is_for_command else f"event:{self.route}"
 
 
 class PendingTimer(NamedTuple):
@@ -69,9 +54,9 @@ class Bridge:
         self.last_error = ""
         self.timers: dict[str, PendingTimer] = {}
         self.cooldowns: Recent[tuple[str, Room], float] = Recent(COOLDOWNS_MAX)  # Their starts.
-        self.running = 0
-        self.waiting: deque[Future[None]] = deque()
+        self.under_way = 0
         self._bot = bot
+        self._processes = Turns(RUNNING_MAX)
         self._clock = bot.loop.clock
         self._scope = bot.scopes[SCOPE_NAME] = Scope(bot.loop, SCOPE_NAME)
 
@@ -80,16 +65,21 @@ class Bridge:
         self.timers.clear()
         self._bot.scopes.pop(SCOPE_NAME).close()
 
-    def on_command(self, room: Room, name: str, data: Data) -> None:
-        self._start(policy.script_for(self._bot.config, name), name, "public_command", data, room)
+    def start(self, job: Job) -> None:
+        self._scope.spawn(self._carry_out(job))
 
-    def on_event(self, room: Room, name: str, data: Data) -> None:
+    def admit_event(self, room: Room, name: str) -> bool:
+        """Tell whether a routed event may run, and begin its cooldown if so."""
         if self.cooldown_left(name, room):
             self.counts[f"{name} dropped"] += 1
-        else:
-            self.counts[name] += 1
-            self.cooldowns[name, room] = self._clock.monotonic()
-            self._start(self._bot.config[settings.EVENTS][name], name, name, data, room)
+            return False
+        self.counts[name] += 1
+        self.cooldowns[name, room] = self._clock.monotonic()
+        return True
+
+    def note_error(self, script: str, error: str) -> None:
+        self.last_error = f"{script}: {error}"
+        log.warning("%s", self.last_error)
 
     def cooldown_left(self, name: str, room: Room) -> float:
         if (began := self.cooldowns.get((name, room))) is None:
@@ -102,20 +92,46 @@ class Bridge:
             pending.timer.cancel()
         return len(cancelled)
 
-    def _start(self, script: str, route: str, event: str, data: Data, room: Room) -> None:
-        data = {**data, **policy.route_config(self._bot.config, route)}
-        self._scope.spawn(self._carry_out(Job(script, route, event, data, room)))
-
     async def _carry_out(self, job: Job) -> None:
-        visit, applying = Visit(job.room), policy.applies(self._bot.config)
-        run = Run(job.script, job.event, {**job.data, **self._network_figures(job.room)})
-        if len(self.waiting) >= WAITING_MAX:
-            run.fail("busy", f"{RUNNING_MAX} scripts are running and {WAITING_MAX} are waiting")
-        else:
-            await self._execute_in_turn(job, run)
-        self.last = Finished(job, run, applying, self._clock.monotonic())
+        applying = policy.applies(self._bot.config)
+        run = Run(job.script, job.event, {**job.data, **self._network_figures(job)})
+        effects = Effects(job, run, partial(self._withdrawn, job), partial(self._set_timer, job))
+        turns = self._bot.service(DocumentTurns)
+        self.under_way += 1
+        try:
+            async with turns.turn(job.document) if job.document else contextlib.nullcontext():
+                await self._execute(job, run)
+                if applying:
+                    await effects.store()
+        except Unavailable as error:
+            run.fail(error.reason, str(error))
+        finally:
+            self.under_way -= 1
+        self._count(job, run, applying)
+        await effects.apply()
+        if run.errors:
+            self.note_error(job.script, run.errors[0])
+            self._tell_of_failure(job)
+
+    async def _execute(self, job: Job, run: Run) -> None:
+        bot = self._bot
+        if job.document and not self._withdrawn(job):
+            # As a write, since it may adopt a file, and must follow a cancelled run's `store`.
+            folder = bot.config[settings.PERL_DATA_DIR]
+            if (stored := await bot.db.write(documents.load, job.document, folder)) is not None:
+                run.data = {**run.data, "storage": json.loads(stored)}
+        async with self._processes.turn():
+            if reason := self._withdrawn(job):
+                raise Unavailable("withdrawn", reason)
+            folder = bot.config[plugin_settings.SCRIPT_DIR]
+            await runner.execute(bot.world, folder, run, scene_of(job))
+
+    def _count(self, job: Job, run: Run, applying: bool) -> None:
         self.counts["runs"] += 1
         self.counts["failed"] += run.outcome != "ok"
+        if job.event == CLOCK_EVENT and not run.plan and not run.errors:
+            return  # Most minutes are like this, and would bury every other run.
+        self.last = Finished(job, run, applying, self._clock.monotonic())
         self._bot.diagnose(
             "script",
             outcome=run.outcome,
@@ -125,48 +141,19 @@ class Bridge:
             actions=len(run.plan),
             ms=round(run.milliseconds),
         )
-        if applying:
-            withdrawn, set_timer = partial(self._withdrawn, job), partial(self._set_timer, job)
-            await Effects(run, visit, withdrawn, set_timer).apply()
-        if run.errors:
-            self._note_error(job, run.errors[0])
 
-    async def _execute_in_turn(self, job: Job, run: Run) -> None:
-        if self.running < RUNNING_MAX:
-            self.running += 1
-        else:
-            self.waiting.append(turn := Future[None]())
-            await turn
-        try:
-            if reason := self._withdrawn(job):
-                run.fail("withdrawn", reason)
-            else:
-                folder = self._bot.config[plugin_settings.SCRIPT_DIR]
-                await runner.execute(self._bot.world, folder, run, scene_of(job.room))
-        finally:
-            if self.waiting:  # The place passes straight on, so that no newcomer can take it.
-                self.waiting.popleft().succeed(None)
-            else:
-                self.running -= 1
-
-    def _note_error(self, job: Job, error: str) -> None:
-        self.last_error = f"{job.script}: {error}"
-        log.warning("%s", self.last_error)
+    def _tell_of_failure(self, job: Job) -> None:
+        if job.caller and not policy.closed_gate(self._bot.config, "notice"):
+            text = Text("The script of {command} failed. My log says why.", command=job.route)
+            job.caller.notice(text, private=False)
 
     def _withdrawn(self, job: Job) -> str | None:
-        config = self._bot.config
-        if not self.enabled:
-            return "the bridge is disabled"
-        if job.is_for_command:
-            routed = policy.script_for(config, job.route)
-        else:
-            routed = config[settings.EVENTS].get(job.route, "")
-        return None if routed == job.script else "its route is gone"
+        return job.withdrawn() if self.enabled else "the bridge is disabled"
 
-    def _network_figures(self, room: Room) -> Data:
-        counts = room.network.counts
+    def _network_figures(self, job: Job) -> Data:
+        counts = job.network.counts
         figures = {name: counts[name] for name in NETWORK_FIGURES if name in counts}
-        age = round(max(0.0, self._bot.now() - room.network.counted_at), 3)
+        age = round(max(0.0, self._bot.now() - job.network.counted_at), 3)
         return {"network": {**figures, "age_seconds": age}} if figures else {}
 
     def _set_timer(self, job: Job, action: Action) -> str | None:
@@ -184,7 +171,7 @@ class Bridge:
     async def _expire(self, job: Job, action: Action) -> None:
         del self.timers[action.subject]
         if reason := policy.closed_gate(self._bot.config, "timer") or self._withdrawn(job):
-            self._note_error(job, f"a timer was dropped: {reason}")
+            self.note_error(job.script, f"a timer was dropped: {reason}")
         else:
             data = {**job.data, "timer_name": action.subject, "timer_delay": str(action.delay)}
             await self._carry_out(job._replace(event="timer", data=data, timer=action.subject))

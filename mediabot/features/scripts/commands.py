@@ -1,14 +1,18 @@
-"""What `scriptdryrun` shows and does. It is always private."""
+"""What `scriptdryrun`, `loadscript` and `cleardata` show and do. It is always private."""
 
-from mediabot.plugin import Call, Text
+import re
+
+from mediabot.plugin import Call, Refusal, Text, shorten
 from mediabot.services.plugins.manager import Plugins
 from mediabot.services.plugins.report import keys
 from mediabot.services.plugins.settings import BRIDGE_NAME
 from mediabot.services.reloading import reload_settings
 
-from . import report
+from . import documents, policy, report, settings
 from .bridge import Bridge
 from .settings import BRIDGE
+from .sidecars import Sidecars
+from .turns import DocumentTurns
 
 _REPORTS = {
     "status": report.status,
@@ -35,6 +39,27 @@ def scriptdryrun(call: Call, view: str | None) -> None:
         _reload(call, manager)
     else:
         call.page(_REPORTS[view or "status"](bot, bridge), private=True)
+
+
+def load_script(call: Call, script: str, given: str | None) -> None:
+    name = (given or settings.sidecar_name(script)).lower()
+    call.bot.service(Sidecars).load(name, script)
+    text = Text("{name} is loaded until I restart. To keep it, add it to SIDECARS.", name=name)
+    call.notice(text)
+    if gate := policy.closed_gate(call.bot.config, "reply"):
+        call.notice(Text("It cannot answer yet: {cause}.", cause=gate))
+
+
+async def clear_data(call: Call, word: str) -> None:
+    bot, name = call.bot, word.lower()
+    if re.fullmatch(settings.SIDECAR_NAME, name):
+        # In its turn, or a run under way would store the old data again.
+        async with bot.service(DocumentTurns).turn(name):
+            call.require(call.needs)
+            if await bot.db.write(documents.clear, name, bot.config[settings.PERL_DATA_DIR]):
+                call.notice(Text("The stored data of {name} is deleted.", name=name))
+                return
+    raise Refusal("No script named {name} has stored data.", name=shorten(name, 60))
 
 
 def _reload(call: Call, manager: Plugins) -> None:

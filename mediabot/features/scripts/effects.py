@@ -1,4 +1,4 @@
-"""Carries out a plan, in its order.
+"""Carries out a plan: first its `store`, and then the rest in order.
 
 Each action asks its gates as its line leaves. One that is refused is recorded as an error,
 and the others still run.
@@ -15,6 +15,7 @@ from mediabot.plugin import (
     Guard,
     Room,
     Text,
+    Unavailable,
     Visit,
     plain,
     render,
@@ -22,8 +23,10 @@ from mediabot.plugin import (
 )
 from mediabot.services.channel_ops import channel_ops
 
-from . import policy
+from . import documents, policy
 from .actions import Action, Scene, harms_the_bot
+from .jobs import Job
+from .manifests import CLOCK_EVENT
 from .runner import Run
 
 log = logging.getLogger("mediabot.script")
@@ -34,27 +37,49 @@ _LEVELS = {"debug": logging.DEBUG, "warn": logging.WARNING, "error": logging.ERR
 _MODERATION = {"topic", "kick", "ban", "unban"}
 
 
-def scene_of(room: Room) -> Scene:
-    state = room.network.state
-    return Scene(room.name, state.isupport, state.me.source)
+def scene_of(job: Job) -> Scene:
+    state = job.network.state
+    return Scene(job.room.name if job.room else "", state.isupport, state.me.source)
+
+
+def _styled(text: str, visit: Visit | None) -> str:
+    return strip_formatting(text) if visit and visit.room.has(NO_COLORS) else text
 
 
 class Effects:
-    """`withdrawn` says why the run has lost its right to act; `set_timer`, why it may not."""
+    """Make it as a run begins. `withdrawn` says why the run has lost its right to act."""
 
     def __init__(
-        self, run: Run, visit: Visit, withdrawn: Guard, set_timer: Callable[[Action], str | None]
+        self, job: Job, run: Run, withdrawn: Guard, set_timer: Callable[[Action], str | None]
     ) -> None:
+        self._job = job
         self._run = run
-        self._visit = visit
-        self._room = visit.room
-        self._network = visit.room.network
+        self._bot = job.network.bot
+        self._visit = Visit(job.room) if job.room else None
         self._withdrawn = withdrawn
         self._set_timer = set_timer
+        self._remaining: list[Action] = []
+
+    async def store(self) -> None:
+        """Do this before `apply`. If the data is not saved, nothing may say that it was."""
+        plan = self._run.plan
+        first = next((each for each in plan if each.type == "store"), None)
+        if first is None or not self._job.document:
+            self._remaining = plan
+            return
+        try:
+            if reason := self._closed(first):
+                raise Unavailable("withdrawn", reason)
+            await self._bot.db.write(documents.save, self._job.document, first.text)
+        except Unavailable as error:
+            self._run.fail("not_stored", f"nothing was applied, since store failed: {error}")
+        else:
+            self._run.applied.append(first)
+            self._remaining = [each for each in plan if each is not first]
 
     async def apply(self) -> None:
         outcomes: list[Future[str | None]] = []
-        for action in self._run.plan:
+        for action in self._remaining:
             # The outbox lets moderation go first, and a warning must come before its kick.
             for earlier in outcomes if action.type in _MODERATION else ():
                 await earlier
@@ -72,52 +97,75 @@ class Effects:
             self._run.applied.append(action)
 
     def _closed(self, action: Action) -> str | None:
-        return policy.closed_gate(self._network.bot.config, action.type) or self._withdrawn()
+        job = self._job
+        return (
+            policy.closed_gate(self._bot.config, action.type)
+            or policy.unavailable(
+                action.type, is_sidecar=job.is_sidecar, has_manifest=bool(job.document)
+            )
+            or self._withdrawn()
+        )
 
-    def _veto(self, action: Action) -> str | None:
-        if reason := self._closed(action) or self._visit.veto():
+    def _veto(self, action: Action, visit: Visit | None) -> str | None:
+        if reason := self._closed(action) or (visit.veto() if visit else None):
             return reason
-        return "it would hit the bot" if harms_the_bot(action, scene_of(self._room)) else None
+        return "it would hit the bot" if harms_the_bot(action, scene_of(self._job)) else None
 
     def _start(self, action: Action, done: Done) -> None:
         if reason := self._closed(action):
             done(reason)
+        elif action.type == "store":
+            done("only the first store of a run counts")
         elif action.type == "timer":
             done(self._set_timer(action))
         elif action.type == "log":
             level = _LEVELS.get(action.subject, logging.INFO)
             log.log(level, "%s: %s", self._run.script, plain(self._run.masked(action.text)))
             done(None)
-        elif action.type in _MODERATION:
-            self._moderate(action, done)
+        elif action.type in _MODERATION and self._visit:
+            self._moderate(action, self._visit, done)
         else:
-            self._network.outbox.say(
-                action.subject,
-                self._styled(action.text),
-                notice=action.type == "notice",
-                guard=self._guard_for_nick(action),
-                done=done,
-            )
+            self._say(action, done)
 
-    def _styled(self, text: str) -> str:
-        return strip_formatting(text) if self._room.has(NO_COLORS) else text
-
-    def _guard_for_nick(self, action: Action) -> Guard:
-        """By the time a line leaves, somebody else may hold the nick that it names."""
-        holder = partial(self._network.state.user, action.subject)
-        meant = holder()
-        return lambda: (
-            self._veto(action) or ("nick_moved" if meant not in (None, holder()) else None)
+    def _say(self, action: Action, done: Done) -> None:
+        visit, isupport = self._visit, self._job.network.state.isupport
+        name = action.subject.lstrip(isupport.status_symbols)
+        if visit is None and (isupport.is_channel(action.subject) or isupport.is_channel(name)):
+            if (room := self._room_named(action.subject) or self._room_named(name)) is None:
+                done("the target is not one of the bot's channels")
+                return
+            visit = Visit(room)
+        network = visit.room.network if visit else self._job.network
+        network.outbox.say(
+            action.subject,
+            _styled(action.text, visit),
+            notice=action.type == "notice",
+            guard=self._guard_for_nick(action, visit),
+            done=done,
         )
 
-    def _moderate(self, action: Action, done: Done) -> None:
-        ops, guard = channel_ops(self._room), self._guard_for_nick(action)
-        text, user = self._styled(action.text), self._network.state.user(action.subject)
+    def _room_named(self, name: str) -> Room | None:
+        """The clock belongs to no network, so its target may be on any."""
+        is_clock = self._job.event == CLOCK_EVENT
+        networks = self._bot.networks.values() if is_clock else [self._job.network]
+        return next(filter(None, (network.room(name) for network in networks)), None)
+
+    def _guard_for_nick(self, action: Action, visit: Visit | None) -> Guard:
+        """By the time a line leaves, somebody else may hold the nick that it names."""
+        holder = partial(self._job.network.state.user, action.subject)
+        meant = holder()
+        return lambda: (
+            self._veto(action, visit) or ("nick_moved" if meant not in (None, holder()) else None)
+        )
+
+    def _moderate(self, action: Action, visit: Visit, done: Done) -> None:
+        ops, guard = channel_ops(visit.room), self._guard_for_nick(action, visit)
+        text, user = _styled(action.text, visit), self._job.network.state.user(action.subject)
         if action.type in {"ban", "unban"}:
             change = ops.ban if action.type == "ban" else ops.unban
             request = change(action.subject, guard=guard, automatic=True)
         elif action.type == "kick" and user:
-            reason = text or render(STOCK_REASON, self._room.language)
+            reason = text or render(STOCK_REASON, visit.room.language)
             request = ops.kick(user, reason, guard=guard, automatic=True)
         elif action.type == "topic" and plain(text):
             request = ops.topic(text, guard=guard, automatic=True)

@@ -16,8 +16,8 @@ def argv_of(folder: str, path: str) -> list[str]:
     path = path.strip()
     fault = _fault_of_spelling(path)
     if not fault:
-        folder = _folder_of(folder, path)
-        fault = _fault_of_file(folder, path)
+        folder = folder_of(folder, path)
+        fault = fault_of_file(folder, path)
     if fault:
         raise Unavailable("bad_path", f"the script {path!r} is refused: {fault}")
     return [INTERPRETERS[_extension(path)], os.path.join(folder, path)]
@@ -39,7 +39,7 @@ def _fault_of_spelling(path: str) -> str:
     return "" if _extension(path) in INTERPRETERS else "its name must end in .pl, .py or .tcl"
 
 
-def _folder_of(folder: str, path: str) -> str:
+def folder_of(folder: str, path: str) -> str:
     """An example that the operator has no file for is the one that came with the bot."""
     is_own = os.path.lexists(os.path.join(folder, path)) or os.path.islink(f"{folder}/examples")
     if path.startswith("examples/") and not is_own:
@@ -49,7 +49,7 @@ def _folder_of(folder: str, path: str) -> str:
     return folder
 
 
-def _fault_of_file(folder: str, path: str) -> str:
+def fault_of_file(folder: str, path: str) -> str:
     file, root = os.path.join(folder, path), os.path.realpath(folder)
     target = os.path.realpath(file)
     if os.path.commonpath([root, target]) != root:

@@ -1,6 +1,8 @@
 """What the settings allow: which script a command gets, and which gate holds an action back."""
 
-from mediabot.plugin import Config
+from collections.abc import Mapping
+
+from mediabot.plugin import Call, Config, Needs
 
 from . import settings
 
@@ -8,6 +10,7 @@ _IRC = settings.ALLOW_IRC
 _GATES = {
     "log": (),
     "timer": (),
+    "store": (),
     "reply": (_IRC,),
     "notice": (_IRC,),
     "topic": (_IRC, settings.ALLOW_TOPIC),
@@ -15,6 +18,7 @@ _GATES = {
     "ban": (_IRC, settings.ALLOW_BAN),
     "unban": (_IRC, settings.ALLOW_BAN),
 }
+_ROUTES_ONLY = {"timer", "topic", "kick", "ban", "unban"}
 
 
 def applies(config: Config) -> bool:
@@ -38,16 +42,23 @@ def owns(config: Config, command: str) -> bool:
     return is_scoped(config, command) or applies(config)
 
 
-def route_config(config: Config, name: str) -> dict[str, object]:
-    """Return what a route's own settings add to `data`."""
+def route_config(config: Config, name: str) -> Mapping[str, str]:
     is_route = name in config[settings.ROUTES] or name in config[settings.EVENTS]
-    pairs = config.named(settings.ROUTE_CONFIG, name)
-    return {"config": pairs} if is_route and pairs else {}
+    return config.named(settings.ROUTE_CONFIG, name) if is_route else {}
+
+
+def lost_level(call: Call, needs: Needs) -> str | None:
+    return None if call.has(needs) else "the caller has lost the level that it needs"
 
 
 def closed_gate(config: Config, action_type: str) -> str | None:
     if not applies(config):
         return "ACTION_MODE is dry-run"
-    if action_type not in _GATES:
-        return f"a route cannot use {action_type}"
     return next((f"{gate.key} is off" for gate in _GATES[action_type] if not config[gate]), None)
+
+
+def unavailable(action_type: str, *, is_sidecar: bool, has_manifest: bool) -> str | None:
+    """Say why a script that is attached in this way can never use an action."""
+    if is_sidecar and action_type in _ROUTES_ONLY:
+        return f"a sidecar cannot use {action_type}"
+    return "it needs a manifest" if action_type == "store" and not has_manifest else None

@@ -3,11 +3,11 @@
 from mediabot.plugin import Bot, Config, Text, pack, span, yes_no
 from mediabot.services.plugins.report import Lines, _shown
 
-from . import settings
+from . import attaching, settings
 from .actions import Action
 from .bridge import TIMERS_MAX, Bridge
-from .routing import faults_of_routes
-from .runner import Run
+from .manifests import Manifest
+from .runner import Run, is_credential
 
 COOLDOWNS_SHOWN = 20
 
@@ -28,6 +28,19 @@ def route_keys(config: Config) -> str:
     return "; ".join(f"{name}: {', '.join(each)}" for name, each in pairs.items() if each) or "-"
 
 
+def manifest(config: Config, name: str, found: Manifest) -> Lines:
+    """Each command with its level, the events, and the settings but for credentials."""
+    lines: Lines = [
+        Text("{command} is for {rights}.", command=word, rights=each.needs.describe())
+        for word, each in found.commands.items()
+    ]
+    if found.events:
+        lines.append(Text("Events: {names}", names=", ".join(found.events)))
+    for key, value in attaching.settings_of(config, name, found).items():
+        lines.append(f"{key}={'***' if value and is_credential(key, value) else value}")
+    return lines
+
+
 def changed_keys(before: Config, after: Config) -> list[str]:
     changed = [key for key, each in settings.BRIDGE.settings.items() if before[each] != after[each]]
     for name in dict.fromkeys([*after[settings.ROUTES], *after[settings.EVENTS]]):
@@ -41,7 +54,7 @@ def status(bot: Bot, bridge: Bridge) -> Lines:
     state = Text("enabled") if bridge.enabled else Text("disabled")
     gates = " ".join(f"{gate.key}={_shown(config.values[gate])}" for gate in _GATES)
     seen, skipped, filtered = counts["observed"], counts["skipped"], counts["filtered"]
-    runs, failed, active = counts["runs"], counts["failed"], bridge.running + len(bridge.waiting)
+    runs, failed, active = counts["runs"], counts["failed"], bridge.under_way
     outcome, error = bridge.last.run.outcome if bridge.last else "-", bridge.last_error or "-"
     routes = pack(f"{name}={path}" for name, path in config[settings.ROUTES].items())
     return [
@@ -59,7 +72,7 @@ def status(bot: Bot, bridge: Bridge) -> Lines:
             active=active,
         ),
         Text("Last outcome: {outcome}. Last error: {error}", outcome=outcome, error=error),
-        *faults_of_routes(bot),
+        *attaching.faults(config),
     ]
 
 
@@ -69,7 +82,7 @@ def last(bot: Bot, bridge: Bridge) -> Lines:
     job, run, applying, at = bridge.last
     ago, mode = span(bot.loop.clock.monotonic() - at), "apply" if applying else "dry-run"
     origin = f"{job.origin} {job.route}" if job.origin == "command" else job.origin
-    what = f"{job.script} ({origin}, {job.room.name}, {mode})"
+    what = f"{job.script} ({origin}, {job.place}, {mode})"
     code, late = "-" if run.status is None else run.status, yes_no(run.outcome == "timeout")
     planned, applied, time = len(run.plan), len(run.applied), f"{run.milliseconds:.0f} ms"
     return [
@@ -101,7 +114,7 @@ def timers(bot: Bot, bridge: Bridge) -> Lines:
     lines: Lines = [Text("Script timers pending: {used}", used=used)]
     for name, (job, due, _) in sorted(bridge.timers.items(), key=lambda item: item[1].due):
         left = span(due - bot.loop.clock.monotonic() + 0.5)
-        what = f"{job.script} ({job.origin}, {job.room.name})"
+        what = f"{job.script} ({job.origin}, {job.place})"
         lines.append(
             Text("{name} in {duration}: {details}", name=name, duration=left, details=what)
         )

@@ -5,7 +5,6 @@ passwords. So it can hide a built-in command there, but never in private or on t
 """
 
 import logging
-from collections.abc import Iterator
 from functools import partial
 
 from mediabot.plugin import (
@@ -14,7 +13,7 @@ from mediabot.plugin import (
     Command,
     Feature,
     IrcCall,
-    Refusal,
+    Needs,
     Rest,
     Room,
     Stage,
@@ -25,15 +24,15 @@ from mediabot.plugin import (
     first_word,
     fold_accents,
 )
-from mediabot.services.plugins import settings as plugin_settings
 from mediabot.services.plugins.manager import Plugin
-from mediabot.services.plugins.settings import (
-    ROUTES_FEATURE,
-)
+from mediabot.services.plugins.settings import ROUTES_FEATURE
 
-from . import paths, policy, settings
+from . import attaching, policy, settings
 from .bridge import Bridge
-from .protocol import data_of
+from .jobs import Job
+from .manifests import Manifest
+from .protocol import Data, data_of
+from .sidecars import Sidecars, channel_of, words_taken
 
 _HELP = Text("Run a script of this bot's own.")
 
@@ -41,15 +40,10 @@ _HELP = Text("Run a script of this bot's own.")
 def make_feature(bot: Bot) -> Feature:
     """Declare the present routes, so that `help` and `commands` know them."""
     feature = Feature(ROUTES_FEATURE, Text("commands run by scripts"))
-    taken = {
-        name.split()[0]
-        for command in bot.commands
-        if command.feature != ROUTES_FEATURE
-        for name in (command.name, *command.aliases)
-    }
+    taken = words_taken(bot, ROUTES_FEATURE)
     for name in {*bot.config[settings.ROUTES], *bot.config[settings.COMMANDS]} - taken:
         if name[0].isalnum() and policy.script_for(bot.config, name):
-            feature.commands.append(_command(name))
+            feature.commands.append(_command(bot, name))
     feature.on(events.Said, stage=Stage.FALLBACK)(_hear)
     feature.on(events.Joined)(lambda bot, e: _moved(bot, "join", e.room, e.user))
     feature.on(events.Parted)(lambda bot, e: _moved(bot, "part", e.room, e.user, message=e.reason))
@@ -60,26 +54,53 @@ def make_feature(bot: Bot) -> Feature:
     return feature
 
 
-def faults_of_routes(bot: Bot) -> Iterator[str]:
-    config = bot.config
-    scripts = [*config[settings.ROUTES].values(), *config[settings.EVENTS].values()]
-    for script in dict.fromkeys(filter(None, [*scripts, config[settings.SCRIPT]])):
-        try:
-            paths.argv_of(config[plugin_settings.SCRIPT_DIR], script)
-        except Unavailable as error:
-            yield str(error)
+def _command(bot: Bot, name: str) -> Command:
+    """Return a route's command as its manifest has it now. `_start` reports a bad manifest."""
+    try:
+        manifest = attaching.manifest_of(bot.config, policy.script_for(bot.config, name))
+    except Unavailable:
+        manifest = None
+    text = manifest.commands[name].help if manifest and name in manifest.commands else _HELP
+    arguments, needs = [Rest("arguments", optional=True)], _needs(manifest, name)
+    return Command(name, partial(_run, name), text, name, ROUTES_FEATURE, arguments, needs=needs)
 
 
-def _command(name: str) -> Command:
-    arguments = [Rest("arguments", optional=True)]
-    return Command(name, partial(_run, name), _HELP, name, ROUTES_FEATURE, arguments)
+def _needs(manifest: Manifest | None, command: str) -> Needs:
+    return manifest.needs(command) if manifest else Needs()
 
 
 def _run(name: str, call: Call, text: str | None) -> None:
-    if call.origin is None:
-        raise Refusal("That works in a channel only.")
-    data = data_of(call.origin.name, call.nick, (text or "").split(), command=name)
-    call.bot.service(Bridge).on_command(call.origin, name, data)
+    room = channel_of(call)
+    _start(room, name, data_of(room.name, call.nick, (text or "").split(), command=name), call)
+
+
+def _script_of(bot: Bot, route: str, call: Call | None) -> str:
+    config = bot.config
+    return policy.script_for(config, route) if call else config[settings.EVENTS].get(route, "")
+
+
+def _start(room: Room, route: str, data: Data, call: Call | None = None) -> None:
+    """Run the script of a command, which has a `call`, or of an event."""
+    bot = room.network.bot
+    bridge, script, manifest = bot.service(Bridge), _script_of(bot, route, call), None
+    try:
+        manifest = attaching.manifest_of(bot.config, script)
+    except Unavailable as error:
+        if error.reason != "bad_path":  # The run itself finds that, and records it.
+            bridge.note_error(script, str(error))
+            return
+    needs = _needs(manifest, route)
+    if call:
+        call.require(needs)
+
+    def withdrawn() -> str | None:
+        if _script_of(bot, route, call) != script:
+            return "its route is gone"
+        return policy.lost_level(call, needs) if call else None
+
+    event, document = "public_command" if call else route, manifest.name if manifest else ""
+    data = {**data, **attaching.route_settings(bot.config, route, manifest)}
+    bridge.start(Job(script, route, event, data, room.network, room, withdrawn, document))
 
 
 def _hear(bot: Bot, said: events.Said) -> None:
@@ -89,35 +110,39 @@ def _hear(bot: Bot, said: events.Said) -> None:
     word, text = first_word(line)
     name = fold_accents(word)
     counts["observed"] += 1
-    if not policy.script_for(config, name):
+    offered = None if policy.is_scoped(config, name) else bot.service(Sidecars).command(name)
+    if not offered and not policy.script_for(config, name):
         is_filtered = config[settings.COMMANDS] and not policy.is_scoped(config, name)
         counts["filtered" if is_filtered else "skipped"] += 1
         return
     call = IrcCall(said.room.network, said.user, said.room)
-    owned = policy.owns(config, name)
+    owned = bool(offered) or policy.owns(config, name)
     own, rest = (None, "") if owned else bot.commands.find(line)
     # Both commands run from here, so that the line counts once against the flood limits.
     said.claimed = owned or own is not None
     if bot.dispatcher.admit(call):
-        bot.dispatcher.invoke(call, _command(name), text)
+        command = offered or _command(bot, name)
+        if owned or call.has(command.needs):
+            bot.dispatcher.invoke(call, command, text)
         if own:
             bot.dispatcher.invoke(call, own, rest)
 
 
-def _is_routed(bot: Bot, name: str, room: Room, *people: User) -> bool:
-    return name in bot.config[settings.EVENTS] and room.network.state.me not in people
+def _admit(bot: Bot, name: str, room: Room, *people: User) -> bool:
+    is_wanted = name in bot.config[settings.EVENTS] and room.network.state.me not in people
+    return is_wanted and bot.service(Bridge).admit_event(room, name)
 
 
 def _moved(bot: Bot, name: str, room: Room, user: User, **fields: str) -> None:
-    if _is_routed(bot, name, room, user):
+    if _admit(bot, name, room, user):
         data = data_of(room.name, user.nick, (), ident=user.ident, host=user.host, **fields)
-        bot.service(Bridge).on_event(room, name, data)
+        _start(room, name, data)
 
 
 def _kicked(bot: Bot, kick: events.Kicked) -> None:
-    if _is_routed(bot, "kick", kick.room, kick.user, kick.by):
+    if _admit(bot, "kick", kick.room, kick.user, kick.by):
         data = data_of(kick.room.name, kick.by.nick, kicked=kick.user.nick, message=kick.reason)
-        bot.service(Bridge).on_event(kick.room, "kick", data)
+        _start(kick.room, "kick", data)
 
 
 class ScriptPlugin(Plugin):
@@ -133,9 +158,15 @@ class ScriptPlugin(Plugin):
         self._bot.service(Bridge).enabled = on
 
     def take_place(self) -> None:
-        for fault in faults_of_routes(self._bot):
+        for fault in attaching.faults_of_routes(self._bot.config):
             logging.getLogger("mediabot.plugins").error("%s", fault)
+        self._update_sidecars()
 
     def forget(self) -> None:
         self._bot.service(Bridge).close()
         self._bot.drop_services(Bridge.__module__)
+        self._update_sidecars()
+
+    def _update_sidecars(self) -> None:
+        """Wait for the manager to finish with the bridge itself."""
+        self._bot.scope("core").later(0, self._bot.service(Sidecars).follow_settings)

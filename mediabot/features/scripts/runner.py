@@ -24,6 +24,10 @@ INHERITED = ("PATH", "HOME", "TZ", "TMPDIR", "PERL5LIB", "PYTHONPATH", "TCLLIBPA
 _CREDENTIAL_KEY = re.compile(r"key|token|secret|pass|pwd|auth|cred|cookie", re.IGNORECASE)
 
 
+def is_credential(key: str, value: str) -> bool:
+    return bool(_CREDENTIAL_KEY.search(key)) or "://" in value
+
+
 class Run:
     """One run. `outcome` is `ok` or a short code; only then is there a `plan`."""
 
@@ -55,7 +59,7 @@ class Run:
     def masked(self, text: str) -> str:
         config = self.data.get("config")
         for key, value in config.items() if isinstance(config, Mapping) else ():
-            if value and (_CREDENTIAL_KEY.search(key) or "://" in value):
+            if value and is_credential(key, value):
                 text = text.replace(value, "***")
         return text
 

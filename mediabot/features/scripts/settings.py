@@ -4,16 +4,18 @@ As the script protocol lays down, a value that makes no sense leaves the safe de
 entry of a list is skipped. Each gets a warning that names its line.
 """
 
+import os
 import re
 from collections.abc import Mapping
 
 from mediabot.plugin import Section, Setting, fold_accents, kinds, shorten
-from mediabot.services.plugins.settings import gate, lenient
+from mediabot.services.plugins.settings import PLUGINS, gate, lenient
 
 EVENT_NAMES = ("join", "part", "topic", "kick")
 ROUTE_KEYS_MAX = 20
 ROUTE_VALUE_MAX_CHARS = 512
 COOLDOWN_MAX_SECONDS = 3600
+SIDECAR_NAME = r"[a-z0-9][a-z0-9_-]{0,31}"
 
 
 def _mode(word: str) -> str:
@@ -56,6 +58,24 @@ def _routes(expects: str, names: tuple[str, ...] = ()) -> kinds.Kind[Mapping[str
     return kinds.Kind(expects, parse)
 
 
+def sidecar_name(script: str) -> str:
+    return os.path.splitext(os.path.basename(script))[0].lower()
+
+
+def _sidecars(text: str) -> Mapping[str, str]:
+    sidecars: dict[str, str] = {}
+    skipped = []
+    for entry in re.sub(r"\s*=\s*", "=", re.sub("[,;]", " ", text)).split():
+        word, _, path = entry.rpartition("=")
+        name = word.lower() or sidecar_name(path)
+        if not re.fullmatch(SIDECAR_NAME, name) or sidecars.setdefault(name, path) != path:
+            skipped.append(entry)
+    if skipped:
+        advice = "write name=path, with a name of its own made of a-z 0-9 _ -"
+        raise kinds.Repaired(f"skipped {shorten(skipped[0], 80)!r}: {advice}", sidecars)
+    return sidecars
+
+
 def _pairs(text: str) -> Mapping[str, str]:
     pairs: dict[str, str] = {}
     dropped = []
@@ -83,9 +103,9 @@ It reads one JSON object on stdin and writes one on stdout:
    "data":{"command":"proll","channel":"#c","target":"#c","nick":"Ann","args":["2d6"]}}
   {"protocol":"mediabot-script-v1","ok":true,"actions":[{"type":"reply","text":"9"}]}
 
-The actions are reply, notice, log and timer, and topic, kick, ban and unban behind gates of \
-their own. One invalid action rejects the whole plan. In dry-run, scripts run and their plans \
-are checked, but nothing is done. Real output needs both ACTION_MODE=apply and ALLOW_IRC=yes.
+The actions are reply, notice, log, timer and store, and topic, kick, ban and unban behind \
+gates of their own. One invalid action rejects the whole plan. In dry-run, scripts run and their \
+plans are checked, but nothing is done. Real output needs both ACTION_MODE=apply and ALLOW_IRC=yes.
 
 The six examples, of which the last three are named so as not to hide roll, 8ball and choose:
   ROUTES=hello=examples/hello_perl.pl, pyhello=examples/hello_python.py,
@@ -107,8 +127,16 @@ ROUTES = Setting(
     "ROUTES",
     _routes("name=path entries, separated by commas"),
     "",
-    "Each command's script, under SCRIPT_DIR. Anyone in a channel may use it, and there it "
-    "replaces a built-in command of the same name, even in dry-run.",
+    "Each command's script, under SCRIPT_DIR. Anyone in a channel may use it, unless the "
+    "script's manifest gives a level. There it replaces a built-in command of the same name, even "
+    "in dry-run.",
+)
+SIDECARS = Setting(
+    BRIDGE,
+    "SIDECARS",
+    kinds.Kind("paths or name=path entries, separated by commas", _sidecars),
+    "",
+    "Scripts to load as plugins. The manifest beside each names its commands and events.",
 )
 SCRIPT = Setting(
     BRIDGE,
@@ -160,5 +188,14 @@ for _key, _setting in BRIDGE.settings.items():
     _setting.spellings = [f"plugins.script_dryrun.{_key}", f"SCRIPT_DRYRUN_{_key}"]
 SCRIPT.spellings = [*SCRIPT.spellings, "SCRIPT_DRYRUN_PATH"]
 
+IN_PLUGINS = PLUGINS.part()
+PERL_DATA_DIR = Setting(
+    IN_PLUGINS,
+    "DATA_DIR",
+    kinds.PATH,
+    "plugin-data",
+    "Where the Perl Mediabot kept each script's NAME.json. A script that has stored nothing here "
+    "starts from that file.",
+)
 
-SECTIONS = [BRIDGE]
+SECTIONS = [BRIDGE, IN_PLUGINS]

@@ -3,7 +3,8 @@ import json
 import pytest
 
 from mediabot.config.reader import ConfigError
-from mediabot.features.scripts.bridge import RUNNING_MAX, WAITING_MAX
+from mediabot.features.scripts.bridge import RUNNING_MAX
+from mediabot.features.scripts.turns import WAITING_MAX
 from mediabot.runtime.ports import Finished
 from mediabot.store.accounts import Level
 from mediabot.testing.fake_server import source

@@ -8,6 +8,7 @@ from mediabot.cli.owner import become_owner
 from mediabot.config import ini, reader
 from mediabot.config.sections.connection import CHANNELS, CONNECTION, NICK, SERVERS, TLS
 from mediabot.config.sections.main import DATA_DIR
+from mediabot.features.scripts import attaching
 from mediabot.services.plugins.settings import AUTOLOAD
 
 
@@ -24,6 +25,7 @@ def run(options: argparse.Namespace) -> int:
         config, _, found, faults = plugins.read_all(config)
         if faults:
             raise reader.ConfigError(faults, list(config.warnings))
+        found += attaching.faults(config)
     for line in [*config.warnings, *found]:
         print(line)
     networks = config.each(CONNECTION)

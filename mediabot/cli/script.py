@@ -124,7 +124,7 @@ class _Trial:
     def __init__(self, config: Config, script: str, options: argparse.Namespace) -> None:
         self._config, self._script = config, script
         self._manifest = manifest = attaching.manifest_of(config, script)
-        self.is_sidecar = bool(manifest) and script not in attaching.routed_scripts(config)
+        self.is_sidecar = bool(manifest) and script not in settings.routed_scripts(config)
         kind = options.event or self._first_event(options)
         route = kind or fold_accents(options.command or _command_of(script, config, manifest))
         if not kind:

@@ -169,6 +169,10 @@ class _Reading:
                 self._read_entry(setting, name, entry)
             elif setting := secret_files.setting_for(section, entry.key):
                 self._read_secret_file(setting, name, entry)
+            elif section.extension_names and "." in entry.key:  # Short for `[section.NAME] KEY`.
+                extension, _, key = f"{block.name}.{entry.key}".rpartition(".")
+                kept = self._extensions.setdefault(extension.lower(), [])
+                kept.append(ini.Block(entry.line, extension.lower(), [entry._replace(key=key)]))
             else:
                 note = f"unknown key {entry.key} in [{block.name}]{self._advise(section, entry)}"
                 self._warnings.append((entry.line, note))

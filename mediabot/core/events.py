@@ -3,6 +3,7 @@
 Channel events come only from registered channels, and never from replayed history.
 """
 
+import re
 from collections.abc import Awaitable, Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -110,6 +111,11 @@ class Quit(NamedTuple):
     rooms: Sequence[Room]
     user: User
     reason: str
+
+
+def is_netsplit(quit_reason: str) -> bool:
+    """Tell whether the reason of a `Quit` is the names of two servers."""
+    return bool(re.fullmatch(r"[\w*-]+(?:\.[\w*-]+)+ [\w*-]+(?:\.[\w*-]+)+", quit_reason))
 
 
 class Renamed(NamedTuple):

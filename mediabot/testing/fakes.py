@@ -86,18 +86,20 @@ class FakeWorkers:
         else:
             steps = min(self._threads, key=len)
             if not steps:
-                self._step_later(steps)
+                self.step_later(steps)
             steps += [do, answer]
         return future
 
-    def _step_later(self, steps):
+    def step_later(self, steps):
+        """Take a thread's next step after some turns of the loop."""
+
         def wait(turns):
             if turns:
                 self._loop.call_soon(partial(wait, turns - 1))
                 return
             step = steps.popleft()
             if steps:
-                self._step_later(steps)
+                self.step_later(steps)
             step()
 
         self._loop.call_soon(partial(wait, self._dice.choice(DELAY_TURNS)))

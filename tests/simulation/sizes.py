@@ -10,6 +10,7 @@ from mediabot.features.quotes import queries as quotes
 from mediabot.features.reminders import queries as reminders
 from mediabot.features.rss import feed_queue
 from mediabot.features.rss import queries as feeds
+from mediabot.features.scripts import documents
 from mediabot.features.talkers import admin, observer
 from mediabot.runtime.limits import Recent
 from mediabot.services.plugins import store
@@ -27,6 +28,7 @@ BOUNDS = {
     ),
     "log": None,  # Its age is checked instead.
     "factoid_version": factoids.CHANNEL_VERSIONS_MAX * len(CHANNELS),
+    "script_document": documents.DOCUMENTS_MAX,
     "zone": reminders.ZONES_MAX,
     "hailo_ignored": admin.IGNORED_MAX,
     "audit": audit.RECORDS_MAX,

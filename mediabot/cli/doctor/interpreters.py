@@ -24,7 +24,7 @@ def check(config: Config) -> Iterator[Finding]:
     if config[plugin_settings.AUTOLOAD]:
         for fault in attaching.faults(config):
             yield degraded(CHECK, fault, "correct the script's path, manifest or settings")
-        for script in [*attaching.routed_scripts(config), *config[plugins.SIDECARS].values()]:
+        for script in [*plugins.routed_scripts(config), *config[plugins.SIDECARS].values()]:
             with contextlib.suppress(Unavailable):
                 needed.add(paths.argv_of(config[plugin_settings.SCRIPT_DIR], script)[0])
     yield from [_interpreter(name) for name in sorted(needed)] or [fine(CHECK, "none is needed")]

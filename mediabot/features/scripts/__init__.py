@@ -59,13 +59,13 @@ def scriptdryrun(call: Call, view: str | None) -> None:
     args=[Word("path"), Word("name", optional=True)],
     needs=OWNER,
 )
-def load_script(call: Call, script: str, name: str | None) -> None:
-    commands.load_script(call, script, name)
+async def load_script(call: Call, script: str, name: str | None) -> None:
+    await commands.load_script(call, script, name)
 
 
 @feature.command(
     "plugins cleardata",
-    Text("Delete what a script has stored."),
+    Text("Delete what a script or a plugin has put in its store."),
     example="plugins cleardata tally",
     args=[Word("name")],
     needs=OWNER,

@@ -1,8 +1,7 @@
 """What the settings and the manifests say together. It needs no running bot."""
 
-import contextlib
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
 from mediabot.plugin import Config, Unavailable
 from mediabot.services.plugins.settings import SCRIPT_DIR
@@ -35,11 +34,7 @@ def sidecar_manifest(config: Config, name: str, script: str) -> Manifest:
 
 def settings_of(config: Config, name: str, manifest: Manifest) -> dict[str, str]:
     """Return a manifest's defaults, with what `[plugins.NAME]` says instead."""
-    given = _overrides(config, name)
-    return {
-        key: given[key] if key in given and _fits(given[key]) else default
-        for key, default in manifest.defaults.items()
-    }
+    return {**manifest.defaults, **_overrides(config, name, manifest)[0]}
 
 
 def route_settings(config: Config, route: str, manifest: Manifest | None) -> dict[str, object]:
@@ -49,14 +44,9 @@ def route_settings(config: Config, route: str, manifest: Manifest | None) -> dic
     return {"config": values} if values else {}
 
 
-def routed_scripts(config: Config) -> list[str]:
-    scripts = [*config[settings.ROUTES].values(), *config[settings.EVENTS].values()]
-    return list(dict.fromkeys(filter(None, [*scripts, config[settings.SCRIPT]])))
-
-
 def faults_of_routes(config: Config) -> Iterator[str]:
     """Yield what is wrong with each routed script, its manifest or its settings."""
-    for script in routed_scripts(config):
+    for script in settings.routed_scripts(config):
         try:
             if manifest := manifest_of(config, script):
                 yield from faults_of_overrides(config, manifest.name, manifest)
@@ -74,28 +64,26 @@ def faults(config: Config) -> Iterator[str]:
             yield str(error)
 
 
-def unread_sections(config: Config) -> Iterator[str]:
-    """Yield a note on each `[plugins.NAME]` that no script in the settings reads."""
-    names = {*config[settings.SIDECARS]}
-    for script in routed_scripts(config):
-        with contextlib.suppress(Unavailable):
-            if manifest := manifest_of(config, script):
-                names.add(manifest.name)
-    for section in sorted(config.undeclared.keys() - {f"plugins.{name}" for name in names}):
-        yield f"[{section}] belongs to nothing in ENABLED, ROUTES or SIDECARS; is its name right?"
+def faults_of_overrides(config: Config, name: str, manifest: Manifest) -> list[str]:
+    return _overrides(config, name, manifest)[1]
 
 
-def faults_of_overrides(config: Config, name: str, manifest: Manifest) -> Iterator[str]:
-    for key, value in _overrides(config, name).items():
-        if key not in manifest.defaults:
-            yield f"[plugins.{name}] {key} is ignored: its manifest has no such key"
-        elif not _fits(value):
-            yield f"[plugins.{name}] {key} is ignored: over {manifests.VALUE_MAX_CHARS} characters"
-
-
-def _fits(value: str) -> bool:
-    return len(value) <= manifests.VALUE_MAX_CHARS
-
-
-def _overrides(config: Config, name: str) -> Mapping[str, str]:
-    return config.undeclared.get(f"plugins.{name}", {})
+def _overrides(config: Config, name: str, manifest: Manifest) -> tuple[dict[str, str], list[str]]:
+    """Return the values of `[plugins.NAME]` that can be used, and why each other cannot."""
+    values: dict[str, str] = {}
+    notes = []
+    blocks = config.extensions.get(f"plugins.{name}", ())
+    for entry in (entry for block in blocks for entry in block.entries if entry.value):
+        if entry.key not in manifest.defaults:
+            fault = f"the manifest of {name} has no such key"
+        elif entry.key in values:
+            fault = "it is already set"
+        elif entry.has_comment:
+            fault = "a comment needs a line of its own; if it is part of the value, quote that"
+        elif len(entry.value) > manifests.VALUE_MAX_CHARS:
+            fault = f"it has over {manifests.VALUE_MAX_CHARS} characters"
+        else:
+            values[entry.key] = entry.value
+            continue
+        notes.append(f"{config.path}:{entry.line}: {entry.key} is ignored: {fault}")
+    return values, notes

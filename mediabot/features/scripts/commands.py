@@ -5,7 +5,8 @@ import re
 from mediabot.plugin import Call, Refusal, Text, shorten
 from mediabot.services.plugins.manager import Plugins
 from mediabot.services.plugins.report import keys
-from mediabot.services.plugins.settings import BRIDGE_NAME
+from mediabot.services.plugins.settings import BRIDGE_NAME, ENABLED
+from mediabot.services.plugins.store import Store
 from mediabot.services.reloading import reload_settings
 
 from . import documents, policy, report, settings
@@ -41,25 +42,32 @@ def scriptdryrun(call: Call, view: str | None) -> None:
         call.page(_REPORTS[view or "status"](bot, bridge), private=True)
 
 
-def load_script(call: Call, script: str, given: str | None) -> None:
+async def load_script(call: Call, script: str, given: str | None) -> None:
     name = (given or settings.sidecar_name(script)).lower()
-    call.bot.service(Sidecars).load(name, script)
+    await call.bot.service(Sidecars).load(name, script)
     text = Text("{name} is loaded until I restart. To keep it, add it to SIDECARS.", name=name)
     call.notice(text)
     if gate := policy.closed_gate(call.bot.config, "reply"):
         call.notice(Text("It cannot answer yet: {cause}.", cause=gate))
 
 
-async def clear_data(call: Call, word: str) -> None:
-    bot, name = call.bot, word.lower()
-    if re.fullmatch(settings.SIDECAR_NAME, name):
-        # In its turn, or a run under way would store the old data again.
-        async with bot.service(DocumentTurns).turn(name):
-            call.require(call.needs)
-            if await bot.db.write(documents.clear, name, bot.config[settings.PERL_DATA_DIR]):
-                call.notice(Text("The stored data of {name} is deleted.", name=name))
-                return
-    raise Refusal("No script named {name} has stored data.", name=shorten(name, 60))
+async def clear_data(call: Call, name: str) -> None:
+    is_python = name in call.bot.config[ENABLED]
+    if not is_python and await _clear_document(call, name.lower()):
+        call.notice(Text("The stored data of {name} is deleted.", name=name.lower()))
+    elif await Store(call.bot, name).clear():
+        call.notice(Text("The store of {name} is emptied. Its own tables stay.", name=name))
+    else:
+        raise Refusal("{name} has nothing in its store.", name=shorten(name, 60))
+
+
+async def _clear_document(call: Call, name: str) -> bool:
+    if not re.fullmatch(settings.SIDECAR_NAME, name):
+        return False
+    # In its turn, or a run under way would store the old data again.
+    async with call.bot.service(DocumentTurns).turn(name):
+        call.require(call.needs)
+        return await call.db.write(documents.clear, name, call.bot.config[settings.PERL_DATA_DIR])
 
 
 def _reload(call: Call, manager: Plugins) -> None:

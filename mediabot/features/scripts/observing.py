@@ -1,6 +1,5 @@
 """The events that a sidecar can ask for, as the `data` of its requests."""
 
-import re
 from collections.abc import Callable
 from datetime import UTC, datetime
 
@@ -8,8 +7,6 @@ from mediabot.plugin import Bot, Feature, Network, Room, User, events
 
 from .manifests import CHANNEL_EVENTS
 from .protocol import Data
-
-_NETSPLIT = re.compile(r"[\w*-]+(?:\.[\w*-]+)+ [\w*-]+(?:\.[\w*-]+)+")
 
 Observer = Callable[[str, Data, Network, Room | None], None]
 
@@ -54,7 +51,7 @@ def listen(feature: Feature, observe: Observer) -> None:
 
     @feature.on(events.Quit)
     def left(bot: Bot, event: events.Quit) -> None:
-        if not _NETSPLIT.fullmatch(event.reason):
+        if not events.is_netsplit(event.reason):
             tell("quit", event.network, None, event.user, message=event.reason)
 
     @feature.on(events.Kicked)

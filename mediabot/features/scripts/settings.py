@@ -8,7 +8,7 @@ import os
 import re
 from collections.abc import Mapping
 
-from mediabot.plugin import Section, Setting, fold_accents, kinds, shorten
+from mediabot.plugin import Config, Section, Setting, fold_accents, kinds, shorten
 from mediabot.services.plugins.settings import PLUGINS, gate, lenient
 
 EVENT_NAMES = ("join", "part", "topic", "kick")
@@ -196,6 +196,16 @@ PERL_DATA_DIR = Setting(
     "plugin-data",
     "Where the Perl Mediabot kept each script's NAME.json. A script that has stored nothing here "
     "starts from that file.",
+)
+
+
+def routed_scripts(config: Config) -> list[str]:
+    scripts = [*config[ROUTES].values(), *config[EVENTS].values(), config[SCRIPT]]
+    return list(dict.fromkeys(filter(None, scripts)))
+
+
+IN_PLUGINS.extension_names.append(
+    lambda config: [*config[SIDECARS], *map(sidecar_name, routed_scripts(config))]
 )
 
 SECTIONS = [BRIDGE, IN_PLUGINS]

@@ -25,7 +25,7 @@ from mediabot.plugin import (
     first_word,
     fold_accents,
 )
-from mediabot.services.plugins.loader import PluginFault
+from mediabot.services.plugins.faults import PluginFault
 from mediabot.services.plugins.manager import Plugin, Plugins
 from mediabot.services.plugins.report import Lines
 from mediabot.services.plugins.settings import BRIDGE_NAME, ENABLED
@@ -83,9 +83,6 @@ class Sidecar(Plugin):
     def take_place(self) -> None:
         for fault in attaching.faults_of_overrides(self._bot.config, self.name, self.manifest):
             log.warning("%s", fault)
-
-    def forget(self) -> None:
-        """Its stored document stays."""
 
     def details(self) -> Lines:
         return report.manifest(self._bot.config, self.name, self.manifest)
@@ -171,7 +168,7 @@ class Sidecars:
                 return plugin.commands[word]
         return None
 
-    def follow_settings(self) -> None:
+    async def follow_settings(self) -> None:
         """Load what is new, unload what is gone, and read each other manifest again."""
         config, loaded = self._bot.config, self._manager.loaded
         if BRIDGE_NAME not in loaded:
@@ -179,16 +176,16 @@ class Sidecars:
         listed = config[settings.SIDECARS] if BRIDGE_NAME in loaded else {}
         wanted = {**self._by_hand, **listed}
         for name in self._attached.keys() - wanted.keys():
-            self._detach(name)
+            await self._detach(name)
         for name, script in wanted.items():
             if name in loaded or self._attached.get(name) != script:
                 if name in config[ENABLED]:
                     log.error("%s is not loaded: a plugin in ENABLED has its name", script)
                     continue
                 with contextlib.suppress(Refusal):  # The manager has logged why.
-                    self._attach(name, script)
+                    await self._attach(name, script)
 
-    def load(self, name: str, script: str) -> None:
+    async def load(self, name: str, script: str) -> None:
         if BRIDGE_NAME not in self._manager.loaded:
             raise Refusal(
                 "Scripts need the bridge: set AUTOLOAD=1 and ENABLED=ScriptDryRun in [plugins]."
@@ -200,21 +197,21 @@ class Sidecars:
         if len({*self._attached, name}) > SIDECARS_MAX:
             raise Refusal("There are {count} sidecars already.", count=SIDECARS_MAX)
         try:
-            self._attach(name, script)
+            await self._attach(name, script)
         except Refusal:
-            self._detach(name)
+            await self._detach(name)
             self._by_hand.pop(name, None)
             raise
         self._by_hand[name] = script
 
-    def _attach(self, name: str, script: str) -> None:
+    async def _attach(self, name: str, script: str) -> None:
         self._attached[name] = script
         self._manager.attached[name] = partial(Sidecar, name, script)
-        self._manager.change("reload", name)
+        await self._manager.change("reload", name)
 
-    def _detach(self, name: str) -> None:
+    async def _detach(self, name: str) -> None:
         if self._attached.pop(name, None) is not None:
             if name in self._manager.loaded:
-                self._manager.change("unload", name)
+                await self._manager.change("unload", name)
             self._manager.attached.pop(name)
             self._manager.faults.pop(name, None)

@@ -2,13 +2,17 @@
 
 import json
 import sqlite3
+from argparse import Namespace
 
 import pytest
 
+from mediabot.cli import check
+from mediabot.cli.doctor import interpreters
 from mediabot.features.scripts import documents
 from mediabot.features.scripts.turns import WAITING_MAX
 from mediabot.runtime.errors import Unavailable
 from mediabot.runtime.ports import Finished
+from mediabot.services.plugins.store import Store
 from mediabot.store import accounts, backups
 from mediabot.store.accounts import Level
 from mediabot.testing.fake_server import source
@@ -204,7 +208,7 @@ def test_the_perl_bots_file_is_adopted_once_and_left_alone(start, encoding):
     assert bot.query("SELECT name FROM script_document") == [("notes",)]
     assert bot.whisper("ann", "plugins cleardata notes") == ["The stored data of notes is deleted."]
     assert "storage" not in note(bot)
-    assert "has stored data" in bot.whisper("ann", "plugins cleardata notes")[0]
+    assert "has nothing" in bot.whisper("ann", "plugins cleardata notes")[0]
     assert path.read_bytes() == content
 
 
@@ -215,6 +219,24 @@ def test_a_damaged_perl_file_stops_the_script_until_it_is_cleared(start, caplog)
     assert "cannot be adopted" in caplog.text
     bot.whisper("ann", "plugins cleardata notes")
     assert "storage" not in note(bot)
+
+
+def test_cleardata_also_empties_the_store_of_a_python_plugin(start):
+    bot = start()
+    bot.finish(Store(bot.bot, "motto").put("text", "Hoot."))
+    assert "is emptied" in bot.whisper("ann", "plugins cleardata motto")[0]
+    assert not bot.query("SELECT * FROM plugin_value")
+
+
+def test_check_and_doctor_name_a_bad_manifest_and_an_unknown_key(start, capsys):
+    bot = start("SIDECARS=notes.pl, bad.py\n[plugins.notes]\nTYPO=1")
+    write(bot, "bad.py", api=1)
+    assert check.run(Namespace(conf=str(bot.conf))) == 0
+    findings = interpreters.check(bot.bot.config)
+    for report in (capsys.readouterr().out, " ".join(each.message for each in findings)):
+        assert "bad.py.manifest.json is refused: api must be 2" in report
+        assert "TYPO is ignored" in report
+        assert "unknown section" not in report
 
 
 def test_cleardata_waits_for_the_run_under_way(start):

@@ -4,7 +4,6 @@
 """
 
 import math
-import re
 
 from mediabot.plugin import Bot, Room, Subscription, User, events
 
@@ -30,8 +29,6 @@ CLONES_FACTOR = 4  # A host whose user names are unproven may join so many times
 PASTE_GAP_SECONDS = 3  # A longer pause ends a paste.
 HISTORY_SECONDS = 3600  # Between readings of who the regulars are.
 VOUCHED = (2, 120)  # Newcomers in so many seconds. More voices than that are given to anybody.
-
-_NETSPLIT = re.compile(r"[\w*-]+(?:\.[\w*-]+)+ [\w*-]+(?:\.[\w*-]+)+")
 
 
 def of(room: Room) -> "Watch":
@@ -97,7 +94,7 @@ class Watch:
 
     def left(self, user: User, quit_reason: str = "") -> None:
         now, member = self._now(), self.roster.member(user)
-        member.split_off = bool(_NETSPLIT.fullmatch(quit_reason))
+        member.split_off = events.is_netsplit(quit_reason)
         if not (member.split_off or member.is_regular or self.roster.is_caught(member)):
             self._defend(self.waves.left(now, user, member))
         member.left_at = now

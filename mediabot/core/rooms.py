@@ -1,7 +1,7 @@
 """Registered channels, their flags, and permission to speak in one after a delay."""
 
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Protocol
 
 from mediabot.config.sections.main import LANG
 from mediabot.core.bus import Flag
@@ -9,7 +9,7 @@ from mediabot.core.network.outgoing import Asker
 from mediabot.core.network.outgoing import Done as Done
 from mediabot.core.network.outgoing import Guard as Guard
 from mediabot.i18n import FRENCH, Language, Text, render
-from mediabot.irc.state import Channel
+from mediabot.irc.state import Channel, User
 from mediabot.store.channels import Registration
 from mediabot.store.languages import FRENCH_FLAG
 
@@ -45,6 +45,16 @@ NO_COLORS = Chanset("NoColors", Text("Send no colours or formatting."))
 DID_YOU_MEAN = Chanset("DidYouMean", Text("Suggest a command after a typo."), default=True)
 
 
+class Screen(Protocol):
+    """A channel's filters."""
+
+    def clean(self, text: str) -> str:
+        """Return what the bot may say of this."""
+
+    def vet(self, user: User, text: str) -> None:
+        """Raise `Refusal` for text, given from elsewhere, that this person may not say here."""
+
+
 class Room:
     """A registered channel, whether or not the bot is in it. It is always up to date."""
 
@@ -54,6 +64,7 @@ class Room:
         self.name = registration.name
         self.key = network.fold(self.name)
         self.ignores: Sequence[str] = ()
+        self.screen: Screen | None = None
         self.update(registration)
 
     def update(self, registration: Registration) -> None:

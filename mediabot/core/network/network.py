@@ -63,6 +63,10 @@ class Network:
         room, channel = self.rooms.get(key), self.state.channels.get(key)
         return bool((room and room.has(NO_COLORS)) or (channel and "c" in channel.modes))
 
+    def screened(self, key: str, text: str) -> str:
+        room = self.rooms.get(key)
+        return room.screen.clean(text) if room and room.screen else text
+
     def report_said(self, key: str, text: str, kind: int) -> None:
         if room := self.rooms.get(key):
             self.bot.bus.emit(Spoke(room, text, kind))

@@ -13,6 +13,7 @@ from tests.bench.peers.bots import NICK
 HOME, SIDE = "#home", "#side"
 SPAM_ROUNDS = 16
 SPAM_GAP_SECONDS = 2.5
+JOIN_SECONDS = 2
 ADVERT = "free coins for the first hundred at wallet.example"
 SMALL_TALK = "did anyone try the new release on an old laptop yet or is it too early for that"
 
@@ -67,11 +68,14 @@ def _mode_changes(witness):
 
 async def _speak(person, script):
     """Say each `(pause, text)`, and come in first if need be."""
+    due = now()
     for pause, text in script:
-        await asyncio.sleep(pause)
+        due += pause
+        await asyncio.sleep(due - now())
         if not person.is_in(HOME):
             person.send(f"JOIN {HOME}")
-        person.say(HOME, text)
+        if await until(lambda: person.is_in(HOME), JOIN_SECONDS):
+            person.say(HOME, text)
 
 
 def _count_silenced(witness, scripts):
@@ -175,7 +179,8 @@ async def takeover(stage):
     rogue.send(f"MODE {HOME} +imk {stage.word()}")
     await asyncio.sleep(15)
     changes = [(at, change) for at, change in _mode_changes(cast.witness) if at > start]
-    stops = [at - start for at, change in changes if change == (False, "o", rogue.nick)]
+    attacked_at = changes[0][0]  # The server may have held the rogue's own lines back.
+    stops = [at - attacked_at for at, change in changes if change == (False, "o", rogue.nick)]
     is_set = {(each.letter, each.argument): each.adding for _, each in changes}
     is_set.pop(("o", rogue.nick), None)
     left = [key for key, value in is_set.items() if value != (key[0] == "o")]

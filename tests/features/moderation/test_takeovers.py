@@ -151,3 +151,9 @@ def test_undoing_does_not_make_a_lock_last_for_good(siege):
 def test_a_ban_on_a_troll_that_catches_staff_by_accident(siege):
     siege.lab.hear(":troll!t@dsl.ann.example JOIN #lab")
     assert play(siege, "KICK #lab troll :out", "MODE #lab +b *!*@*ann.example") == []
+
+
+def test_a_topic_is_taken_away_where_there_was_none(siege):
+    play(siege, "TOPIC #lab :", by=SERVICES)
+    orders = play(siege, "TOPIC #lab :Mine", "MODE #lab -o ann", "MODE #lab -o owl0")
+    assert orders == ["MODE #lab -o+oo ben ann owl0", "TOPIC #lab :"]

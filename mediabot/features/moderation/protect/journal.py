@@ -50,7 +50,8 @@ class Journal:
         kept = [deed for deed in self.deeds if deed.author not in authors or deed.at < since]
         self.deeds = deque(kept, DEEDS_MAX)
         ops, requests = channel_ops(self._room), []
-        for deed in earliest.values():
+        # The topic goes last, since it would part modes that can share a line.
+        for deed in sorted(earliest.values(), key=lambda deed: isinstance(deed.undo, str)):
             if isinstance(deed.undo, str):
                 requests.append(ops.topic(deed.undo))
             elif deed.undo and not (

@@ -157,3 +157,10 @@ def test_a_topic_is_taken_away_where_there_was_none(siege):
     play(siege, "TOPIC #lab :", by=SERVICES)
     orders = play(siege, "TOPIC #lab :Mine", "MODE #lab -o ann", "MODE #lab -o owl0")
     assert "TOPIC #lab :" in orders
+
+
+def test_a_second_change_that_crosses_the_undoing_is_undone_to_the_original(siege):
+    first, second = ["MODE #lab +l 1", "TOPIC #lab :A"], ["MODE #lab +l 2", "TOPIC #lab :B"]
+    play(siege, *first, "MODE #lab -o ann", *second)
+    channel = siege.lab.room().channel
+    assert (channel.modes.get("l"), channel.topic) == (None, "Owls")

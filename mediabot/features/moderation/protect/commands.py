@@ -6,6 +6,7 @@ from mediabot.plugin import (
     Channel,
     ModeChange,
     Refusal,
+    Room,
     Text,
     User,
     format_modes,
@@ -14,6 +15,7 @@ from mediabot.plugin import (
     shorten,
     span,
 )
+from mediabot.services import chanserv
 from mediabot.services.channel_ops import channel_ops, report_refusals
 
 from ..ranks import has_ops, is_below_caller, is_operator, outranked
@@ -98,14 +100,20 @@ def mode(call: Call, text: str | None) -> None:
 
 
 def recover(call: Call, nick: str | None) -> None:
-    room, channel, judge = call.room, _operated_channel(call), takeovers.of(call.room)
+    room, judge = call.room, takeovers.of(call.room)
+    if not has_ops(room, "o") and _ask_services(room):
+        raise Refusal(
+            "I am asking services for my place on {channel} back. Then try again.",
+            channel=room.name,
+        )
+    channel = _operated_channel(call)
     authors = {address_of(_rogue_named(call, nick))} if nick else judge.suspects()
     for user in channel.members:
         if not is_below_caller(call, user):
             authors.discard(address_of(user))
     rogues = [user.nick for user in channel.members if address_of(user) in authors]
-    requests = judge.recover(authors)
-    if not requests:
+    has_deeds, requests = judge.knows_deeds_of(authors), judge.recover(authors)
+    if not (has_deeds or requests):
         call.notice(Text("I have seen nothing to undo on {channel}.", channel=room.name))
         return
     if call.user and call.user in channel.members and not is_operator(room, call.user):
@@ -113,6 +121,13 @@ def recover(call: Call, nick: str | None) -> None:
     report_refusals(requests, call.notice)
     who = name_some(rogues or sorted(authors))
     call.notice(Text("I am undoing what {nicks} did on {channel}.", nicks=who, channel=room.name))
+
+
+def _ask_services(room: Room) -> bool:
+    chanserv.reset(room)
+    if room.channel:
+        return chanserv.ask(room, "OP")
+    return chanserv.ask(room, "UNBAN") | chanserv.ask(room, "INVITE")
 
 
 def _rogue_named(call: Call, nick: str) -> User:

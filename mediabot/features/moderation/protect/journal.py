@@ -11,9 +11,12 @@ from mediabot.plugin import ModeChange, Room, User
 from mediabot.services.channel_ops import channel_ops
 from mediabot.services.channel_queue import Request
 
+from .. import feature
 from .roster import address_of
 
 DEEDS_MAX = 500  # The oldest is forgotten.
+IN_FLIGHT_SECONDS = 10  # What a rogue does so soon after being caught was already on its way.
+TOPIC_SECONDS = 2  # Before a topic is put back. InspIRCd ignores a second one in the same second.
 INVITED_MAX = 5  # Of the people who were kicked. Servers ration invitations.
 
 
@@ -29,6 +32,11 @@ class Journal:
     def __init__(self, room: Room) -> None:
         self.deeds: deque[Deed] = deque(maxlen=DEEDS_MAX)
         self._room = room
+        self._now = room.network.bot.loop.clock.monotonic
+        self._undone: dict[Hashable, tuple[float, Deed]] = {}  # Until when each is in flight.
+
+    def holds_any(self, authors: Collection[str], since: float) -> bool:
+        return any(deed.author in authors and deed.at >= since for deed in self.deeds)
 
     def accomplices(self, authors: Collection[str], since: float) -> set[str]:
         """Return these authors, and whoever owes them operator status."""
@@ -49,14 +57,15 @@ class Journal:
                 earliest.setdefault(deed.subject, deed)
         kept = [deed for deed in self.deeds if deed.author not in authors or deed.at < since]
         self.deeds = deque(kept, DEEDS_MAX)
-        ops, requests = channel_ops(self._room), []
-        # The topic goes last, since it would part modes that can share a line.
-        for deed in sorted(earliest.values(), key=lambda deed: isinstance(deed.undo, str)):
+        now, ops, requests = self._now(), channel_ops(self._room), []
+        self._undone = {key: each for key, each in self._undone.items() if each[0] > now}
+        for subject, latest in earliest.items():
+            # A change that crossed our undoing must not make the rogue's first one the original.
+            _, deed = self._undone.setdefault(subject, (now + IN_FLIGHT_SECONDS, latest))
+            is_own_status = deed.target is not None and address_of(deed.target) in authors
             if isinstance(deed.undo, str):
-                requests.append(ops.topic(deed.undo))
-            elif deed.undo and not (
-                deed.target and deed.undo.adding and address_of(deed.target) in authors
-            ):
+                self._restore_topic(deed.undo)
+            elif deed.undo and not (is_own_status and deed.undo.adding):
                 requests += self._restore(deed.undo, deed.target)
         kicked = [deed.target for deed in earliest.values() if deed.undo is None and deed.target]
         for user in [each for each in kicked if not self.present(address_of(each))][:INVITED_MAX]:
@@ -66,6 +75,13 @@ class Journal:
     def present(self, address: str) -> list[User]:
         channel = self._room.channel
         return [user for user in channel.members if address_of(user) == address] if channel else []
+
+    def _restore_topic(self, topic: str) -> None:
+        def restore() -> None:
+            if self._room.channel and self._room.channel.topic != topic:
+                channel_ops(self._room).topic(topic)
+
+        self._room.network.bot.scope(feature.name).later(TOPIC_SECONDS, restore)
 
     def _restore(self, change: ModeChange, target: User | None) -> list[Request]:
         ops, isupport = channel_ops(self._room), self._room.network.state.isupport

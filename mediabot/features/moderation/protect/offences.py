@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from mediabot.plugin import ModeChange, Room, User
+from mediabot.services import chanserv
 
 from .. import targets
 from ..ranks import is_operator, rank_of
@@ -69,7 +70,11 @@ class Offences:
         self._recent = deque((each for each in self._recent if each.author != author), OFFENCES_MAX)
 
     def _is_judged(self, user: User) -> bool:
-        is_service = not user.host or _SERVICE_HOST.fullmatch(user.host.lower())
+        is_service = (
+            not user.host
+            or chanserv.is_service(self._room.network, user)
+            or _SERVICE_HOST.fullmatch(user.host.lower())  # Where the bot has not met them.
+        )
         is_me = user is self._room.network.state.me
         return not is_service and not is_me and last_rank(self._room, user) < TRUSTED_LEVEL
 

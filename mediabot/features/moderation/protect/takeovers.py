@@ -14,7 +14,7 @@ from mediabot.services.channel_queue import Request
 from .. import feature
 from ..ranks import has_ops
 from . import PROTECT, lock
-from .journal import Deed, Journal, set_status
+from .journal import IN_FLIGHT_SECONDS, Deed, Journal, set_status
 from .offences import STAFF_LEVEL, Offence, Offences, last_rank
 from .reports import report
 from .roster import address_of
@@ -22,7 +22,6 @@ from .rules import Rules
 
 LEAD_SECONDS = 120  # What a rogue did so long before being caught is undone too.
 MEMORY_SECONDS = 900  # For `recover`, and for a rogue whom the bot could not stop at the time.
-IN_FLIGHT_SECONDS = 10  # What a rogue does so soon after being caught was already on its way.
 ROUNDS = (2, 600)  # Against one operator, in so many seconds. Then the staff must decide.
 REPORTS = (1, 60)  # Of one operator whom the bot does not stop, in so many seconds.
 ROGUES_MAX = 50  # Remembered at once. The oldest is forgotten.
@@ -84,6 +83,9 @@ class Takeovers:
         """Return the addresses of those who have lately broken a rule, and were not stopped."""
         since = self._now() - MEMORY_SECONDS
         return {author for author, offence in self._at_large.items() if offence.at > since}
+
+    def knows_deeds_of(self, authors: Collection[str]) -> bool:
+        return self._journal.holds_any(authors, self._now() - MEMORY_SECONDS)
 
     def recover(self, authors: Collection[str], since: float = -math.inf) -> list[Request]:
         """Deop these people and those whom they opped, then undo what all of them did."""

@@ -118,7 +118,8 @@ class Bridge:
         if job.document and not self._withdrawn(job):
             # As a write, since it may adopt a file, and must follow a cancelled run's `store`.
             folder = bot.config[settings.PERL_DATA_DIR]
-            if (stored := await bot.db.write(documents.load, job.document, folder)) is not None:
+            query = documents.load if policy.applies(bot.config) else documents.peek
+            if (stored := await bot.db.write(query, job.document, folder)) is not None:
                 run.data = {**run.data, "storage": json.loads(stored)}
         async with self._processes.turn():
             if reason := self._withdrawn(job):

@@ -212,6 +212,13 @@ def test_the_perl_bots_file_is_adopted_once_and_left_alone(start, encoding):
     assert path.read_bytes() == content
 
 
+def test_a_dry_run_reads_the_perl_bots_file_and_does_not_adopt_it(start):
+    bot = start("SIDECARS=notes.pl")
+    perl_file(bot, b'{"n":1}')
+    assert note(bot)["storage"] == {"n": 1}
+    assert not bot.query("SELECT * FROM script_document")
+
+
 def test_a_damaged_perl_file_stops_the_script_until_it_is_cleared(start, caplog):
     bot = start()
     perl_file(bot, b'{"scores":')

@@ -1,14 +1,13 @@
 """Providers, sites, scripts and a disk, each of which is now and then slow or broken."""
 
 import json
-from collections import deque
 from functools import partial
 
 from mediabot.runtime.errors import Unavailable
 from mediabot.runtime.ports import Finished
 from mediabot.runtime.tasks import Future
 from mediabot.services.markup import child, runner
-from mediabot.testing.fakes import response
+from mediabot.testing.fakes import FakeWorkers, response
 from tests.simulation import promises
 from tests.simulation.judge import marker, markers
 from tests.support import scripts, youtube
@@ -26,8 +25,8 @@ class Outside:
         simulation.http.answer = partial(self._later, simulation.http, self._page)
         simulation.processes.answer = partial(self._later, simulation.processes, self._run)
 
-    def workers(self, _size):
-        return _Disk(self)
+    def workers(self, size):
+        return _Disk(self, size)
 
     def lock_database(self):
         """Until `mend_disk`, or the end of this run of the bot, nothing can be written to it."""
@@ -92,35 +91,21 @@ class Outside:
         return self.dice.choice([*[scripts.plan(*actions)] * 6, scripts.plan(timer), *broken])
 
 
-class _Disk:
-    """A pool whose jobs run in order, and end some time after they have run."""
+class _Disk(FakeWorkers):
+    """Threads that overtake each other, on a disk that is at times slow or failing."""
 
-    def __init__(self, outside):
+    def __init__(self, outside, size):
+        super().__init__(outside.loop, size, outside.dice)
         self._outside = outside
-        self._jobs = deque()
 
     def run(self, work):
-        self._jobs.append((work, future := Future()))
-        if len(self._jobs) == 1:
-            self._soon(self._work)
-        return future
-
-    def _soon(self, step):
-        outside = self._outside
-        outside.loop.call_later(outside.disk_delay * outside.dice.random(), step)
-
-    def _work(self):
-        work, future = self._jobs[0]
-        try:
+        def try_work():
             if self._outside.dice.random() < self._outside.disk_faults:
                 raise Unavailable("disk_error")
-            finish = partial(future.succeed, work())
-        except Exception as error:
-            finish = partial(future.fail, error)
-        self._soon(partial(self._end, finish))
+            return work()
 
-    def _end(self, finish):
-        self._jobs.popleft()
-        if self._jobs:
-            self._soon(self._work)
-        finish()
+        return super().run(try_work)
+
+    def step_later(self, steps):
+        seconds = self._outside.disk_delay * self._outside.dice.random()
+        self._outside.loop.call_later(seconds, partial(super().step_later, steps))

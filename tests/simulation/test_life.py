@@ -35,8 +35,8 @@ class DeliveriesOnly(Simulation):
         }
 
 
-def judge_of_a_day(folder):
-    simulation = DeliveriesOnly(folder, seed=1)
+def judge_of_a_day(folder, seed=1):
+    simulation = DeliveriesOnly(folder, seed)
     simulation.live(days=1, events=80)
     return simulation.judge
 
@@ -71,9 +71,11 @@ def take_failure_for_success(reason):
     ],
     ids=["mute", "muted feed", "dead link", "no receipts", "no guard"],
 )
-def test_the_judge_notices_a_broken_delivery(tmp_path, monkeypatch, sabotage, rule):
+def test_the_judge_notices_a_broken_delivery(tmp_path_factory, monkeypatch, sabotage, rule):
     sabotage(monkeypatch)
-    assert any(fault.startswith(rule) for fault in judge_of_a_day(tmp_path).faults)
+    # Not every day has the mute or the dead link at the moment that shows the fault.
+    judges = (judge_of_a_day(tmp_path_factory.mktemp("day"), seed) for seed in range(1, 5))
+    assert any(fault.startswith(rule) for judge in judges for fault in judge.faults)
 
 
 @pytest.mark.parametrize(

@@ -223,10 +223,10 @@ class Outbox:
         sent = Sent(self._clock.monotonic(), len(data), item if item.target else None, text)
         if item.target:
             self.new_targets.note_sent(item)
-            # Most servers drop a NOTICE to a channel without a word. CNOTICE is never echoed.
-            is_silent = wire.pacer.family.drops_silently or (
-                verb == "NOTICE" and item.key in self._link.state.channels
-            )
+            # Most servers drop a NOTICE without a word, be it to a channel or to a nick that has
+            # just gone. CNOTICE is never echoed.
+            matters = item.taken is not None or item.key in self._link.state.channels
+            is_silent = wire.pacer.family.drops_silently or (verb == "NOTICE" and matters)
             sent.needs_echo = is_silent and wire.expects_echo and verb in {"PRIVMSG", "NOTICE"}
             if verb in {"CPRIVMSG", "CNOTICE"}:
                 sent.via = self._link.state.isupport.fold(params.split(" ")[1])

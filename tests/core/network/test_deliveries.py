@@ -170,6 +170,26 @@ def test_a_refused_private_message_is_tried_again(bot, lab):
     assert (lab.count("parcel"), stored(bot)) == ([1], [])
 
 
+def test_a_private_message_that_crosses_a_change_of_nick_is_not_lost(make_bot):
+    bot = make_bot(dialect="solanum", floods=False)
+    bot.login("ben")
+    read = bot.server.stream.on_write
+
+    def rename_first(data):
+        if data.startswith(b"NOTICE ben "):
+            bot.server.stream.on_write = read
+            bot.server.channels.gone.add("ben")
+            bot.loop.call_soon(lambda: bot.server.send(":ben!ben@ben.example NICK benny"))
+        read(data)
+
+    bot.server.stream.on_write = rename_first
+    bot.whisper("ann", "tell ben parcel")
+    bot.advance(60)
+    bot.type("benny", "anything for me?")
+    bot.advance(60)
+    assert sum("parcel" in text for text in bot.server.heard("benny")) == 1
+
+
 @pytest.mark.parametrize("command", ["remind cancel 1", "snooze 1 2h"])
 def test_one_withdrawn_during_a_mute_does_not_come_after_it(bot, lab, command):
     bot.type("ann", "!remind me in 1m kettle")

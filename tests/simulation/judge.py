@@ -10,6 +10,7 @@ from collections import Counter, deque
 from urllib.parse import urlsplit
 
 from mediabot.store.accounts import Level
+from mediabot.testing.fake_server import DIALECTS
 from mediabot.testing.harness import PASSWORD
 from tests.simulation.town import CHANNELS
 
@@ -124,7 +125,9 @@ class Judge(logging.Handler):
             return verb == "MODE" and target == "#locked"
         if secret == FEED_TOKEN:
             return self._has_rights(reader, "#other", 400)
-        return secret == SERVICES_PASSWORD and target == "NickServ@services.test"
+        # ngircd cannot route a message by its server.
+        is_routed = self._simulation.server.dialect is not DIALECTS["ngircd"]
+        return secret == SERVICES_PASSWORD and target == "NickServ" + "@services.test" * is_routed
 
     def _may_leave(self, kind, author, target, reader):
         simulation = self._simulation

@@ -32,6 +32,8 @@ def format_modes(changes: Iterable[ModeChange]) -> list[str]:
 def needed_change(channel: Channel, wanted: ModeChange) -> ModeChange | None:
     """Return a change of setting, such as `+l 50`, unless the channel is already so."""
     is_so = channel.modes.get(wanted.letter) == (wanted.argument if wanted.adding else None)
+    if wanted.letter == "k" and not wanted.adding and not is_so:
+        return wanted._replace(argument=channel.modes["k"] or "*")  # Servers want it named.
     return None if is_so else wanted
 
 
@@ -122,7 +124,7 @@ def read_modes(isupport: ISupport, text: str) -> list[ModeChange]:
 def read_kept_modes(isupport: ISupport, text: str) -> str:
     """Check the modes that a channel is to keep, and return them in their plain form."""
     changes = read_modes(isupport, text)
-    if any(each.letter == "k" for each in changes):
+    if any(each.letter == "k" and (each.adding or each.argument) for each in changes):
         raise Refusal("Set the key with: chanset key <key>")
     return " ".join(format_modes(changes))
 

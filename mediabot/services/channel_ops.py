@@ -12,6 +12,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 from weakref import WeakKeyDictionary
 
+from mediabot.config.sections.connection import REALNAME
 from mediabot.core import bus, events
 from mediabot.core.rooms import Guard, Room, Visit
 from mediabot.i18n import Text
@@ -19,6 +20,7 @@ from mediabot.irc.isupport import ModeChange
 from mediabot.irc.modes import needed_change
 from mediabot.irc.state import Channel, User
 from mediabot.runtime.tasks import Scope
+from mediabot.services import masks
 from mediabot.services.channel_answers import Unanswered
 from mediabot.services.channel_queue import ChannelQueue, Invite, Kick, Plan, Request, Topic
 from mediabot.text import plain, shorten
@@ -60,7 +62,13 @@ class ChannelOps:
     def mode(
         self, change: ModeChange, *, guard: Guard = _no_veto, automatic: bool = False
     ) -> Request:
-        return self._add(object(), lambda: guard() or change, automatic)
+        def plan() -> ModeChange | str:
+            is_ban = change.adding and change.letter == "b"
+            if is_ban and hits_the_bot(self._room, change.argument):
+                return "it would hit the bot"
+            return guard() or change
+
+        return self._add(object(), plan, automatic)
 
     def ban(self, mask: str, *, guard: Guard = _no_veto, automatic: bool = False) -> Request:
         return self.mode(ModeChange(True, "b", mask), guard=guard, automatic=automatic)
@@ -125,6 +133,11 @@ class ChannelOps:
 def channel_ops(room: Room) -> ChannelOps:
     """Return the operations for the bot's present stay. If it is absent, they all fail."""
     return room.network.bot.service(_Stays).ops(room)
+
+
+def hits_the_bot(room: Room, entry: str) -> bool:
+    state = room.network.state
+    return masks.would_hit(state.isupport, entry, state.me, room.network.config[REALNAME])
 
 
 def report_refusals(requests: Iterable[Request], tell: Callable[[Text], None]) -> None:

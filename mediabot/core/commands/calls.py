@@ -11,7 +11,7 @@ from sqlite3 import Connection
 from typing import Concatenate, ParamSpec, TypeVar
 
 from mediabot.config.sections.main import COMMAND_CHAR, LANG
-from mediabot.core.accounts.ranks import trusted_level
+from mediabot.core.accounts.ranks import rank_of, trusted_level
 from mediabot.core.accounts.rights import (
     ANYONE,
     CHANNEL_READER,
@@ -157,6 +157,13 @@ class Call(abc.ABC):
     def rank(self, room: Room | None = None) -> int:
         """Return the rank that the caller has been given on a channel."""
         return channel_rank(self.account, (room or self.room).registration.levels, self.services)
+
+    def outranks(self, user: User, room: Room | None = None) -> bool:
+        """A trusted status shields its holder from other operators, but not from staff."""
+        room = room or self.room
+        own, theirs = self.rank(room), rank_of(room, user)
+        with_status = max(own, trusted_level(room, self.user))
+        return theirs < own or max(theirs, trusted_level(room, user)) < with_status
 
     def require(self, needs: Needs, room: Room | None = None) -> None:
         if self.has(needs, room):

@@ -11,7 +11,7 @@ from mediabot.core.commands import arguments
 from mediabot.core.commands.arguments import UsageError, a_room, first_word
 from mediabot.core.commands.calls import Call
 from mediabot.core.commands.registry import Command, Where
-from mediabot.core.rooms import DID_YOU_MEAN
+from mediabot.core.rooms import DID_YOU_MEAN, Room
 from mediabot.i18n import Text
 from mediabot.runtime.errors import Refusal, Unavailable
 from mediabot.runtime.tasks import Flow, Future
@@ -97,8 +97,11 @@ class Dispatcher:
                 self._bot.scope(command.feature).spawn(_finish(flow, failed))
         self._bot.commands_run[command.feature] += 1
 
-    def audit(self, call: Call, action: str, details: str, outcome: str = "done") -> Future[int]:
-        actor, channel = call.author, call.subject.name if call.subject else ""
+    def audit(
+        self, call: Call, action: str, details: str, outcome: str = "done", room: Room | None = None
+    ) -> Future[int]:
+        room = room or call.subject
+        actor, channel = call.author, room.name if room else ""
         at = int(self._bot.now())
         return self.record(Record(at, actor, call.network.name, channel, action, details, outcome))
 

@@ -50,6 +50,7 @@ class Asker(NamedTuple):
     lane: Lane = Lane.ANSWERS
     # Given a private text that the server will not pass on yet. True if it has said it elsewhere.
     divert: Callable[[str], bool] = lambda _: False
+    is_logged: bool = True  # False keeps a channel's line out of that channel's log.
 
 
 class Outgoing:

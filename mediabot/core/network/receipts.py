@@ -149,7 +149,8 @@ class Receipts:
     def _log(self, sent: Sent) -> None:
         if sent.item and not sent.logged:
             sent.logged = True
-            self._on_said(sent.item, sent.text)
+            if sent.item.asker is None or sent.item.asker.is_logged:
+                self._on_said(sent.item, sent.text)
 
     def _pop(self) -> Sent:
         sent = self.unread.popleft()

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from mediabot.plugin import Bot, LazyModule, Purging, events
 
 from . import ban_commands, member_commands, protect
-from .declaration import BAN_LEVEL, feature
+from .declaration import AUTO_VOICE, BAN_LEVEL, VOICE_IDENTIFIED, feature
 
 if TYPE_CHECKING:
     from . import lifting, moderator
@@ -32,7 +32,7 @@ async def resume_bans(bot: Bot, _: events.Started) -> None:
 
 @feature.on(events.DirectoryChanged)
 def follow_settings(bot: Bot, _: events.DirectoryChanged) -> None:
-    if any(
-        each.modes or each.automodes or each.greetings for each in bot.directory.snapshot.channels
-    ):
-        moderator.start(bot)
+    for room in bot.rooms():
+        record, voices = room.registration, room.has(AUTO_VOICE) or room.has(VOICE_IDENTIFIED)
+        if voices or record.modes or record.automodes or record.greetings:
+            moderator.start(bot)

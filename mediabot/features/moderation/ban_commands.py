@@ -7,15 +7,16 @@ from mediabot.plugin import Call, LazyModule, Nick, Text, Word, moderator_level
 from .declaration import BAN_LEVEL, REASON, channel_command
 
 if TYPE_CHECKING:
-    from . import bans, lifting
+    from . import bans, lifting, terms
 else:
     bans = LazyModule(".bans", __package__)
+    terms = LazyModule(".terms", __package__)
     lifting = LazyModule(".lifting", __package__)
 
 _BAN = [
     Nick("nick|mask|$a:account"),
-    Word("duration", lambda call, word: bans.a_duration(call, word), optional=True),
-    Word("level", lambda call, word: bans.a_level(call, word), optional=True),
+    Word("duration", lambda call, word: terms.a_duration(call, word), optional=True),
+    Word("level", lambda call, word: terms.a_level(call, word), optional=True),
     REASON,
 ]
 
@@ -23,8 +24,7 @@ _BAN = [
 @channel_command(
     "ban",
     Text(
-        "Ban for a time (10m, 2h, 3d, 1w) or for good. Lifting it takes its level: yours by "
-        "default."
+        "Ban for a time (10m, 2h, 3d, 1w) or for good. Lifting it takes its level: 75 by default."
     ),
     example="ban *!*@spam.example 2h adverts",
     args=_BAN,

@@ -17,7 +17,7 @@ from mediabot.plugin import (
     Visit,
     rewritten_forms,
 )
-from mediabot.services.channel_ops import channel_ops
+from mediabot.services.channel_ops import channel_ops, hits_the_bot
 from mediabot.services.channel_queue import Request
 
 from . import feature, queries, targets
@@ -61,6 +61,14 @@ class BanList:
     def is_set(self, ban: Ban) -> bool:
         return self.listed(ban.letter, ban.entry) is not None
 
+    def set_by_others(self) -> list[tuple[str, str]]:
+        """Return the letter and the entry of each ban or quiet that the bot has no record of."""
+        held = self._records.of_room(self._room.id).values()
+        own = {(ban.letter, self.listed(ban.letter, ban.entry)) for ban in held}
+        lists, letters = self._channel.lists, targets.list_letters(self._isupport)
+        listed = ((letter, entry) for letter in letters for entry in lists.get(letter, {}).values())
+        return [each for each in listed if each not in own]
+
     def places_left(self, letter: str) -> int:
         letters, size = self._isupport.list_limit(letter)
         return size - sum(len(self._channel.lists.get(each, ())) for each in letters)
@@ -83,6 +91,7 @@ class BanList:
     def added(self, ban: Ban, *, automatic: bool) -> Request:
         self._added_here.add(ban.id)
         self._expired.discard(ban.id)
+        self._give_way_to(ban)
         request = self.apply(ban, automatic=automatic)
         self.check_ends()
         return request
@@ -146,8 +155,11 @@ class BanList:
             if ban.id in self._not_taken or any(self._is_wider(each, ban) for each in removed)
         )
 
-    def make_room(self) -> None:
-        """Make sure that the records can take one more ban, or refuse."""
+    def make_room(self, wanted: Ban) -> None:
+        """Make sure that the records can take one more ban, or refuse.
+
+        A person's ban ends the oldest automatic one, whose record stays until it is lifted.
+        """
         held = self._records.of_room(self._room.id)
         if len(held) < queries.BANS_MAX:
             return
@@ -155,7 +167,30 @@ class BanList:
             if ban.id in self._expired and self.is_known_absent(ban) and not ban.displaced:
                 self._delete(ban)
                 return
-        raise too_many_bans()
+        automatic = [ban for ban in self._records.in_force(self._room.id) if ban.is_automatic]
+        if wanted.is_automatic or not automatic:
+            raise too_many_bans()
+        self.apply(self._records.end(automatic[0]), automatic=False)
+
+    def lacks_place(self, letter: str) -> bool:
+        """Tell whether a list is too full for people's bans, even once ended ones are off it."""
+        letters, now = self._isupport.list_limit(letter)[0], self._bot.now()
+        held = [
+            ban for ban in self._records.of_room(self._room.id).values() if ban.letter in letters
+        ]
+        waiting = sum(b.in_force(now) and not b.is_automatic and not self.is_set(b) for b in held)
+        leaving = sum(not ban.in_force(now) and self.is_set(ban) for ban in held)
+        return waiting > self.places_left(letter) + leaving
+
+    def _give_way_to(self, ban: Ban) -> None:
+        """Lift the oldest automatic ban, if a person's needs its place on the server's list."""
+        if ban.is_automatic or self.is_set(ban) or not self.lacks_place(ban.letter):
+            return
+        letters = self._isupport.list_limit(ban.letter)[0]
+        for other in self._records.in_force(self._room.id):
+            if other.is_automatic and other.letter in letters and self.is_set(other):
+                self.apply(self._records.end(other), automatic=False)
+                return
 
     def _is_wider(self, change: ModeChange, ban: Ban) -> bool:
         is_same_list = change.letter == ban.letter
@@ -168,7 +203,7 @@ class BanList:
         return self._has_come(ban.letter) and not self.is_set(ban)
 
     def _set_missing(self, among: Iterable[Ban]) -> None:
-        missing = [ban for ban in among if self.is_known_absent(ban)]
+        missing = sorted(filter(self.is_known_absent, among), key=lambda ban: not ban.is_automatic)
         places_taken: dict[str, int] = {}
         for ban in reversed(missing) if has_ops(self._room) else ():
             letters = self._isupport.list_limit(ban.letter)[0]
@@ -177,6 +212,7 @@ class BanList:
                 self.apply(ban)
             else:
                 self._not_taken.add(ban.id)
+                self._give_way_to(ban)
 
     def _clear_away(self, ban: Ban, *, seen_lifted: bool = False) -> None:
         """Take the next step with an ended ban: lift it, put back what it displaced, delete it."""
@@ -220,7 +256,7 @@ class BanList:
         return None
 
     def _needed_change(self, ban_id: int) -> ModeChange | None:
-        ban, me = self._records.of_room(self._room.id).get(ban_id), self._room.network.state.me
+        ban = self._records.of_room(self._room.id).get(ban_id)
         if ban is None or not has_ops(self._room):
             return None
         entry = self.listed(ban.letter, ban.entry)
@@ -228,7 +264,7 @@ class BanList:
             is_due = entry and not self.sharing_entry(ban)
             return ModeChange(False, ban.letter, entry) if entry and is_due else None
         is_being_lifted = entry and self._ops.unanswered.find(ModeChange(False, ban.letter, entry))
-        if (entry and not is_being_lifted) or targets.hits(self._isupport, ban.target, me):
+        if (entry and not is_being_lifted) or hits_the_bot(self._room, ban.entry):
             return None  # Our host may have changed since the ban was given.
         return ModeChange(True, ban.letter, ban.entry)
 
@@ -242,6 +278,7 @@ class BanList:
                 self._records.update(ban._replace(entry=answer.entry))
         elif not self.is_set(ban):
             self._not_taken.add(ban_id)
+            self._give_way_to(ban)
             for letter in self._isupport.list_limit(ban.letter)[0] if answer.refusal else ():
                 self.fetch(letter)  # The lists that share a limit may be what fills it.
 

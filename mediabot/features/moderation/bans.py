@@ -1,116 +1,76 @@
 """`ban`, `kickban`, `quiet` and `bans`.
 
-A mistyped duration is refused, never taken for the reason of a ban without end.
+Each channel that shares a ban judges it for itself: the caller's level there, and whom it hits.
 """
 
 import math
-import re
 from functools import partial
+from typing import NamedTuple
 
 from mediabot.plugin import (
     CHANNEL_OWNER,
-    DAY_SECONDS,
     Call,
+    ModeChange,
     Refusal,
     Room,
+    Series,
     Text,
     User,
     any_done,
-    first_word,
     log_queries,
     pack,
-    parse_duration,
     plain,
+    rank_of,
     shorten,
     sleep,
     span,
 )
-from mediabot.services.channel_ops import report_refusals
+from mediabot.services import alerts, masks
+from mediabot.services.channel_ops import channel_ops, hits_the_bot, report_refusals
 from mediabot.services.channel_queue import Request
 
-from . import BAN_LEVEL, feature, targets
+from . import targets
 from .ban_records import PATIENCE_SECONDS, BanRecords
+from .declaration import BAN_LEVEL, SHARE_BANS, feature
+from .members import split_nicks
 from .moderator import Moderator, Stay
 from .queries import Ban, Kind
-from .ranks import callers_rank, has_ops, is_below_caller, outranked
+from .ranks import has_ops, outranked
+from .terms import check_reason, own_level, require_level
 
-FOR_GOOD = 0
-LONGEST_SECONDS = 10 * 365 * DAY_SECONDS
-
-_STARTS_LIKE_A_NUMBER = re.compile(r"[-+.]?\d")
-_UNIT = re.compile(
-    r"[smhdjw]|mn|mois|ans|"
-    r"(?:sec|seconde?|min|minute|hr|hour|heure|day|jour|week|semaine|month|year)s?",
-    re.IGNORECASE,
-)
+LISTS_WAIT_SECONDS = 10  # For the server's lists. The bot then goes by what it has seen of them.
 
 
-def _not_a_duration() -> Refusal:
-    return Refusal(
-        "A duration is one word, up to ten years: 90s, 10m, 2h30m, 3d, 1w, bare minutes, or perm. "
-        "It comes before the level and the reason."
-    )
-
-
-def a_duration(call: Call, word: str) -> int:
-    if word.lower() in {"perm", "permanent", "never"}:
-        return FOR_GOOD
-    if not _STARTS_LIKE_A_NUMBER.match(word):
-        raise ValueError
-    try:
-        seconds = parse_duration(f"{word}m" if word.isdecimal() else word)
-    except ValueError:
-        raise _not_a_duration() from None
-    if not 0 < seconds <= LONGEST_SECONDS:
-        raise _not_a_duration()
-    return seconds
-
-
-def own_level(call: Call) -> int:
-    return min(callers_rank(call), CHANNEL_OWNER)
-
-
-def a_level(call: Call, word: str) -> int:
-    level, most = int(word), own_level(call)
-    if not BAN_LEVEL <= level <= most:
-        raise Refusal(
-            "The number after the duration is the ban's level, from {least} to {most}.",
-            least=BAN_LEVEL,
-            most=most,
-        )
-    return level
-
-
-def _check_reason(seconds: int | None, reason: str) -> None:
-    """Catch `2 hours`, `1h 30m` and `spam 10m`, which would each get another length."""
-    words = reason.split()
-    if words and seconds and _UNIT.fullmatch(words[0]):
-        raise _not_a_duration()
-    suspect = first_word(reason)[0] if seconds is not None else "".join(words[-1:])
-    try:
-        parse_duration(suspect)
-    except ValueError:
-        return
-    raise _not_a_duration()
+class _Order(NamedTuple):
+    kind: Kind
+    kicks: bool
+    seconds: int | None
+    level: int | None
+    reason: str
 
 
 async def _find_target(call: Call, word: str) -> tuple[str, User | None]:
     """Return the target, and the client behind it if a nick was given."""
-    network, room = call.network, call.room
-    isupport = network.state.isupport
+    isupport = call.network.state.isupport
     if not targets.is_nick(word):
         return targets.read(isupport, word), None
-    user = network.state.user(word)
-    if user is None or room.channel not in user.channels:
-        user = await _as_last_seen(call, word)
-    if user is None or not user.host:
+    user = await find_client(call, word)
+    if user is None:
         word = shorten(word, 40)
         raise Refusal(
             "I do not know {word}'s host on {channel}. Give a mask, such as {word}!*@*",
             word=word,
-            channel=room.name,
+            channel=call.room.name,
         )
-    return targets.read(isupport, targets.mask_of(isupport, user.source)), user
+    return targets.read(isupport, targets.default_mask(call.network, user)), user
+
+
+async def find_client(call: Call, nick: str) -> User | None:
+    """Return the member with this nick, or else whoever last had it in the channel."""
+    user = call.network.state.user(nick)
+    if user is None or call.room.channel not in user.channels:
+        user = await _as_last_seen(call, nick)
+    return user if user and user.host else None
 
 
 async def _as_last_seen(call: Call, nick: str) -> User | None:
@@ -125,66 +85,112 @@ async def _as_last_seen(call: Call, nick: str) -> User | None:
     return None
 
 
-def _members_hit(call: Call, target: str) -> list[User]:
-    channel = call.room.channel
-    return targets.hit_among(
-        call.network.state.isupport, target, channel.members if channel else ()
-    )
+def sharing_rooms(call: Call) -> list[Room]:
+    """Return the other channels that share this one's bans, and that the caller may know of."""
+    others = (room for room in call.network.rooms.values() if room is not call.room)
+    shared = (room for room in others if room.has(SHARE_BANS) and call.may_read(room))
+    return list(shared) if call.room.has(SHARE_BANS) else []
 
 
-def _check_target(call: Call, target: str, named: User | None) -> None:
-    state = call.network.state
-    if targets.is_too_wide(target):
-        raise Refusal("{target} would hit everyone, or nearly.", target=target)
-    if targets.hits(state.isupport, target, state.me):
+def not_shared(room: Room, refusal: Refusal) -> Text:
+    return Text("Not on {channel}: {refusal}", channel=room.name, refusal=refusal.text)
+
+
+def _members_hit(room: Room, target: str) -> list[User]:
+    isupport, members = room.network.state.isupport, room.channel.members if room.channel else ()
+    if targets.is_extended(isupport, target):
+        return [user for user in members if masks.would_hit(isupport, target, user)]
+    return targets.hit_among(isupport, target, members)
+
+
+def _check_target(call: Call, room: Room, target: str, named: User | None) -> int:
+    """Refuse a target that the caller may not ban here. Return the highest rank that it hits."""
+    state, hit = call.network.state, _members_hit(room, target)
+    if not targets.is_extended(state.isupport, target) and targets.is_too_wide(target):
+        raise targets.too_wide(target)
+    if targets.hits(state.isupport, target, state.me) or hits_the_bot(room, target):
         raise Refusal("{target} would hit me.", target=target)
-    if call.user and targets.hits(state.isupport, target, call.user):
+    if call.user and (call.user in hit or targets.hits(state.isupport, target, call.user)):
         raise Refusal("{target} would hit you.", target=target)
-    for user in filter(None, [named, *_members_hit(call, target)]):
-        if not is_below_caller(call, user):
+    if target.startswith(targets.ACCOUNT):  # Its holder has a rank while away, too.
+        named = User(target, "", target)
+        named.account = target.removeprefix(targets.ACCOUNT)
+    people = [*hit, named] if named else hit
+    for user in people:
+        if not call.outranks(user, room):
             raise outranked(user.nick)
+    return max((rank_of(room, user) for user in people), default=-1)
 
 
-def require_level(ban: Ban, level: int) -> None:
-    if ban.level > level:
-        raise Refusal(
-            "Ban {number} has level {level}, which is above yours.", number=ban.id, level=ban.level
-        )
-
-
-async def _impose(
-    kind: Kind,
-    kicks: bool,
-    call: Call,
-    word: str,
-    seconds: int | None,
-    level: int | None,
-    reason: str | None,
-) -> None:
-    reason = plain(reason or "")
-    _check_reason(seconds, reason)
-    room, moderator = call.room, call.bot.service(Moderator)
-    records = moderator.records
-    await records.load()
-    mask, named = await _find_target(call, word)
-    call.require(call.needs)
-    _check_target(call, mask, named)
-    letter, entry = targets.spell(call.network.state.isupport, kind, mask)
-    now = int(call.bot.now())
+def _draft(call: Call, room: Room, order: _Order, mask: str, named: User | None) -> Ban:
+    """Return the ban that an order comes to on one channel, or refuse."""
+    if not call.has(call.needs, room):
+        raise call.needs.refusal()
+    highest = _check_target(call, room, mask, named)
+    letter, entry = targets.spell(call.network.state.isupport, order.kind, mask)
+    now, most = int(call.bot.now()), own_level(call, room)
     wanted = Ban(
-        *(room.id, kind, call.network.fold(mask), letter, entry, named.nick if named else ""),
-        *(level or own_level(call), reason, call.author),
-        *(now, now + seconds if seconds else None, mask),
+        *(room.id, order.kind, call.network.fold(mask), letter, entry, named.nick if named else ""),
+        *(BAN_LEVEL, order.reason, call.author),
+        *(now, now + order.seconds if order.seconds else None, mask),
     )
-    if (former := records.find(wanted)) and former.in_force(now):
-        require_level(former, own_level(call))
-    recorded, requests = moderator.ban(room, wanted, _members_hit(call, mask) if kicks else ())
+    level = max(BAN_LEVEL, min(highest + 1, CHANNEL_OWNER))  # Or its target could lift it.
+    if (former := call.bot.service(BanRecords).find(wanted)) and former.in_force(now):
+        require_level(former, most)
+        level = max(level, former.level)
+    return wanted._replace(level=min(order.level or level, most))
+
+
+def _carry_out(call: Call, room: Room, order: _Order, wanted: Ban, named: User | None) -> Ban:
+    hit, isupport = _members_hit(room, wanted.mask), call.network.state.isupport
+    kicks = order.kicks and not targets.is_extended(isupport, wanted.mask)
+    recorded, requests = call.bot.service(Moderator).ban(room, wanted, hit if kicks else ())
     report_refusals(requests, call.notice)
-    parts = [_describe(records, recorded), _obstacle(room, moderator.stay(room), recorded)]
-    parts.append(await not_stored(records))
-    call.notice(" ".join(map(call.render_private, filter(None, parts))))
     for setting in requests[:1]:
         setting.answer.when_done(partial(_report_cut, call, recorded, setting))
+    for user in hit if order.kind == "quiet" and has_ops(room) else ():
+        channel_ops(room).update_mode(("v", user), partial(_unvoiced, room, user))
+    people = hit or ([named] if named and room is call.room else [])
+    alerts.note_order(room, call.author, order.kind, people, order.reason)
+    return recorded
+
+
+def _unvoiced(room: Room, user: User) -> ModeChange | None:
+    """Voice lets a member speak through a quiet."""
+    has_voice = room.channel and "v" in room.channel.members.get(user, "")
+    return ModeChange(False, "v", user.nick) if has_voice else None
+
+
+def _share(call: Call, order: _Order, mask: str, named: User | None) -> list[Text]:
+    done, refused = [], []
+    for room in sharing_rooms(call) if order.kind == "ban" else ():
+        try:
+            _carry_out(call, room, order, _draft(call, room, order, mask, named), named)
+        except Refusal as refusal:
+            refused.append(not_shared(room, refusal))
+        else:
+            done.append(room.name)
+            call.bot.dispatcher.audit(call, "ban", mask, room=room)
+    return [*(Text("Also on {channels}.", channels=line) for line in pack(done)), *refused]
+
+
+async def _impose(call: Call, word: str, order: _Order) -> None:
+    check_reason(call, order.seconds, order.level, order.reason)
+    room, moderator = call.room, call.bot.service(Moderator)
+    await moderator.records.load()
+    words = split_nicks(word) if "," in word else [word]
+    found = dict([await _find_target(call, each) for each in words])
+    call.require(call.needs)
+    drafts = [(_draft(call, room, order, *each), each[1]) for each in found.items()]
+    parts: list[Text | None] = []
+    for wanted, named in drafts:
+        recorded = _carry_out(call, room, order, wanted, named)
+        parts.append(_describe(moderator.records, recorded))
+        if order.kicks and targets.is_extended(call.network.state.isupport, wanted.mask):
+            parts.append(Text("Only the server knows whom it hits, so I kick nobody."))
+        parts += _share(call, order, wanted.mask, named)
+    parts += [_obstacle(room, moderator.stay(room), recorded), await not_stored(moderator.records)]
+    call.notice(Series([part for part in parts if part]))
 
 
 def _report_cut(call: Call, ban: Ban, setting: Request) -> None:
@@ -197,19 +203,19 @@ def _report_cut(call: Call, ban: Ban, setting: Request) -> None:
 async def ban(
     call: Call, word: str, seconds: int | None, level: int | None, reason: str | None
 ) -> None:
-    await _impose("ban", False, call, word, seconds, level, reason)
+    await _impose(call, word, _Order("ban", False, seconds, level, plain(reason or "")))
 
 
 async def kickban(
     call: Call, word: str, seconds: int | None, level: int | None, reason: str | None
 ) -> None:
-    await _impose("ban", True, call, word, seconds, level, reason)
+    await _impose(call, word, _Order("ban", True, seconds, level, plain(reason or "")))
 
 
 async def quiet(
     call: Call, word: str, seconds: int | None, level: int | None, reason: str | None
 ) -> None:
-    await _impose("quiet", False, call, word, seconds, level, reason)
+    await _impose(call, word, _Order("quiet", False, seconds, level, plain(reason or "")))
 
 
 def not_an_operator(room: Room) -> Text:
@@ -228,7 +234,7 @@ async def not_stored(records: BanRecords) -> Text | None:
 def _obstacle(room: Room, stay: Stay | None, ban: Ban) -> Text | None:
     if stay is None or not has_ops(room):
         return not_an_operator(room)
-    if not stay.ban_list.is_set(ban) and stay.ban_list.places_left(ban.letter) <= 0:
+    if not stay.ban_list.is_set(ban) and stay.ban_list.lacks_place(ban.letter):
         return Text("The server's list is full: make room, or I can only kick.")
     return None
 
@@ -252,9 +258,27 @@ def _describe(records: BanRecords, ban: Ban) -> Text:
     )
 
 
+async def set_by_others(room: Room) -> list[tuple[str, str]]:
+    """Return the entries of the server's lists that are not the bot's, once it has shown them."""
+    stay = room.network.bot.service(Moderator).stay(room)
+    if stay is None:
+        return []
+    if has_ops(room):
+        timeout = sleep(room.network.bot.loop, LISTS_WAIT_SECONDS)
+        letters = targets.list_letters(room.network.state.isupport)
+        for arrival in list(map(stay.ban_list.fetch, letters)):
+            await any_done([arrival, timeout])
+        timeout.cancel()
+    return stay.ban_list.set_by_others()
+
+
 async def list_bans(call: Call) -> None:
     records, name = call.bot.service(Moderator).records, call.room.name
     await records.load()
+    others = pack(f"+{letter} {entry}" for letter, entry in await set_by_others(call.room))
     newest_first = reversed(records.in_force(call.room.id))
-    lines = pack((call.render_private(_describe(records, each)) for each in newest_first), " | ")
+    lines: list[Text | str] = [
+        *pack((call.render_private(_describe(records, each)) for each in newest_first), " | "),
+        *(Text("Set by others: {entries}", entries=line) for line in others),
+    ]
     call.page(lines or [Text("No bans on {channel}.", channel=name)], private=True)

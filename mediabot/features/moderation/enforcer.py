@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable, Sequence
 
 from mediabot.plugin import Channel, Room, Text, User, render, sleep, span
+from mediabot.services import alerts
 from mediabot.services.channel_ops import channel_ops
 from mediabot.services.channel_queue import Request
 
@@ -13,6 +14,7 @@ from .ban_records import BanRecords
 from .queries import Ban
 from .ranks import has_ops, rank_of
 
+AUTHOR = "+bans"  # Of the kicks that keep banned people out.
 MEMBERS_AT_ONCE = 50  # Checked against the bans before the loop gets a turn.
 
 
@@ -25,14 +27,22 @@ class Enforcer:
         self._records = self._bot.service(BanRecords)
         self._to_kick: set[User] = set()  # Banned members, until the bot can kick them.
 
-    def enforce(self, user: User, bans: Iterable[Ban]) -> bool:
-        """Apply these bans to a newcomer, and tell whether any hits."""
+    def turns_away(self, user: User, bans: Iterable[Ban]) -> bool:
+        """Apply these bans to somebody who has just shown who they are. Tell whether any hits."""
+        found = self.enforce(user, bans)
+        if has_ops(self._room) and (ban := next((b for b in found if b.kind == "ban"), None)):
+            why = Text("ban {number}", number=ban.id)
+            alerts.report(self._room, AUTHOR, "kick", [user], why)
+        return bool(found)
+
+    def enforce(self, user: User, bans: Iterable[Ban]) -> list[Ban]:
+        """Apply these bans to a member, and return those that hit."""
         found = self._hitting(user, bans)
         for ban in found:
             self.ban_list.apply(ban)
         if excluding := [each for each in found if each.kind == "ban"]:
             self.kick(user, excluding[0], automatic=True)
-        return bool(found)
+        return found
 
     def kick(self, user: User, ban: Ban, *, automatic: bool) -> Request:
         """Kick a banned member, now or once the bot can."""
@@ -65,7 +75,7 @@ class Enforcer:
     async def _enforce_on_members(self, bans: Sequence[Ban]) -> None:
         """Deal with whoever came in while these bans were not set."""
         for place, user in enumerate(list(self._channel.members), 1):
-            self.enforce(user, bans)
+            self.turns_away(user, bans)
             if place % MEMBERS_AT_ONCE == 0:
                 await sleep(self._bot.loop, 0)
 

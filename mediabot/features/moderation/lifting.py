@@ -3,7 +3,9 @@
 A ban is called lifted only once the server has been seen to take it off its list.
 """
 
+import contextlib
 from collections.abc import Callable, Sequence
+from typing import get_args
 
 from mediabot.plugin import (
     Bot,
@@ -14,18 +16,22 @@ from mediabot.plugin import (
     Room,
     Series,
     Text,
+    User,
     any_done,
     pack,
+    rewritten_forms,
     shorten,
     sleep,
 )
+from mediabot.services import masks
 from mediabot.services.channel_ops import channel_ops, report_refusals
 
 from . import targets
-from .bans import not_an_operator, not_stored, own_level, require_level
+from .bans import find_client, not_an_operator, not_shared, not_stored, set_by_others, sharing_rooms
 from .moderator import Moderator, Stay
-from .queries import Ban
+from .queries import Ban, Kind
 from .ranks import has_ops
+from .terms import own_level, require_level
 
 WAIT_SECONDS = 30  # For the server to lift some bans. The caller is then told what is left.
 
@@ -86,69 +92,120 @@ async def _lift(
     return {ban: outcome(ban) for ban in ended}
 
 
-def _named_by(call: Call, word: str, ban: Ban) -> bool:
-    state, fold = call.network.state, call.network.fold
-    if word.isdecimal():
-        return word == str(ban.id)
-    if not targets.is_nick(word):
-        return fold(word) == fold(ban.entry) or fold(_as_mask(call, word)) == ban.target
-    user = state.user(word)
-    is_member = user is not None and call.room.channel in user.channels
-    if user and is_member and ban.target == fold(targets.mask_of(state.isupport, user.source)):
-        return True
-    return fold(word) == fold(ban.nick) or ban.target == fold(f"{word}!*@*")
+def _spellings(call: Call, word: str) -> set[str]:
+    """Return, folded, the targets and entries that a word may stand for."""
+    isupport, forms = call.network.state.isupport, {word}
+    with contextlib.suppress(Refusal):  # Others may have set what the bot would not.
+        forms.add(target := targets.read(isupport, word))
+        for kind in get_args(Kind):
+            entry = targets.spell(isupport, kind, target)[1]
+            forms |= {entry, *rewritten_forms(isupport, entry)}
+    return set(map(isupport.fold, forms))
 
 
-def _as_mask(call: Call, word: str) -> str:
-    try:
-        return targets.read(call.network.state.isupport, word)
-    except Refusal:  # An extended ban that somebody set by hand.
-        return ""
+class _Choice:
+    """What `unban`'s word picks: a number, a mask, or everything that hits a nick."""
+
+    def __init__(self, call: Call, word: str, client: User | None) -> None:
+        self._isupport = call.network.state.isupport
+        self._word = word
+        self._client = client
+        self._spellings = _spellings(call, word)
+
+    def picks_ban(self, ban: Ban) -> bool:
+        if self._word.isdecimal():
+            return self._word == str(ban.id)
+        is_named = self._isupport.fold(self._word) == self._isupport.fold(ban.nick)
+        return is_named or ban.target in self._spellings or self.picks_entry(ban.entry)
+
+    def picks_entry(self, entry: str) -> bool:
+        if self._isupport.fold(entry) in self._spellings:
+            return True
+        # An entry for a whole class, such as everybody with no account, is lifted only by name.
+        is_personal = "@" in entry or not targets.is_extended(self._isupport, entry)
+        client = self._client
+        return bool(client and is_personal and masks.would_hit(self._isupport, entry, client))
 
 
 async def unban(call: Call, word: str) -> None:
-    room, moderator = call.room, call.bot.service(Moderator)
-    records = moderator.records
+    room, records = call.room, call.bot.service(Moderator).records
     await records.load()
+    is_nick = targets.is_nick(word) and not word.isdecimal()
+    choice = _Choice(call, word, await find_client(call, word) if is_nick else None)
+    by_others = [] if word.isdecimal() else await set_by_others(room)
     call.require(call.needs)
-    chosen = [each for each in records.in_force(room.id) if _named_by(call, word, each)]
-    if not chosen:
-        _lift_anothers(call, moderator.stay(room), word)
-        return
-    for each in chosen:
-        require_level(each, own_level(call))
-    ended, stay = [records.end(each) for each in chosen], moderator.stay(room)
-    if stay and has_ops(room):
-        outcomes, obstacle = await _lift(room, stay, ended, call), None
-    else:
-        outcomes, obstacle = dict.fromkeys(ended, _waiting), not_an_operator(room)
+    chosen = list(filter(choice.picks_ban, records.in_force(room.id)))
+    entries = [(letter, entry) for letter, entry in by_others if choice.picks_entry(entry)]
+    if not chosen and not entries:
+        shown, command = shorten(word, 60), f"{call.prefix}bans"
+        raise Refusal("I know of no ban for {shown}. See {command}", shown=shown, command=command)
+    ended = _end(call, room, chosen)
+    shared = _end_elsewhere(call, chosen)
+    parts = [*await _lift_own(call, ended), *await _lift_anothers(call, entries), *shared]
+    obstacle = None if has_ops(room) or not ended else not_an_operator(room)
+    call.notice(Series([*parts, *filter(None, [obstacle, await not_stored(records)])]))
+
+
+def _end(call: Call, room: Room, chosen: Sequence[Ban]) -> list[Ban]:
+    for ban in chosen:
+        require_level(ban, own_level(call, room))
+    return list(map(call.bot.service(Moderator).records.end, chosen))
+
+
+def _end_elsewhere(call: Call, lifted: Sequence[Ban]) -> list[Text]:
+    """End the same bans on the channels that share them, where the caller may."""
+    moderator, done, refused = call.bot.service(Moderator), [], []
+    wanted = {ban.target for ban in lifted if ban.kind == "ban"}
+    for room in sharing_rooms(call):
+        held = moderator.records.in_force(room.id)
+        if not (same := [ban for ban in held if ban.kind == "ban" and ban.target in wanted]):
+            continue
+        try:
+            if not call.has(call.needs, room):
+                raise call.needs.refusal()
+            _end(call, room, same)
+        except Refusal as refusal:
+            refused.append(not_shared(room, refusal))
+            continue
+        done.append(room.name)
+        call.bot.dispatcher.audit(call, "unban", " ".join(ban.mask for ban in same), room=room)
+        if stay := moderator.stay(room):
+            stay.ban_list.check_ends()
+    return [*(Text("Also on {channels}.", channels=line) for line in pack(done)), *refused]
+
+
+async def _lift_own(call: Call, ended: Sequence[Ban]) -> list[Text]:
+    outcomes: dict[Ban, _Result] = dict.fromkeys(ended, _waiting)
+    if has_ops(call.room) and (stay := call.bot.service(Moderator).stay(call.room)):
+        outcomes = await _lift(call.room, stay, ended, call)
     parts = []
     for outcome in dict.fromkeys(outcomes.values()):
         names = (f"{ban.kind} {ban.id} ({ban.mask})" for ban in ended if outcomes[ban] == outcome)
         parts.append(outcome(shorten(", ".join(names), 250)))
-    warnings = filter(None, [obstacle, await not_stored(records)])
-    call.notice(Series([*parts, *warnings]))
+    return parts
 
 
-def _lift_anothers(call: Call, stay: Stay | None, word: str) -> None:
-    """Take off the server's list a mask that somebody set by hand."""
-    mask, isupport = _as_mask(call, word), call.network.state.isupport
-    shown, bans_command = shorten(word, 60), f"{call.prefix}bans"
-    not_mine = Refusal(
-        "I hold no ban for {shown}. See {command}", shown=shown, command=bans_command
-    )
-    if targets.is_nick(word) or not mask or stay is None or not has_ops(call.room):
-        raise not_mine
-    letter, entry = targets.spell(isupport, "ban", mask)
-    listed = stay.ban_list.listed(letter, entry)
-    for ban in call.bot.service(Moderator).records.in_force(call.room.id):
-        # It may be another spelling of this ban. Or it may be wider, and ircu would lift them all.
-        is_same = listed and stay.ban_list.listed(ban.letter, ban.entry) == listed
-        if is_same or (not listed and targets.is_wider(isupport, entry, ban.entry)):
-            raise not_mine
-    request = channel_ops(call.room).unban(listed or entry, guard=call.lost_rights)
-    report_refusals([request], call.notice)
-    call.notice(Text("{mask} is not one of my bans; I am asking the server to lift it.", mask=mask))
+async def _lift_anothers(call: Call, entries: Sequence[tuple[str, str]]) -> list[Text]:
+    """Take off the server's lists what somebody else has set."""
+    room, ops = call.room, channel_ops(call.room)
+    if entries and not has_ops(room):
+        return [Text("I am not an operator on {channel}.", channel=room.name)]
+    requests = {
+        f"+{letter} {entry}": ops.mode(ModeChange(False, letter, entry), guard=call.lost_rights)
+        for letter, entry in entries
+    }
+    report_refusals(requests.values(), call.notice)
+    timeout = sleep(call.bot.loop, WAIT_SECONDS)
+    for request in requests.values():
+        await any_done([request.answer, timeout])
+    timeout.cancel()
+    answered = {name: each.answer for name, each in requests.items() if each.answer.done}
+    lifted = [name for name, answer in answered.items() if answer.result().accepted]
+    left = pack(name for name in requests if name not in lifted)
+    return [
+        *map(_lifted, pack(lifted)),
+        *(Text("The server has not lifted {entries}.", entries=line) for line in left),
+    ]
 
 
 async def before_purge(bot: Bot, event: Purging) -> None:

@@ -21,10 +21,11 @@ from mediabot.plugin import (
     channel_rank,
     shorten,
 )
+from mediabot.services import alerts
 from mediabot.services.channel_ops import ChannelOps, channel_ops, report_refusals
 
 from . import targets
-from .ranks import has_ops, is_below_caller, is_callers_own, outranked
+from .ranks import has_ops, is_callers_own, outranked
 
 NICKS_MAX = 20  # In one command. More are refused.
 MANAGES_MEMBERS = channel_level(400)
@@ -51,7 +52,7 @@ def _member(call: Call, nick: str) -> User:
 
 
 def _may_act_against(call: Call, user: User) -> bool:
-    return is_callers_own(call, user) or is_below_caller(call, user)
+    return is_callers_own(call, user) or call.outranks(user)
 
 
 def split_nicks(text: str) -> list[str]:
@@ -122,6 +123,7 @@ def kick(call: Call, nicks: str, reason: str | None) -> None:
 
     requests = [ops.kick(user, signed, guard=partial(guard, user)) for user in users]
     report_refusals(requests, call.notice)
+    alerts.note_order(call.room, call.author, "kick", users, reason or "")
 
 
 def _status_if_mode(call: Call, letter: str) -> str:

@@ -22,12 +22,13 @@ from mediabot.plugin import (
 from mediabot.services.channel_ops import channel_ops
 from mediabot.services.channel_queue import Request
 
-from . import feature, queries, targets
+from . import feature, hand_lifts, queries, targets
 from .automodes import Automodes
 from .ban_list import too_many_bans
 from .ban_records import BanRecords
 from .enforcer import Enforcer
 from .queries import Ban
+from .voices import Voices, flags_of
 
 RELOAD_SECONDS = 30  # Between attempts to read the bans, while the database fails.
 
@@ -42,12 +43,38 @@ class Stay:
     """From the bot's joining a channel to its leaving."""
 
     def __init__(self, room: Room, channel: Channel) -> None:
+        self._room = room
         self.channel = channel
         self.synced = True  # The members and their hosts are known.
         self.surveyed = True  # So are the modes and the services accounts.
         self.enforcer = Enforcer(room, channel)
         self.ban_list = self.enforcer.ban_list
         self.automodes = Automodes(room, channel)
+        self.voices = Voices(room, channel)
+
+    def follow_lock(self, letters: set[str]) -> None:
+        """Stay out of the way of a lock, which holds these modes."""
+        self.automodes.suspended = letters
+        self.voices.lock_changed()
+
+    def give_statuses(self) -> None:
+        self.automodes.give(self.channel.members)
+        if any(flags_of(self._room)):  # Voice waits for the lists, so that it undoes no quiet.
+            for letter in targets.list_letters(self._room.network.state.isupport):
+                self.ban_list.fetch(letter).when_done(self._give_voices)
+
+    def welcome(self, user: User) -> None:
+        self.automodes.welcome(user)
+        if any(flags_of(self._room)) and self._knows_lists():
+            self.voices.give([user])
+
+    def _knows_lists(self) -> bool:
+        letters = targets.list_letters(self._room.network.state.isupport)
+        return all(self.ban_list.fetch(letter).done for letter in letters)
+
+    def _give_voices(self) -> None:
+        if self._knows_lists():
+            self.voices.give(self.channel.members)
 
     def review(self) -> None:
         """Catch up with everything."""
@@ -55,7 +82,7 @@ class Stay:
             self.enforcer.review()
         if self.surveyed:
             self.automodes.keep_modes()
-            self.automodes.give(self.channel.members)
+            self.give_statuses()
 
 
 class Moderator:
@@ -104,7 +131,7 @@ class Moderator:
             if stay is None or stay.ban_list.is_set(former):
                 ban = ban._replace(entry=former.entry)
         elif stay:
-            stay.ban_list.make_room()
+            stay.ban_list.make_room(ban)
         elif len(self.records.of_room(room.id)) >= queries.BANS_MAX:
             raise too_many_bans()
         ban = self.records.add(ban)
@@ -129,13 +156,16 @@ class Moderator:
     def _follow_settings(self) -> None:
         before, self._settings = self._settings, {}
         for room in self._bot.rooms():
-            modes, automodes = room.registration.modes, room.registration.automodes
+            modes, automodes = (
+                room.registration.modes,
+                (room.registration.automodes, flags_of(room)),
+            )
             self._settings[room.id] = modes, automodes
-            old_modes, old_automodes = before.get(room.id, ("", {}))
+            old_modes, old_automodes = before.get(room.id, ("", ({}, (False, False))))
             if modes != old_modes and (stay := self.stay(room)) and stay.surveyed:
                 stay.automodes.keep_modes()
             if automodes != old_automodes and (stay := self.stay(room)):
-                stay.automodes.give(stay.channel.members)
+                stay.give_statuses()
         for purged in before.keys() - self._settings.keys():
             self._stays.pop(purged, None)
             self.records.forget_room(purged)
@@ -143,10 +173,11 @@ class Moderator:
     def _joined(self, event: events.Joined) -> None:
         if stay := self.stay(event.room):
             held = self.records.of_room(event.room.id)
+            stay.voices.joined(event.user)
             if event.user is event.room.network.state.me:
                 stay.synced = stay.surveyed = False
-            elif not (held and stay.enforcer.enforce(event.user, held.values())):
-                stay.automodes.welcome(event.user)
+            elif not (held and stay.enforcer.turns_away(event.user, held.values())):
+                stay.welcome(event.user)
 
     def _synced(self, event: events.Synced) -> None:
         if (stay := self.stay(event.room)) and not stay.synced:
@@ -171,7 +202,9 @@ class Moderator:
         if stay is None or not stay.synced:
             return
         if entries := [each for each in event.changes if each.letter in state.isupport.list_modes]:
+            hand_lifts.judge(event, stay.ban_list)
             stay.ban_list.entries_changed(entries)
+        stay.voices.modes_changed(event.changes)
         if any(
             adding and letter in state.isupport.status_letters and state.user(nick) is state.me
             for adding, letter, nick in event.changes
@@ -189,8 +222,8 @@ class Moderator:
         for room in network.rooms_of(user.channels):
             held = self.records.of_room(room.id).values()
             by_account = [ban for ban in held if ban.target.startswith(targets.ACCOUNT)]
-            if (stay := self.stay(room)) and not stay.enforcer.enforce(user, by_account):
-                stay.automodes.welcome(user)
+            if (stay := self.stay(room)) and not stay.enforcer.turns_away(user, by_account):
+                stay.welcome(user)
 
     def _list_came(self, event: events.Received) -> None:
         room = event.network.room("".join(event.message.params[1:2]))

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from sqlite3 import Connection
 from typing import Literal, NamedTuple
 
-BANS_MAX = 500  # For one channel, counting those that wait to be lifted. More are refused.
+BANS_MAX = 500  # For one channel, counting those that wait to be lifted. See `BanList.make_room`.
 ENDED = 0  # The `ends_at` of a ban that no change of the clock can bring back.
 
 Kind = Literal["ban", "quiet"]
@@ -33,6 +33,11 @@ class Ban(NamedTuple):
 
     def in_force(self, now: float) -> bool:
         return self.ends_at is None or now < self.ends_at
+
+    @property
+    def is_automatic(self) -> bool:
+        """Its author is a flag, such as +Protect. No person's name starts so."""
+        return self.set_by.startswith("+")
 
 
 _COLUMNS = ", ".join(Ban._fields)

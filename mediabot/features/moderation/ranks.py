@@ -16,13 +16,6 @@ def callers_rank(call: Call, room: Room | None = None) -> int:
     return max(call.rank(room), trusted_level(room, call.user))
 
 
-def is_below_caller(call: Call, user: User, room: Room | None = None) -> bool:
-    """A status shields its holder from other trusted operators, but not from those with a level."""
-    room = room or call.room
-    is_below = rank_of(room, user) < call.rank(room)
-    return is_below or moderating_rank(room, user) < callers_rank(call, room)
-
-
 def is_callers_own(call: Call, user: User) -> bool:
     return user is call.user or not set(call.holders).isdisjoint(holders_of(call.room, user))
 

@@ -1,36 +1,39 @@
 """What a ban is aimed at, whom that hits, and how each server spells it.
 
-A target is a whole `nick!user@host` mask, or `$a:` and a services account. It goes to the
-server as it was typed, since servers fold `~` differently, and is folded for matching.
+A target is a whole `nick!user@host` mask, `$a:` and a services account, or another extended ban,
+which only the server enforces. It goes to the server as it was typed, since servers fold `~`
+differently, and is folded for matching.
 """
 
 import re
 from collections.abc import Iterable
 from functools import lru_cache
-from typing import TYPE_CHECKING
 
-from mediabot.plugin import ISupport, Refusal, User, complete_mask, split_source
+from mediabot.plugin import ISupport, Network, Refusal, User, complete_mask, shorten, split_source
+from mediabot.services import masks
+from mediabot.services.masks import PATTERNS_KEPT, account_prefix, address_range
 
 from .queries import Kind
-
-if TYPE_CHECKING:
-    from ipaddress import IPv4Network, IPv6Network
 
 ACCOUNT = "$a:"
 TARGET_MAX_BYTES = 110  # Servers cut a longer one, and could not then be asked to lift it.
 FIXED_HOST_CHARS = 4  # A mask must pin so much of the host, or so much of the nick and user.
 FIXED_NAME_CHARS = 2
 WIDEST_RANGES = {4: 8, 6: 16}  # Prefix lengths, by IP version.
-PATTERNS_KEPT = 4096
 
 # No part may hold what a server reads as an extended ban, a forward or a second mask.
 _MASK = re.compile(r"[^!@$#,:~&%]+![^!@$#,:]+@[^!@$#,]+")
 _ACCOUNT_NAME = re.compile(r"[^!@$#,:*?]+")
+# Web clients, bridges and shared bouncers put many people behind one host.
+_GATEWAY = re.compile(
+    r"(?:gateway|nat)/(?!.*/(?:ip\.|x-))|(?:.*\.)?(?:irccloud\.com|kiwiirc\.com|mibbit\.com|matrix\.org)$",
+    re.IGNORECASE,
+)
 
 
 def named_account(isupport: ISupport, word: str) -> str | None:
     """Read `$a:name`, or this server's own spelling of that."""
-    for prefix in filter(None, (ACCOUNT, _account_prefix(isupport))):
+    for prefix in filter(None, (ACCOUNT, account_prefix(isupport))):
         if word.startswith(prefix):
             return word.removeprefix(prefix)
     return None
@@ -43,11 +46,66 @@ def is_nick(word: str) -> bool:
 def read(isupport: ISupport, word: str) -> str:
     """Return the target that a typed mask or account stands for."""
     account = named_account(isupport, word)
+    if is_extended(isupport, word):
+        return _read_extended(isupport, word)
     target = re.sub(r"\*+", "*", complete_mask(word)) if account is None else ACCOUNT + account
     well_formed = _MASK.fullmatch(target) if account is None else _ACCOUNT_NAME.fullmatch(account)
     if not well_formed or not target.isprintable() or len(target.encode()) > TARGET_MAX_BYTES:
-        raise Refusal("Give a nick, a mask such as *!*@host.example, or $a:account.")
+        raise _unreadable(isupport)
     return target
+
+
+def is_extended(isupport: ISupport, target: str) -> bool:
+    """Tell whether it is an extended ban other than one on a single account."""
+    account = named_account(isupport, target)
+    is_one_account = account is not None and account != "0" and _ACCOUNT_NAME.fullmatch(account)
+    return not is_one_account and masks.extban(isupport, target) is not None
+
+
+def _read_extended(isupport: ISupport, word: str) -> str:
+    if (
+        "," in word
+        or word[-1] == ":"
+        or not word.isprintable()
+        or len(word.encode()) > TARGET_MAX_BYTES
+    ):
+        raise _unreadable(isupport)
+    innermost = word.rpartition(":")[2]
+    is_pattern = not set(innermost).isdisjoint("*?")
+    if is_pattern and sum(each not in "*?!@#+." for each in innermost) < FIXED_NAME_CHARS:
+        raise too_wide(word)
+    return word
+
+
+def too_wide(target: str) -> Refusal:
+    return Refusal("{target} would hit everyone, or nearly.", target=target)
+
+
+def _unreadable(isupport: ISupport) -> Refusal:
+    mark, letters = masks.offered(isupport)
+    if not letters:
+        return Refusal("Give a nick, a mask such as *!*@host.example, or $a:account.")
+    return Refusal(
+        "Give a nick, a mask such as *!*@host.example, $a:account, or an extended ban of this "
+        "server's: {kinds}",
+        kinds=shorten(" ".join(f"{mark}{letter}:" for letter in letters), 200),
+    )
+
+
+def default_mask(network: Network, user: User) -> str:
+    """Return the whole host, since a user name is usually free to choose.
+
+    The user name is kept if the server has verified it, or if other people share the host.
+    """
+    state, host = network.state, user.host
+    known = [each for each in state.users.values() if each.host]
+    # A server that does not ask for idents marks nobody with `~`. InspIRCd asks only with a module.
+    asks = state.isupport.family.name not in {"inspircd", "unrealircd"}
+    is_verified = user.ident[:1] != "~" and (asks or any(each.ident[:1] == "~" for each in known))
+    own = user.ident.lstrip("~").lower()
+    neighbours = (each for each in known if each.host.lower() == host.lower())
+    is_shared = _GATEWAY.match(host) or any(n.ident.lstrip("~").lower() != own for n in neighbours)
+    return mask_of(state.isupport, user.source) if is_verified or is_shared else f"*!*@{host}"
 
 
 def mask_of(isupport: ISupport, source: str) -> str:
@@ -63,7 +121,7 @@ def is_too_wide(target: str) -> bool:
     nick, ident, host = split_source(target)
     if _count_fixed(nick + ident) >= FIXED_NAME_CHARS:
         return False
-    if addresses := _address_range(host):
+    if addresses := address_range(host):
         return addresses.prefixlen < WIDEST_RANGES[addresses.version]
     return not set(host).isdisjoint("*?") and _count_fixed(host) < FIXED_HOST_CHARS
 
@@ -71,11 +129,7 @@ def is_too_wide(target: str) -> bool:
 def hits(isupport: ISupport, target: str, user: User) -> bool:
     if target.startswith(ACCOUNT):
         return ACCOUNT + isupport.fold(user.account) == isupport.fold(target)
-    if "/" in target and (addresses := _address_range(target.rpartition("@")[2])):
-        own = _address_range(f"{user.host}/{addresses.prefixlen}")
-        if own == addresses:
-            target = target.rpartition("@")[0] + "@*"
-    return isupport.matches(target, user.source)
+    return masks.matches(isupport, target, user)
 
 
 def is_wider(isupport: ISupport, mask: str, other: str) -> bool:
@@ -83,7 +137,7 @@ def is_wider(isupport: ISupport, mask: str, other: str) -> bool:
     (names, _, host), (other_names, _, other_host) = mask.rpartition("@"), other.rpartition("@")
     if isupport.fold(mask) == isupport.fold(other):
         return False
-    if (addresses := _address_range(host)) and (inner := _address_range(other_host)):
+    if (addresses := address_range(host)) and (inner := address_range(other_host)):
         if inner.prefixlen < addresses.prefixlen:
             return False
         other = f"{other_names}@{inner.network_address}"
@@ -106,48 +160,32 @@ def clue(target: str) -> str:
     """Return some text that is in the `identity` of all whom a target hits: a quick first test."""
     if target.startswith(ACCOUNT):
         return target.removeprefix(ACCOUNT)
-    if _address_range(target.rpartition("@")[2]):
+    if address_range(target.rpartition("@")[2]):
         return ""
-    return max(target.replace("?", "*").split("*"), key=len)
+    return max(re.split(r"[*?~\[\]\\]", target), key=len)  # Casemappings differ over the last four.
+
+
+def list_letters(isupport: ISupport) -> str:
+    """Return the letters of this server's lists of bans and quiets."""
+    return "bq" if "q" in isupport.list_modes and "q" not in isupport.status_letters else "b"
 
 
 def spell(isupport: ISupport, kind: Kind, target: str) -> tuple[str, str]:
     """Return the list's letter and its entry, or refuse what this server cannot do."""
     entry = target
-    if target.startswith(ACCOUNT):
-        if not (prefix := _account_prefix(isupport)):
+    if target.startswith(ACCOUNT) and not is_extended(isupport, target):
+        if not (prefix := account_prefix(isupport)):
             raise Refusal("This server cannot ban by account. Give a nick or a mask.")
         entry = prefix + target.removeprefix(ACCOUNT)
     if kind == "ban":
         return "b", entry
-    if "q" in isupport.list_modes and "q" not in isupport.status_letters:
+    if "q" in list_letters(isupport):
         return "q", entry
-    mark, _, letters = isupport.tokens.get("EXTBAN", "").partition(",")
+    mark, letters = masks.offered(isupport)
     if (letter := "q" if mark == "~" else "m") in letters:
         return "b", f"{mark}{letter}:{entry}"
     raise Refusal("This server has no quiet. A ban without a kick also silences on most servers.")
 
 
-def _account_prefix(isupport: ISupport) -> str:
-    mark, _, letters = isupport.tokens.get("EXTBAN", "").partition(",")
-    # InspIRCd has no mark, and its `a` is something else.
-    usual = "a" if mark else "R"
-    declared = min(isupport.tokens.get("ACCOUNTEXTBAN", "").split(","), key=len)
-    name = declared or (usual if usual in letters else "")
-    return f"{mark}{name}:" if name else ""
-
-
 def _count_fixed(part: str) -> int:
     return sum(letter not in "*?.:~^" for letter in part)
-
-
-@lru_cache(PATTERNS_KEPT)
-def _address_range(host: str) -> "IPv4Network | IPv6Network | None":
-    if not host.partition("/")[2].isdecimal():
-        return None
-    import ipaddress
-
-    try:
-        return ipaddress.ip_network(host, strict=False)
-    except ValueError:  # A cloak, such as `user/1984`.
-        return None

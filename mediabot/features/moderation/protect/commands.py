@@ -16,12 +16,12 @@ from mediabot.plugin import (
     span,
 )
 from mediabot.services import chanserv
+from mediabot.services.alerts import name_some
 from mediabot.services.channel_ops import channel_ops, report_refusals
 
-from ..ranks import has_ops, is_below_caller, is_operator, outranked
+from ..ranks import has_ops, is_operator, outranked
 from . import PROTECT, lock, takeovers, watch
 from .journal import set_status
-from .reports import name_some
 from .roster import address_of
 from .rules import NEWCOMER_SECONDS, Rules
 
@@ -109,7 +109,7 @@ def recover(call: Call, nick: str | None) -> None:
     channel = _operated_channel(call)
     authors = {address_of(_rogue_named(call, nick))} if nick else judge.suspects()
     for user in channel.members:
-        if not is_below_caller(call, user):
+        if not call.outranks(user):
             authors.discard(address_of(user))
     rogues = [user.nick for user in channel.members if address_of(user) in authors]
     has_deeds, requests = judge.knows_deeds_of(authors), judge.recover(authors)
@@ -136,6 +136,6 @@ def _rogue_named(call: Call, nick: str) -> User:
         raise Refusal("{nick} is not in {channel}.", nick=shorten(nick, 40), channel=call.room.name)
     if user is call.network.state.me:
         raise Refusal("I will not do that to myself.")
-    if not is_below_caller(call, user):
+    if not call.outranks(user):
         raise outranked(user.nick)
     return user

@@ -232,7 +232,7 @@ class Lock:
 
     def _changed(self) -> None:
         if stay := self._bot.service(Moderator).stay(self._room):
-            stay.automodes.suspended = self._letters() if self.is_on else set()
+            stay.follow_lock(self._letters() if self.is_on else set())
         if not self._is_saving:
             self._is_saving = True
             self._scope.later(0, self._save)

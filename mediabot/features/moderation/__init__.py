@@ -32,7 +32,7 @@ async def resume_bans(bot: Bot, _: events.Started) -> None:
 
 @feature.on(events.DirectoryChanged)
 def follow_settings(bot: Bot, _: events.DirectoryChanged) -> None:
-    for room in bot.rooms():
-        record, voices = room.registration, room.has(AUTO_VOICE) or room.has(VOICE_IDENTIFIED)
-        if voices or record.modes or record.automodes or record.greetings:
+    for each in bot.directory.snapshot.channels:
+        voices = each.flags.get(AUTO_VOICE.name) or each.flags.get(VOICE_IDENTIFIED.name)
+        if voices or each.modes or each.automodes or each.greetings:
             moderator.start(bot)

@@ -141,18 +141,18 @@ def _draft(call: Call, room: Room, order: _Order, mask: str, named: User | None)
     return wanted._replace(level=min(order.level or level, most))
 
 
-def _carry_out(call: Call, room: Room, order: _Order, wanted: Ban, named: User | None) -> Ban:
+def _carry_out(
+    call: Call, room: Room, order: _Order, wanted: Ban, named: User | None
+) -> tuple[Ban, list[Request]]:
     hit, isupport = _members_hit(room, wanted.mask), call.network.state.isupport
     kicks = order.kicks and not targets.is_extended(isupport, wanted.mask)
     recorded, requests = call.bot.service(Moderator).ban(room, wanted, hit if kicks else ())
     report_refusals(requests, call.notice)
-    for setting in requests[:1]:
-        setting.answer.when_done(partial(_report_cut, call, recorded, setting))
     for user in hit if order.kind == "quiet" and has_ops(room) else ():
         channel_ops(room).update_mode(("v", user), partial(_unvoiced, room, user))
     people = hit or ([named] if named and room is call.room else [])
     alerts.note_order(room, call.author, order.kind, people, order.reason)
-    return recorded
+    return recorded, requests
 
 
 def _unvoiced(room: Room, user: User) -> ModeChange | None:
@@ -183,14 +183,18 @@ async def _impose(call: Call, word: str, order: _Order) -> None:
     call.require(call.needs)
     drafts = [(_draft(call, room, order, *each), each[1]) for each in found.items()]
     parts: list[Text | None] = []
+    settings: list[tuple[Ban, Request]] = []
     for wanted, named in drafts:
-        recorded = _carry_out(call, room, order, wanted, named)
+        recorded, requests = _carry_out(call, room, order, wanted, named)
+        settings += [(recorded, each) for each in requests[:1]]
         parts.append(_describe(moderator.records, recorded))
         if order.kicks and targets.is_extended(call.network.state.isupport, wanted.mask):
             parts.append(Text("Only the server knows whom it hits, so I kick nobody."))
         parts += _share(call, order, wanted.mask, named)
     parts += [_obstacle(room, moderator.stay(room), recorded), await not_stored(moderator.records)]
     call.notice(Series([part for part in parts if part]))
+    for ban, setting in settings:
+        setting.answer.when_done(partial(_report_cut, call, ban, setting))
 
 
 def _report_cut(call: Call, ban: Ban, setting: Request) -> None:

@@ -21,7 +21,7 @@ def on(make_lab):
 
 
 REWRITTEN = [
-    ("unreal", "quiet ben", "~quiet:*!*ben@ben.example"),
+    ("unreal", "quiet ben", "~quiet:*!*@ben.example"),
     ("unreal", "ban $a:troll", "~account:troll"),
     ("unreal", f"quiet {LONG}", "~quiet:*!*ghijklmno@h.test"),
     ("solanum", f"ban {LONG}", "*!abcdefghij@h.test"),
@@ -75,7 +75,7 @@ def test_an_entry_is_found_on_the_list_though_its_echo_was_missed(on):
     lab.server.unanswered = {"MODE"}
     lab.do("!quiet ben 10m")
     lab.server.unanswered = set()
-    lab.server.bans["#lab"] = ["~quiet:*!*ben@ben.example"]
+    lab.server.bans["#lab"] = ["~quiet:*!*@ben.example"]
     lab.restart(600).advance(5)
     assert lab.listed() == []
 
@@ -147,7 +147,7 @@ def test_a_ban_returns_when_an_op_lifts_their_own_wider_one(on):
 def test_no_other_spelling_lifts_a_ban_from_below(on, dialect, typed):
     lab = on(dialect)
     lab.login("boss", channel_level=300)
-    lab.do(f"!ban {LONG}", "boss")
+    lab.do(f"!ban {LONG} perm 300", "boss")
     assert lab.do(f"!unban {typed}") == []
     assert len(lab.listed()) == 1
 

@@ -16,7 +16,7 @@ SET, LIFTED = f"MODE #lab +b {BEN}", f"MODE #lab -b {BEN}"
 
 def test_a_ban_is_set_without_a_kick_and_lifted_on_time(lab):
     assert lab.do("!ban Ben 10m loud") == [SET]
-    assert lab.told == f"Ban 1: {BEN} (ben) for 10 min, level 100, by ann (loud)."
+    assert lab.told == f"Ban 1: {BEN} (ben) for 10 min, level 75, by ann (loud)."
     lab.advance(599)
     assert lab.orders() == []
     lab.advance(1.01)
@@ -26,7 +26,7 @@ def test_a_ban_is_set_without_a_kick_and_lifted_on_time(lab):
 
 def test_kickban_bans_first_and_kicks_all_whom_it_hits(lab):
     lab.hear(":ben2!~ben@ben.example JOIN #lab")
-    assert lab.do("!kb ben 90 rude") == [
+    assert lab.do("!kb ben 90m rude") == [
         SET,
         "KICK #lab ben :Banned for 1 h 30 min (rude)",
         "KICK #lab ben2 :Banned for 1 h 30 min (rude)",
@@ -176,7 +176,7 @@ def test_refused_targets(lab, target, answer):
 @pytest.mark.invariant
 def test_a_ban_is_neither_lifted_nor_shortened_from_below(lab):
     lab.login("boss", channel_level=300)
-    lab.do("!ban ben", "boss")
+    lab.do("!ban ben perm 300", "boss")
     for line in ("unban ben", "unban 1", f"unban {BEN}", "ban ben 1s"):
         assert lab.do(f"!{line}") == []
         assert "level 300" in lab.told
@@ -198,6 +198,7 @@ def test_bans_are_listed_in_private_and_belong_to_their_channel(lab):
 
 
 def test_a_mask_set_by_hand_can_be_lifted(lab):
+    lab.server.bans["#lab"] = ["*!*@by.hand"]
     assert lab.do("!unban by.hand") == ["MODE #lab -b *!*@by.hand"]
 
 

@@ -134,6 +134,7 @@ def test_a_wave_pushes_out_no_warning_and_records_expire(lab, monkeypatch):
 
 def test_purging_a_staff_channel_ends_the_link(watched):
     watched.login("root", Level.OWNER)
-    watched.tell("root", "!purge #other")
-    watched.tell("root", "!purge #other confirm")
+    watched.reload("[connection]\nCONN_CHANNELS=#lab")
+    watched.whisper("root", "purge #other confirm")
+    watched.advance(60)
     assert watched.query("SELECT * FROM staff_channel") == []

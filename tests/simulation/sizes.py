@@ -11,6 +11,7 @@ from mediabot.features.reminders import queries as reminders
 from mediabot.features.rss import feed_queue
 from mediabot.features.rss import queries as feeds
 from mediabot.features.scripts import documents
+from mediabot.features.staff import queries as staff
 from mediabot.features.talkers import admin, observer
 from mediabot.runtime.limits import Recent
 from mediabot.services.plugins import store
@@ -41,6 +42,8 @@ BOUNDS = {
     "hailo_word": BRAIN_LINES * len(CHANNELS) * 25,
     "Catalogue._names": None,  # The system's time zones.
     "talk_today": 1000,
+    "alert": 2 * staff.ALERTS_MAX * len(CHANNELS),
+    "person_record": 3 * staff.RECORDS_MAX * len(CHANNELS),
     "Watch._times": observer.TIMES_MAX,
 }
 

@@ -1,17 +1,12 @@
-import logging
 import socket
 
 import pytest
 
 from mediabot.adapters.system import real_world
 from mediabot.config.kinds import is_loopback
-from mediabot.core.accounts import passwords
-from mediabot.testing.harness import Harness
 from tests.support.certificates import Certificates
 
-
-def pytest_addoption(parser):
-    parser.addoption("--reorder", metavar="SEED", help="let the fake threads overtake each other")
+pytest_plugins = "mediabot.testing.fixtures"
 
 
 @pytest.fixture(autouse=True)
@@ -23,47 +18,6 @@ def _stay_on_this_machine(monkeypatch):
         return look_up(host, *rest, **options)
 
     monkeypatch.setattr(socket, "getaddrinfo", loopback_only)
-
-
-@pytest.fixture(autouse=True)
-def _hash_cheaply(monkeypatch):
-    monkeypatch.setattr(passwords, "SCRYPT_COST", (4, 1, 1))
-
-
-@pytest.fixture(autouse=True)
-def bugs(caplog):
-    """The bot outlives its bugs by logging them, so a test fails on any that it does not clear."""
-    caplog.set_level(logging.INFO, "mediabot")
-    found = []
-    handler = logging.Handler()
-    handler.emit = lambda record: record.exc_info and found.append(handler.format(record))
-    logging.getLogger().addHandler(handler)
-    yield found
-    logging.getLogger().removeHandler(handler)
-    assert not found, found[0]
-
-
-@pytest.fixture
-def make_bot(tmp_path, request):
-    """`make_bot(settings, start=True, caps=..., isupport=...)` gives a `Harness`."""
-    made = []
-
-    def make(settings="", **options):
-        folder = tmp_path / f"bot{len(made)}"
-        folder.mkdir()
-        if (seed := request.config.getoption("reorder")) is not None:
-            options.setdefault("reorder", f"{seed} {request.node.nodeid}")
-        made.append(Harness(folder, settings, **options))
-        return made[-1]
-
-    yield make
-    for harness in made:
-        harness.stop()
-
-
-@pytest.fixture
-def bot(make_bot):
-    return make_bot()
 
 
 @pytest.fixture

@@ -13,6 +13,7 @@ from mediabot.config.schema import Section
 from mediabot.config.sections.connection import CONNECTION
 from mediabot.config.sections.main import DATA_DIR, MAIN
 from mediabot.services.ai import settings as ai_settings
+from mediabot.services.plugins.settings import PLUGIN_DIR, PLUGINS
 from mediabot.services.statistics import settings as stats_settings
 from mediabot.web import settings as web
 
@@ -23,6 +24,7 @@ SECTIONS = (
     web.WEB,
     web.STREAM,
     ai_settings.COUNCIL,
+    PLUGINS,
 )
 
 
@@ -33,11 +35,13 @@ def for_web(text: str, path: str, hand_over: Callable[[str, str], str]) -> str:
     lines = [""] * (text.count("\n") + 1)
     for number, _ in faults:
         lines[number - 1] = "(a faulty line)"
-    unset = [DATA_DIR, web.HUB_DATABASE]
+    unset = [DATA_DIR, web.HUB_DATABASE, PLUGIN_DIR]
     for block in blocks:
         section = built_in.sections().get(block.name.lower().partition(".")[0])
         if section is None or section not in SECTIONS:
             continue
+        if section == PLUGINS and "." in block.name:
+            continue  # Only a plugin's code, which root must not run, knows which keys are secret.
         lines[block.line - 1] = f"[{block.name}]"
         for entry in (entry for entry in block.entries if entry.value):
             lines[entry.line - 1] = _line(section, entry, path, hand_over)

@@ -1,12 +1,14 @@
 """The whole bot, with real SQLite, on a fake clock and a fake network."""
 
 from functools import partial
+from pathlib import Path
 
 from mediabot import app, built_in
 from mediabot.config import ini
 from mediabot.core.accounts import passwords
 from mediabot.irc.message import Message
 from mediabot.runtime.tasks import Task
+from mediabot.services.plugins.manager import Plugins
 from mediabot.store import accounts, channels
 from mediabot.store.accounts import Level
 from mediabot.testing.fake_server import FakeServer, source
@@ -41,11 +43,25 @@ def settings_text(changes, base=BASE_SETTINGS):
 
 
 class Harness:
-    """The bot is `mediabot`, an operator in #lab (with ann and ben) and #other (with olga)."""
+    """The bot is `mediabot`, an operator in #lab (with ann and ben) and #other (with olga).
 
-    def __init__(self, folder, settings="", *, start=True, seed=1, reorder=None, **server_options):
+    With `plugin`, the path of a plugin's file or folder, it must load that plugin to start.
+    """
+
+    def __init__(
+        self,
+        folder,
+        settings="",
+        *,
+        plugin=None,
+        start=True,
+        seed=1,
+        reorder=None,
+        **server_options,
+    ):
         self.conf = folder / "mediabot.conf"
-        self.conf.write_text(settings_text(settings))
+        self._plugin = plugin and Path(plugin).absolute()
+        self._configure(settings)
         self.world = fake_world(seed=seed, reorder=reorder)
         self.loop, self.clock = self.world.loop, self.world.loop.clock
         self.http, self.processes = self.world.http, self.world.processes
@@ -56,6 +72,12 @@ class Harness:
         self.bot = None
         if start:
             self.start()
+
+    def _configure(self, settings):
+        base = BASE_SETTINGS
+        if path := self._plugin:
+            base += f"[plugins]\nAUTOLOAD=1\nENABLED={path.stem}\nPLUGIN_DIR={path.parent}\n"
+        self.conf.write_text(settings_text(settings, base))
 
     def write_plugins(self, files):
         """Write texts into `plugins/`, each under its path there: `{"tea/__init__.py": text}`."""
@@ -70,6 +92,9 @@ class Harness:
         self.life = Task(self.loop, self.bot.run())
         self.loop.settle()
         self.startup = self.take()
+        if self._plugin and (fault := self.bot.service(Plugins).faults.get(self._plugin.stem)):
+            self.stop()
+            raise AssertionError(f"{self._plugin.stem} is not loaded: {fault}")
         return self
 
     def stop(self):
@@ -87,7 +112,7 @@ class Harness:
         return self.start()
 
     def reload(self, settings):
-        self.conf.write_text(settings_text(settings))
+        self._configure(settings)
         try:
             self.bot.reload()
         finally:

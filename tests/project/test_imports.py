@@ -90,11 +90,15 @@ def test_imports_point_downward_or_to_the_standard_library(path):
     part, *inner = place(path)
     for name in imports(path):
         package, *rest = name.split(".")
-        if package != "mediabot":
+        if package == "pytest":
+            assert place(path) == ("testing", "fixtures")
+        elif package != "mediabot":
             assert package in sys.stdlib_module_names - FORBIDDEN, name
             assert package != "ctypes" or inner[-1:] == ["old_passwords"], name
             touches_outside = any(f"{name}.".startswith(f"{each}.") for each in OUTSIDE)
             assert not touches_outside or part in {"adapters", "web"}, name
+        elif rest[0] == "testing":
+            assert part == "testing", name
         elif part == "features":
             assert rest[0] in {"plugin", "services"} or rest[:2] == [part, inner[0]], name
         elif rest[0] == "adapters":

@@ -49,6 +49,7 @@ def test_a_copy_installed_by_pip_runs(tmp_path, source):
     run(*pip, "--python", venv / "bin/python", "install", wanted)
     shutil.rmtree(project)
     assert files_of(next(venv.glob("lib/*/site-packages/mediabot"))) == files_of(ROOT / "mediabot")
+    assert files_of(venv / "share/mediabot/plugins") == files_of(ROOT / "plugins")
     with Ircd("ngircd") as server, Client(server.port, "ann") as ann:
         command = [venv / "bin/mediabot", "run", f"irc://127.0.0.1:{server.port}/#lab"]
         with subprocess.Popen(command, cwd=tmp_path, env={}) as bot:

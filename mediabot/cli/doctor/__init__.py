@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from mediabot import built_in
 from mediabot.adapters.clock import SystemClock
+from mediabot.cli import plugins
 from mediabot.cli.doctor import data, interpreters, modes, settings
 from mediabot.cli.doctor.findings import Finding, degraded, fine, unsafe
 from mediabot.cli.owner import become_owner
@@ -42,6 +43,9 @@ def examine(path: str, now: float) -> Iterator[Finding]:
         for fault in error.faults:
             yield unsafe("configuration", fault, "correct it; the other checks wait for that")
         return
+    config, _, _, faults = plugins.read_all(config)
+    for fault in faults:
+        yield degraded("plugins", fault, "correct it, or take the plugin out of ENABLED")
     for warning in config.warnings:
         yield degraded("configuration", warning, "correct that line, or remove it")
     if not config.warnings:

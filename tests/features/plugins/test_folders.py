@@ -4,7 +4,8 @@ import sys
 
 import pytest
 
-from mediabot.cli import main
+from mediabot import built_in
+from mediabot.cli import excerpt, main, plugins
 from mediabot.config.reader import ConfigError
 
 ON = "[plugins]\nAUTOLOAD=1\nENABLED=tea\n"
@@ -129,3 +130,35 @@ def test_check_validates_a_plugins_settings(make_bot, capsys, settings, status, 
     assert bool(main(["check", "--conf", str(bot.conf)])) == status
     assert told in "".join(capsys.readouterr())
     assert not (bot.conf.parent / "data").exists()
+
+
+def test_doctor_names_a_plugin_that_would_not_load(make_bot, capsys):
+    bot = make_bot(ON, start=False)
+    main(["doctor", "--conf", str(bot.conf)])
+    assert "DEGRADED plugins: plugin tea: there is no tea.py" in capsys.readouterr().out
+
+
+def test_the_packaged_console_gets_the_plugins_but_not_their_secrets(make_bot):
+    bot = make_bot(f"{ON}[plugins.tea]\nKEY=hush-hush\nENABLED=hush", start=False)
+    bot.write_plugins(TEA)
+    text = excerpt.for_web(bot.conf.read_text(), str(bot.conf), None)
+    assert "hush" not in text
+    found = plugins.read_all(built_in.parse_config(text, "/elsewhere/web.conf", {}))
+    assert found.features[-1].name == "tea"
+
+
+@pytest.mark.parametrize(
+    ("pages", "cause"),
+    [
+        ("[Page('quotes', Text('Tea'), str)]", "already has a page at quotes"),
+        ("[Page('login', Text('Tea'), str)]", "already has a page at login"),
+        ("[Page('a/b', Text('Tea'), str)]", "with an address such as"),
+        ("1 / 0", "tea/__init__.py:16: ZeroDivisionError"),
+    ],
+)
+def test_check_refuses_a_wrong_page(make_bot, capsys, pages, cause):
+    bot = make_bot(ON, start=False)
+    more = f"from mediabot.services.console.view import Page\nfeature.pages = lambda: {pages}"
+    bot.write_plugins({**TEA, "tea/__init__.py": INIT + more})
+    assert main(["check", "--conf", str(bot.conf)])
+    assert cause in capsys.readouterr().err

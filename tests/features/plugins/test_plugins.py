@@ -6,7 +6,6 @@ import weakref
 import pytest
 
 from mediabot.store.accounts import Level
-from tests.support.outside import ROOT
 
 SETTINGS = "[plugins]\nAUTOLOAD=1\nENABLED=demo"
 DEMO = """
@@ -164,14 +163,3 @@ def test_the_example_greets_each_person_once_a_day(make_bot):
     bot.advance(30)
     bot.join("carl")
     assert bot.said() == ["Bienvenue, carl !"]
-
-
-def test_the_plugin_in_the_manual_works(make_bot):
-    bot = make_bot("[plugins]\nAUTOLOAD=1\nENABLED=tea", start=False)
-    blocks = re.findall(r"```python\n(.*?)```", (ROOT / "docs/plugins.md").read_text(), re.DOTALL)
-    write(bot, "\n".join(blocks), "tea")
-    bot.start()
-    assert bot.tell("ben", "!tea ann") == ["Here is your tea, ann."]
-    bot.type("ben", "!brew 2")
-    bot.advance(121)
-    assert bot.said("#lab") == ["ben: your tea is ready."]

@@ -7,7 +7,8 @@ import re
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
-from mediabot.plugin import ISupport
+from mediabot.plugin import ISupport, User
+from mediabot.services import masks
 
 from . import documents
 
@@ -79,7 +80,7 @@ def harms_the_bot(action: Action, scene: Scene) -> bool:
     fold = scene.isupport.fold
     names_it = fold(action.subject.partition("!")[0]) == fold(scene.me.partition("!")[0])
     if action.type == "ban":
-        return names_it or scene.isupport.matches(action.subject, scene.me)
+        return names_it or masks.would_hit(scene.isupport, action.subject, User("", "", scene.me))
     return action.type == "kick" and names_it
 
 

@@ -16,11 +16,13 @@ from mediabot.plugin import (
     Room,
     Text,
     Unavailable,
+    User,
     Visit,
     plain,
     render,
     strip_formatting,
 )
+from mediabot.services import alerts, masks
 from mediabot.services.channel_ops import channel_ops
 
 from . import documents, policy
@@ -28,6 +30,7 @@ from .actions import Action, Scene, harms_the_bot
 from .jobs import Job
 from .manifests import CLOCK_EVENT
 from .runner import Run
+from .settings import sidecar_name
 
 log = logging.getLogger("mediabot.script")
 
@@ -44,6 +47,13 @@ def scene_of(job: Job) -> Scene:
 
 def _styled(text: str, visit: Visit | None) -> str:
     return strip_formatting(text) if visit and visit.room.has(NO_COLORS) else text
+
+
+def _hit_by(action: Action, room: Room) -> list[User]:
+    state, members = room.network.state, room.channel.members if room.channel else ()
+    if action.type == "ban":
+        return [user for user in members if masks.would_hit(state.isupport, action.subject, user)]
+    return [user for user in members if user is state.user(action.subject)]
 
 
 class Effects:
@@ -172,4 +182,14 @@ class Effects:
         else:
             done("not_a_member" if action.type == "kick" else "empty")
             return
-        request.sent.when_done(lambda: done(request.sent.result()))
+        people = _hit_by(action, visit.room)
+
+        def sent() -> None:
+            failure = request.sent.result()
+            if not failure and action.type in {"kick", "ban"}:
+                author = f"script:{self._job.document or sidecar_name(self._job.script)}"
+                why = action.subject if action.type == "ban" else STOCK_REASON
+                alerts.report(visit.room, author, action.type, people, why)
+            done(failure)
+
+        request.sent.when_done(sent)

@@ -136,6 +136,16 @@ def test_each_action_has_its_gates(make_bot, caplog, keys, sent, logged):
     assert (f"{HELLO}: noted" in caplog.text) == logged
 
 
+def test_a_scripts_ban_and_kick_are_reported(make_bot):
+    bot = make_bot(bridge(ROUTE + ALL_GATES))
+    run(bot, *EVERYTHING)
+    rows = bot.query("SELECT action, details FROM audit WHERE actor = 'script:hello_perl'")
+    assert rows == [
+        ("ban", f"{source('ben')}: ben!*@*"),
+        ("kick", f"{source('ben')}: Removed by a script"),
+    ]
+
+
 def test_an_invalid_plan_does_nothing_and_its_command_stays_owned(make_bot):
     bot = make_bot(bridge(f"ROUTES=echo={HELLO}\n{APPLY}"))
     assert run(bot, reply(), reply(target="@#other"), line="!echo x") == []

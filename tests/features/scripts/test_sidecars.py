@@ -19,11 +19,11 @@ from mediabot.testing.fake_server import source
 from tests.support.scripts import ALL_GATES, APPLY, bridge, plan, reply
 
 COMMANDS = {
-    "note": {"help": "Keep a note.", "level": 0},
+    "jot": {"help": "Keep a note.", "level": 0},
     "wipe": {"help": "Wipe the notes.", "level": "Master"},
 }
 SIDECAR = f"SIDECARS=notes.pl\n{APPLY}"
-FAILED = "The script of note failed. My log says why."
+FAILED = "The script of jot failed. My log says why."
 
 
 def write(bot, script="notes.pl", **fields):
@@ -62,7 +62,7 @@ def answer(bot, *actions):
 
 
 def note(bot, *actions):
-    bot.tell("ben", "!note")
+    bot.tell("ben", "!jot")
     return answer(bot, *actions)
 
 
@@ -117,7 +117,7 @@ def test_a_route_whose_manifest_is_broken_does_not_run(start, caplog):
     assert "the level of the command 'wipe' must be" in caplog.text
 
 
-@pytest.mark.parametrize("keys", ["SIDECARS=notes.pl", "ROUTES=note=notes.pl"])
+@pytest.mark.parametrize("keys", ["SIDECARS=notes.pl", "ROUTES=jot=notes.pl"])
 def test_a_document_comes_back_as_it_was_after_a_restart(start, keys):
     bot, data = start(f"{keys}\n{APPLY}"), {"é🦉": [1, 2.5, True, None, "x"], "a": {"b": 1}}
     assert "storage" not in note(bot, store(**data))
@@ -129,7 +129,7 @@ def test_a_document_comes_back_as_it_was_after_a_restart(start, keys):
 def test_runs_of_one_script_take_turns_so_that_no_update_is_lost(start):
     bot = start()
     for _ in range(WAITING_MAX + 2):
-        bot.type("ben", "!note")
+        bot.type("ben", "!jot")
     assert bot.said() == [FAILED]
     for count in range(WAITING_MAX + 1):
         assert len(bot.processes.waiting) == 1
@@ -172,8 +172,8 @@ def test_only_the_first_store_counts(start):
 
 def test_a_failed_run_is_reported_and_frees_the_turn(start):
     bot = start()
-    bot.type("ben", "!note")
-    bot.tell("ben", "!note")
+    bot.type("ben", "!jot")
+    bot.tell("ben", "!jot")
     bot.processes.take().succeed(Finished(1, b"", b""))
     answer(bot, reply())
     assert bot.said() == [FAILED, "hi"]
@@ -222,7 +222,7 @@ def test_a_dry_run_reads_the_perl_bots_file_and_does_not_adopt_it(start):
 def test_a_damaged_perl_file_stops_the_script_until_it_is_cleared(start, caplog):
     bot = start()
     perl_file(bot, b'{"scores":')
-    assert bot.tell("ben", "!note") == [FAILED]
+    assert bot.tell("ben", "!jot") == [FAILED]
     assert "cannot be adopted" in caplog.text
     bot.whisper("ann", "plugins cleardata notes")
     assert "storage" not in note(bot)
@@ -248,7 +248,7 @@ def test_check_and_doctor_name_a_bad_manifest_and_an_unknown_key(start, capsys):
 
 def test_cleardata_waits_for_the_run_under_way(start):
     bot = start()
-    bot.type("ben", "!note")
+    bot.type("ben", "!jot")
     assert bot.whisper("ann", "plugins cleardata Notes") == []
     answer(bot, store(n=1))
     assert bot.said() == ["The stored data of notes is deleted."]
@@ -258,11 +258,11 @@ def test_cleardata_waits_for_the_run_under_way(start):
 def test_the_life_of_a_script_loaded_by_hand(start):
     bot = start(APPLY)
     assert "notes is loaded until" in bot.whisper("ann", "plugins loadscript notes.pl")[0]
-    assert "Keep a note." in bot.whisper("ann", "help note")[0]
+    assert "Keep a note." in bot.whisper("ann", "help jot")[0]
     assert "wipe is for Master." in " ".join(bot.whisper("ann", "plugins info notes"))
     bot.whisper("ann", "plugins disable notes")
     bot.whisper("ann", "rehash")
-    bot.type("ben", "!note")
+    bot.type("ben", "!jot")
     assert not bot.processes.all
     bot.whisper("ann", "plugins enable notes")
     write(bot, version="x")
@@ -281,15 +281,15 @@ def test_the_life_of_a_script_loaded_by_hand(start):
 
 def test_a_rehash_follows_the_list_and_the_manifest(start):
     bot = start()
-    write(bot, commands={"note": {"help": "Keep a note.", "level": "owner"}})
+    write(bot, commands={"jot": {"help": "Keep a note.", "level": "owner"}})
     bot.reload(bridge(SIDECAR))
-    assert bot.tell("ben", "!note")[0].startswith("Log in first")
+    assert bot.tell("ben", "!jot")[0].startswith("Log in first")
     bot.reload(bridge(APPLY))
     assert "is not loaded" in bot.whisper("ann", "plugins info notes")[0]
 
 
 def test_a_sidecar_may_bear_and_hide_the_name_of_a_built_in(start):
-    commands = {"karma": COMMANDS["note"]}
+    commands = {"karma": COMMANDS["jot"]}
     bot = start(f"SIDECARS=karma.py\n{APPLY}", script="karma.py", commands=commands)
     assert bot.tell("ben", "!karma ann") == []
     assert answer(bot)["args"] == ["ann"]
@@ -300,9 +300,9 @@ def test_a_sidecar_may_bear_and_hide_the_name_of_a_built_in(start):
 @pytest.mark.parametrize(
     ("fields", "cause"),
     [
-        ({}, "'note' belongs to notes"),
-        ({"commands": {"help": COMMANDS["note"]}}, "'help' belongs to the bot"),
-        ({"commands": {"hello": COMMANDS["note"]}}, "'hello' belongs to a route"),
+        ({}, "'jot' belongs to notes"),
+        ({"commands": {"help": COMMANDS["jot"]}}, "'help' belongs to the bot"),
+        ({"commands": {"hello": COMMANDS["jot"]}}, "'hello' belongs to a route"),
         ({"name": "other"}, "its name is 'other', not 'more'"),
     ],
 )

@@ -32,6 +32,7 @@ from mediabot.core.accounts.ranks import (
 )
 from mediabot.core.accounts.rights import (
     ADMINISTRATOR,
+    CHANNEL_EDITOR,
     CHANNEL_MANAGER,
     CHANNEL_OWNER,
     CHANNEL_READER,
@@ -47,6 +48,7 @@ from mediabot.core.accounts.rights import (
 from mediabot.core.accounts.signing import callers_signature, signature_of
 from mediabot.core.bot import Bot
 from mediabot.core.bus import Stage, Subscription, Topic
+from mediabot.core.commands import rules as command_rules
 from mediabot.core.commands.arguments import (
     URL_SECRET,
     Choice,
@@ -140,6 +142,7 @@ from mediabot.store import addresses, audit, bulk, erasure, expiry, indexes, sea
 from mediabot.store import channels as channel_queries
 from mediabot.store import languages as language_queries
 from mediabot.store import log as log_queries
+from mediabot.store import rules as rule_queries
 from mediabot.store.accounts import Account, Level
 from mediabot.store.activity import Ranking
 from mediabot.store.channels import ServicesAccount
@@ -212,7 +215,10 @@ __all__ = [  # noqa: RUF022
     "group_usage",
     # Accounts, rights and identity
     "ADMINISTRATOR",
+    "CHANNEL_EDITOR",
     "CHANNEL_MANAGER",
+    "command_rules",
+    "rule_queries",
     "CHANNEL_OWNER",
     "CHANNEL_READER",
     "LOGIN",

@@ -21,7 +21,7 @@ class Directory:
     def __init__(self, db: Database, on_change: Callable[[], None]) -> None:
         self._db = db
         self._on_change = on_change
-        self.snapshot = Snapshot(-1, [], {}, [], {}, {}, {}, {}, {})
+        self.snapshot = Snapshot(-1, [], {}, [], {}, {}, {}, {}, {}, {}, {})
         self.accounts: dict[int, Account] = {}
         self._by_name: dict[str, Account] = {}
 

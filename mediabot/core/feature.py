@@ -84,11 +84,12 @@ class Feature:
         chanset: Chanset | None = None,
         cooldown: float = 0,
         never_skipped: bool = False,
+        essential: bool = False,
     ) -> Callable[[Handler], Handler]:
         """Declare `handler(call, *values)`. The example is the name alone unless given."""
 
         def declare(handler: Handler) -> Handler:
-            record = (args, aliases, needs, where, chanset, cooldown, never_skipped)
+            record = (args, aliases, needs, where, chanset, cooldown, never_skipped, essential)
             self.commands.append(Command(name, handler, help, example or name, self.name, *record))
             return handler
 

@@ -1,15 +1,16 @@
 """Registered channels, their flags, and permission to speak in one after a delay."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Protocol
 
-from mediabot.config.sections.main import LANG
+from mediabot.config.sections.main import COMMAND_CHAR, LANG, TIME_ZONE
 from mediabot.core.bus import Flag
 from mediabot.core.network.outgoing import Asker
 from mediabot.core.network.outgoing import Done as Done
 from mediabot.core.network.outgoing import Guard as Guard
 from mediabot.i18n import FRENCH, Language, Text, render
 from mediabot.irc.state import Channel, User
+from mediabot.store import rules
 from mediabot.store.channels import Registration
 from mediabot.store.languages import FRENCH_FLAG
 
@@ -65,6 +66,8 @@ class Room:
         self.key = network.fold(self.name)
         self.ignores: Sequence[str] = ()
         self.screen: Screen | None = None
+        self.options: Mapping[str, str] = {}  # Its own prefix and time zone, if it has them.
+        self.rules: Mapping[str, int] = {}  # See commands/rules.py.
         self.update(registration)
 
     def update(self, registration: Registration) -> None:
@@ -82,6 +85,14 @@ class Room:
             return FRENCH
         bot = self.network.bot
         return bot.directory.snapshot.channel_languages.get(self.id) or bot.config[LANG]
+
+    @property
+    def prefix(self) -> str:
+        return self.options.get(rules.PREFIX) or self.network.bot.config[COMMAND_CHAR]
+
+    @property
+    def time_zone(self) -> str:
+        return self.options.get(rules.TIME_ZONE) or self.network.bot.config[TIME_ZONE]
 
     def has(self, chanset: Flag) -> bool:
         return self.flags.get(chanset.name, chanset.default)

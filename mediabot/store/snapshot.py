@@ -4,7 +4,7 @@ from sqlite3 import Connection
 from typing import NamedTuple
 
 from mediabot.i18n import Language
-from mediabot.store import accounts, channels, languages
+from mediabot.store import accounts, channels, languages, rules
 from mediabot.store.accounts import Account
 from mediabot.store.channels import Registration
 
@@ -19,6 +19,8 @@ class Snapshot(NamedTuple):
     sts: dict[str, tuple[int, int]]  # Port and expiry, by host.
     account_languages: dict[int, Language]  # By id, as is the next. Only those that were chosen.
     channel_languages: dict[int, Language]
+    channel_options: dict[int, dict[str, str]]  # By channel id, as is the next.
+    command_rules: dict[int, dict[str, int]]
 
     def language_of(self, account: Account | None) -> Language | None:
         """Return the language that somebody has chosen for private answers, if any."""
@@ -40,6 +42,8 @@ def take(db: Connection) -> Snapshot:
         {host: (port, until) for host, port, until in db.execute("SELECT * FROM sts")},
         languages.of_accounts(db),
         languages.of_channels(db),
+        rules.options(db),
+        rules.rules(db),
     )
 
 

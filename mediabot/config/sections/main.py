@@ -45,6 +45,14 @@ LANG = Setting(
 BOT_NICKS = Setting(
     MAIN, "BOT_NICKS", WORDS, "", "Other bots. Their lines are logged and never answered."
 )
+BRIDGE_NICKS = Setting(
+    MAIN,
+    "BRIDGE_NICKS",
+    WORDS,
+    "",
+    "Bots that relay another chat as `<name> text`. A command in such a line is answered in the "
+    "channel, as a guest's.",
+)
 LOG_DAYS = Setting(
     MAIN,
     "LOG_DAYS",

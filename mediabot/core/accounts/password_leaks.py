@@ -35,7 +35,7 @@ class PasswordLeaks:
         """Return what may be kept of a line. That is nothing if it holds a password."""
         if " " not in text:
             return text
-        if text[0] == self._bot.config[COMMAND_CHAR]:
+        if text[0] == (room.prefix if room.options else self._bot.config[COMMAND_CHAR]):
             kept = self._screen_command(user, text)
         else:
             first, _, rest = text[:40].lstrip(_STRAY_BEFORE_SLASH).lower().partition(" ")

@@ -22,6 +22,7 @@ class Needs(NamedTuple):
     level: Level | None = None
     channel_level: int | None = None
     trusts_ops: bool = False  # With +TrustOps, a status on the channel counts as a level.
+    may_be_lowered: bool = False  # By a channel's own rule, though the level is a manager's.
 
     def met_by(
         self, account: Account | None, channel_levels: Mapping[Holder, int], services: str = ""
@@ -73,6 +74,7 @@ MASTER = Needs(Level.MASTER)
 OWNER = Needs(Level.OWNER)
 CHANNEL_READER = channel_level(1)  # May read a channel's talk from outside it.
 CHANNEL_MANAGER = channel_level(450)  # May read and set its chansets.
+CHANNEL_EDITOR = CHANNEL_MANAGER._replace(may_be_lowered=True)  # For what harms only that channel.
 
 
 def _level_held(account: Account | None, levels: Mapping[Holder, int], services: str) -> int:

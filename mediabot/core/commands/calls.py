@@ -10,7 +10,7 @@ from functools import partial
 from sqlite3 import Connection
 from typing import Concatenate, ParamSpec, TypeVar
 
-from mediabot.config.sections.main import COMMAND_CHAR, LANG
+from mediabot.config.sections.main import LANG, TIME_ZONE
 from mediabot.core.accounts.ranks import rank_of, trusted_level
 from mediabot.core.accounts.rights import (
     ANYONE,
@@ -19,6 +19,8 @@ from mediabot.core.accounts.rights import (
     channel_rank,
     still_entitled,
 )
+from mediabot.core.commands import rules
+from mediabot.core.commands.registry import Command
 from mediabot.core.network.network import Network
 from mediabot.core.network.outgoing import Asker, Lane
 from mediabot.core.rooms import Guard, Room, Visit
@@ -43,6 +45,7 @@ class Call(abc.ABC):
 
     nick: str
     user: User | None = None  # The IRC client, if it is one.
+    is_relayed = False  # By a bridge, so the caller cannot be reached later.
     _hidden_in: Room | None = None  # Where the caller is a member that the server does not list.
 
     def __init__(self, network: Network, origin: Room | None) -> None:
@@ -88,7 +91,7 @@ class Call(abc.ABC):
         """The caller's account, for a command that cannot go on without one."""
         if account := self.account:
             return account
-        raise Refusal("Log in first, in private: login <user> <password>")
+        raise Refusal(self._how_to_log_in())
 
     @property
     def services(self) -> str:
@@ -137,7 +140,12 @@ class Call(abc.ABC):
     @property
     def prefix(self) -> str:
         """What the caller types before a command's name."""
-        return self.bot.config[COMMAND_CHAR] if self.origin else ""
+        return self.origin.prefix if self.origin else ""
+
+    @property
+    def time_zone(self) -> str:
+        """The zone of the place, whoever is calling."""
+        return self.subject.time_zone if self.subject else self.bot.config[TIME_ZONE]
 
     def render(self, message: Text | str) -> str:
         """Word a part of a `reply`."""
@@ -168,8 +176,35 @@ class Call(abc.ABC):
     def require(self, needs: Needs, room: Room | None = None) -> None:
         if self.has(needs, room):
             return
-        if (self.is_known and needs.privileged) or self.actor:
+        if self.account or (self.is_known and needs.privileged):
             raise needs.refusal()
+        if not needs.privileged:
+            raise Refusal(self._how_to_log_in())
+        raise Refusal(
+            "That needs {rights}. Log in first if you have it: {command}",
+            rights=needs.describe(),
+            command=self._login_line(),
+        )
+
+    def needs_for(self, command: Command) -> Needs | None:
+        """Return what a command needs of this caller, or None if it is switched off here."""
+        if self.origin is not self.subject and rules.needs_in(command, self.origin) is None:
+            return None
+        return rules.needs_in(command, self.subject)
+
+    def may_use(self, command: Command) -> bool:
+        needs, flag = self.needs_for(command), command.chanset
+        is_flagged = flag is None or self.subject is None or self.subject.has(flag)
+        return needs is not None and is_flagged and self.has(needs)
+
+    def _login_line(self) -> str:
+        return f"/msg {self.network.state.me.nick} login <user> <password>"
+
+    def _how_to_log_in(self) -> Text:
+        return Text(
+            "Log in first: {command} - My administrators can give you an account.",
+            command=self._login_line(),
+        )
 
     async def change(
         self, query: Callable[Concatenate[Connection, P], T], *a: P.args, **k: P.kwargs

@@ -6,11 +6,12 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from mediabot.config.sections import main as settings
-from mediabot.core.accounts.rights import ANYONE, moderator_level
+from mediabot.core.accounts.rights import ANYONE, CHANNEL_MANAGER, moderator_level
 from mediabot.core.commands import arguments
 from mediabot.core.commands.arguments import UsageError, a_room, first_word
 from mediabot.core.commands.calls import Call
 from mediabot.core.commands.registry import Command, Where
+from mediabot.core.commands.rules import needs_in
 from mediabot.core.rooms import DID_YOU_MEAN, Room
 from mediabot.i18n import Text
 from mediabot.runtime.errors import Refusal, Unavailable
@@ -25,7 +26,7 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 WARNING_SECONDS = 30  # Between warnings about one flood.
-HINT_SECONDS = 15  # Between answers to unknown commands, in one channel or to one person.
+HINT_SECONDS = 15  # Between answers to unknown commands in one channel.
 CHANNEL_STAFF = moderator_level(50)  # A flood must not keep them from dealing with it.
 
 BUG = Text("That failed through a bug of mine.")
@@ -47,9 +48,11 @@ class Dispatcher:
 
     def run(self, call: Call, line: str) -> None:
         """Carry out a line that has lost its prefix."""
-        command, rest = self._bot.commands.find(line)
+        command, rest = self._bot.commands.find(line, call.origin)
         if command is None:
             self._unknown(call, line)
+        elif _is_for_another_bot(call, command):
+            return
         elif self.admit_caller(call) if command.never_skipped else self.admit(call):
             self.invoke(call, command, rest)
 
@@ -84,6 +87,8 @@ class Dispatcher:
 
     def invoke(self, call: Call, command: Command, text: str) -> None:
         record: Future[int] | None = None
+        if _is_for_another_bot(call, command):
+            return
         try:
             values, audited = self._prepare(call, command, text)
             if command.needs.privileged:  # Queued first, so durable before the action is.
@@ -118,7 +123,8 @@ class Dispatcher:
 
     def _prepare(self, call: Call, command: Command, text: str) -> tuple[list[Any], list[str]]:
         if command.where is Where.PRIVATE and call.origin:
-            raise Refusal("Send me that in private.")
+            line = f"/msg {call.network.state.me.nick} {command.usage}"
+            raise Refusal("Send me that in private: {command}", command=line)
         if command.where is Where.CHANNEL or (command.where is Where.HERE and not call.origin):
             word, rest = first_word(text)
             # Some networks have `+channels`, and `+Flag` must not be taken for one.
@@ -126,18 +132,26 @@ class Dispatcher:
                 call.subject, text = a_room(call, word), rest
             elif call.subject is None:
                 raise UsageError
-        if command.needs is not ANYONE:
-            if call.is_known and not call.has(command.needs):
+        needs = call.needs_for(command)
+        if needs is None:
+            line = f"{call.prefix}enable {command.name}"
+            raise Refusal("That is switched off there. A manager can say: {command}", command=line)
+        if needs is not ANYONE:
+            if call.is_known and not call.has(needs):
                 self.audit(call, command.name, "", "refused")
-            call.require(command.needs)
+            call.require(needs)
         chanset = command.chanset
         if chanset and call.subject and not call.subject.has(chanset):
-            raise Refusal("That needs +{flag} on the channel.", flag=chanset.name)
+            raise Refusal(
+                "That needs +{flag} on the channel. A manager can say: {command}",
+                flag=chanset.name,
+                command=f"{call.prefix}chanset +{chanset.name}",
+            )
         parsed = arguments.parse(call, command.args, text)
         if command.cooldown:
             key = ("cooldown", command.name, call.origin or call.caller_key)
             self._bot.limits.require(key, 1, command.cooldown)
-        call.needs = command.needs if command.needs.privileged else ANYONE
+        call.needs = needs if needs.privileged else ANYONE
         return parsed
 
     def _fail(
@@ -172,20 +186,29 @@ class Dispatcher:
             if self.admit(call):
                 call.notice(group_usage(call, word), private=False)
             return
-        key = ("hint", call.origin or call.caller_key)
-        if call.origin and not call.origin.has(DID_YOU_MEAN):
+        if call.origin is None:
+            if self.admit(call):
+                call.notice(
+                    _hint(call, word) or Text("Unknown command. Try {prefix}help", prefix=prefix)
+                )
             return
-        if call.user and self._bot.limits.wait(key, 1, HINT_SECONDS):
+        key = ("hint", call.origin)
+        if not call.origin.has(DID_YOU_MEAN) or self._bot.limits.wait(key, 1, HINT_SECONDS):
             return
-        usable = {each.name.split()[0] for each in commands if call.has(each.needs)}
-        if hint := nearest(fold_accents(word), usable):
-            call.notice(
-                Text("Did you mean {prefix}{hint}?", prefix=prefix, hint=hint), private=False
-            )
-        elif not call.origin:  # In a channel, it may be meant for another bot.
-            call.notice(Text("Unknown command. Try {prefix}help", prefix=prefix))
-        if hint or not call.origin:
+        if hint := _hint(call, word):  # Else it may be meant for another bot.
+            call.notice(hint, private=False)
             self._bot.limits.take(key, 1, HINT_SECONDS)
+
+
+def _hint(call: Call, word: str) -> Text | None:
+    usable = {each.name.split()[0] for each in call.bot.commands if call.may_use(each)}
+    hint = nearest(fold_accents(word), usable)
+    return Text("Did you mean {prefix}{hint}?", prefix=call.prefix, hint=hint) if hint else None
+
+
+def _is_for_another_bot(call: Call, command: Command) -> bool:
+    """A channel often switches a command off because another bot has it. Only managers are told."""
+    return needs_in(command, call.origin) is None and not call.has(CHANNEL_MANAGER, call.origin)
 
 
 async def _finish(flow: Flow[None], failed: Callable[[Exception], None]) -> None:

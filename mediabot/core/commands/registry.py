@@ -2,12 +2,12 @@
 
 import enum
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from mediabot.core.accounts.rights import ANYONE, Needs
 from mediabot.core.commands.arguments import Secret, Word, first_word
-from mediabot.core.rooms import Chanset
+from mediabot.core.rooms import Chanset, Room
 from mediabot.i18n import Text
 from mediabot.runtime.tasks import Flow
 from mediabot.text import fold_accents, plain
@@ -42,6 +42,7 @@ class Command(NamedTuple):
     # For a command that records something and paces its own answers, such as a vote. The
     # channel's command limit spares the wire, so it holds back only this one's error messages.
     never_skipped: bool = False
+    essential: bool = False  # People must always have it, as they must `help` and `forgetme`.
 
     @property
     def usage(self) -> str:
@@ -51,6 +52,16 @@ class Command(NamedTuple):
     @property
     def takes_secret(self) -> bool:
         return any(isinstance(argument, Secret) for argument in self.args)
+
+    @property
+    def is_about_an_account_or_the_bot(self) -> bool:
+        is_about_the_bot = self.needs.privileged and self.needs.channel_level is None
+        return is_about_the_bot or self.where is Where.PRIVATE or self.takes_secret
+
+    @property
+    def is_reserved(self) -> bool:
+        """No channel can change a reserved command, and nothing can take its name."""
+        return self.essential or self.is_about_an_account_or_the_bot
 
     @property
     def hides_something(self) -> bool:
@@ -74,7 +85,7 @@ def _mask_groups(found: re.Match[str]) -> str:
 
 
 # Finds a command that is data rather than code, such as a custom one, by its folded name.
-Resolver = Callable[[str], Command | None]
+Resolver = Callable[[str, Room | None], Command | None]
 
 
 class Registry:
@@ -82,7 +93,10 @@ class Registry:
         self._by_name: dict[str, Command] = {}
         self._groups: set[str] = set()
         self.secret_words: set[str] = set()  # The first words of the commands that take a secret.
-        self.fallback: Resolver = lambda _: None  # Asked after the declared commands.
+        self.fallback: Resolver = lambda name, room: None
+        self.fallback_names: Callable[[Room | None], Iterable[str]] = lambda _: ()
+        # Asked last. It returns commands' names by their other names, such as the French ones.
+        self.other_names: Callable[[], Mapping[str, str]] = dict
 
     def __iter__(self) -> Iterator[Command]:
         """Yield each declared command once, in order of name."""
@@ -107,16 +121,26 @@ class Registry:
     def is_declared(self, word: str) -> bool:
         return fold_accents(word) in self._by_name or fold_accents(word) in self._groups
 
-    def find(self, line: str) -> tuple[Command | None, str]:
+    def find(self, line: str, room: Room | None = None) -> tuple[Command | None, str]:
         """Return the command that a line starts with, and the text after its name."""
         word, rest = first_word(line)
         name = fold_accents(word)
+        declared = self._by_name.get(name)
+        # A custom command that is older than a built-in of its name goes on working.
+        if (custom := self.fallback(name, room)) and not (declared and declared.is_reserved):
+            return custom, rest
+        if declared is None and name not in self._groups:
+            name = self.other_names().get(name, name)
         if name in self._groups:
             second, after = first_word(rest)
             if command := self._by_name.get(f"{name} {fold_accents(second)}"):
                 return command, after
-            return self._by_name.get(name), rest
-        return self._by_name.get(name) or self.fallback(name), rest
+        return self._by_name.get(name), rest
+
+    def available(self, room: Room | None) -> list[Command]:
+        """Return the declared commands, and then those that are data and exist in this place."""
+        found = (self.find(name, room)[0] for name in sorted(self.fallback_names(room)))
+        return [*{each.name: each for each in (*self, *filter(None, found))}.values()]
 
     def subcommands(self, word: str) -> list[Command]:
         start = f"{fold_accents(word)} "

@@ -93,6 +93,8 @@ class Network:
                 room.update(registration)
                 room.key = self.fold(room.name)
                 room.ignores = snapshot.ignores.get((self.name, room.id), ())
+                room.options = snapshot.channel_options.get(room.id, {})
+                room.rules = snapshot.command_rules.get(room.id, {})
                 self.rooms.setdefault(room.key, room)
         self.ignores = snapshot.ignores.get((self.name, None), ())
 

@@ -6,8 +6,9 @@ protection hears of the last two.
 
 import re
 from collections.abc import Callable, Container, Sequence
+from typing import TYPE_CHECKING
 
-from mediabot.config.sections.main import BOT_NICKS, COMMAND_CHAR
+from mediabot.config.sections.main import BOT_NICKS, BRIDGE_NICKS, COMMAND_CHAR
 from mediabot.core.accounts.password_leaks import PasswordLeaks
 from mediabot.core.commands.calls import IrcCall
 from mediabot.core.events import Ctcp, Noticed, Said, Unheeded
@@ -17,13 +18,20 @@ from mediabot.core.rooms import Room
 from mediabot.irc.history import History
 from mediabot.irc.message import Message
 from mediabot.irc.state import User
+from mediabot.runtime.imports import LazyModule
 from mediabot.store.accounts import Level
-from mediabot.text import starts_command
+from mediabot.text import starts_command, strip_formatting
+
+if TYPE_CHECKING:
+    from mediabot.core.commands import addressing, bridges
+else:
+    addressing = LazyModule("..commands.addressing", __package__)
+    bridges = LazyModule("..commands.bridges", __package__)
 
 TEXT_MAX_CHARS = 2048  # Four times what servers relay. The rest is dropped.
 
-_ADDRESS = re.compile(r"@?([^\s:,]+) ?[:,]\s*(\S.*)")
-_CALLS_FOR_HELP = ("help", "aide", "commands", "commandes")  # A newcomer knows no prefix yet.
+_ADDRESS = re.compile(r"@?([^\s:,]+)( ?[:,]| )\s*(\S.*)")
+_NICK_MARKS = "@[]\\~"  # What can start a nick that differs from its folded form, and `@nick`.
 
 
 class Talk:
@@ -77,10 +85,13 @@ class Talk:
             from_bot = from_bot or user.key in map(network.fold, listed)
         if text[0] == "\x01":
             self._hear_ctcp(room, user, text, from_bot)
+        elif (listed := self._bot.config[BRIDGE_NICKS]) and user.key in map(network.fold, listed):
+            if room:
+                self._hear_bridge(room, user, text)
         elif room:
             self._hear_channel(Said(room, user, text, False, from_bot))
         elif not from_bot:
-            line = text.strip().removeprefix(self._bot.config[COMMAND_CHAR])
+            line = _without_formatting(text).strip().removeprefix(self._bot.config[COMMAND_CHAR])
             self._bot.dispatcher.run(IrcCall(network, user, None), line)
 
     def _is_ignored(self, user: User, room: Room | None) -> bool:
@@ -101,25 +112,66 @@ class Talk:
             self._bot.bus.emit(Unheeded(room, user, text))
 
     def _hear_channel(self, said: Said) -> None:
-        bot, text, prefix = self._bot, said.text, self._bot.config[COMMAND_CHAR]
-        address = text[0] != prefix and _ADDRESS.match(text)
-        if address and self._state.user(address[1]) is self._state.me:
-            words = address[2].strip()
-            if words.lower().strip(" ?!.") in _CALLS_FOR_HELP:
-                text = f"{prefix}help"
-            elif words[0] == prefix and bot.commands.find(words[1:])[0]:
-                text = words
-            else:
-                said.addressed = words
-        kept = self._leaks.screen(said.room, said.user, text, bool(said.addressed))
+        bot, room, text = self._bot, said.room, said.text
+        prefix = room.prefix if room.options else bot.config[COMMAND_CHAR]
+        if not text.isprintable():
+            text = _without_formatting(text)
+        first = text[0]
+        # Most lines cannot start with the bot's nick, and are spared the search for it.
+        if first != prefix and (first.lower() == self._state.me.key[0] or first in _NICK_MARKS):
+            text = self._read_address(said, text, prefix)
+        kept = self._leaks.screen(room, said.user, text, bool(said.addressed))
         if not kept:
-            bot.bus.emit(Unheeded(said.room, said.user, ""))
+            bot.bus.emit(Unheeded(room, said.user, ""))
             return
         if kept is not text:
             said.text = kept
-            said.addressed = said.addressed and _ADDRESS.sub(r"\2", kept)
+            said.addressed = said.addressed and _ADDRESS.sub(r"\3", kept)
         if text[0] == prefix and starts_command(text, prefix):  # Most lines are spared the call.
             said.is_command, said.command = True, text[1:]
         bot.bus.emit(said)
         if said.is_command and not said.from_bot and not said.claimed:
-            bot.dispatcher.run(IrcCall(self._network, said.user, said.room), said.command)
+            bot.dispatcher.run(IrcCall(self._network, said.user, room), said.command)
+
+    def _read_address(self, said: Said, text: str, prefix: str) -> str:
+        """Return a command to the bot's nick as if it had the prefix. Note other words to it."""
+        address = _ADDRESS.match(text)
+        if not address or self._state.user(address[1]) is not self._state.me:
+            return text
+        words, is_marked = address[3].strip(), bool(address[2].strip()) or text[0] == "@"
+        has_prefix = words[0] in (prefix, self._bot.config[COMMAND_CHAR])
+        if has_prefix and self._bot.commands.find(words[1:], said.room)[0]:
+            return prefix + words[1:]
+        call = IrcCall(self._network, said.user, said.room)
+        if line := addressing.command_in(call, strip_formatting(words), is_marked=is_marked):
+            return prefix + line
+        if address[2].strip():
+            said.addressed = words
+        return text
+
+    def _hear_bridge(self, room: Room, bridge: User, text: str) -> None:
+        """A bridge's own line counts as another bot's, so that nothing runs with its rights."""
+        said = Said(room, bridge, text, False, True)
+        person, words = bridges.relayed(room, bridge, text) or (None, "")
+        if person is None:
+            self._hear_channel(said)
+            return
+        theirs = Said(room, person, words, False, False)
+        line = self._read_address(theirs, words, room.prefix)
+        kept = self._leaks.screen(room, bridge, line, bool(theirs.addressed))
+        if not kept:
+            self._bot.bus.emit(Unheeded(room, bridge, ""))
+            return
+        if kept is not line:
+            said.text = f"<{person.nick}> {kept}"
+        self._bot.bus.emit(said)
+        if starts_command(line, room.prefix) and not self._is_ignored(person, room):
+            self._bot.dispatcher.run(bridges.BridgedCall(self._network, person, room), line[1:])
+
+
+def _without_formatting(text: str) -> str:
+    """A client that colours a whole line, or its first word, does not mean that as text."""
+    word, space, rest = text.partition(" ")
+    if text[0] < " ":
+        return strip_formatting(text) or text
+    return strip_formatting(word) + space + rest

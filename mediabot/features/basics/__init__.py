@@ -40,6 +40,11 @@ def echo(call: Call, text: str) -> None:
     call.reply(text)
 
 
+@feature.command("ping", Text("Check that I am listening."))
+def ping(call: Call) -> None:
+    call.reply(f"{call.nick}: pong")
+
+
 @feature.command("version", Text("Show the bot's version."))
 def version(call: Call) -> None:
     call.reply(f"Mediabot {__version__}")

@@ -7,7 +7,19 @@ from collections.abc import Callable
 from functools import partial
 from sqlite3 import Connection
 
-from mediabot.plugin import TIME_ZONE, Bot, Call, Command, Refusal, Rest, Text, Visit, Where, search
+from mediabot.plugin import (
+    TIME_ZONE,
+    Bot,
+    Call,
+    Command,
+    Refusal,
+    Rest,
+    Room,
+    Text,
+    Visit,
+    Where,
+    search,
+)
 
 from . import queries, template
 from .declaration import feature
@@ -25,6 +37,7 @@ class Book:
         self._bot = bot
         self._commands: dict[str, CustomCommand] = {}
         bot.commands.fallback = self._find
+        bot.commands.fallback_names = lambda _: self._commands
 
     async def load(self) -> None:
         self._commands = await self._bot.db.read(queries.everything) | self._commands
@@ -46,7 +59,7 @@ class Book:
         else:
             self._commands.pop(key, None)
 
-    def _find(self, key: str) -> Command | None:
+    def _find(self, key: str, room: Room | None) -> Command | None:
         custom = self._commands.get(key)
         if custom is None:
             return None
@@ -71,7 +84,7 @@ def expand(custom: CustomCommand, call: Call, arguments: str | None) -> str:
         bot.now(),
         call.language,
         bot.world.random,
-        bot.config[TIME_ZONE],
+        room.time_zone if room else bot.config[TIME_ZONE],
     )
     return template.expand(custom.template, scene)
 

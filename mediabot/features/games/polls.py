@@ -9,7 +9,6 @@ from functools import partial
 from sqlite3 import Connection
 
 from mediabot.plugin import (
-    COMMAND_CHAR,
     MASTER,
     Bot,
     Call,
@@ -98,7 +97,7 @@ def _label(option: Option) -> str:
 
 def _announcement(call: Call, poll: Poll) -> Text:
     listed = " ".join(f"[{place}] {_label(each)}" for place, each in enumerate(poll.options, 1))
-    left, how = span(round(poll.closes_at - call.bot.now())), f"{call.bot.config[COMMAND_CHAR]}vote"
+    left, how = span(round(poll.closes_at - call.bot.now())), f"{call.room.prefix}vote"
     return Text(
         "Poll: {question} {options}. Answer with {command} <number> within {duration}.",
         question=poll.question,

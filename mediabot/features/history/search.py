@@ -2,7 +2,6 @@
 
 from mediabot.plugin import (
     ADMINISTRATOR,
-    COMMAND_CHAR,
     LOG,
     Call,
     Integer,
@@ -34,7 +33,7 @@ QUOTED_MAX_BYTES = 300  # So that a line and its speaker's nick leave together.
 
 
 def is_command(call: Call, line: LogLine) -> bool:
-    return starts_command(line.text, call.bot.config[COMMAND_CHAR])
+    return starts_command(line.text, call.room.prefix)
 
 
 @feature.command(

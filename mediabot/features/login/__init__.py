@@ -145,7 +145,7 @@ async def login(call: Call, name: str, password: str) -> None:
         _begin(call, await logins.authenticate(name, password, _origin(call)), "login")
 
 
-@feature.command("logout", Text("Log out."), needs=LOGIN)
+@feature.command("logout", Text("Log out."), needs=LOGIN, essential=True)
 def logout(call: Call) -> None:
     call.bot.logins.end(_client(call))
     if call.account:
@@ -181,7 +181,7 @@ async def change_password(call: Call, old: str, new: str) -> None:
         bot.logins.begin(call.network, call.user, account._replace(password=hashed))
 
 
-@feature.command("whoami", Text("Show your account."))
+@feature.command("whoami", Text("Show your account."), essential=True)
 def whoami(call: Call) -> None:
     account = call.account
     rooms, name = call.network.rooms.values(), ServicesAccount(call.services).name
@@ -234,7 +234,7 @@ async def link(call: Call, password: str) -> None:
     call.notice(Text("The services account {services} now logs you in.", services=services))
 
 
-@feature.command("unlink", Text("Undo `link` on this network."), needs=LOGIN)
+@feature.command("unlink", Text("Undo `link` on this network."), needs=LOGIN, essential=True)
 async def unlink(call: Call) -> None:
     # Made first, since a caller who came in by the link has no account afterwards.
     record = audit.Record(int(call.bot.now()), call.actor.name, call.network.name, "", "unlink")

@@ -44,6 +44,7 @@ _CONFIRM = Choice("confirm", optional=True)
         Word("name", optional=True),
         _CONFIRM,
     ],
+    essential=True,
 )
 async def forget_me(call: Call, kind: str | None, name: str | None, confirm: str | None) -> None:
     await forgetme.forget_me(call, kind, name, confirm)

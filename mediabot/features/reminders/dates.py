@@ -3,7 +3,6 @@
 from datetime import datetime, timezone, tzinfo
 
 from mediabot.plugin import (
-    TIME_ZONE,
     Call,
     Refusal,
     Series,
@@ -26,7 +25,7 @@ NICK_MAX_BYTES = 64
 
 async def own_zone(call: Call) -> tzinfo:
     name = await call.db.read(queries.zone_of, call.network.name, callers_signature(call))
-    return zones.stored(name or call.bot.config[TIME_ZONE])
+    return zones.stored(name or call.time_zone)
 
 
 async def date(call: Call, name: str | None) -> None:
@@ -66,7 +65,7 @@ async def _set_zone(call: Call, nick: str | None, name: str | None) -> None:
     saved = str(zone) if zone else None
     await call.db.write(queries.set_zone, call.network.name, party, saved, by_staff=bool(nick))
     left = await call.db.read(queries.zone_of, call.network.name, party)
-    now = _now_in(call, zones.stored(left or call.bot.config[TIME_ZONE]))
+    now = _now_in(call, zones.stored(left or call.time_zone))
     call.notice(Text("Saved. For {nick} it is {time}.", nick=party.nick, time=now))
 
 

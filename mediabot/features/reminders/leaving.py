@@ -151,6 +151,8 @@ async def _leave(call: Call, schedule: Schedule, nicks: list[str], draft: Remind
 def _target(call: Call, nick: str, draft: Reminder) -> tuple[Signature, User | None]:
     if nick.lower() not in _ME and call.network.fold(nick) != draft.sender.nick_key:
         return _somebody(call, nick)
+    if call.is_relayed:
+        raise Refusal("I cannot tell when you are here, since you write through a bridge.")
     if draft.is_plain:
         raise Refusal("Say when, too: in 30m, at 18:00, tomorrow morning, March 19 at 4pm.")
     return _oneself(call), call.user

@@ -8,7 +8,6 @@ from collections import deque
 from typing import NamedTuple
 
 from mediabot.plugin import (
-    COMMAND_CHAR,
     Bot,
     Person,
     Recent,
@@ -51,7 +50,7 @@ def not_talk(said: events.Said) -> str | None:
     """Return why a line is none of the talkers' business, if it is not."""
     if said.from_bot:
         return "bot"
-    command_char = said.room.network.bot.config[COMMAND_CHAR]
+    command_char = said.room.prefix
     if said.is_command or looks_like_a_command(plain(said.addressed or said.text), command_char):
         return "command"
     if said.addressed and said.room.has(META_AI):

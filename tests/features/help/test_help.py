@@ -11,10 +11,10 @@ def listed(lines):
     return plain(" ".join(lines)).split()
 
 
-def test_every_topic_that_help_offers_lists_its_commands_both_ways(bot):
-    [overview] = bot.tell("ann", "!help")
-    topics = overview.rpartition(": ")[2].rstrip(".").split(", ")
-    assert "moderation" in topics
+def test_every_topic_lists_its_commands_both_ways(bot):
+    bot.login("ann", Level.OWNER)
+    bot.chanset(*(f"+{name}" for name in bot.bot.chansets if name != "langfr"))
+    topics = {command.feature for command in bot.bot.commands}
     for topic in topics:
         names = {each.name.split()[0] for each in bot.bot.commands if each.feature == topic}
         [line] = bot.tell("ann", f"!commands {topic}")
@@ -24,8 +24,8 @@ def test_every_topic_that_help_offers_lists_its_commands_both_ways(bot):
 
 def test_a_feature_with_no_commands_is_no_topic(bot):
     assert bot.tell("ann", "!commands upkeep") == ["I have no help on upkeep. Try !help"]
-    assert bot.tell("ann", "!help moderaton") == [
-        "I have no help on moderaton. Try !help moderation"
+    assert bot.tell("ann", "!help modration") == [
+        "I have no help on modration. Try !help moderation"
     ]
 
 
@@ -38,8 +38,8 @@ def test_a_named_channel_gives_what_ones_level_there_allows(bot, asking):
 
 
 def test_a_search_with_many_matches_takes_one_line(bot):
-    [line] = bot.tell("ann", "!help search unban")
-    assert [each.split()[0] for each in line.split(" | ")] == ["!unban", "!quiet"]
+    [line] = bot.tell("ann", "!help search reminders")
+    assert {"!remind", "list", "snooze"} <= set(line.split())
 
 
 @pytest.mark.parametrize("flag", ["-MetaAI", "+MetaAI", "+Hailo"])
@@ -116,3 +116,29 @@ def test_a_flag_that_can_do_nothing_yet_says_why(make_bot, settings, flags, lack
     [answer] = bot.tell("ann", f"!chanset {flags}")
     assert answer.startswith(f"#lab is now {flags}.")
     assert f"{flags} also needs {lack}" in answer if lack else "needs" not in answer
+
+
+@pytest.mark.parametrize(
+    ("words", "found"),
+    [
+        ("search flood", "+Protect"),
+        ("spam", "+Protect"),
+        ("alarm", "!remind"),
+        ("how do I leave a message", "!tell"),
+        ("dés", "!roll"),
+        ("mute", "Not for you here: quiet"),
+    ],
+)
+def test_an_everyday_word_finds_what_does_it(bot, words, found):
+    assert found in " ".join(bot.tell("ann", f"!help {words}"))
+
+
+def test_help_offers_only_what_works_for_the_caller_here(bot):
+    bot.login("boss", Level.OWNER)
+    bot.chanset("-Factoids")
+    bot.tell("boss", "!addcmd tea message General Tea time")
+    (guests,), (staffs,) = bot.tell("ann", "!help"), bot.tell("boss", "!help")
+    assert "leave a message: !tell" in guests
+    assert ("!kickban" in guests, "!kickban" in staffs, "!whatis" in staffs) == (False, True, False)
+    listed = " ".join(bot.tell("ann", "!commands")).split()
+    assert ("tea" in listed, "learn" in listed, "kick" in listed) == (True, False, False)

@@ -67,7 +67,9 @@ def test_which_links_are_videos():
 @pytest.mark.invariant
 def test_nothing_is_fetched_by_default(bot):
     assert bot.tell("ann", f"{URL} https://youtu.be/{OWL}") == []
-    assert bot.tell("ann", "!yt owls") == ["That needs +Youtube on the channel."]
+    assert bot.tell("ann", "!yt owls") == [
+        "That needs +Youtube on the channel. A manager can say: !chanset +Youtube"
+    ]
     assert not bot.http.all
 
 

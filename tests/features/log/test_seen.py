@@ -145,7 +145,7 @@ def test_a_password_that_is_a_plain_word_is_dropped_from_notices_too(bot, line):
         ("!chanset +k sesame", "!chanset +k ***"),
         ("!chanset chanmode +nk sesame", "!chanset chanmode +nk ***"),
         ("mediabot: !chanset key sesame", "!chanset key ***"),
-        ("mediabot: chanset key sesame", "mediabot: chanset key ***"),
+        ("mediabot: chanset key sesame", "!chanset key ***"),
         ("/mgs mediabot chanset #lab key sesame", "/mgs mediabot chanset #lab key ***"),
         ("!chanset +Karma -NoColors", "!chanset +Karma -NoColors"),
         ("!chanset description key facts", "!chanset description key facts"),
@@ -174,7 +174,7 @@ def test_a_masked_command_runs_with_its_secret_and_listeners_do_not_get_it(bot):
     bot.type("ann", "!chanset key sesame")
     assert bot.room().registration.join_key == "sesame"
     bot.type("ann", "mediabot: chanset key sesame")
-    assert heard[-1].addressed == "chanset key ***"
+    assert (heard[-1].text, heard[-1].addressed) == ("!chanset key ***", "")
 
 
 @pytest.mark.parametrize("mark", "\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069")

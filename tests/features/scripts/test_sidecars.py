@@ -89,7 +89,7 @@ def perl_file(bot, content):
 def test_a_manifests_level_holds_however_the_script_is_attached(start, keys, line):
     bot = start(f"{keys}\n{APPLY}")
     (bot.conf.parent / "plugins/scripts/link.pl").symlink_to("notes.pl")
-    assert bot.tell("ben", line)[0].startswith("Log in first")
+    assert "Log in first" in bot.tell("ben", line)[0]
     bot.login("ben", Level.ADMINISTRATOR)
     assert bot.tell("ben", line) == ["That needs Master."]
     assert not bot.processes.all
@@ -283,7 +283,7 @@ def test_a_rehash_follows_the_list_and_the_manifest(start):
     bot = start()
     write(bot, commands={"jot": {"help": "Keep a note.", "level": "owner"}})
     bot.reload(bridge(SIDECAR))
-    assert bot.tell("ben", "!jot")[0].startswith("Log in first")
+    assert "Log in first" in bot.tell("ben", "!jot")[0]
     bot.reload(bridge(APPLY))
     assert "is not loaded" in bot.whisper("ann", "plugins info notes")[0]
 

@@ -52,7 +52,7 @@ def _fingerprint(text: str) -> str:
 
 def _lines(text: str) -> tuple[tuple[str, ...], ...]:
     """Return each line as its command and parameters."""
-    lines = tuple(map(_command, re.split(r"\s+\|(?!\S)|\n+", text))) if text else ()
+    lines = tuple(map(_command, re.split(r"\s+\|(?!\S)", text))) if text else ()
     if len(lines) > PERFORM_LINES_MAX:
         raise ValueError
     return lines

@@ -86,6 +86,7 @@ class Outbox:
         """
         text = one_line(text[:MESSAGE_MAX_CHARS])
         key = self._link.state.isupport.fold(target)
+        text = self._link.screened(key, text)
         if self._link.wants_plain_text(key):
             text = strip_formatting(text)
         lane = asker.lane if asker else Lane.DELIVERIES if taken else Lane.ANSWERS

@@ -10,6 +10,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from mediabot.plugin import (
+    CHANNEL_MANAGER,
     Bot,
     Call,
     Chanset,
@@ -25,15 +26,18 @@ from mediabot.plugin import (
     events,
     moderator_level,
 )
+from mediabot.services.enforcement import EnforcerWanted
 
 if TYPE_CHECKING:
     from .. import ranks
-    from . import commands, lock, takeovers, watch
+    from . import commands, filtering, lock, takeovers, tuning, watch
 else:
     ranks = LazyModule("..ranks", __package__)
     commands = LazyModule(".commands", __package__)
+    filtering = LazyModule(".filtering", __package__)
     lock = LazyModule(".lock", __package__)
     takeovers = LazyModule(".takeovers", __package__)
+    tuning = LazyModule(".tuning", __package__)
     watch = LazyModule(".watch", __package__)
 
 AUTHOR = "+Protect"  # Of automatic bans and audit records.
@@ -52,6 +56,11 @@ def _lacks_status(room: Room) -> Text | None:
 
 
 PROTECT = Chanset("Protect", Text("Stop floods, waves of spam and takeovers."), lacks=_lacks_status)
+
+
+def is_guarded(room: Room) -> bool:
+    """Filters use the roster and the sanctions too, with or without +Protect."""
+    return room.has(PROTECT) or room.screen is not None
 
 
 def declare(feature: Feature) -> None:
@@ -90,6 +99,16 @@ def _declare_commands(feature: Feature) -> None:
     )
     def recover(call: Call, nick: str | None) -> None:
         commands.recover(call, nick)
+
+    @command(
+        "protect",
+        Text("Show the thresholds of +Protect, or set one with its action, or to its default."),
+        example="protect lines 10 kick",
+        args=[Word(name, optional=True) for name in ("rule", "number|default", "action")],
+        needs=CHANNEL_MANAGER,
+    )
+    async def protect(call: Call, rule: str | None, first: str | None, second: str | None) -> None:
+        await tuning.protect(call, rule, first, second)
 
 
 def _declare_listeners(feature: Feature) -> None:
@@ -132,6 +151,10 @@ def _declare_listeners(feature: Feature) -> None:
         for room in bot.rooms():
             if room.has(PROTECT):
                 watch.of(room)
+
+    @feature.on(EnforcerWanted)
+    def lend(bot: Bot, event: EnforcerWanted) -> None:
+        event.enforcer = filtering.FilterEnforcer(event.room)
 
     @feature.on(events.Started)
     async def resume(bot: Bot, _: events.Started) -> None:

@@ -68,49 +68,59 @@ class Floods:
         """Punish a flood, and tell whether it was one: staff may do as they please."""
         if self._room.channel is None or is_staff(self._room, user):
             return False
+        done = self.sanction(user, member, self._limits[rule].action, rule.why, mask)
+        if done in {"warn", "report"}:
+            member.paste_left = self._limits[PASTE_LINES].most if rule is LINES else 0
+        return True
+
+    def sanction(self, user: User, member: Member, action: str, why: Text, mask: str = "") -> str:
+        """Carry out an action, and return what it came to."""
         mask, now = mask or self._mask(user), self._now()
         key = self._key(mask)
         offender = self._offenders[key] = self._offenders.get(key) or _Offender()
         if offender.being_kicked is user and now < offender.last_at + KICK_SECONDS:
-            return True
+            return "kick"
         offender.strikes = 1 if now > offender.last_at + CALM_SECONDS else offender.strikes + 1
         offender.last_at = member.has_flooded_at = now
-        action = self._limits[rule].action
         if action == "escalate":
             action = _STEPS[min(offender.strikes, len(_STEPS)) - 1]
         if action in {"kick", "ban"}:
             offender.being_kicked = user if has_ops(self._room) else None
-            self._remove(user, rule, mask if action == "ban" else "")
+            self._remove(user, why, mask if action == "ban" else "")
         else:
-            member.paste_left = self._limits[PASTE_LINES].most if rule is LINES else 0
-            self._warn(user, rule, action)
-        return True
+            self._warn(user, why, action)
+        return action
 
-    def _warn(self, user: User, rule: Rule, action: str) -> None:
+    def _warning(self, why: Text) -> Text:
+        return Text(
+            "Please stop flooding {channel} ({flood}), or I will kick you.",
+            channel=self._room.name,
+            flood=why,
+        )
+
+    def _reason(self, why: Text) -> Text:
+        return Text("Flood: {flood}", flood=why)
+
+    def _warn(self, user: User, why: Text, action: str) -> None:
         room = self._room
         if self._bot.limits.take(("protect warning", room.id), *WARNINGS):
-            report(room, action, [user], rule.why)
+            report(room, action, [user], why)
             if action == "warn":
-                warning = Text(
-                    "Please stop flooding {channel} ({flood}), or I will kick you.",
-                    channel=room.name,
-                    flood=rule.why,
-                )
-                notify(room, user, warning)
+                notify(room, user, self._warning(why))
 
-    def _remove(self, user: User, rule: Rule, mask: str) -> None:
+    def _remove(self, user: User, why: Text, mask: str) -> None:
         room = self._room
         if not has_ops(room):
-            sanctions.complain(room, [user], rule.why)
+            sanctions.complain(room, [user], why)
             return
-        banned = sanctions.ban(room, user, mask, rule.why) if mask else []
-        reason = Text("Flood: {flood}", flood=rule.why)
+        banned = sanctions.ban(room, user, mask, why) if mask else []
+        reason = self._reason(why)
         if banned:
             duration = span(self._limits[BAN_MINUTES].most * 60)
-            reason = Text("Banned for {duration} ({flood})", duration=duration, flood=rule.why)
+            reason = Text("Banned for {duration} ({flood})", duration=duration, flood=why)
         for each in banned or [user]:
             sanctions.kick(room, each, reason)
-        report(room, "ban" if banned else "kick", banned or [user], rule.why)
+        report(room, "ban" if banned else "kick", banned or [user], why)
 
     def _mask(self, user: User) -> str:
         return targets.mask_of(self._room.network.state.isupport, user.source)

@@ -87,7 +87,7 @@ class Rules:
         self._limits: dict[int, dict[Rule, Limit]] = {}
         scope = bot.scope(feature.name)
         bot.bus.add(Subscription(events.Reloaded, lambda _: self._refresh(), scope))
-        scope.spawn(self._load())
+        scope.spawn(self.load())
 
     def of(self, room: Room) -> Limits:
         """Return a channel's limits. The mapping stays up to date, so it may be kept."""
@@ -100,9 +100,9 @@ class Rules:
         if limit and (limit.most < 0 or limit.action not in (rule.actions or ("",))):
             raise ValueError(limit)
         await self._bot.db.write(queries.set_limit, room.id, rule.name, limit)
-        await self._load()
+        await self.load()
 
-    async def _load(self) -> None:
+    async def load(self) -> None:
         rows = await self._bot.db.read(queries.limits)
         self._own = {(room_id, name): Limit(most, action) for room_id, name, most, action in rows}
         self._refresh()

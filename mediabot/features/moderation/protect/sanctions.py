@@ -10,7 +10,7 @@ from .. import BAN_LEVEL, targets
 from ..moderator import Moderator
 from ..queries import Ban
 from ..ranks import has_ops
-from . import AUTHOR, PROTECT
+from . import AUTHOR, PROTECT, is_guarded
 from .reports import report
 from .roster import is_staff
 from .rules import BAN_MINUTES, Rules
@@ -21,7 +21,7 @@ NO_OPS_SECONDS = 600  # Between complaints that the bot cannot act.
 
 def kick(room: Room, user: User, reason: Text) -> Request:
     def guard() -> str | None:
-        is_due = room.has(PROTECT) and has_ops(room) and not is_staff(room, user)
+        is_due = is_guarded(room) and has_ops(room) and not is_staff(room, user)
         return None if is_due else "not_needed"
 
     return channel_ops(room).kick(user, render(reason, room.language), guard=guard, automatic=True)

@@ -9,7 +9,7 @@ from mediabot.plugin import Bot, Room, Subscription, User, events
 
 from .. import feature
 from ..moderator import Moderator
-from . import PROTECT
+from . import is_guarded
 from .defence import Defence
 from .floods import SHORTEST_HIGHLIGHT, Floods, names_more_than
 from .roster import Member, Roster
@@ -172,7 +172,7 @@ class _Watches:
         scope.every(HISTORY_SECONDS, self._load_histories)
 
     def _forget_unprotected(self, _: events.DirectoryChanged) -> None:
-        protected = (room for room in self._bot.rooms() if room.has(PROTECT))
+        protected = (room for room in self._bot.rooms() if is_guarded(room))
         self.by_room = {room: self.by_room[room] for room in protected if room in self.by_room}
 
     async def _load_histories(self) -> None:

@@ -1,0 +1,50 @@
+"""Lends the roster and the sanctions of +Protect to a channel's filters, with or without it."""
+
+from mediabot.plugin import Room, Text, User
+
+from ..ranks import has_ops
+from . import PROTECT, watch
+from .floods import Floods
+from .roster import is_staff
+from .rules import Rules
+
+SAME_OFFENCE_SECONDS = 3  # Lines so close together are one paste, and earn one sanction.
+
+
+class FilterEnforcer(Floods):
+    """A `services.enforcement.Enforcer`. Its strikes are counted apart from those for floods."""
+
+    def __init__(self, room: Room) -> None:
+        super().__init__(room, room.network.bot.service(Rules).of(room))
+        self._roster = watch.of(room).roster
+
+    def joined(self, user: User) -> None:
+        self.returned(user)
+        if not self._room.has(PROTECT):
+            self._roster.arrive(user)
+
+    def spoke(self, user: User) -> None:
+        if not self._room.has(PROTECT):
+            member = self._roster.member(user)
+            member.first_line_at = member.first_line_at if member.line_count else self._now()
+            member.line_count += 1
+
+    def is_staff(self, user: User) -> bool:
+        return is_staff(self._room, user)
+
+    def is_stranger(self, user: User) -> bool:
+        return not self._roster.judge(user, self._roster.member(user))
+
+    def punish(self, user: User, action: str, why: Text) -> None:
+        member = self._roster.member(user)
+        if action != "report" and not has_ops(self._room):
+            action = "warn"
+        is_removal = action in {"kick", "ban"}
+        if is_removal or self._bot.limits.take(("offence", member), 1, SAME_OFFENCE_SECONDS):
+            self.sanction(user, member, action, why)
+
+    def _warning(self, why: Text) -> Text:
+        return Text("That is not allowed in {channel}: {why}.", channel=self._room.name, why=why)
+
+    def _reason(self, why: Text) -> Text:
+        return Text("Not allowed here: {why}", why=why)

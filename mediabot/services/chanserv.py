@@ -32,6 +32,7 @@ PAUSE_SECONDS = 4  # After the first request. Each further one makes it four tim
 PAUSE_MAX_SECONDS = 3600
 CALM_SECONDS = 600  # So long past the end of a pause, the pauses start afresh.
 REQUESTS_MAX = 8000  # Remembered, by channel and favour.
+LOOKUP_SECONDS = 60  # Between attempts to find ChanServ ahead of need.
 UNBAN_SECONDS = 2  # For the ban to go, before the next JOIN.
 # Atheme allows 7 lines in 10 s. X allows 30 points in 30 s, and an UNBAN costs 5.
 RATE, X_RATE = (5, 10), (5, 30)
@@ -61,8 +62,10 @@ def reset(room: Room) -> None:
 
 async def look_up(network: Network) -> None:
     """Learn ChanServ's address before it is needed."""
-    if not uses_x(network):
-        await network.bot.service(ServiceLookup).find(network, CHANSERV)
+    lookup = network.bot.service(ServiceLookup)
+    is_needed = not uses_x(network) and not lookup.known(network, CHANSERV)
+    if is_needed and network.bot.limits.take(("chanserv lookup", network), 1, LOOKUP_SECONDS):
+        await lookup.find(network, CHANSERV)
 
 
 def is_service(network: Network, user: User) -> bool:

@@ -59,3 +59,15 @@ def test_it_recovers_from_a_rogue_and_obeys_the_founder(services, tmp_path):
             assert "request=GETKEY" in bot.output
             assert "sesame-seed" not in bot.output
             assert "hidden" not in bot.output
+
+
+def test_a_person_called_nickserv_never_gets_the_password(tmp_path):
+    settings = "[connection]\nNICKSERV_PASSWORD=sesame-seed"
+    with (
+        Ircd("ngircd", throttles=False) as ircd,
+        Client(ircd.port, "NickServ") as impostor,
+        BotProcess(tmp_path, ircd.port, settings).start() as bot,
+    ):
+        impostor.expect(JOINED)
+        assert "does not show 'NickServ!" in bot.output
+        assert "sesame-seed" not in "".join(impostor.heard)

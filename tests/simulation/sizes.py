@@ -5,6 +5,7 @@ import types
 from collections import Counter, deque
 
 from mediabot.features.factoids import queries as factoids
+from mediabot.features.filters import queries as filters
 from mediabot.features.karma import queries as karma
 from mediabot.features.quotes import queries as quotes
 from mediabot.features.reminders import queries as reminders
@@ -30,6 +31,8 @@ BOUNDS = {
     "log": None,  # Its age is checked instead.
     "factoid_version": factoids.CHANNEL_VERSIONS_MAX * len(CHANNELS),
     "script_document": documents.DOCUMENTS_MAX,
+    "filter": (filters.WORDS_MAX + 3) * len(CHANNELS),
+    "selfcare": len(CHANNELS),
     "zone": reminders.ZONES_MAX,
     "hailo_ignored": admin.IGNORED_MAX,
     "audit": audit.RECORDS_MAX,

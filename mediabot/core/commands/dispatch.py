@@ -147,6 +147,8 @@ class Dispatcher:
                 flag=chanset.name,
                 command=f"{call.prefix}chanset +{chanset.name}",
             )
+        if call.subject and call.subject.screen and call.user and call.subject is not call.origin:
+            call.subject.screen.vet(call.user, text)
         parsed = arguments.parse(call, command.args, text)
         if command.cooldown:
             key = ("cooldown", command.name, call.origin or call.caller_key)

@@ -151,3 +151,10 @@ def test_with_the_last_filter_gone_no_line_is_looked_at(lab):
 def test_a_bad_pattern_is_refused_and_nothing_is_saved(lab, text, complaint):
     assert complaint in order(lab, f"filter add {text}")
     assert order(lab, "filter") == "#lab has no filter."
+
+
+def test_a_guest_can_still_report_a_link_in_private(lab):
+    order(lab, "filter links kick")
+    said = " ".join(lab.whisper("ann", "report #lab ben sends https://spam.example/x"))
+    assert "spam.example" in said
+    assert "not allowed" not in said

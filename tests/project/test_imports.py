@@ -55,6 +55,9 @@ HEAVY = {"ssl", "hashlib", "urllib.request", "http.client", "http.server", "subp
     "mediabot.features.partyline.server",
     "mediabot.features.reminders.commands",
     "mediabot.features.rss.commands",
+    "mediabot.features.filters.screen",
+    "mediabot.features.selfcare.channels",
+    "mediabot.services.chanserv",
     "mediabot.features.scripts.bridge",
     "mediabot.features.talkers.sender",
 }

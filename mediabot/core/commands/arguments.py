@@ -40,6 +40,7 @@ class Word:
     """
 
     audited = True
+    screened = True  # By the filters of the channel that the command is about.
     secret: re.Pattern[str] | None = None
 
     def __init__(

@@ -147,8 +147,9 @@ class Dispatcher:
                 flag=chanset.name,
                 command=f"{call.prefix}chanset +{chanset.name}",
             )
-        if call.subject and call.subject.screen and call.user and call.subject is not call.origin:
-            call.subject.screen.vet(call.user, text)
+        screen = call.subject.screen if call.subject and call.subject is not call.origin else None
+        if screen and call.user and all(argument.screened for argument in command.args):
+            screen.vet(call.user, text)
         parsed = arguments.parse(call, command.args, text)
         if command.cooldown:
             key = ("cooldown", command.name, call.origin or call.caller_key)

@@ -93,11 +93,15 @@ async def history(call: Call, word: str) -> None:
     await people.history(call, word)
 
 
+class _Complaint(Rest):
+    screened = False  # It may have to quote what the channel forbids.
+
+
 @_command(
     "report",
     Text("Tell a channel's staff of a problem. In private, nobody else sees that you did."),
     example="report #lab ben is sending adverts in private",
-    args=[Rest("text", max_bytes=TEXT_MAX_BYTES)],
+    args=[_Complaint("text", max_bytes=TEXT_MAX_BYTES)],
 )
 async def report(call: Call, text: str) -> None:
     await reports.report(call, text)

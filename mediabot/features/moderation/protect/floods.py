@@ -3,11 +3,12 @@
 from collections.abc import Hashable
 
 from mediabot.plugin import Recent, Room, Text, User, Window, span, strip_formatting
+from mediabot.services.alerts import notify
 
 from .. import targets
 from ..ranks import has_ops
 from . import sanctions
-from .reports import notify, report
+from .reports import report
 from .roster import TRACKED_MAX, Member, is_staff
 from .rules import BAN_MINUTES, LINES, PASTE_LINES, Limits, Rule
 

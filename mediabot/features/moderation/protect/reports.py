@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from mediabot.plugin import Room, Text, User
 from mediabot.services import alerts
-from mediabot.services.alerts import notify as notify
 
 from . import AUTHOR
 

@@ -43,8 +43,8 @@ SCENARIOS = {
     "wave": _wave(attacks.wave, spam_lines=24),
     "repeats": _wave(attacks.repeats, spam_lines=24),
     "babble": _wave(attacks.babble, spam_lines=60),
-    "sleepers": _wave(partial(attacks.wave, joined_early=True), spam_lines=60),
-    "swarm": _wave(partial(attacks.wave, hosts=500), spam_lines=400),
+    "sleepers": _wave(partial(attacks.wave, joined_early=True), spam_lines=24),
+    "swarm": _wave(partial(attacks.wave, hosts=500), spam_lines=120),
     "rush": _attack(attacks.rush, silenced=0, kicked=0),
     "takeover": _attack(
         attacks.takeover, stopped_s=1, kicked=0, not_undone=0, honest_op_punished=0

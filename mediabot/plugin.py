@@ -1,6 +1,14 @@
-"""The API of features and plugins. A built-in feature imports only this, `services` and itself."""
+"""The API of features and plugins. A built-in feature imports only this, `services` and itself.
 
-from typing import TYPE_CHECKING
+`__all__` lists the names by subject, and each is explained where it is defined. The manual is
+docs/plugins.md. What is large or seldom needed is a service instead:
+
+    services.channel_ops      kicks, bans, modes, the topic and invitations
+    services.plugins.store    a small key-value store
+    services.ai.models        the AI providers, within their budget
+    services.console          the parts of a console page
+    services.markup           web pages and feeds, parsed in a child process
+"""
 
 from mediabot import __version__
 from mediabot.config import kinds
@@ -119,7 +127,6 @@ from mediabot.i18n import (
     yes_no,
 )
 from mediabot.irc.isupport import DEFAULT_CASEMAPPING, ISupport, ModeChange
-from mediabot.irc.lusers import BURST_MAX_SECONDS, COUNTER_NAMES, NUMERICS, Burst
 from mediabot.irc.message import Message, complete_mask, split_source
 from mediabot.irc.modes import (
     format_modes,
@@ -137,19 +144,14 @@ from mediabot.runtime.ports import Finished, Program, Request, Response, Stream,
 from mediabot.runtime.tasks import Cancelled, Flow, Future, Scope, Task, any_done, sleep, within
 from mediabot.services.durations import parse_duration, split_duration
 from mediabot.store import accounts as account_queries
-from mediabot.store import activity as activity_queries
-from mediabot.store import addresses, audit, bulk, erasure, expiry, indexes, search, signatures
+from mediabot.store import audit, search, signatures
 from mediabot.store import channels as channel_queries
-from mediabot.store import languages as language_queries
 from mediabot.store import log as log_queries
 from mediabot.store import rules as rule_queries
 from mediabot.store.accounts import Account, Level
-from mediabot.store.activity import Ranking
 from mediabot.store.channels import ServicesAccount
-from mediabot.store.files import replace_file
 from mediabot.store.log import Kind as LineKind
 from mediabot.store.log import Line as LogLine
-from mediabot.store.log import erase_some_of_channel
 from mediabot.store.migration import migrations_beside
 from mediabot.store.people import Condition, Person
 from mediabot.store.signatures import Signature
@@ -169,13 +171,9 @@ from mediabot.text import (
     utc_minute,
 )
 
-if TYPE_CHECKING:
-    from mediabot.store import backups
-else:
-    backups = LazyModule("mediabot.store.backups")
-
 __all__ = [  # noqa: RUF022
-    # Declaring a feature
+    # Declaring a feature. `Feature` holds its commands, listeners and jobs, and `events` has what
+    # a listener can hear. `Bot` is the running bot.
     "Bot",
     "Feature",
     "LazyModule",
@@ -187,7 +185,7 @@ __all__ = [  # noqa: RUF022
     "events",
     "folder_name",
     "import_in_turns",
-    # Commands and their arguments
+    # Commands. A handler gets a `Call`, and a value for each argument: a `Word` or one of its kin.
     "BUG",
     "PAGED_LINES_MAX",
     "URL_SECRET",
@@ -213,7 +211,8 @@ __all__ = [  # noqa: RUF022
     "describe_access",
     "first_word",
     "group_usage",
-    # Accounts, rights and identity
+    # Rights and identity. `needs=` takes a `Needs`, such as `MASTER` or `channel_level(100)`.
+    # A `Signature` is what was proven of somebody when a row was stored.
     "ADMINISTRATOR",
     "CHANNEL_EDITOR",
     "CHANNEL_MANAGER",
@@ -247,7 +246,8 @@ __all__ = [  # noqa: RUF022
     "signature_of",
     "signatures",
     "trusted_level",
-    # Channels, networks and sending
+    # Channels and sending. A `Room` is a registered channel, and a `Visit` is one stay in it, from
+    # which a listener speaks. A `Horizon` is how much of its past a person may see.
     "DID_YOU_MEAN",
     "LANG_FR",
     "LOG",
@@ -269,12 +269,8 @@ __all__ = [  # noqa: RUF022
     "horizon_of",
     "require_whole_history",
     "sees_whole_history",
-    # The IRC protocol
-    "BURST_MAX_SECONDS",
-    "COUNTER_NAMES",
+    # The IRC protocol: its messages, and what the server has said of users, channels and itself.
     "DEFAULT_CASEMAPPING",
-    "NUMERICS",
-    "Burst",
     "Channel",
     "ISupport",
     "Message",
@@ -287,7 +283,8 @@ __all__ = [  # noqa: RUF022
     "read_modes",
     "rewritten_forms",
     "split_source",
-    # Settings
+    # Settings. Declare a `Setting` of one of the `kinds` in a `Section`, and read it as
+    # `bot.config[SETTING]`. The names in capitals are the core's own.
     "BOT_NICKS",
     "CHANNELS",
     "CHANNEL_NAME",
@@ -306,7 +303,8 @@ __all__ = [  # noqa: RUF022
     "Setting",
     "is_loopback",
     "kinds",
-    # Storage and personal data
+    # Storage. Each `Table` says what `forgetme` does to a `Person`'s rows, and `purge` to a
+    # channel's.
     "ChannelRows",
     "Condition",
     "Erased",
@@ -316,24 +314,14 @@ __all__ = [  # noqa: RUF022
     "SearchIndex",
     "Table",
     "Unsigned",
-    "addresses",
     "audit",
-    "backups",
-    "bulk",
-    "indexes",
     "migrations_beside",
-    "replace_file",
     "search",
-    # The channel log
+    # The channel log. Check `horizon_of` before showing anybody what was said.
     "LineKind",
     "LogLine",
-    "Ranking",
-    "activity_queries",
-    "erase_some_of_channel",
-    "erasure",
-    "expiry",
     "log_queries",
-    # Tasks, limits and the outside world
+    # Waiting, limits and the outside. `bot.world` has HTTP, processes, sockets and threads.
     "Cancelled",
     "Clock",
     "Finished",
@@ -355,10 +343,10 @@ __all__ = [  # noqa: RUF022
     "back_off",
     "sleep",
     "within",
-    # Errors
+    # Errors. A `Refusal` is told to the caller, and `Unavailable` is a fault outside the bot.
     "Refusal",
     "Unavailable",
-    # Wording and text
+    # Wording. A `Text` or `Plural` is translated as it is sent; the functions work on strings.
     "DAY_SECONDS",
     "ELLIPSIS",
     "ENGLISH",
@@ -373,7 +361,6 @@ __all__ = [  # noqa: RUF022
     "english_name",
     "fold_accents",
     "format_number",
-    "language_queries",
     "languages",
     "nearest",
     "one_line",

@@ -8,8 +8,8 @@ from urllib.parse import quote
 from mediabot.config.schema import Config
 from mediabot.config.sections.main import LANG
 from mediabot.i18n import Text, render
-from mediabot.irc.lusers import COUNTER_NAMES
 from mediabot.services.console.html import Element, Node, tag
+from mediabot.services.statistics.lusers import COUNTER_NAMES
 from mediabot.services.statistics.samples import RETENTION_DAYS
 from mediabot.text import DAY_SECONDS
 from mediabot.web import report

@@ -11,18 +11,17 @@ from mediabot.plugin import (
     Nick,
     Phrase,
     Plural,
-    Ranking,
     Refusal,
     Text,
     UsageError,
     Where,
-    activity_queries,
     before_you_came,
     day_of,
     horizon_of,
     log_queries,
     utc_minute,
 )
+from mediabot.services.core_storage import Ranking, activity_queries
 
 from .declaration import feature
 

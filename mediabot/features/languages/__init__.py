@@ -19,11 +19,11 @@ from mediabot.plugin import (
     Word,
     english_name,
     fold_accents,
-    language_queries,
     languages,
     own_name,
     shorten,
 )
+from mediabot.services.core_storage import language_queries
 
 DEFAULT = "default"
 

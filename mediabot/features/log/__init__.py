@@ -22,13 +22,13 @@ from mediabot.plugin import (
     Word,
     a_room,
     events,
-    expiry,
     horizon_of,
     log_queries,
     plain,
     shorten,
     span,
 )
+from mediabot.services.core_storage import expiry
 
 if TYPE_CHECKING:
     from . import pages

@@ -19,13 +19,13 @@ from mediabot.plugin import (
     Where,
     Word,
     account_queries,
-    addresses,
     audit,
     describe_access,
     events,
     pack,
     passwords,
 )
+from mediabot.services.core_storage import addresses
 
 log = logging.getLogger(__name__)
 

@@ -3,19 +3,8 @@
 The latest are always at hand. Polls, the history and publishing need `[network_stats]`.
 """
 
-from mediabot.plugin import (
-    COUNTER_NAMES,
-    MASTER,
-    NUMERICS,
-    Bot,
-    Call,
-    Feature,
-    Refusal,
-    Text,
-    Word,
-    events,
-    span,
-)
+from mediabot.plugin import MASTER, Bot, Call, Feature, Refusal, Text, Word, events, span
+from mediabot.services.statistics.lusers import COUNTER_NAMES, NUMERICS
 from mediabot.services.statistics.settings import NETWORK_STATS
 
 from .collector import FEATURE, Collector

@@ -5,16 +5,8 @@ import json
 import os
 from functools import partial
 
-from mediabot.plugin import (
-    DATA_DIR,
-    LUSERS_REFRESH,
-    UNNAMED,
-    Bot,
-    Config,
-    Network,
-    plain,
-    replace_file,
-)
+from mediabot.plugin import DATA_DIR, LUSERS_REFRESH, UNNAMED, Bot, Config, Network, plain
+from mediabot.services.core_storage import replace_file
 from mediabot.services.statistics import samples, settings
 from mediabot.services.statistics.samples import NETWORK_MAX_CHARS, Sample, SampleFile
 

@@ -5,10 +5,8 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from mediabot.plugin import (
-    BURST_MAX_SECONDS,
     LUSERS_REFRESH,
     Bot,
-    Burst,
     Future,
     Message,
     Network,
@@ -17,6 +15,7 @@ from mediabot.plugin import (
     any_done,
     within,
 )
+from mediabot.services.statistics.lusers import BURST_MAX_SECONDS, Burst
 from mediabot.services.statistics.settings import observed_networks
 
 if TYPE_CHECKING:

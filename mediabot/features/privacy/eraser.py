@@ -19,12 +19,11 @@ from mediabot.plugin import (
     Text,
     Unavailable,
     any_done,
-    indexes,
     sleep,
     within,
 )
 
-from . import feature
+from . import feature, indexes
 
 log = logging.getLogger("mediabot.privacy")
 

@@ -1,6 +1,7 @@
 """Erases a person from the log, `seen` and the counts, which can each hold millions of rows."""
 
-from mediabot.plugin import Bot, Person, erasure, log_queries
+from mediabot.plugin import Bot, Person, log_queries
+from mediabot.services.core_storage import erasure
 
 ERASED_AT_ONCE = 100  # One person's lines are each on a page of their own.
 

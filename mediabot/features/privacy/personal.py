@@ -1,14 +1,7 @@
 """The tables of the core: the log, accounts, channels and the audit trail."""
 
-from mediabot.plugin import (
-    ChannelRows,
-    Erased,
-    Kept,
-    Noun,
-    SearchIndex,
-    Table,
-    erase_some_of_channel,
-)
+from mediabot.plugin import ChannelRows, Erased, Kept, Noun, SearchIndex, Table
+from mediabot.services.core_storage import erase_some_of_channel
 
 from . import log
 

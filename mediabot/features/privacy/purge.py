@@ -13,9 +13,9 @@ from mediabot.plugin import (
     Room,
     Subscription,
     Text,
-    bulk,
     channel_queries,
 )
+from mediabot.services.core_storage import bulk
 
 from . import eraser, wording
 from .eraser import Counts

@@ -20,8 +20,8 @@ from mediabot.plugin import (
     Timer,
     User,
     events,
-    expiry,
 )
+from mediabot.services.core_storage import expiry
 
 from . import feature, queries, zones
 from .queries import Reminder

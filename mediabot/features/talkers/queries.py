@@ -11,7 +11,8 @@ from random import Random
 from sqlite3 import Connection
 from typing import NamedTuple
 
-from mediabot.plugin import Person, bulk
+from mediabot.plugin import Person
+from mediabot.services.core_storage import bulk
 
 ERASED_AT_ONCE = 100  # Lines in one transaction, so that other writes get their turn.
 WIPED_WORDS_AT_ONCE = 5000  # When a whole brain goes.

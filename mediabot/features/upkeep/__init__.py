@@ -11,12 +11,12 @@ from mediabot.plugin import (
     LazyModule,
     Text,
     Unavailable,
-    backups,
     day_of,
     events,
     span,
     utc_minute,
 )
+from mediabot.services.core_storage import backups
 
 from .settings import KEEP_DAILY, METRICS_PORT, SECTIONS
 

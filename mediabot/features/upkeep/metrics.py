@@ -9,7 +9,8 @@ import resource
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 
-from mediabot.plugin import Bot, __version__, backups, events
+from mediabot.plugin import Bot, __version__, events
+from mediabot.services.core_storage import backups
 
 SERIES_MAX = 200  # Of one counter. Further labels are all counted as "other".
 OTHER = "other"

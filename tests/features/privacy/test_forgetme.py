@@ -8,9 +8,10 @@ import pytest
 from mediabot import built_in
 from mediabot.core import events
 from mediabot.core.bus import Subscription
+from mediabot.features.privacy import indexes
 from mediabot.runtime.errors import Unavailable
 from mediabot.runtime.tasks import Future
-from mediabot.store import accounts, indexes, log, schema
+from mediabot.store import accounts, log, schema
 from mediabot.store.accounts import Level
 from tests.support.vendors import Vendors, plan
 

@@ -7,10 +7,11 @@ import pytest
 
 from mediabot.core.feature import Feature
 from mediabot.core.personal import Purging
+from mediabot.features.privacy import indexes
 from mediabot.i18n import Text
 from mediabot.runtime.errors import Refusal
 from mediabot.runtime.tasks import sleep
-from mediabot.store import backups, channels, indexes, log
+from mediabot.store import backups, channels, log
 from mediabot.store.accounts import Level
 
 # An index stores a word as what it adds to the one before, so only ends are looked for.

@@ -2,8 +2,8 @@ from random import Random
 
 import pytest
 
-from mediabot.irc.lusers import COUNTER_NAMES, NUMERICS, Burst
 from mediabot.irc.message import Message
+from mediabot.services.statistics.lusers import COUNTER_NAMES, NUMERICS, Burst
 from mediabot.services.statistics.samples import COUNT_MAX, COUNTERS
 
 SPLIT = "251 me :There are 40 users and 60 invisible on 3 servers"

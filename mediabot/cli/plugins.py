@@ -47,7 +47,7 @@ def read_all(config: Config) -> Found:
                 raise PluginFault("a built-in feature has that name")
             code = loader.read(config[PLUGIN_DIR], name)
             feature = code.feature
-            checks.check_fit(feature, features)
+            taken = checks.check_fit(feature, features)
             _try_migrations(feature)
             others = [each for each in features if each.name != feature.replaces]
             code.activate()
@@ -59,6 +59,7 @@ def read_all(config: Config) -> Found:
             features = [*others, feature]
             instead = f", in the place of {feature.replaces}" if feature.replaces else ""
             notes.append(f"plugin {name}: {code.source}{instead}")
+            notes += [f"plugin {name}: it {each}" for each in taken]
     return Found(config, features, notes, faults)
 
 

@@ -2,19 +2,19 @@
 
 import logging
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterator, Sequence
 from functools import partial
 from typing import Any, Protocol, TypeVar, cast
 
 from mediabot.config.reader import ConfigError
 from mediabot.config.schema import Config, Section
 from mediabot.config.sections import connection, main
-from mediabot.core import events
+from mediabot.core import events, names
 from mediabot.core.accounts.logins import Logins
 from mediabot.core.bus import Bus, Subscription
 from mediabot.core.commands.calls import Call
 from mediabot.core.commands.dispatch import Dispatcher
-from mediabot.core.commands.registry import Registry
+from mediabot.core.commands.registry import Command, Registry
 from mediabot.core.directory import Directory
 from mediabot.core.feature import Feature
 from mediabot.core.network.deliveries import Deliveries
@@ -67,6 +67,7 @@ class Bot:
         self.dormant: dict[str, Dormant] = {}  # For each plugin that has ever made tables.
         self.plugin_settings: dict[str, Sequence[Section]] = {}  # Of those that are loaded.
         self.chansets: dict[str, Chanset] = {}  # By name in lower case.
+        self.hidden_chansets: set[int] = set()  # The `id` of each whose name a plugin has taken.
         self.commands = Registry()
         self.commands_run: Counter[str] = Counter()  # By feature.
         self.bus = Bus()
@@ -82,6 +83,8 @@ class Bot:
         self._load_config = load_config
         self._connect = connect
         self._connections: dict[str, Connection] = {}
+        self._takes_from: names.TakesFrom = {}
+        self._commands_in_force: dict[str, list[Command]] = {}
         self._services: dict[Callable[[Bot], Any], Any] = {}
         self._stop: Future[str] = Future()
 
@@ -119,18 +122,19 @@ class Bot:
         logging.getLogger(f"mediabot.{topic}").info("%s", words)
         self.bus.emit(events.Diagnostic(topic, fields))
 
-    def install(self, feature: Feature) -> None:
-        """Add a feature, or replace its namesake. After a `ValueError`, nothing has changed."""
-        for chanset in feature.chansets:
-            for other in self.features.values():
-                names = [each.name.lower() for each in other.chansets]
-                if other.name != feature.name and chanset.name.lower() in names:
-                    raise ValueError(f"the chanset {chanset.name} belongs to {other.name}")
-        self.commands.replace(feature.name, feature.commands)
+    def install(self, feature: Feature, over: Collection[str] = ()) -> None:
+        """Add a feature, or replace its namesake. After a `ValueError`, nothing has changed.
+
+        Its commands and chansets may take their names from the features in `over`.
+        """
+        features = {**self.features, feature.name: feature}.values()
+        takes_from = {**self._takes_from, feature.name: over}
+        if self.running:  # Before that, a clash is between built-ins, and stops the start.
+            names.check(features, takes_from)
+        self._give_out_names(features, takes_from)
         self._retire(feature.name)
         self.features[feature.name] = feature
         self.inactive.pop(feature.name, None)
-        self.chansets |= {chanset.name.lower(): chanset for chanset in feature.chansets}
         scope = self.scopes[feature.name] = Scope(self.loop, feature.name)
         for topic, listener, needed, stage, once in feature.listeners:
             if topic is events.Started and self.running:
@@ -142,12 +146,14 @@ class Bot:
                 )
         for seconds, job in feature.jobs:
             scope.every(seconds, partial(job, self))
+        self._silence_hidden_chansets()
 
     def uninstall(self, name: str) -> None:
         if feature := self.features.get(name):
             self.note_inactive(feature)
-        self.commands.replace(name, ())
         self._retire(name)
+        self._give_out_names(self.features.values(), self._takes_from)
+        self._silence_hidden_chansets()
 
     def note_inactive(self, feature: Feature) -> None:
         heard, erasures = {each.topic for each in feature.listeners}, (events.Forgetting, Purging)
@@ -226,10 +232,27 @@ class Bot:
         self.logins.expire()
         self.bus.emit(events.DirectoryChanged())
 
+    def _give_out_names(self, features: Collection[Feature], takes_from: names.TakesFrom) -> None:
+        before, now = self._commands_in_force, names.commands_in_force(features, takes_from)
+        for name, commands in before.items():
+            if commands != now.get(name):
+                self.commands.replace(name, ())
+        for name, commands in now.items():
+            if commands != before.get(name):
+                self.commands.replace(name, commands)
+        self._commands_in_force, self._takes_from = now, takes_from
+        self.chansets = names.chansets_in_force(features, takes_from)
+        declared = {id(each) for feature in features for each in feature.chansets}
+        self.hidden_chansets = declared - set(map(id, self.chansets.values()))
+
+    def _silence_hidden_chansets(self) -> None:
+        """The bus reads a room's flags by name, and has no time to ask whose the name is."""
+        for listeners in self.bus.topics.values():
+            for listener in (each for each in listeners if each.chanset):
+                listener.active = id(listener.chanset) not in self.hidden_chansets
+
     def _retire(self, name: str) -> None:
-        if old := self.features.pop(name, None):
-            for chanset in old.chansets:
-                del self.chansets[chanset.name.lower()]
+        if self.features.pop(name, None):
             scope = self.scopes.pop(name)
             self.bus.remove_scope(scope)
             scope.close()

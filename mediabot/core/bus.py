@@ -71,7 +71,7 @@ class Bus:
     def remove(self, subscription: Subscription) -> None:
         subscription.active = False
         listeners = self.topics.pop(subscription.topic, ())
-        if others := tuple(each for each in listeners if each.active):
+        if others := tuple(each for each in listeners if each is not subscription):
             self.topics[subscription.topic] = others
 
     def remove_scope(self, scope: Scope) -> None:

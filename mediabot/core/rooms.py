@@ -95,7 +95,8 @@ class Room:
         return self.options.get(rules.TIME_ZONE) or self.network.bot.config[TIME_ZONE]
 
     def has(self, chanset: Flag) -> bool:
-        return self.flags.get(chanset.name, chanset.default)
+        is_set = self.flags.get(chanset.name, chanset.default)
+        return is_set and id(chanset) not in self.network.bot.hidden_chansets
 
 
 class Visit:

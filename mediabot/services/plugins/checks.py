@@ -3,22 +3,25 @@
 import inspect
 import os
 from collections.abc import Callable, Iterable, Sequence
+from functools import cache
 
 from mediabot.config.reader import ConfigError
 from mediabot.config.schema import Config, Section, merge_sections
+from mediabot.core import names
 from mediabot.core.accounts.rights import Needs
 from mediabot.core.bus import Stage
 from mediabot.core.commands.arguments import Word
-from mediabot.core.commands.registry import Command, Registry, Where
+from mediabot.core.commands.registry import Command, Where
 from mediabot.core.feature import Feature
 from mediabot.core.personal import Table
 from mediabot.core.rooms import Chanset
 from mediabot.i18n import Text
 from mediabot.i18n.catalogues import built_in_homes
 from mediabot.services.plugins.faults import PluginFault
+from mediabot.services.plugins.settings import ROUTES_FEATURE
 
 # Without these, a plugin could not be unloaded, data not erased, and scripts not found.
-IRREPLACEABLE = {"plugins", "privacy", "scriptdryrun", "scripts"}
+IRREPLACEABLE = {"plugins", "privacy", "scriptdryrun"}
 
 
 def check_declaration(feature: object, name: str) -> Feature:
@@ -108,27 +111,36 @@ def settings_of(config: Config, feature: Feature) -> Config:
         raise PluginFault("; ".join(error.faults)) from None
 
 
-def _built_in_names() -> set[str]:
-    return set(map(os.path.basename, built_in_homes()))
+@cache
+def built_in_names() -> frozenset[str]:
+    return frozenset(map(os.path.basename, built_in_homes())) - {ROUTES_FEATURE}
 
 
-def check_fit(feature: Feature, running: Iterable[Feature]) -> None:
-    """Refuse a plugin whose commands or chansets are another feature's."""
+def check_fit(feature: Feature, running: Iterable[Feature]) -> list[str]:
+    """Say which names the plugin takes from built-in features. Any other clash refuses it."""
     others = {each.name: each for each in running if each.name != feature.name}
     if wanted := feature.replaces:
         replaced = others.pop(wanted, None)
         for other in others.values():
             if other.replaces == wanted:
                 raise PluginFault(f"{other.name} already replaces {wanted}")
-        if not replaced or wanted in IRREPLACEABLE or wanted not in _built_in_names():
+        if not replaced or wanted in IRREPLACEABLE or wanted not in built_in_names():
             raise PluginFault(f"{wanted} is not a built-in feature that a plugin can replace")
-    own_flags, commands = {each.name.lower(): each for each in feature.chansets}, Registry()
-    for other in others.values():
-        for chanset in other.chansets:
-            if clash := own_flags.get(chanset.name.lower()):
-                raise PluginFault(f"the chanset {clash.name} belongs to {other.name}")
+    features, built_in = [*others.values(), feature], built_in_names()
+    takes_from = {each.name: () if each.name in built_in else built_in for each in features}
     try:
-        taken = [command for other in others.values() for command in other.commands]
-        commands.replace(feature.name, [*taken, *feature.commands])
+        names.check(features, takes_from)
     except ValueError as error:
         raise PluginFault(str(error)) from None
+    own = names.command_names(feature) | {name for name in _names(feature) if name[0] == "+"}
+    return [
+        f"takes {', '.join(sorted(taken))} from {other.name}"
+        for other in others.values()
+        if (taken := own & _names(other))
+    ]
+
+
+def _names(feature: Feature) -> set[str]:
+    words = names.command_names(feature)
+    words |= {name.partition(" ")[0] for name in words}
+    return words | {f"+{each.name.lower()}" for each in feature.chansets}

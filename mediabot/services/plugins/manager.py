@@ -47,6 +47,7 @@ class Plugin:
     feature: Feature
     source: str
     version = ""
+    takes_from: frozenset[str] = frozenset()  # The features whose names it may take.
 
     def __init__(self, bot: Bot) -> None:
         self._bot = bot
@@ -55,7 +56,7 @@ class Plugin:
     def switch(self, on: bool) -> None:
         if on:
             try:
-                self._bot.install(self.feature)
+                self._bot.install(self.feature, self.takes_from)
             except ValueError as clash:
                 raise PluginFault(str(clash)) from clash
         else:
@@ -87,6 +88,7 @@ class PythonPlugin(Plugin):
         self._code = loader.read(bot.config[PLUGIN_DIR], name)
         self.feature, self.source = self._code.feature, self._code.source
         self.version = self._code.version
+        self.takes_from = checks.built_in_names()
         self._replaced: Feature | None = None
 
     async def prepare(self) -> None:
@@ -111,7 +113,8 @@ class PythonPlugin(Plugin):
 
     def switch(self, on: bool) -> None:
         if on:
-            self._check()
+            for taken in self._check():
+                log.warning("%s %s", self.feature.name, taken)
             self._replaced = self._bot.features.get(self.feature.replaces)
         if on and self._replaced:
             self._bot.install(_only_erasing(self._replaced))
@@ -127,9 +130,9 @@ class PythonPlugin(Plugin):
     def details(self) -> Lines:
         return [line for each in self.feature.settings for line in keys(self._bot.config, each)]
 
-    def _check(self) -> None:
-        checks.check_fit(self.feature, self._bot.features.values())
+    def _check(self) -> list[str]:
         checks.settings_of(self._bot.config, self.feature)
+        return checks.check_fit(self.feature, self._bot.features.values())
 
     def _give_back(self, built_in: Feature) -> None:
         self._replaced = None

@@ -111,7 +111,7 @@ def test_a_reload_replaces_the_code_at_once(demo):
         ("raise SystemExit(3)", "SystemExit"),
         ("", 'feature = Feature("demo"'),
         (DEMO.replace('Feature("demo"', 'Feature("help"'), 'feature = Feature("demo"'),
-        (DEMO.replace('["dm"]', '["echo"]'), "'echo' belongs to basics"),
+        (DEMO.replace('["dm"]', '["login"]'), "'login' belongs to login"),
         (DEMO.replace('Chanset("Demo"', 'Chanset("Log"'), "the chanset Log belongs to"),
         (DEMO.replace('"slow", WORDS', '"slow", 42'), "must be a string or a Text"),
         (DEMO.replace('aliases=["dm"]', 'args=["nick"]'), "args must be"),

@@ -88,8 +88,8 @@ def test_a_failed_migration_harms_nothing(tea, sql, cause):
 
 
 def test_a_plugin_whose_commands_clash_changes_no_table(start, caplog):
-    bot = start({**TEA, "tea/__init__.py": INIT.replace('command("tea"', 'command("echo"')})
-    assert "'echo' belongs to basics" in caplog.text
+    bot = start({**TEA, "tea/__init__.py": INIT.replace('command("tea"', 'command("login"')})
+    assert "'login' belongs to login" in caplog.text
     assert not bot.query("SELECT 1 FROM sqlite_schema WHERE name = 'tea_cup'")
 
 

@@ -24,6 +24,7 @@ WIDEST_RANGES = {4: 8, 6: 16}  # Prefix lengths, by IP version.
 # No part may hold what a server reads as an extended ban, a forward or a second mask.
 _MASK = re.compile(r"[^!@$#,:~&%]+![^!@$#,:]+@[^!@$#,]+")
 _ACCOUNT_NAME = re.compile(r"[^!@$#,:*?]+")
+_UNKNOWN_EXTBAN = re.compile(r"~[^!@]*:[^!@]*|[^!@:]*:[^!@:]*(?<!\*)|[g-zG-Z]:[^!@]*")  # No host.
 # Web clients, bridges and shared bouncers put many people behind one host.
 _GATEWAY = re.compile(
     r"(?:gateway|nat)/(?!.*/(?:ip\.|x-))|(?:.*\.)?(?:irccloud\.com|kiwiirc\.com|mibbit\.com|matrix\.org)$",
@@ -50,6 +51,8 @@ def read(isupport: ISupport, word: str) -> str:
         return _read_extended(isupport, word)
     target = re.sub(r"\*+", "*", complete_mask(word)) if account is None else ACCOUNT + account
     well_formed = _MASK.fullmatch(target) if account is None else _ACCOUNT_NAME.fullmatch(account)
+    if account is None and _UNKNOWN_EXTBAN.fullmatch(word):
+        well_formed = None
     if not well_formed or not target.isprintable() or len(target.encode()) > TARGET_MAX_BYTES:
         raise _unreadable(isupport)
     return target

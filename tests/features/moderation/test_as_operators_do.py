@@ -71,6 +71,8 @@ def test_a_ban_has_level_75_unless_its_target_could_lift_that(lab):
         (",RUmr", "r:*casino*", True),
         (",RUmr", "$r:*casino*", False),
         ("$,acrx", "$j:#warez", False),
+        ("~,acqrt", "~y:x", False),
+        (",RUm", "r:*casino*", False),
         ("$,acrx", "$r:*", False),
         ("$,acrx", "$r:media*", False),
         ("$,acrx", "$~a", False),

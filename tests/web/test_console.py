@@ -11,8 +11,10 @@ from mediabot.features.factoids import queries as factoids
 from mediabot.features.moderation import queries as bans
 from mediabot.features.quotes import queries as quotes
 from mediabot.features.rss import queries as feeds
+from mediabot.features.staff import queries as staff
 from mediabot.i18n import Text
 from mediabot.services.ai import spending
+from mediabot.services.alerts import Alert
 from mediabot.services.console.html import tag, to_html
 from mediabot.store import accounts, audit, channels
 from mediabot.store.accounts import Level
@@ -64,6 +66,7 @@ def fill(bot, channel, text):
     change(bot, channels.set_field, room_id, "description", text)
     change(bot, quotes.add, room_id, text, BY_ANN, now)
     change(bot, factoids.put, room_id, factoids.Factoid("word", text, now, 0, BY_ANN))
+    change(bot, staff.save, [Alert(room_id, now, "ben", "report", "", text, True)], [])
     change(
         bot,
         bans.put,

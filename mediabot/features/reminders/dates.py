@@ -9,6 +9,7 @@ from mediabot.plugin import (
     Signature,
     Text,
     UsageError,
+    bare_nick,
     callers_signature,
     nearest,
     pack,
@@ -84,6 +85,7 @@ async def list_zones(call: Call, word: str | None) -> None:
 
 def _party(call: Call, name: str) -> Signature:
     """Whoever has this nick now, or else the account of that name."""
+    name = bare_nick(name)
     if user := call.network.state.user(name):
         return signature_of(call.network, user)
     account, name = call.bot.directory.account_named(name), shorten(name, NICK_MAX_BYTES)

@@ -12,6 +12,7 @@ from mediabot.plugin import (
     Text,
     UsageError,
     User,
+    bare_nick,
     callers_signature,
     first_word,
     log_queries,
@@ -51,11 +52,11 @@ async def tell(call: Call, mark: str | None, nick: str, text: str) -> None:
 
 async def _nicks(call: Call, first: str, text: str) -> tuple[list[str], str]:
     """Read `dora,cleo` or `dora, cleo and ben`. In `dora, lunch is here`, lunch is nobody."""
-    nicks, last = first.rstrip(",:").split(","), first
+    nicks, last = _listed(first), first
     while not last.endswith(":"):
         joint = re.match("(?:and|et|&) ", text)
         word, rest = first_word(text[joint.end() if joint else 0 :])
-        more = word.rstrip(",:").split(",")
+        more = _listed(word)
         if not (rest and (joint or last.endswith(",")) and await _is_known(call, more[0])):
             break
         nicks, last, text = nicks + more, word, rest
@@ -63,6 +64,10 @@ async def _nicks(call: Call, first: str, text: str) -> tuple[list[str], str]:
     if len(distinct) > NICKS_MAX:
         raise Refusal("One message can be for {most} people at most.", most=NICKS_MAX)
     return distinct, text
+
+
+def _listed(word: str) -> list[str]:
+    return list(map(bare_nick, word.rstrip(",:").split(",")))
 
 
 async def _is_known(call: Call, nick: str) -> bool:
@@ -135,7 +140,7 @@ def _draft(call: Call, text: str, due: When | None, *, urgent: bool) -> Reminder
 
 
 async def _leave(call: Call, schedule: Schedule, nicks: list[str], draft: Reminder) -> None:
-    targets = [_target(call, plain(nick).rstrip(",:"), draft) for nick in nicks]
+    targets = [_target(call, bare_nick(nick), draft) for nick in nicks]
     parts: list[Text] = []
     try:
         for target, client in targets:

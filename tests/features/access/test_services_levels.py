@@ -111,6 +111,11 @@ def test_commands_read_a_completed_nick_as_the_nick(lab, command):
     )
 
 
+def test_a_message_is_left_for_the_nick_without_its_marks(lab):
+    lab.tell("cat", "!tell @ben: lunch is here")
+    assert "lunch is here" in " ".join(lab.tell("ben", "hello"))
+
+
 def test_several_are_kicked_or_voiced_at_once(lab):
     assert "+vv ben cat" in sent(lab, "ann", "!voice ben:, @cat")
     assert "KICK" not in sent(lab, "ann", "!kick ben,nobody")

@@ -158,3 +158,11 @@ def test_a_guest_can_still_report_a_link_in_private(lab):
     said = " ".join(lab.whisper("ann", "report #lab ben sends https://spam.example/x"))
     assert "spam.example" in said
     assert "not allowed" not in said
+
+
+def test_the_staff_learn_who_was_caught_and_why(lab):
+    order(lab, "filter add casino report")
+    outcome(lab, "ann", "casino")
+    alerts = order(lab, "alerts")
+    assert "ann" in alerts
+    assert "a banned word" in alerts

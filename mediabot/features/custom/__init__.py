@@ -1,12 +1,20 @@
-"""Custom commands: those that a bot's own staff make."""
+"""What staff add to the bot: commands, aliases, responders, announcements, an entry message."""
 
-from mediabot.plugin import Bot, events
+from typing import TYPE_CHECKING
 
-from . import book, commands
+from mediabot.plugin import Bot, LazyModule, events
+
+from . import automatic, commands
 from .declaration import feature
 from .personal import TABLES
 
-__all__ = ["commands", "feature"]
+if TYPE_CHECKING:
+    from . import book, speaker
+else:
+    book = LazyModule(".book", __package__)
+    speaker = LazyModule(".speaker", __package__)
+
+__all__ = ["automatic", "commands", "feature"]
 
 feature.stores(*TABLES)
 
@@ -14,4 +22,8 @@ feature.stores(*TABLES)
 @feature.on(events.Started)
 async def resume(bot: Bot, _: events.Started) -> None:
     if await bot.db.has_rows("custom_command"):
-        await book.open_book(bot)
+        await bot.service(book.Book).load()
+    for table in ("responder", "announcement", "entry_message"):
+        if await bot.db.has_rows(table):
+            await bot.service(speaker.Speaker).load()
+            return

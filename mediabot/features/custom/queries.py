@@ -1,12 +1,14 @@
-"""Custom commands and their categories. They belong to the whole bot, not to a channel."""
+"""Custom commands, aliases and categories. A `channel_id` of None stands for the whole bot."""
 
 from sqlite3 import Connection
 from typing import Any, NamedTuple
 
 from mediabot.plugin import Refusal, search, shorten
 
-COMMANDS_MAX = 5000  # More are refused, as are more categories.
+COMMANDS_MAX = 5000  # For the whole bot. More are refused, as with the next two.
+CHANNEL_COMMANDS_MAX = 500  # For one channel, with its aliases.
 CATEGORIES_MAX = 50
+GENERAL = "General"  # The category that always exists.
 
 
 class CustomCommand(NamedTuple):
@@ -18,6 +20,8 @@ class CustomCommand(NamedTuple):
     created_at: int
     held: bool = False
     hits: int = 0
+    channel_id: int | None = None
+    is_alias: bool = False  # Then the template is the command that it stands for.
 
     @property
     def key(self) -> str:
@@ -25,6 +29,8 @@ class CustomCommand(NamedTuple):
 
 
 _COLUMNS = ", ".join(CustomCommand._fields)
+_ONE = "key = ? AND channel_id IS ?"
+_USABLE = "(channel_id IS NULL OR channel_id = ?)"
 
 
 def _select(db: Connection, condition: str, *values: Any) -> list[CustomCommand]:
@@ -32,49 +38,60 @@ def _select(db: Connection, condition: str, *values: Any) -> list[CustomCommand]
     return [CustomCommand(*row) for row in rows]
 
 
-def get(db: Connection, name: str) -> CustomCommand | None:
-    return next(iter(_select(db, "key = ?", search.fold(name))), None)
+def get(db: Connection, name: str, channel_id: int | None = None) -> CustomCommand | None:
+    return next(iter(_select(db, _ONE, search.fold(name), channel_id)), None)
 
 
-def everything(db: Connection) -> dict[str, CustomCommand]:
-    return {command.key: command for command in _select(db, "TRUE")}
+def everything(db: Connection) -> list[CustomCommand]:
+    return _select(db, "TRUE")
 
 
-def page(db: Connection, limit: int, skip: int = 0, words: str = "") -> list[CustomCommand]:
-    """Return in order the commands whose name and text hold all these words."""
+def aliases(db: Connection, channel_id: int) -> list[CustomCommand]:
+    return _select(db, "is_alias AND channel_id = ? ORDER BY key", channel_id)
+
+
+def page(
+    db: Connection, limit: int, skip: int = 0, words: str = "", channel_id: int | None = None
+) -> list[CustomCommand]:
+    """Return in order the commands of a place whose name and text hold all these words."""
     condition, values = search.has_all(words)
-    return _select(db, f"{condition} ORDER BY key LIMIT ? OFFSET ?", *values, limit, skip)
+    chosen = f"{_USABLE} AND {condition} ORDER BY key LIMIT ? OFFSET ?"
+    return _select(db, chosen, channel_id, *values, limit, skip)
 
 
 def put(db: Connection, command: CustomCommand) -> CustomCommand:
     command = command._replace(category=_category(db, command.category))
     db.execute(
-        f"REPLACE INTO custom_command (key, folded, {_COLUMNS}) VALUES (?,?,?,?,?,?,?,?,?,?)",
+        f"REPLACE INTO custom_command (key, folded, {_COLUMNS}) VALUES (?,?,?,?,?,?,?,?,?,?,?,?)",
         (command.key, search.fold(f"{command.name} {command.template}"), *command),
     )
-    if db.execute("SELECT count(*) FROM custom_command").fetchone()[0] > COMMANDS_MAX:
-        raise Refusal("I have my limit of {most} custom commands.", most=COMMANDS_MAX)
+    query = "SELECT count(*) FROM custom_command WHERE channel_id IS ?"
+    most = CHANNEL_COMMANDS_MAX if command.channel_id else COMMANDS_MAX
+    if db.execute(query, (command.channel_id,)).fetchone()[0] > most:
+        raise Refusal("I have my limit of {most} custom commands.", most=most)
     return command
 
 
-def remove(db: Connection, key: str) -> None:
-    db.execute("DELETE FROM custom_command WHERE key = ?", (key,))
+def remove(db: Connection, key: str, channel_id: int | None = None) -> None:
+    db.execute(f"DELETE FROM custom_command WHERE {_ONE}", (key, channel_id))
 
 
-def count_hit(db: Connection, key: str) -> None:
-    db.execute("UPDATE custom_command SET hits = hits + 1 WHERE key = ?", (key,))
+def count_hit(db: Connection, command: CustomCommand) -> None:
+    query = f"UPDATE custom_command SET hits = hits + 1 WHERE {_ONE}"
+    db.execute(query, (command.key, command.channel_id))
 
 
-def categories(db: Connection) -> list[tuple[str, int]]:
+def categories(db: Connection, channel_id: int | None = None) -> list[tuple[str, int]]:
     """Return each category with its number of commands."""
-    counts = dict(db.execute("SELECT category, count(*) FROM custom_command GROUP BY category"))
+    query = f"SELECT category, count(*) FROM custom_command WHERE {_USABLE} GROUP BY category"
+    counts = dict(db.execute(query, (channel_id,)))
     names = db.execute("SELECT name FROM command_category ORDER BY name")
     return [(name, counts.get(name, 0)) for (name,) in names]
 
 
-def names_in(db: Connection, category: str) -> list[str]:
-    query = "SELECT name FROM custom_command WHERE category = ? ORDER BY key"
-    return [name for (name,) in db.execute(query, (_category(db, category),))]
+def names_in(db: Connection, category: str, channel_id: int | None = None) -> list[str]:
+    chosen = f"category = ? AND {_USABLE} ORDER BY key"
+    return [each.name for each in _select(db, chosen, _category(db, category), channel_id)]
 
 
 def add_category(db: Connection, name: str) -> None:

@@ -10,8 +10,9 @@ from collections.abc import Callable, Sequence
 from random import Random
 from typing import NamedTuple
 
-from mediabot.plugin import Language, Refusal, render, shorten, yes_no
+from mediabot.plugin import Language, Refusal, Room, one_line, plain, render, shorten, yes_no
 
+TEMPLATE_MAX_BYTES = 512
 OUTPUT_MAX_BYTES = 1200  # Three lines. The rest is left out.
 OPTIONS_MAX = 20
 RANDOM_MAX = 1_000_000
@@ -27,6 +28,17 @@ class Scene(NamedTuple):
     language: Language
     random: Random
     zone: str = "UTC"
+
+
+def scene_in(room: Room, command: str, nick: str) -> Scene:
+    bot, me = room.network.bot, room.network.state.me
+    members = room.channel.members if room.channel else {}
+
+    def others() -> list[str]:
+        return [user.nick for user in members if user is not me]
+
+    now, random = bot.now(), bot.world.random
+    return Scene(command, nick, room.name, "", others, now, room.language, random, room.time_zone)
 
 
 def _argument(place: int) -> Callable[[Scene], str]:
@@ -83,9 +95,38 @@ _PLACEHOLDER = re.compile(
     + "|".join(name if name.endswith("%") else rf"{name}(?!\w)" for name in _VALUES)
     + r"|%\{(?P<braced>on|[nNrRsbBc])\}|%[^\W\d]\w*%"
 )
+_NAME = re.compile(r"[^\W_][\w-]{0,63}")
 _RANGE = re.compile(r"\s*([-+]?[0-9]{1,7})\s*,\s*([-+]?[0-9]{1,7})\s*")
 _OPTION = re.compile(r"(?:^|\|)((?:\\.|[^\\|])*)")
 _ESCAPE = re.compile(r"\\([\\|{}])")
+
+
+def accepted_name(word: str) -> str:
+    import unicodedata
+
+    name = unicodedata.normalize("NFC", word)
+    if not _NAME.fullmatch(name):
+        raise Refusal("A name is a letter or digit, then up to 63 letters, digits, _ or -.")
+    return name
+
+
+def accepted(text: str) -> str:
+    """Return a template as somebody typed it, or refuse it."""
+    if (size := len(text.encode())) > TEMPLATE_MAX_BYTES:
+        raise Refusal(
+            "That is too long: {size} bytes, and the limit is {most}.",
+            size=size,
+            most=TEMPLATE_MAX_BYTES,
+        )
+    if one_line(text) != text.replace("\t", " ") or not plain(text):
+        raise Refusal("The text must have words, and no control code but colours and formatting.")
+    check(text)
+    return text
+
+
+def split_action(text: str) -> tuple[bool, str]:
+    """Tell whether a text starts with `/me`, and return it without that."""
+    return (True, text[4:].lstrip()) if text[:4].lower() == "/me " else (False, text)
 
 
 def check(template: str) -> None:

@@ -1,0 +1,31 @@
+"""What an alias may stand for.
+
+An alias runs with the rights of whoever types it, who may not know what it does. So it never
+reaches an account, the whole bot, another channel, or the rights and settings of its own channel.
+"""
+
+from mediabot.plugin import Call, Command, Refusal, Where, first_word, shorten, takes_rules
+
+MANAGING_LEVEL = 400
+
+
+def require_harmless(call: Call, command: Command, fixed_words: str) -> None:
+    needs = command.needs
+    if takes_rules(command):
+        is_managing = (needs.channel_level or 0) >= MANAGING_LEVEL and not needs.may_be_lowered
+        is_harmless = not is_managing and not (fixed_words and command.where is Where.NAMED)
+    else:
+        is_harmless = needs.level is None and command.where is not Where.PRIVATE and not fixed_words
+    if not is_harmless or command.hides_something:
+        raise Refusal(
+            "An alias cannot do that: {name} concerns accounts, rights or settings.",
+            name=command.name,
+        )
+    rooms = map(call.network.room, fixed_words.split())
+    if needs.privileged and any(room and room is not call.room for room in rooms):
+        raise Refusal("An alias cannot act on another channel.")
+
+
+def unknown_target(line: str) -> Refusal:
+    word = shorten(first_word(line)[0], 70)
+    return Refusal("An alias must stand for a command, and {word} is not one.", word=word)

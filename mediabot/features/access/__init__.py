@@ -3,6 +3,7 @@
 from functools import partial
 
 from mediabot.plugin import (
+    CHANNEL_EDITOR,
     CHANNEL_OWNER,
     MASTER,
     TRUST_OPS,
@@ -155,15 +156,25 @@ def _a_mask(call: Call, word: str) -> str:
 _PLACE = Word("#channel", a_room, optional=True)
 
 
+def _place(call: Call, named: Room | None) -> Room | None:
+    """With no channel named, a Master means the whole network, and anybody else this channel."""
+    if named or (call.subject and not call.has(MASTER)):
+        return call.room
+    call.require(MASTER)
+    call.needs = MASTER
+    return None
+
+
 @feature.command(
     "ignore",
-    Text("Pay no heed to a mask, in one channel or on the whole network."),
+    Text("Pay no heed to a nick or a mask in a channel. A Master who names none ignores it everywhere."),
     example="ignore *!*@spam.example",
     args=[_PLACE, Word("hostmask", _a_mask)],
-    needs=MASTER,
+    needs=CHANNEL_EDITOR,
+    where=Where.NAMED,
 )
 async def ignore(call: Call, room: Room | None, mask: str) -> None:
-    network = call.network
+    network, room = call.network, _place(call, room)
     if not mask.strip("*?!@.") or (
         call.user and network.state.isupport.matches(mask, call.user.source)
     ):
@@ -171,7 +182,10 @@ async def ignore(call: Call, room: Room | None, mask: str) -> None:
     if len((room or network).ignores) >= IGNORES_MAX:
         raise Refusal("That ignore list is full.")
     await call.change(channel_queries.ignore, network.name, room.id if room else None, mask)
-    call.notice(Text("Ignoring {mask}", mask=mask))
+    if room:
+        call.notice(Text("Ignoring {mask} in {channel}.", mask=mask, channel=room.name))
+    else:
+        call.notice(Text("Ignoring {mask}", mask=mask))
 
 
 @feature.command(
@@ -179,10 +193,11 @@ async def ignore(call: Call, room: Room | None, mask: str) -> None:
     Text("Undo `ignore`."),
     example="unignore *!*@spam.example",
     args=[_PLACE, Word("hostmask", _a_mask)],
-    needs=MASTER,
+    needs=CHANNEL_EDITOR,
+    where=Where.NAMED,
 )
 async def unignore(call: Call, room: Room | None, mask: str) -> None:
-    place = room.id if room else None
+    place = room.id if (room := _place(call, room)) else None
     if not await call.change(channel_queries.unignore, call.network.name, place, mask):
         raise Refusal("{mask} is not ignored there.", mask=mask)
     call.notice(Text("Listening to {mask} again.", mask=mask))
@@ -192,8 +207,9 @@ async def unignore(call: Call, room: Room | None, mask: str) -> None:
     "ignores",
     Text("List the ignored masks."),
     args=[_PLACE],
-    needs=MASTER,
+    needs=CHANNEL_EDITOR,
+    where=Where.NAMED,
 )
 def list_ignores(call: Call, room: Room | None) -> None:
     nobody = Text("Nobody is ignored there.")
-    call.page(pack((room or call.network).ignores) or [nobody], private=True)
+    call.page(pack((_place(call, room) or call.network).ignores) or [nobody], private=True)

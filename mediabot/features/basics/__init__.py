@@ -5,7 +5,7 @@ import resource
 import sys
 
 from mediabot.plugin import (
-    ADMINISTRATOR,
+    CHANNEL_EDITOR,
     LOG_LEVEL,
     MASTER,
     Bot,
@@ -109,7 +109,7 @@ def _network_status(network: Network) -> list[Text]:
     Text("Speak in a channel through the bot."),
     example="say #lab Welcome!",
     args=[Rest("text")],
-    needs=ADMINISTRATOR,
+    needs=CHANNEL_EDITOR,
     where=Where.CHANNEL,
 )
 def say(call: Call, text: str, action: bool = False) -> None:
@@ -123,7 +123,7 @@ def say(call: Call, text: str, action: bool = False) -> None:
     Text("Make the bot act in a channel, as /me does."),
     example="act #lab waves",
     args=[Rest("text")],
-    needs=ADMINISTRATOR,
+    needs=CHANNEL_EDITOR,
     where=Where.CHANNEL,
 )
 def act(call: Call, text: str) -> None:

@@ -30,6 +30,7 @@ from mediabot.plugin import (
     channel_level,
     channel_queries,
     events,
+    fold_accents,
     nearest,
     pack,
     read_kept_modes,
@@ -56,6 +57,11 @@ _KEY = re.compile(
     r"[ =:]+(?!(?:on|off|none)$)(.+)",
     re.IGNORECASE,
 )
+_FIELDS = ("key", "chanmode", "description", "auto_join")
+_SIGNS = {
+    **dict.fromkeys(["on", "yes", "true", "1", "enable", "oui", "si"], "+"),
+    **dict.fromkeys(["off", "no", "false", "0", "disable", "non"], "-"),
+}
 _SAVED = Text("Saved.")
 
 
@@ -173,7 +179,7 @@ def _flags(call: Call, room: Room) -> str:
 @feature.command(
     "chanset",
     Text(
-        "Show a channel's flags, or set: +Flag, -Flag, key <key|none>, chanmode <+modes|none>, "
+        "Show a channel's flags, or set: +Flag, -Flag, Flag on, Flag off, key <key|none>, chanmode <+modes|none>, "
         "description <text>, auto_join <on|off>."
     ),
     example="chanset #lab +NoColors",
@@ -185,6 +191,11 @@ async def chanset(call: Call, setting: str | None, value: str | None) -> None:
     room, change, value = call.room, call.change, value or ""
     if setting is None:
         call.notice(_flags(call, room))
+        return
+    setting, value = _with_sign(call, setting, value)
+    if flag := call.bot.chansets.get(setting.lower()):
+        state = "-+"[room.has(flag)] + flag.name
+        call.notice(f"{room.name}: {state}. {call.render_private(flag.description)}")
         return
     if setting[0] in "+-":
         flags = dict(_a_flag(call, word) for word in (setting, *value.split()))
@@ -213,6 +224,18 @@ async def chanset(call: Call, setting: str | None, value: str | None) -> None:
         case _:
             raise UsageError
     call.notice(_SAVED)
+
+
+def _with_sign(call: Call, setting: str, value: str) -> tuple[str, str]:
+    """Turn `Flag on` and `Flag=off` into `+Flag` and `-Flag`. Anything else stays as it is."""
+    name, *words = f"{setting} {value}".replace("=", " ").split() or [setting]
+    if name.lower() in _FIELDS or name[0] in "+-" or not words:
+        return setting, value
+    if sign := _SIGNS.get(fold_accents(" ".join(words))):
+        return sign + name, ""
+    if name.lower() in call.bot.chansets:
+        raise UsageError
+    return setting, value
 
 
 def _still_needed(call: Call, flags: dict[str, bool]) -> list[Text]:

@@ -2,7 +2,7 @@
 
 from mediabot.plugin import Bot, Outcome, Stage, events
 
-from . import commands
+from . import commands, questions
 from .declaration import FACTOIDS, feature
 from .personal import TABLES
 
@@ -14,5 +14,5 @@ feature.stores(*TABLES)
 @feature.on(events.Said, chanset=FACTOIDS, stage=Stage.SHORTHAND)
 def said(bot: Bot, event: events.Said) -> Outcome:
     if event.text[0] == "?":
-        return commands.hear_question(bot, event)
+        return questions.hear_question(bot, event)
     return None

@@ -1,11 +1,10 @@
-"""The factoid commands.
+"""The commands that teach, change and delete factoids.
 
 One taught under a login is its author's: others need level 400 to replace or delete it. One
 taught without may be replaced by anybody, and the answer shows what it said. A locked one is
 for level 400 alone. Earlier values are kept, so that any change can be undone.
 """
 
-import re
 from functools import partial
 from sqlite3 import Connection
 from typing import NamedTuple
@@ -14,7 +13,7 @@ from mediabot.plugin import (
     Bot,
     Call,
     Horizon,
-    Integer,
+    Phrase,
     IrcCall,
     Outcome,
     Refusal,
@@ -35,30 +34,20 @@ from mediabot.plugin import (
     utc_minute,
 )
 
-from . import queries
+from . import keywords, queries
 from .declaration import EDITS_ANY, FACTOIDS, feature
 from .queries import Factoid
 
 VALUE_MAX_CHARS = 400
-LISTED_MAX = 500  # Others take a mask to reach.
-TOP = 10
 EXCERPT_BYTES = 300
 
-_KEYWORD = re.compile(r"\w[\w.+#-]{0,63}")
 
 
-_command = partial(feature.command, where=Where.HERE, chanset=FACTOIDS)
-_BY_KEYWORD = [Word("keyword")]
+command = partial(feature.command, where=Where.HERE, chanset=FACTOIDS)
+_BY_KEYWORD = [Rest("keyword")]
 
 
-def as_keyword(text: str) -> str | None:
-    import unicodedata
-
-    keyword = unicodedata.normalize("NFC", plain(text).strip("? "))
-    return keyword if _KEYWORD.fullmatch(keyword) else None
-
-
-def _unknown(word: str) -> Refusal:
+def unknown(word: str) -> Refusal:
     word = shorten(word, 70)
     return Refusal("I know nothing of {word}.", word=word)
 
@@ -109,19 +98,14 @@ async def _editor(call: Call) -> _Editor:
     return _Editor(callers_signature(call), call.has(EDITS_ANY), horizon)
 
 
-@_command(
+@command(
     "learn",
-    Text("Remember something under a keyword."),
+    Text("Remember something under a keyword of one or more words. `x is y` works too."),
     example="learn rules = Be kind, and paste elsewhere.",
     args=[Rest("keyword = value")],
 )
 async def learn(call: Call, text: str) -> None:
-    before, _, value = text.partition("=")
-    keyword, value = as_keyword(before), one_line(value.strip())
-    if not plain(value):
-        raise UsageError
-    if keyword is None:
-        raise Refusal("A keyword is one word of up to 64 letters, digits or _ . + # -")
+    keyword, value = keywords.read_lesson(text)
     if len(value) > VALUE_MAX_CHARS:
         raise Refusal(
             "That is too long: {count} characters, and the limit is {most}.",
@@ -138,43 +122,7 @@ async def learn(call: Call, text: str) -> None:
         call.reply(Text("Learnt {keyword}.", keyword=keyword))
 
 
-async def _recall(call: Call, keyword: str) -> bool:
-    factoid = await call.db.read(queries.get, call.room.id, keyword)
-    if factoid and (await horizon_of(call)).hides(factoid.learnt_at):
-        call.notice(before_you_came().text, private=False)
-    elif factoid:
-        call.reply(f"{factoid.keyword}: {factoid.value}")
-        call.db.write(queries.count_hit, call.room.id, keyword)  # Not worth an error if lost.
-    return factoid is not None
-
-
-@_command(
-    "whatis",
-    Text("Recall a factoid. ?keyword does too."),
-    example="whatis rules",
-    args=_BY_KEYWORD,
-)
-async def what_is(call: Call, word: str) -> None:
-    if not await _recall(call, word.strip("?")):
-        raise _unknown(word)
-
-
-def hear_question(bot: Bot, said: events.Said) -> Outcome:
-    if said.is_command or said.from_bot or said.claimed or said.is_action:
-        return None
-    keyword = as_keyword(said.text) if said.text[1:2].strip(" ?") else None
-    if keyword is None:
-        return None
-    said.claimed = True
-    call = IrcCall(said.room.network, said.user, said.room)
-    return _answer_if_known(call, keyword) if bot.dispatcher.admit(call) else None
-
-
-async def _answer_if_known(call: Call, keyword: str) -> None:
-    await _recall(call, keyword)
-
-
-@_command(
+@command(
     "forget",
     Text("Delete a factoid of yours, or any with level 400."),
     example="forget rules",
@@ -186,7 +134,7 @@ async def forget(call: Call, word: str) -> None:
     def remove(db: Connection) -> Factoid:
         factoid = queries.get(db, room_id, word)
         if factoid is None:
-            raise _unknown(word)
+            raise unknown(word)
         editor.require_right_to(factoid, deleting=True)
         queries.remove(db, room_id, word, now)
         return factoid
@@ -197,7 +145,7 @@ async def forget(call: Call, word: str) -> None:
     call.reply(Text("Forgot {keyword}.", keyword=factoid.keyword))
 
 
-@_command(
+@command(
     "factoid history",
     Text("List a factoid's earlier values."),
     example="factoid history rules",
@@ -213,20 +161,23 @@ async def history(call: Call, word: str) -> None:
     call.page(pack(lines, " | "), private=True)
 
 
-@_command(
+@command(
     "factoid restore",
     Text("Bring back a factoid's last value, or one by its number in `factoid history`."),
     example="factoid restore rules",
-    args=[*_BY_KEYWORD, Integer("number", 1, 99, optional=True)],
+    args=[Phrase("<keyword> [number]")],
 )
-async def restore(call: Call, word: str, number: int | None) -> None:
+async def restore(call: Call, text: str) -> None:
     room_id, now, editor = call.room.id, int(call.bot.now()), await _editor(call)
 
     def put_back(db: Connection) -> Factoid:
+        word, _, last = text.rpartition(" ")
+        is_numbered = word and last.isdecimal() and not queries.versions(db, room_id, text)
+        word, number = (word, int(last)) if is_numbered else (text, 1)
         found = editor.versions(db, room_id, word)
-        if (number or 1) > len(found):
+        if not 1 <= number <= len(found):
             raise Refusal("Its earlier values go from 1 to {count}.", count=len(found))
-        chosen = found[(number or 1) - 1]
+        chosen = found[number - 1]
         editor.require_right_to(chosen)  # It goes back under its author's name.
         editor.put(db, room_id, chosen._replace(learnt_at=now))
         return chosen
@@ -235,7 +186,7 @@ async def restore(call: Call, word: str, number: int | None) -> None:
     call.reply(Text("Restored {keyword}: {value}", keyword=keyword, value=value))
 
 
-@_command(
+@command(
     "factoid lock",
     Text("Let only level 400 change a factoid."),
     example="factoid lock rules",
@@ -244,11 +195,11 @@ async def restore(call: Call, word: str, number: int | None) -> None:
 )
 async def lock(call: Call, word: str) -> None:
     if not await call.db.write(queries.set_locked, call.room.id, word, True):
-        raise _unknown(word)
+        raise unknown(word)
     call.reply(Text("Locked {word}.", word=word))
 
 
-@_command(
+@command(
     "factoid unlock",
     Text("Undo `factoid lock`."),
     example="factoid unlock rules",
@@ -257,11 +208,11 @@ async def lock(call: Call, word: str) -> None:
 )
 async def unlock(call: Call, word: str) -> None:
     if not await call.db.write(queries.set_locked, call.room.id, word, False):
-        raise _unknown(word)
+        raise unknown(word)
     call.reply(Text("Unlocked {word}.", word=word))
 
 
-@_command(
+@command(
     "factoid erase",
     Text("Delete a factoid and its earlier values, for good."),
     example="factoid erase rules",
@@ -270,24 +221,7 @@ async def unlock(call: Call, word: str) -> None:
 )
 async def erase(call: Call, word: str) -> None:
     if not await call.db.write(queries.erase, call.room.id, word):
-        raise _unknown(word)
+        raise unknown(word)
     call.reply(Text("Erased {word}, with its history.", word=word))
 
 
-@_command(
-    "factoids",
-    Text("List the keywords: all, those that match a mask, or the `top`."),
-    example="factoids ru*",
-    args=[Word("mask|top", optional=True)],
-)
-async def list_keywords(call: Call, mask: str | None) -> None:
-    came_at = (await horizon_of(call)).at
-    if mask and mask.lower() == "top":
-        found = await call.db.read(queries.most_asked, call.room.id, TOP, came_at)
-        items = [f"{each.keyword} ({each.hits})" for each in found]
-    else:
-        mask = mask if mask and {"*", "?"} & set(mask) else f"*{mask or ''}*"
-        items = await call.db.read(queries.keywords, call.room.id, mask, LISTED_MAX + 1, came_at)
-        items[LISTED_MAX:] = ["…"] if items[LISTED_MAX:] else []
-    lines = pack(items)
-    call.page(lines or [Text("No factoid found.")], private=len(lines) > 1)

@@ -122,9 +122,9 @@ def most_asked(db: Connection, channel_id: int, limit: int, after: int = 0) -> l
 
 
 def page(
-    db: Connection, channel_id: int, limit: int, skip: int = 0, words: str = ""
+    db: Connection, channel_id: int, limit: int, skip: int = 0, words: str = "", after: int = 0
 ) -> list[Factoid]:
     """Return in order the factoids that hold all these words."""
     condition, values = search.has_all(words)
-    chosen = f"AND {condition} ORDER BY key LIMIT ? OFFSET ?"
-    return _select(db, chosen, channel_id, *values, limit, skip)
+    chosen = f"AND learnt_at > ? AND {condition} ORDER BY key LIMIT ? OFFSET ?"
+    return _select(db, chosen, channel_id, after or -1, *values, limit, skip)

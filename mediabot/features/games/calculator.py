@@ -12,7 +12,7 @@ from collections import deque
 from collections.abc import Callable
 from decimal import Decimal
 
-from mediabot.plugin import Call, Refusal, plain, shorten
+from mediabot.plugin import Call, Refusal, format_number, plain, shorten
 
 WORKING_DIGITS = 50
 EXACT_DIGITS = 40  # A whole number up to this long is shown in full.
@@ -29,7 +29,15 @@ _CONTEXT = decimal.Context(
     traps=[decimal.InvalidOperation, decimal.DivisionByZero, decimal.Overflow, decimal.Underflow],
 )
 _SPELLINGS = str.maketrans({"×": "*", "÷": "/", "−": "-", "π": "pi", "²": "^2", "³": "^3"})
-_TOKEN = re.compile(r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:e[-+]?[0-9]+)?|x|[a-z]+[0-9]*|\*\*|//|\S")
+_BASES = ("0x", "0b", "0o")
+_TOKEN = re.compile(
+    r"0[xbo]\w+|(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:e[-+]?[0-9]+)?|x|[a-z]+[0-9]*|\*\*|//|\S"
+)
+_PERCENT = "٪"  # Stands for a `%` that is no remainder.
+_PERCENT_SIGN = re.compile(r"%(?= ?(?:$|[)*/^,;]|(?:x|of|de)\b))|(?<! )%(?= ?[-+] )")
+_UNCLEAR_PERCENT_SIGN = re.compile(r"(?<! )% ?[-+]|% ?[-+] ")
+_DECIMAL_COMMA = re.compile(r"(?<=[0-9]),(?=[0-9])")
+_TAKES_SEVERAL = re.compile(r"(?:min|max|round|log) ?\(")
 
 
 def _floor(value: Decimal) -> Decimal:
@@ -110,7 +118,7 @@ _OPERATORS: dict[str, tuple[int, Callable[[Decimal, Decimal], Decimal]]] = {
     "+": (_SUM, operator.add),
     "-": (_SUM, operator.sub),
     "*": (_PRODUCT, operator.mul),
-    "x": (_PRODUCT, operator.mul),
+    **dict.fromkeys(["x", "of", "de"], (_PRODUCT, operator.mul)),
     "/": (_PRODUCT, _divide),
     "//": (_PRODUCT, lambda left, right: _floor(_divide(left, right))),
     "%": (_PRODUCT, _modulo),
@@ -130,16 +138,31 @@ def _unexpected(token: str) -> Refusal:
         return Refusal("Write decimals with a point, and thousands with nothing: 1234.5")
     if not token:
         return Refusal("That expression is unfinished.")
-    token = shorten(token, 20)
+    token = shorten(token, 20).replace(_PERCENT, "%")
     if token.isalpha() and token not in _CONSTANTS | _FUNCTIONS:
         known = " ".join([*_CONSTANTS, *_FUNCTIONS])
         return Refusal("I do not know {token}. I know: {known}", token=token, known=known)
     return Refusal("I did not expect {token} there.", token=token)
 
 
+def _unclear_percent() -> Refusal:
+    return Refusal("That % can be read two ways. Write 200 * 15%, 200 * 1.15, or 17 % (-5).")
+
+
+def _whole_number(token: str) -> Decimal:
+    try:
+        return _CONTEXT.create_decimal(int(token, 0))
+    except ValueError:
+        raise _unexpected(token) from None
+
+
 class _Parser:
     def __init__(self, text: str) -> None:
-        self._tokens = deque([*_TOKEN.findall(text.lower().translate(_SPELLINGS)), ""])
+        text = _PERCENT_SIGN.sub(_PERCENT, text.lower().translate(_SPELLINGS))
+        if _UNCLEAR_PERCENT_SIGN.search(text):
+            raise _unclear_percent()
+        self._tokens = deque([*_TOKEN.findall(text.replace(";", ",")), ""])
+        self._is_percentage = False  # Whether the last expression was one, and no more.
 
     def whole(self) -> Decimal:
         value = self._expression(0)
@@ -160,10 +183,16 @@ class _Parser:
         value = _finite(self._operand())
         if self._take("!"):
             value = _factorial(value)
+        if is_percentage := self._take(_PERCENT):
+            value /= 100
         while (found := _OPERATORS.get(self._tokens[0])) and found[0] > tighter_than:
             self._tokens.popleft()
             binding, apply = found
-            value = _finite(apply(value, self._expression(min(binding, _SIGN))))
+            right = self._expression(min(binding, _SIGN))
+            if binding == _SUM and self._is_percentage and not is_percentage:
+                raise _unclear_percent()  # To a shopper, 200 + 15% is 230.
+            value, is_percentage = _finite(apply(value, right)), is_percentage and binding == _SUM
+        self._is_percentage = is_percentage
         return value
 
     def _operand(self) -> Decimal:
@@ -177,6 +206,8 @@ class _Parser:
             return value
         if token in _FUNCTIONS:
             return self._call(token)
+        if token.startswith(_BASES):
+            return _whole_number(token)
         if token.isascii() and token.lstrip(".")[:1].isdigit():
             return _CONTEXT.create_decimal(token)
         if token not in _CONSTANTS:
@@ -220,4 +251,14 @@ def _show(value: Decimal) -> str:
 
 def calc(call: Call, text: str) -> None:
     expression = plain(text).rstrip("=? ")
-    call.reply(f"{expression} = {evaluate(expression)}")
+    if "," in format_number(0.5, call.language) and _DECIMAL_COMMA.search(expression):
+        result = evaluate(_with_decimal_points(expression)).replace(".", ",")
+    else:
+        result = evaluate(expression)
+    call.reply(f"{expression} = {result}")
+
+
+def _with_decimal_points(text: str) -> str:
+    if _TAKES_SEVERAL.search(text.lower()) and ";" not in text and ", " not in text:
+        raise Refusal("That comma can be read two ways. Write max(1; 5), or round(1.5).")
+    return _DECIMAL_COMMA.sub(".", text)

@@ -9,7 +9,10 @@ from functools import partial
 from sqlite3 import Connection
 
 from mediabot.plugin import (
-    MASTER,
+    CHANNEL_EDITOR,
+    DAY_SECONDS,
+    first_word,
+    split_duration,
     Bot,
     Call,
     Refusal,
@@ -35,52 +38,53 @@ from .poll_queries import Option, Poll
 
 USUAL_SECONDS = 300
 SHORTEST_SECONDS = 10
-LONGEST_SECONDS = 3600
+LONGEST_SECONDS = 31 * DAY_SECONDS
 OPTIONS_MAX = 10
 WEIGHT_MAX = 10
 RETRY_SECONDS = 10  # To close a poll, while the bot is out of the channel or the database fails.
 
-_HEAD = re.compile(r"(?:(weighted) )?(?:([0-9]\w*) )?(.*)", re.IGNORECASE)
+_WEIGHTED = re.compile(r"^weighted ", re.IGNORECASE)
 
 
 def _no_poll() -> Refusal:
     return Refusal("No poll is open here.")
 
 
-def _seconds(word: str | None) -> int:
-    try:
-        seconds = (
-            parse_duration(f"{word}s" if word.isdecimal() else word) if word else USUAL_SECONDS
-        )
-    except ValueError:
-        seconds = 0
+def _length_and_question(head: str) -> tuple[int, str]:
+    if not head[:1].isdecimal():
+        return USUAL_SECONDS, head
+    seconds, question = split_duration(head)
+    if seconds is None:
+        word, question = first_word(head)
+        seconds = int(word) if word.isdecimal() else 0
     if not SHORTEST_SECONDS <= seconds <= LONGEST_SECONDS:
         raise Refusal(
-            "A number before the question is the poll's length: {least} to {most} seconds, or a "
-            "form such as 10m.",
-            least=SHORTEST_SECONDS,
-            most=LONGEST_SECONDS,
+            "A number before the question is the poll's length, from {least} to {most}: 90, 10m or "
+            "3d, for example.",
+            least=span(SHORTEST_SECONDS),
+            most=span(LONGEST_SECONDS),
         )
-    return seconds
+    return seconds, question
 
 
 @feature.command(
     "poll",
-    Text("Open a poll, for 300 seconds or 10 to 3600. If `weighted`, `a:3` counts thrice."),
+    Text("Open a poll, for 5 minutes or a length such as 30s or 3d. If `weighted`, `a:3` counts thrice."),
     example="poll 30 Lunch? | pizza | soup",
-    args=[Rest("[weighted] [seconds] question | a | b...", max_bytes=400)],
-    needs=MASTER,
+    args=[Rest("[weighted] [length] question | a | b...", max_bytes=400)],
+    needs=CHANNEL_EDITOR,
     where=Where.HERE,
 )
 async def start(call: Call, text: str) -> None:
     head, *texts = text.split("|")
-    form = _HEAD.fullmatch(plain(head))
-    if not form or not form[3]:
+    head, is_weighted = _WEIGHTED.subn("", plain(head))
+    seconds, question = _length_and_question(head)
+    if not question:
         raise Refusal("Put the question first.")
-    options = read_options(texts, OPTIONS_MAX, WEIGHT_MAX if form[1] else 0)
-    seconds, room = _seconds(form[2]), call.room
+    options = read_options(texts, OPTIONS_MAX, WEIGHT_MAX if is_weighted else 0)
+    room = call.room
     poll = Poll(
-        form[3], round(call.bot.now()) + seconds, [Option(*each) for each in options.items()]
+        question, round(call.bot.now()) + seconds, [Option(*each) for each in options.items()]
     )
     if room.channel is None:
         raise Refusal("I am not in {channel}.", channel=room.name)
@@ -148,7 +152,7 @@ async def vote(call: Call, answer: str | None) -> None:
 @feature.command(
     "pollstop",
     Text("Close the poll now."),
-    needs=MASTER,
+    needs=CHANNEL_EDITOR,
     where=Where.HERE,
 )
 async def stop(call: Call) -> None:

@@ -1,15 +1,16 @@
-"""`last`, `qlog`, `stats`, `top` and `recap`, which loads at its first use."""
+"""`last`, `qlog`, `stats`, `top`, and `recap` and `s/old/new/`, which load at their first use."""
 
 from typing import TYPE_CHECKING
 
-from mediabot.plugin import LOG, Call, LazyModule, Phrase, Text, Where
+from mediabot.plugin import LOG, Bot, Call, LazyModule, Outcome, Phrase, Stage, Text, Where, events
 
 from . import counts, search
-from .declaration import feature
+from .declaration import CORRECTIONS, feature
 
 if TYPE_CHECKING:
-    from . import summary
+    from . import corrections, summary
 else:
+    corrections = LazyModule(".corrections", __package__)
     summary = LazyModule(".summary", __package__)
 
 
@@ -29,3 +30,8 @@ __all__ = ["counts", "feature", "search"]
 )
 async def recap(call: Call, options: str | None) -> None:
     await summary.recap(call, options)
+
+
+@feature.on(events.Said, chanset=CORRECTIONS, stage=Stage.SHORTHAND)
+def correct(bot: Bot, said: events.Said) -> Outcome:
+    return corrections.hear(bot, said) if "s/" in said.text else None

@@ -1,7 +1,7 @@
 """`last` and `qlog`. Both leave out commands, and stay within one channel."""
 
 from mediabot.plugin import (
-    ADMINISTRATOR,
+    CHANNEL_EDITOR,
     LOG,
     Call,
     Integer,
@@ -70,7 +70,7 @@ async def last(call: Call, nick: str, count: int | None) -> None:
     Text("Search the log for lines with all these words. The best of the newest come first."),
     example="qlog -n ben kernel panic",
     args=[Phrase("[-n nick] <words>")],
-    needs=ADMINISTRATOR,
+    needs=CHANNEL_EDITOR,
     where=Where.CHANNEL,
 )
 async def qlog(call: Call, text: str) -> None:
@@ -80,6 +80,7 @@ async def qlog(call: Call, text: str) -> None:
         nick_key = call.network.fold(bare_nick(nick))
         if call.network.room((channel := first_word(text))[0]):
             call.subject, text = a_room(call, channel[0]), channel[1]
+            call.require(call.needs if call.subject is call.origin else CHANNEL_EDITOR)
     words = log_queries.words_in(text := plain(text))
     if not words and (text or not nick_key):
         raise UsageError
@@ -93,6 +94,7 @@ async def qlog(call: Call, text: str) -> None:
         LOOKED_AT_MAX,
         words=text,
         nick_key=nick_key,
+        first_id=(await horizon_of(call)).first_id,
         by_people=not nick_key,
     )
     phrase = _bare(text)

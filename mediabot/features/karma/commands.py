@@ -17,6 +17,7 @@ from mediabot.plugin import (
     UsageError,
     User,
     Where,
+    bare_nick,
     callers_signature,
     events,
     plain,
@@ -33,7 +34,10 @@ VOTERS_MAX = 5  # For one nick in that time. More are refused, as a pile-on.
 VOTES_IN_A_LINE = 3  # Further ones are ignored.
 TOP = 5
 
-_VOTE = re.compile(r"@?(\S+?)(\+\+|--)[,.:!]*")
+_VOTE = re.compile(r"(\S+?)(\+\+|--)[,.:!]*")
+# A sign apart from its nick. Prose uses `--` as a dash, so that one must end the line.
+_SPACED = re.compile(r"^(\S+) (?=\+\+(?:[ ,.!]|$)|--$)|(\S+) (?=\+\+$)")
+_LEADING = re.compile(r"^\+\+(\S+)$")
 # Programs, whoever has that nick. So is any single letter: `C++`, `g++`, `i--`.
 _NOT_PEOPLE = {"clang", "libc", "libstdc", "notepad", "objc"}
 
@@ -50,14 +54,15 @@ def hear_votes(bot: Bot, said: events.Said) -> Outcome:
     if said.is_command or said.addressed or said.from_bot or said.claimed:
         return None
     call, votes = IrcCall(said.room.network, said.user, said.room), {}
-    for word in plain(said.text).split():
+    for word in _SPACED.sub(r"\1\2", _LEADING.sub(r"\1++", plain(said.text))).split():
         found = _VOTE.fullmatch(word) if "++" in word or "--" in word else None
-        if not found or len(found[1]) < 2 or found[1].lower() in _NOT_PEOPLE:
+        if not found or len(nick := bare_nick(found[1])) < 2 or nick.lower() in _NOT_PEOPLE:
             continue
         # `ann--` may be somebody's whole nick.
-        if not _member(call, found[1] + found[2]) and (user := _member(call, found[1])):
+        if not _member(call, found[1] + found[2]) and (user := _member(call, nick)):
             votes[user] = 1 if found[2] == "++" else -1
-    if not votes:
+    command = bot.commands.find("karma")[0] if votes else None
+    if not (command and call.may_use(command)):
         return None
     said.claimed = True
     chosen = list(votes.items())[:VOTES_IN_A_LINE]
@@ -104,7 +109,7 @@ async def _vote(call: Call, user: User, points: int) -> Text:
 )
 async def karma(call: Call, sign: str | None, nick: str | None) -> None:
     if not sign and nick and not _member(call, nick) and (found := _VOTE.fullmatch(nick)):
-        nick, sign = found[1], found[2]
+        nick, sign = bare_nick(found[1]), found[2]
     if sign and not nick:
         raise UsageError
     nick = shorten(nick or call.nick, 64)

@@ -5,7 +5,12 @@ import time
 from functools import partial
 
 from mediabot.plugin import (
+    LOG,
     LOGIN,
+    LineKind,
+    group_usage,
+    log_queries,
+    starts_command,
     Call,
     Integer,
     Nick,
@@ -30,9 +35,11 @@ from . import queries
 from .declaration import feature
 from .queries import Quote
 
+QUOTE_MAX_BYTES = 512
 MATCHES_MAX = 40  # Listed by a search. Older ones take more words to reach.
 EXCERPT_BYTES = 110
 TOP = 5
+GRABBED_AMONG = 50  # A nick's latest lines.
 DELETES_ANY = channel_level(100)
 
 _NUMBER = re.compile(r"#?([0-9]{1,12})")
@@ -57,7 +64,7 @@ _ID = Word("id", a_number)
     "q add",
     Text("Save a quote. Separate its lines with |."),
     example="q add <ben> it works on my machine | <ann> then we ship your machine",
-    args=[Rest("text", max_bytes=512)],
+    args=[Rest("text", max_bytes=QUOTE_MAX_BYTES)],
     aliases=["q a", "quote add"],
 )
 async def add(call: Call, text: str) -> None:
@@ -66,6 +73,35 @@ async def add(call: Call, text: str) -> None:
     by, now = callers_signature(call), call.bot.now()
     number = await call.db.write(queries.add, call.room.id, one_line(text), by, now)
     call.reply(Text("Quote {number} saved.", number=number))
+
+
+@_command(
+    "grab",
+    Text("Save somebody's last line as a quote, or their last with these words."),
+    example="grab ben",
+    args=[Nick(), Rest("words", optional=True)],
+    aliases=["q grab", "quote grab"],
+    chanset=LOG,
+)
+async def grab(call: Call, nick: str, words: str | None) -> None:
+    await call.bot.recorder.catch_up()
+    found = await call.db.scan(
+        log_queries.search,
+        call.room.id,
+        GRABBED_AMONG,
+        words=words or "",
+        nick_key=call.network.fold(nick),
+        first_id=(await horizon_of(call)).first_id,
+    )
+    line = next((each for each in found if not starts_command(each.text, call.room.prefix)), None)
+    if line is None:
+        raise Refusal("I have no such line of {nick} here.", nick=shorten(nick, 64))
+    speaker = f"* {line.nick}" if line.kind == LineKind.ACTION else f"<{line.nick}>"
+    text = shorten(f"{speaker} {one_line(line.text)}", QUOTE_MAX_BYTES)
+    by, now = callers_signature(call), call.bot.now()
+    number = await call.db.write(queries.add, call.room.id, text, by, now)
+    excerpt = shorten(plain(text), EXCERPT_BYTES)
+    call.reply(Text("Quote {number} saved: {text}", number=number, text=excerpt))
 
 
 async def _read(call: Call, number: int) -> Quote:
@@ -108,6 +144,14 @@ async def view(call: Call, number: int) -> None:
     if (await horizon_of(call)).hides(found.added_at):
         raise before_you_came()
     _show(call, found)
+
+
+@_command("q", Text("Show a quote by its number."), example="q 1", args=[Rest("id", optional=True)])
+async def by_number(call: Call, text: str | None) -> None:
+    if text and _NUMBER.fullmatch(text):
+        await view(call, a_number(call, text))
+    else:
+        call.notice(group_usage(call, "q"), private=False)
 
 
 @_command("q random", Text("Show a quote at random."), aliases=["q r", "quote random"])

@@ -108,3 +108,13 @@ def test_sums_as_people_type_them(bot, flag, sum_, answer):
     bot.chanset(flag)
     said = bot.tell("ben", f"!calc {sum_}")[0]
     assert said.endswith(answer) if answer[0] == "=" else answer in said
+
+
+def test_whoever_is_skipped_while_storing_something_is_told(make_bot):
+    bot = make_bot("[antiflood]\nCHANFLOOD_MAX_COMMANDS=2")
+    lines = ["!learn a = b", "!q add hi", "!learn c = d", "!q add x", "!tell zoe hi", "!remind me 1h x"]
+    for number, line in enumerate(lines):
+        bot.type(f"n{number}", line)
+    bot.advance(3)
+    assert "did not save the last one from n2, n3, n4, n5." in bot.said("#lab")[-1]
+    assert bot.query("SELECT keyword FROM factoid") == [("a",)]

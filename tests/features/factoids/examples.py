@@ -8,5 +8,6 @@ CHANGED = given(LEARNT, "!learn rules = Be brief.")
 SET_UP = {
     **dict.fromkeys(["whatis", "forget", "factoids", "factoid lock"], given(LEARNT)),
     **dict.fromkeys(["factoid history", "factoid restore", "factoid erase"], CHANGED),
+    "factoid search": given(LEARNT),
     "factoid unlock": given(LEARNT, "!factoid lock rules"),
 }

@@ -9,8 +9,13 @@ def ben_saves_one(bot):
     bot.type("ben", SAVED)
 
 
+def ben_talks(bot):
+    bot.type("ben", "it works on my machine")
+
+
 SET_UP = {
-    **dict.fromkeys(["q del", "q view", "q random", "q search", "q stats"], given(SAVED)),
+    **dict.fromkeys(["q", "q del", "q view", "q random", "q search", "q stats"], given(SAVED)),
+    "grab": given(ben_talks),
     "quote": given(ben_saves_one),
     "topquote": given(SAVED, "!q view 1"),
 }

@@ -85,11 +85,13 @@ class Feature:
         cooldown: float = 0,
         never_skipped: bool = False,
         essential: bool = False,
+        stores: bool = False,
     ) -> Callable[[Handler], Handler]:
         """Declare `handler(call, *values)`. The example is the name alone unless given."""
 
         def declare(handler: Handler) -> Handler:
-            record = (args, aliases, needs, where, chanset, cooldown, never_skipped, essential)
+            use = (args, aliases, needs, where, chanset)
+            record = (*use, cooldown, never_skipped, essential, stores)
             self.commands.append(Command(name, handler, help, example or name, self.name, *record))
             return handler
 

@@ -112,7 +112,14 @@ def test_sums_as_people_type_them(bot, flag, sum_, answer):
 
 def test_whoever_is_skipped_while_storing_something_is_told(make_bot):
     bot = make_bot("[antiflood]\nCHANFLOOD_MAX_COMMANDS=2")
-    lines = ["!learn a = b", "!q add hi", "!learn c = d", "!q add x", "!tell zoe hi", "!remind me 1h x"]
+    lines = [
+        "!learn a = b",
+        "!q add hi",
+        "!learn c = d",
+        "!q add x",
+        "!tell zoe hi",
+        "!remind me 1h x",
+    ]
     for number, line in enumerate(lines):
         bot.type(f"n{number}", line)
     bot.advance(3)

@@ -12,6 +12,7 @@ from mediabot.core.commands.arguments import UsageError, a_room, first_word
 from mediabot.core.commands.calls import Call
 from mediabot.core.commands.registry import Command, Where
 from mediabot.core.commands.rules import needs_in
+from mediabot.core.commands.unsaved import Unsaved
 from mediabot.core.rooms import DID_YOU_MEAN, Room
 from mediabot.i18n import Text
 from mediabot.runtime.errors import Refusal, Unavailable
@@ -53,8 +54,19 @@ class Dispatcher:
             self._unknown(call, line)
         elif _is_for_another_bot(call, command):
             return
-        elif self.admit_caller(call) if command.never_skipped else self.admit(call):
+        elif self._admit_command(call, command):
             self.invoke(call, command, rest)
+
+    def _admit_command(self, call: Call, command: Command) -> bool:
+        if command.never_skipped:
+            return self.admit_caller(call)
+        if not (command.stores and call.origin):
+            return self.admit(call)
+        if not self.admit_caller(call):
+            return False
+        if not (admitted := self.admit_answer(call)):
+            self._bot.service(Unsaved).note(call.origin, call.nick)
+        return admitted
 
     def admit(self, call: Call) -> bool:
         """Count one request against the flood limits, and tell whether it may go on."""
@@ -125,12 +137,14 @@ class Dispatcher:
         if command.where is Where.PRIVATE and call.origin:
             line = f"/msg {call.network.state.me.nick} {command.usage}"
             raise Refusal("Send me that in private: {command}", command=line)
-        if command.where is Where.CHANNEL or (command.where is Where.HERE and not call.origin):
+        takes_channel = command.where is Where.HERE and not call.origin
+        if takes_channel or command.where in {Where.CHANNEL, Where.NAMED}:
             word, rest = first_word(text)
             # Some networks have `+channels`, and `+Flag` must not be taken for one.
             if word.startswith("#") or ((room := call.network.room(word)) and call.may_read(room)):
-                call.subject, text = a_room(call, word), rest
-            elif call.subject is None:
+                call.subject = a_room(call, word)
+                text = text if command.where is Where.NAMED else rest
+            elif call.subject is None and command.where is not Where.NAMED:
                 raise UsageError
         needs = call.needs_for(command)
         if needs is None:

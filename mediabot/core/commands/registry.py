@@ -20,6 +20,8 @@ class Where(enum.Enum):
     PRIVATE = enum.auto()
     HERE = enum.auto()  # About the channel where it is typed. In private, name one first.
     CHANNEL = enum.auto()  # The same, but a leading `#channel` is accepted anywhere.
+    # A leading `#channel` decides the rights, and is left for the arguments. None is needed.
+    NAMED = enum.auto()
 
 
 class Command(NamedTuple):
@@ -43,6 +45,7 @@ class Command(NamedTuple):
     # channel's command limit spares the wire, so it holds back only this one's error messages.
     never_skipped: bool = False
     essential: bool = False  # People must always have it, as they must `help` and `forgetme`.
+    stores: bool = False  # So a caller whom the channel's command limit skips must be told.
 
     @property
     def usage(self) -> str:

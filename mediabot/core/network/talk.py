@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from mediabot.config.sections.main import BOT_NICKS, BRIDGE_NICKS, COMMAND_CHAR
 from mediabot.core.accounts.password_leaks import PasswordLeaks
+from mediabot.core.accounts.rights import CHANNEL_MANAGER, MASTER
 from mediabot.core.commands.calls import IrcCall
 from mediabot.core.events import Ctcp, Noticed, Said, Unheeded
 from mediabot.core.network.feedback import Feedback
@@ -19,7 +20,6 @@ from mediabot.irc.history import History
 from mediabot.irc.message import Message
 from mediabot.irc.state import User
 from mediabot.runtime.imports import LazyModule
-from mediabot.store.accounts import Level
 from mediabot.text import starts_command, strip_formatting
 
 if TYPE_CHECKING:
@@ -95,11 +95,16 @@ class Talk:
             self._bot.dispatcher.run(IrcCall(network, user, None), line)
 
     def _is_ignored(self, user: User, room: Room | None) -> bool:
-        masks: Sequence[str] = (*self._network.ignores, *(room.ignores if room else ()))
-        if not any(self._state.isupport.matches(mask, user.source) for mask in masks):
-            return False
-        account = self._bot.logins.account_of(self._network, user)
-        return not account or account.level < Level.MASTER  # They must be able to undo it.
+        """Whoever could undo an ignore is spared by it, so that nobody can lock them out."""
+
+        def matches(masks: Sequence[str]) -> bool:
+            return any(self._state.isupport.matches(mask, user.source) for mask in masks)
+
+        if matches(self._network.ignores):
+            return not IrcCall(self._network, user, None).has(MASTER)
+        if room and matches(room.ignores):
+            return not IrcCall(self._network, user, room).has(CHANNEL_MANAGER)
+        return False
 
     def _hear_ctcp(self, room: Room | None, user: User, text: str, from_bot: bool) -> None:
         name, _, argument = text.strip("\x01").partition(" ")

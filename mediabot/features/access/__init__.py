@@ -167,7 +167,10 @@ def _place(call: Call, named: Room | None) -> Room | None:
 
 @feature.command(
     "ignore",
-    Text("Pay no heed to a nick or a mask in a channel. A Master who names none ignores it everywhere."),
+    Text(
+        "Pay no heed to a nick or a mask in a channel. With none named, a Master ignores it "
+        "everywhere."
+    ),
     example="ignore *!*@spam.example",
     args=[_PLACE, Word("hostmask", _a_mask)],
     needs=CHANNEL_EDITOR,

@@ -179,8 +179,8 @@ def _flags(call: Call, room: Room) -> str:
 @feature.command(
     "chanset",
     Text(
-        "Show a channel's flags, or set: +Flag, -Flag, Flag on, Flag off, key <key|none>, chanmode <+modes|none>, "
-        "description <text>, auto_join <on|off>."
+        "Show a channel's flags, or set: +Flag, -Flag, Flag on, Flag off, key <key|none>, "
+        "chanmode <+modes|none>, description <text>, auto_join <on|off>."
     ),
     example="chanset #lab +NoColors",
     args=[Word("setting", optional=True), Rest("value", max_bytes=300, optional=True).hiding(_KEY)],

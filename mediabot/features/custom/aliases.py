@@ -4,15 +4,14 @@ An alias runs with the rights of whoever types it, who may not know what it does
 reaches an account, the whole bot, another channel, or the rights and settings of its own channel.
 """
 
-from mediabot.plugin import Call, Command, Refusal, Where, first_word, shorten, takes_rules
-
-MANAGING_LEVEL = 400
+from mediabot.plugin import Call, Command, Refusal, Where, command_rules, first_word, shorten
 
 
 def require_harmless(call: Call, command: Command, fixed_words: str) -> None:
     needs = command.needs
-    if takes_rules(command):
-        is_managing = (needs.channel_level or 0) >= MANAGING_LEVEL and not needs.may_be_lowered
+    if command_rules.takes_rules(command):
+        level = needs.channel_level or 0
+        is_managing = level >= command_rules.MANAGING_LEVEL and not needs.may_be_lowered
         is_harmless = not is_managing and not (fixed_words and command.where is Where.NAMED)
     else:
         is_harmless = needs.level is None and command.where is not Where.PRIVATE and not fixed_words

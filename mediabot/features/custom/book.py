@@ -102,7 +102,9 @@ class Book:
             return command
         help_ = Text("An alias of: {command}", command=custom.template)
         target = self._bot.commands.find(custom.template)[0] or command
-        return command._replace(help=help_, never_skipped=target.never_skipped)
+        return command._replace(
+            help=help_, never_skipped=target.never_skipped, stores=target.stores
+        )
 
     def _run(self, custom: CustomCommand, call: Call, arguments: str | None) -> None:
         if custom.held:

@@ -86,7 +86,9 @@ async def _create(call: Call, custom: CustomCommand) -> None:
         call.notice(Text("{prefix}{name} is ready.", prefix=call.prefix, name=name))
     else:
         room = call.room
-        call.notice(Text("{name} is ready in {channel}.", name=room.prefix + name, channel=room.name))
+        call.notice(
+            Text("{name} is ready in {channel}.", name=room.prefix + name, channel=room.name)
+        )
 
 
 def _new(call: Call, word: str, text: str) -> CustomCommand:
@@ -128,7 +130,8 @@ async def _edit(
     is_shared = chosen.channel_id is None
     if is_shared and (named or not call.has(ADMINISTRATOR)):
         raise Refusal(
-            "{name} belongs to the whole bot. Here you can disable it, or make your own with addcmd.",
+            "{name} belongs to the whole bot. Here you can disable it, or make your own "
+            "with addcmd.",
             name=chosen.name,
         )
     only_of = call.actor.id if is_shared and owner_only and not call.has(MASTER) else None

@@ -41,7 +41,9 @@ async def add_responder(call: Call, text: str) -> None:
         raise Refusal("That trigger is a command. Make it with addcmd.")
     responder = Responder(phrase, template.accepted(answer.strip()), chance)
     await call.bot.service(Speaker).change(call.room, queries.add_responder, responder)
-    call.notice(Text("I will answer “{trigger}”, {chance}% of the time.", trigger=phrase, chance=chance))
+    call.notice(
+        Text("I will answer “{trigger}”, {chance}% of the time.", trigger=phrase, chance=chance)
+    )
 
 
 async def remove_responder(call: Call, trigger: str) -> None:
@@ -117,7 +119,9 @@ async def entry_message(call: Call, text: str | None) -> None:
         text = "" if text.lower() in {"none", "off"} else template.accepted(text)
         await call.bot.service(Speaker).change(call.room, queries.set_entry_message, text)
     if text:
-        call.notice(Text("Whoever joins {channel} is told: {text}", channel=call.room.name, text=text))
+        call.notice(
+            Text("Whoever joins {channel} is told: {text}", channel=call.room.name, text=text)
+        )
     else:
         call.notice(Text("{channel} has no entry message.", channel=call.room.name))
 

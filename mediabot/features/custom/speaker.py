@@ -53,7 +53,9 @@ class Speaker:
             stored = await self._bot.db.read(queries.of_channel, room_id)
             self._adopt(room_id, self._channels.get(room_id, stored))
 
-    async def change(self, room: Room, query: Callable[[Connection, int, T], None], value: T) -> None:
+    async def change(
+        self, room: Room, query: Callable[[Connection, int, T], None], value: T
+    ) -> None:
         def write(db: Connection) -> Automatic:
             query(db, room.id, value)
             return queries.of_channel(db, room.id)

@@ -10,24 +10,17 @@ from sqlite3 import Connection
 from typing import NamedTuple
 
 from mediabot.plugin import (
-    Bot,
     Call,
     Horizon,
     Phrase,
-    IrcCall,
-    Outcome,
     Refusal,
     Rest,
     Signature,
     Text,
-    UsageError,
     Where,
-    Word,
     before_you_came,
     callers_signature,
-    events,
     horizon_of,
-    one_line,
     pack,
     plain,
     shorten,
@@ -40,7 +33,6 @@ from .queries import Factoid
 
 VALUE_MAX_CHARS = 400
 EXCERPT_BYTES = 300
-
 
 
 command = partial(feature.command, where=Where.HERE, chanset=FACTOIDS)
@@ -103,6 +95,7 @@ async def _editor(call: Call) -> _Editor:
     Text("Remember something under a keyword of one or more words. `x is y` works too."),
     example="learn rules = Be kind, and paste elsewhere.",
     args=[Rest("keyword = value")],
+    stores=True,
 )
 async def learn(call: Call, text: str) -> None:
     keyword, value = keywords.read_lesson(text)
@@ -127,6 +120,7 @@ async def learn(call: Call, text: str) -> None:
     Text("Delete a factoid of yours, or any with level 400."),
     example="forget rules",
     args=_BY_KEYWORD,
+    stores=True,
 )
 async def forget(call: Call, word: str) -> None:
     room_id, now, editor = call.room.id, int(call.bot.now()), await _editor(call)
@@ -166,6 +160,7 @@ async def history(call: Call, word: str) -> None:
     Text("Bring back a factoid's last value, or one by its number in `factoid history`."),
     example="factoid restore rules",
     args=[Phrase("<keyword> [number]")],
+    stores=True,
 )
 async def restore(call: Call, text: str) -> None:
     room_id, now, editor = call.room.id, int(call.bot.now()), await _editor(call)
@@ -223,5 +218,3 @@ async def erase(call: Call, word: str) -> None:
     if not await call.db.write(queries.erase, call.room.id, word):
         raise unknown(word)
     call.reply(Text("Erased {word}, with its history.", word=word))
-
-

@@ -3,7 +3,18 @@
 from sqlite3 import Connection
 
 from mediabot.plugin import (
-    Bot, Call, IrcCall, Outcome, Rest, Text, before_you_came, events, horizon_of, pack, plain, shorten,
+    Bot,
+    Call,
+    IrcCall,
+    Outcome,
+    Rest,
+    Text,
+    before_you_came,
+    events,
+    horizon_of,
+    pack,
+    plain,
+    shorten,
 )
 
 from . import keywords, queries
@@ -73,7 +84,9 @@ async def _answer_if_known(call: Call, readings: list[tuple[str, str]]) -> None:
 async def search(call: Call, words: str) -> None:
     came_at = (await horizon_of(call)).at
     found = await call.db.read(queries.page, call.room.id, MATCHES_MAX + 1, 0, words, came_at)
-    items = [f"\x02{each.keyword}\x02 {shorten(plain(each.value), EXCERPT_BYTES)}" for each in found]
+    items = [
+        f"\x02{each.keyword}\x02 {shorten(plain(each.value), EXCERPT_BYTES)}" for each in found
+    ]
     items[MATCHES_MAX:] = ["…"] if items[MATCHES_MAX:] else []
     _list(call, pack(items, " | "))
 

@@ -11,8 +11,6 @@ from sqlite3 import Connection
 from mediabot.plugin import (
     CHANNEL_EDITOR,
     DAY_SECONDS,
-    first_word,
-    split_duration,
     Bot,
     Call,
     Refusal,
@@ -23,11 +21,12 @@ from mediabot.plugin import (
     Visit,
     Where,
     callers_signature,
+    first_word,
     fold_accents,
-    parse_duration,
     plain,
     render,
     span,
+    split_duration,
 )
 
 from . import poll_queries
@@ -69,7 +68,10 @@ def _length_and_question(head: str) -> tuple[int, str]:
 
 @feature.command(
     "poll",
-    Text("Open a poll, for 5 minutes or a length such as 30s or 3d. If `weighted`, `a:3` counts thrice."),
+    Text(
+        "Open a poll, for 5 minutes or a length such as 30s or 3d. If `weighted`, `a:3` "
+        "counts thrice."
+    ),
     example="poll 30 Lunch? | pizza | soup",
     args=[Rest("[weighted] [length] question | a | b...", max_bytes=400)],
     needs=CHANNEL_EDITOR,

@@ -5,6 +5,6 @@ from mediabot.plugin import LOG, Chanset, Feature, Text
 CORRECTIONS = Chanset(
     "Corrections",
     Text("Correct a recent line when somebody says s/old/new/."),
-    lacks=lambda room: None if room.has(LOG) else Text("+{flag}", flag=LOG.name),
+    lacks=lambda room: None if room.has(LOG) else Text("the flag +{flag}", flag=LOG.name),
 )
 feature = Feature("history", Text("what was said, and by whom"), chansets=[CORRECTIONS])

@@ -7,12 +7,9 @@ from functools import partial
 from mediabot.plugin import (
     LOG,
     LOGIN,
-    LineKind,
-    group_usage,
-    log_queries,
-    starts_command,
     Call,
     Integer,
+    LineKind,
     Nick,
     Plural,
     Refusal,
@@ -23,12 +20,15 @@ from mediabot.plugin import (
     before_you_came,
     callers_signature,
     channel_level,
+    group_usage,
     horizon_of,
+    log_queries,
     one_line,
     pack,
     plain,
     require_whole_history,
     shorten,
+    starts_command,
 )
 
 from . import queries
@@ -66,6 +66,7 @@ _ID = Word("id", a_number)
     example="q add <ben> it works on my machine | <ann> then we ship your machine",
     args=[Rest("text", max_bytes=QUOTE_MAX_BYTES)],
     aliases=["q a", "quote add"],
+    stores=True,
 )
 async def add(call: Call, text: str) -> None:
     if not plain(text):
@@ -82,6 +83,7 @@ async def add(call: Call, text: str) -> None:
     args=[Nick(), Rest("words", optional=True)],
     aliases=["q grab", "quote grab"],
     chanset=LOG,
+    stores=True,
 )
 async def grab(call: Call, nick: str, words: str | None) -> None:
     await call.bot.recorder.catch_up()
@@ -117,6 +119,7 @@ async def _read(call: Call, number: int) -> Quote:
     args=[_ID],
     aliases=["q d", "quote del"],
     needs=LOGIN,
+    stores=True,
 )
 async def delete(call: Call, number: int) -> None:
     found = await _read(call, number)

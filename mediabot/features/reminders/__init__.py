@@ -60,6 +60,7 @@ async def _load(bot: Bot) -> None:
     ),
     example="tell ben the build is fixed",
     args=[_MARK, Word("nick[,nick]"), _TEXT],
+    stores=True,
 )
 async def tell(call: Call, mark: str | None, nick: str, text: str) -> None:
     await _load(call.bot)
@@ -74,6 +75,7 @@ async def tell(call: Call, mark: str | None, nick: str, text: str) -> None:
     ),
     example="remind me in 20m the tea is ready",
     args=[_MARK, Word("nick|me"), _WHEN_AND_TEXT],
+    stores=True,
 )
 async def remind(call: Call, mark: str | None, nick: str, text: str) -> None:
     await _load(call.bot)
@@ -85,6 +87,7 @@ async def remind(call: Call, mark: str | None, nick: str, text: str) -> None:
     Text("Remind somebody every day."),
     example="remind daily 09:30 me stand-up",
     args=[Word("HH:MM"), Word("nick|me"), _TEXT],
+    stores=True,
 )
 async def daily(call: Call, time: str, nick: str, text: str) -> None:
     await _load(call.bot)
@@ -96,6 +99,7 @@ async def daily(call: Call, time: str, nick: str, text: str) -> None:
     Text("Remind somebody every week."),
     example="remind weekly fri 17:00 ben write the report",
     args=[Word("day"), Word("HH:MM"), Word("nick|me"), _TEXT],
+    stores=True,
 )
 async def weekly(call: Call, day: str | None, time: str, nick: str, text: str) -> None:
     await _load(call.bot)

@@ -57,7 +57,12 @@ def test_an_alias_runs_with_its_callers_rights(bot):
     "line",
     [
         *("die", "part", "add ben 400", "chanset -Log", "logout", "login ann x"),
-        *("forgetme confirm", "say #other hi", "ignore *!*@*.example", "addcmd x message General y"),
+        *(
+            "forgetme confirm",
+            "say #other hi",
+            "ignore *!*@*.example",
+            "addcmd x message General y",
+        ),
     ],
 )
 def test_an_alias_is_no_trap_for_somebody_with_more_rights(bot, line):

@@ -79,7 +79,7 @@ def test_only_its_owner_or_a_master_changes_a_command(bot):
         ("new message Nope x", "I have: General"),
         ("new message General \x01VERSION\x01", "control code"),
         ("new message General %rand{5,1}", "smaller first"),
-        ("new shout General x", "Usage"),
+        ("new action x", "with /me"),
     ],
 )
 def test_refused_definitions(bot, definition, answer):

@@ -23,7 +23,9 @@ def test_what_is_learnt_is_recalled(bot, lesson, keyword, value):
     assert bot.tell("ann", f"!forget {keyword}") == [f"Forgot {keyword}."]
 
 
-@pytest.mark.parametrize("question", ["?rules ben", "?rules > ben", "?rules @BEN", "!whatis rules ben"])
+@pytest.mark.parametrize(
+    "question", ["?rules ben", "?rules > ben", "?rules @BEN", "!whatis rules ben"]
+)
 def test_a_factoid_is_said_to_somebody(bot, question):
     bot.tell("ann", "!learn rules = Be kind")
     assert bot.tell("ann", question) == ["ben: rules: Be kind"]

@@ -9,7 +9,7 @@ from mediabot.plugin import Call, Command, Refusal, Where, command_rules, first_
 
 def require_harmless(call: Call, command: Command, fixed_words: str) -> None:
     needs = command.needs
-    if command_rules.takes_rules(command):
+    if not command.is_reserved:
         level = needs.channel_level or 0
         is_managing = level >= command_rules.MANAGING_LEVEL and not needs.may_be_lowered
         is_harmless = not is_managing and not (fixed_words and command.where is Where.NAMED)

@@ -7,7 +7,7 @@ import re
 import unicodedata
 
 from mediabot.features.factoids import queries as factoids
-from mediabot.features.factoids.commands import as_keyword
+from mediabot.features.factoids.keywords import as_keyword
 from mediabot.features.quotes import queries as quotes
 from mediabot.importing.people import dated, text_of
 from mediabot.importing.run import Import, Left
@@ -70,7 +70,7 @@ def factoid(
     if usable is None:
         raise Left("its keyword has no letter or digit")
     if usable != unicodedata.normalize("NFC", keyword):
-        run.changed("a keyword is one word here, so other characters became _ or were dropped")
+        run.changed("its keyword was shortened, or lost characters that a keyword cannot have")
     if factoids.get(run.db, channel_id, usable):
         raise Left("the channel has a factoid with that keyword already")
     held = run.db.execute("SELECT count(*) FROM factoid WHERE channel_id = ?", (channel_id,))

@@ -149,7 +149,7 @@ def test_factoids(bot):
 
 @pytest.mark.parametrize(
     ("text", "answer"),
-    [("a b = c", "one word"), ("a", "Usage"), ("a =", "Usage"), (f"a = {'x' * 401}", "401")],
+    [("... = c", "a letter"), ("a", "Usage"), ("a =", "Usage"), (f"a = {'x' * 401}", "401")],
 )
 def test_what_cannot_be_learnt(bot, text, answer):
     assert answer in bot.tell("ann", f"!learn {text}")[0]

@@ -44,7 +44,10 @@ def command_in(call: Call, words: str, *, is_marked: bool) -> str | None:
     count = len(rest.split())
     if not is_marked and (count > 1 or (count and free_text)):
         return None
-    if _reads_as_a_sentence(command, rest) or (count > 1 and not call.may_use(command)):
+    takes_any_word = count == 1 and free_text and len(command.args) == 1  # `act normal`
+    if (count > 1 or takes_any_word) and not call.may_use(command):
+        return None
+    if _reads_as_a_sentence(command, rest):
         return None
     return line if _fits(call, command, rest) else None
 

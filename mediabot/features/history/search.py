@@ -79,8 +79,9 @@ async def qlog(call: Call, text: str) -> None:
         nick, text = first_word(option[1])
         nick_key = call.network.fold(bare_nick(nick))
         if call.network.room((channel := first_word(text))[0]):
-            call.subject, text = a_room(call, channel[0]), channel[1]
-            call.require(call.needs if call.subject is call.origin else CHANNEL_EDITOR)
+            room, text = a_room(call, channel[0]), channel[1]
+            call.require(call.needs if room is call.subject else CHANNEL_EDITOR, room)
+            call.subject = room
     words = log_queries.words_in(text := plain(text))
     if not words and (text or not nick_key):
         raise UsageError

@@ -106,7 +106,7 @@ def test_access_by_account_and_by_nick(bot):
 
 
 def test_ignoring_in_one_channel_and_everywhere(owned):
-    assert owned.tell("ann", "!ignore #lab BEN.example") == ["Ignoring *!*@ben.example"]
+    assert owned.tell("ann", "!ignore #lab BEN.example") == ["Ignoring *!*@ben.example in #lab."]
     assert owned.restart().tell("ben", "!echo hi") == []
     assert owned.whisper("ben", "echo hi") == ["hi"]
     owned.login("ann")

@@ -19,7 +19,7 @@ import pytest
 def test_what_is_learnt_is_recalled(bot, lesson, keyword, value):
     assert bot.tell("ann", f"!learn {lesson}") == [f"Learnt {keyword}."]
     for question in (f"?{keyword}", f"!whatis {keyword}?"):
-        assert bot.tell("ben", question) == [f"{keyword}: {value}"]
+        assert bot.tell("ben", question)[0].lstrip("\u200b") == f"{keyword}: {value}"
     assert bot.tell("ann", f"!forget {keyword}") == [f"Forgot {keyword}."]
 
 

@@ -125,3 +125,18 @@ def test_whoever_is_skipped_while_storing_something_is_told(make_bot):
     bot.advance(3)
     assert "did not save the last one from n2, n3, n4, n5." in bot.said("#lab")[-1]
     assert bot.query("SELECT keyword FROM factoid") == [("a",)]
+
+
+@pytest.mark.parametrize(
+    ("command", "shorthand"), [("whatis", "?owl"), ("karma", "ann++"), ("last", "s/hoot/toot/")]
+)
+@pytest.mark.parametrize("rule", ["!disable {}", "!cmdlevel {} 100"])
+def test_a_shorthand_obeys_its_commands_rule_silently(bot, command, shorthand, rule):
+    bot.chanset("+Corrections")
+    bot.tell("ann", "!learn owl = a bird")
+    bot.type("ben", "hoot")
+    bot.tell("ann", rule.format(command))
+    assert bot.tell("ben", shorthand) == []
+    bot.tell("ann", f"!enable {command}")
+    bot.login("ben", channel_level=100)
+    assert bot.tell("ben", shorthand)

@@ -31,6 +31,9 @@ async def hear(bot: Bot, said: events.Said) -> None:
     if asked is None or said.from_bot or said.is_action or said.addressed:
         return
     call, flags = IrcCall(said.room.network, said.user, said.room), asked["flags"] or ""
+    last = bot.commands.find("last")[0]  # It shows lines from the log too, so its rule applies.
+    if not (last and call.may_use(last)):
+        return
     old, new = (asked[part].replace("\\/", "/") for part in ("old", "new"))
     literal = re.compile(re.escape(old), re.IGNORECASE if "i" in flags else 0)
     lines = [each for each in await _recent_talk(call) if literal.search(plain(each.text))]

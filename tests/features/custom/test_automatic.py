@@ -105,6 +105,7 @@ def test_nothing_outlives_a_purge(bot):
     for line in ("addcmd a b", "addresponder c | d", "addtimer e 60 f", "entrymsg g"):
         bot.tell("ann", f"!{line}")
     bot.login("max", Level.OWNER)
+    bot.reload("[connection]\nCONN_CHANNELS=#other")
     bot.whisper("max", "purge #lab confirm")
     bot.advance(120)
     for table in ("custom_command", "responder", "announcement", "entry_message"):

@@ -102,7 +102,7 @@ async def _probe_model(world: World, config: Config, name: str) -> bool:
     prompts = Prompts(QUESTION, dates.day_at(world.loop.clock.time()), config[settings.MAX_TOKENS])
     try:
         prompt = prompts.plan("Tavily", will_research=True)
-        await provider.ask("probe", prompt, config[ai_settings.TIMEOUT], read_plan)
+        await provider.ask("probe", prompt, provider.seconds, read_plan)
     except Failure as failure:
         return _failed(f"{name} {provider.model}", failure)
     [record] = records
@@ -114,7 +114,7 @@ async def _probe_model(world: World, config: Config, name: str) -> bool:
 
 async def _list_models(provider: Provider, config: Config) -> bool:
     try:
-        names = await provider.list_models(config[ai_settings.TIMEOUT])
+        names = await provider.list_models(provider.seconds)
     except Failure as failure:
         return _failed(provider.name, failure)
     print(f"{provider.name} offers {len(names)} models; test one with --model before using it")

@@ -66,7 +66,9 @@ def test_it_changes_nothing(run, home):
         ("[metrics]\nPORT=9108", "READY", "metrics is on 127.0.0.1 port 9108, for this machine"),
         ("[main]\nPARTYLINE_PORT=2345\nPARTYLINE_CERT_FILE=gone", "DEGRADED", "partyline: cannot"),
         ("[plugins.ScriptDryRun]\nALLOW_KICK=yes", "READY", "ScriptDryRun] ALLOW_KICK=1"),
-        ("[openai]\nAPI_KEY=swordfish", "READY", "[openai] may be sent"),
+        ("[openai]\nAPI_KEY=swordfish\n[connection]\nCONN_CONTACT=ann", "READY", "[openai] may be"),
+        ("[local]", "DEGRADED", "does not say who runs it"),
+        ("[connection]\nCONN_SERVER=irc.libera.chat\nCONN_TLS=1", "DEGRADED", "who runs it"),
     ],
 )
 def test_what_the_settings_ask_for(doctor, settings, verdict, words):

@@ -54,7 +54,7 @@ def test_a_first_answer_from_llama_cpp_on_a_real_server(real_model, tmp_path):
     ):
         turn_on(bot, ann)
         answer = ann.ask(f"mediabot: {WHY}", seconds=MODEL_SECONDS)
-        assert answer.startswith("ann: (No sources) ")
+        assert answer.startswith("ann: [AI] (No sources) ")
         assert "outcome=usable status=200" in bot.output
         assert "sky" not in bot.output
 
@@ -84,7 +84,7 @@ def test_a_researched_answer_arrives_and_commands_work_meanwhile(vendors, tmp_pa
     ):
         turn_on(bot, ann)
         ann.send(f"PRIVMSG #lab :mediabot: {WHY}", "PRIVMSG #lab :!echo meanwhile")
-        assert [ann.expect(ANSWER)[1] for _ in range(2)] == ["meanwhile", f"ann: {SKY}"]
+        assert [ann.expect(ANSWER)[1] for _ in range(2)] == ["meanwhile", f"ann: [AI] {SKY}"]
         assert f"\x0312\x1f{vendors.url}/shlink/x1\x0f" in ann.expect(ANSWER)[1]
         assert SKY in ann.ask("mediabot: your sources?")
         assert "council=degraded contributors=2/3" in bot.output
@@ -95,7 +95,7 @@ def test_ask_shows_the_answer_its_steps_and_its_passages(vendors, shell):
     settings = vendors.settings("openai", "gemini", "tavily", meta_ai="DAILY_LIMIT=2")
     assert shell(settings, "ask", *WHY.split()).stdout == f"{SKY}\n  {SKY_URL}\n"
     steps = shell(settings, "ask", WHY, "--steps").stdout
-    assert all(word in steps for word in ("plan gemini", "search tavily", "took", "s1p1-"))
+    assert all(word in steps for word in ("plan gemini", "search tavily", "took", "p1  "))
     spent = shell(settings, "ask", WHY, "--json")
     assert (spent.returncode, "DAILY_LIMIT" in json.loads(spent.stdout)["error"]) == (1, True)
     assert "!seen <nick>" in shell(settings, "ask", "syntax of seen").stdout

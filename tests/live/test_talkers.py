@@ -52,7 +52,7 @@ def test_wit_off_then_rehearsing_then_armed_then_disarmed(ircd, tmp_path):
 
             assert ann.ask("!echo done") == "done"
             said = [line.split(" ", 2)[2] for line in ann.heard if " PRIVMSG " in line]
-            assert said == ["#lab :off", f"#armed :{REPLY}", "#lab :done"]
+            assert said == ["#lab :off", f"#armed :[AI] {REPLY}", "#lab :done"]
             assert (len(vendors.calls), vendors.refused) == (3, [])
             assert "hibou" not in bot.output
 

@@ -4,7 +4,7 @@ from mediabot.text import strip_formatting
 from tests.support.vendors import SKY, SKY_URL
 
 WHY = "why is the sky blue?"
-SKY_ANSWER = [f"ann: {SKY}", f"Sources: science.example {SKY_URL}"]
+SKY_ANSWER = [f"ann: [AI] {SKY}", f"Sources: science.example {SKY_URL}"]
 
 
 def ask(bot, question=WHY, nick="ann", channel="#lab", seconds=100):

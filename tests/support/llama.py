@@ -48,9 +48,9 @@ def _is_healthy(port):
 
 
 @contextlib.contextmanager
-def serve():
+def serve(model=None):
     """Yield the base URL of a server on one thread, which always gives the same reply."""
-    server, model = _paths()
+    server, model = _paths()[0], model or _paths()[1]
     if not (server.exists() and model.exists()):
         missing("llama.cpp and its model are not installed: run `make llama`")
     port = free_port()

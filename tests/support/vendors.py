@@ -54,9 +54,8 @@ def citing(answer=None, basis="supported"):
     """A synthesiser that cites the first passage, and repeats it unless given an answer."""
 
     def synthesise(call):
-        source = call.document["sources"][0]
-        passage = source["passages"][0]
-        support = [{"source_id": source["id"], "passage_id": passage["passage_id"]}]
+        passage = call.document["sources"][0]["passages"][0]
+        support = [passage["passage_id"]]
         return {"answer": answer or passage["text"], "basis": basis, "support": support}
 
     return synthesise

@@ -20,6 +20,7 @@ from mediabot.web import settings as web
 def check(config: Config) -> Iterator[Finding]:
     for name, network in config.each(connection.CONNECTION).items():
         yield _link(name, network)
+        yield from _contact(name, network, config)
     if not config.each(connection.CONNECTION) and not config.each(web.STREAM):
         yield degraded("links", "there is no network to connect to", "add a [connection] section")
     yield from list(_listeners(config)) or [fine("listeners", "none")]
@@ -41,6 +42,17 @@ def _link(name: str, config: Config) -> Finding:
     if any(each.secret and config[each] for each in connection.CONNECTION.settings.values()):
         return unsafe("links", f"{where} in clear, with the bot's password", "set CONN_TLS=1")
     return degraded("links", f"{where} in clear, and so do users' logins", "set CONN_TLS=1")
+
+
+def _contact(name: str, network: Config, config: Config) -> Iterator[Finding]:
+    """Libera.Chat requires a contact of every bot. Elsewhere, one that uses a model needs it."""
+    providers = ai_settings.PROVIDER_SETTINGS.values()
+    uses_a_model = config[ai_settings.ENABLED] and any(config.has(p.section) for p in providers)
+    hosts = [f".{host.lower()}" for host, _ in network[connection.SERVERS]]
+    is_needed = uses_a_model or any(host.endswith(".libera.chat") for host in hosts)
+    if is_needed and not network[connection.CONTACT]:
+        message = f"on {name}, the bot's real name does not say who runs it"
+        yield degraded("links", message, "set CONN_CONTACT to your account there")
 
 
 def _listeners(config: Config) -> Iterator[Finding]:

@@ -134,6 +134,13 @@ USERNAME = Setting(
     "The user part of the bot's mask.",
 )
 REALNAME = Setting(CONNECTION, "CONN_IRCNAME", _LINE, "Mediabot", "The bot's real name.")
+CONTACT = Setting(
+    CONNECTION,
+    "CONN_CONTACT",
+    _LINE,
+    "",
+    "Who runs the bot, such as your account on this network. It is added to the real name.",
+)
 CHANNELS = Setting(
     CONNECTION,
     "CONN_CHANNELS",

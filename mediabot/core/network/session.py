@@ -229,10 +229,11 @@ def _identity(network: Network) -> Identity:
     mechanism: str = config[settings.SASL_MECHANISM]
     if mechanism == "auto" and not config[settings.SASL_PASSWORD]:
         mechanism = "EXTERNAL" if config[settings.SASL_USER] else ""
+    name, contact = config[settings.REALNAME], config[settings.CONTACT]
     return Identity(
         config[settings.NICK],
         config[settings.USERNAME],
-        config[settings.REALNAME],
+        f"{name} (a bot, run by {contact})" if contact else name,
         config[settings.PASSWORD],
         mechanism,
         config[settings.SASL_USER] or config[settings.NICK],

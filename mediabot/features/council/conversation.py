@@ -6,6 +6,7 @@ may answer.
 """
 
 import logging
+from collections.abc import Sequence
 from functools import partial
 
 from mediabot.plugin import (
@@ -28,8 +29,10 @@ from mediabot.plugin import (
 )
 from mediabot.services.ai import META_AI
 from mediabot.services.ai import settings as ai_settings
+from mediabot.services.ai.models import Models
 
 from . import (
+    dates,
     exchanges,
     knowledge,
     layout,
@@ -39,6 +42,7 @@ from . import (
     wording,
 )
 from .council import Council
+from .dates import Window
 from .exchanges import Exchange, Speaker
 from .loops import LoopGuard
 from .question import Answer, Question
@@ -52,19 +56,20 @@ CHANNEL_JOBS_MAX = 4  # At work or waiting. More are refused.
 ASKER_JOBS_MAX = 2
 JOBS_MAX = 24
 WAIT_MAX_SECONDS = 90  # A question that waits longer is refused.
+SLOW_NOTICE_SECONDS = 5  # An asker who waits this long for a slow provider is told why.
 REFUSAL_SECONDS = 30  # Between two of the same refusal to one person.
 SHIELD_BYTES = 3  # What the outbox may put before a line that looks like a command.
 
 _BUSY = Text("I have too many questions waiting. Ask again shortly.")
 
 
-class _Job(IrcCall):
+class _AskedQuestion(IrcCall):
     """One addressed line, answered in its own language."""
 
     def __init__(self, said: events.Said) -> None:
         super().__init__(said.room.network, said.user, said.room)
         self.text = plain(said.addressed)
-        self.place = said.room
+        self.asked_in = said.room
         self.visit = Visit(said.room, META_AI)
         self.task: Task[None] | None = None
         self.is_withdrawn = False
@@ -72,7 +77,7 @@ class _Job(IrcCall):
 
     @property
     def local_language(self) -> Language:
-        return language_of(self.text, self.place.language)
+        return language_of(self.text, self.asked_in.language)
 
     @property
     def speaker(self) -> Speaker:
@@ -80,7 +85,7 @@ class _Job(IrcCall):
 
     @property
     def line_bytes(self) -> int:
-        fits = partial(self.network.outbox.fits_one_line, self.place.name)
+        fits = partial(self.network.outbox.fits_one_line, self.asked_in.name)
         sizes = range(layout.LINE_MAX_BYTES, 0, -10)
         return next((size for size in sizes if fits("x" * (size + SHIELD_BYTES))), 100)
 
@@ -93,7 +98,7 @@ class _Job(IrcCall):
 class Conversations:
     def __init__(self, bot: Bot) -> None:
         self._bot = bot
-        self._jobs: list[_Job] = []
+        self._jobs: list[_AskedQuestion] = []
         self._loops = LoopGuard(bot.loop.clock)
         for event in (events.DirectoryChanged, events.Reloaded):
             bot.bus.add(Subscription(event, self._withdraw_forbidden, bot.scope(FEATURE)))
@@ -106,11 +111,11 @@ class Conversations:
         )
 
     async def hear(self, said: events.Said) -> None:
-        job = _Job(said)
+        job = _AskedQuestion(said)
         if not self._bot.dispatcher.admit(job):
             return
         try:
-            if self._loops.is_looping((job.place, job.caller_key), job.text.casefold()):
+            if self._loops.is_looping((job.asked_in, job.caller_key), job.text.casefold()):
                 raise Refusal("This looks like two bots talking, so I am pausing for a minute.")
             if not await self._answer_locally(job):
                 self._enqueue(job)
@@ -118,14 +123,14 @@ class Conversations:
             self._refuse(job, error)
 
     async def forget(self, said: events.Said) -> None:
-        job = _Job(said)
+        job = _AskedQuestion(said)
         if not self._bot.dispatcher.admit(job):
             return
         for other in list(self._jobs):
-            if other.place is job.place and other.speaker.is_same(job.speaker):
+            if other.asked_in is job.asked_in and other.speaker.is_same(job.speaker):
                 self._withdraw(other)
         try:
-            await self._bot.db.write(exchanges.forget, job.place.id, job.speaker)
+            await self._bot.db.write(exchanges.forget, job.asked_in.id, job.speaker)
         except Unavailable as error:
             self._refuse(job, error)
         else:
@@ -142,7 +147,7 @@ class Conversations:
         for job in [job for job in self._jobs if job.veto()]:
             self._withdraw(job)
 
-    async def _answer_locally(self, job: _Job) -> bool:
+    async def _answer_locally(self, job: _AskedQuestion) -> bool:
         if knowledge.tell_chanset(job, job.text):
             return True
         if not self._bot.config[ai_settings.ENABLED]:
@@ -155,10 +160,10 @@ class Conversations:
             self._say(job, line)
         return bool(lines)
 
-    async def _last_sources(self, job: _Job) -> list[str]:
+    async def _last_sources(self, job: _AskedQuestion) -> list[str]:
         for own in [each for each in self._jobs if each.caller_key == job.caller_key]:
-            if own.task and own.place is job.place:  # It is remembered once its lines have left.
-                await any_done([own.task])
+            if own.task and own.asked_in is job.asked_in:
+                await any_done([own.task])  # It is remembered once its lines have left.
         remembered = await memory.recall(job)
         last = next((each for each in reversed(remembered) if each.subject), None)
         if last and last.citations:
@@ -168,9 +173,9 @@ class Conversations:
             none = Text("I remember no answer here.")
         return [f"{job.user.nick}: {job.render(none)}"]
 
-    def _enqueue(self, job: _Job) -> None:
+    def _enqueue(self, job: _AskedQuestion) -> None:
         self._bot.service(Council).check_ready()
-        here = sum(other.place is job.place for other in self._jobs)
+        here = sum(other.asked_in is job.asked_in for other in self._jobs)
         own = sum(other.caller_key == job.caller_key for other in self._jobs)
         if here >= CHANNEL_JOBS_MAX or own >= ASKER_JOBS_MAX or len(self._jobs) >= JOBS_MAX:
             raise Refusal(_BUSY)
@@ -179,32 +184,32 @@ class Conversations:
         if job in self._jobs and not job.task:
             self._bot.scope(FEATURE).later(WAIT_MAX_SECONDS, partial(self._give_up_waiting, job))
 
-    def _give_up_waiting(self, job: _Job) -> None:
+    def _give_up_waiting(self, job: _AskedQuestion) -> None:
         if job in self._jobs and not job.task:
             self._jobs.remove(job)
             self._refuse(job, Refusal(_BUSY))
 
     def _start_next(self) -> None:
         for job in self._jobs:
-            busy = {other.place for other in self._jobs if other.task}
-            if job.place not in busy and len(busy) < self._bot.config[settings.MAX_JOBS]:
+            busy = {other.asked_in for other in self._jobs if other.task}
+            if job.asked_in not in busy and len(busy) < self._bot.config[settings.MAX_JOBS]:
                 job.task = self._bot.scope(FEATURE).spawn(self._work(job))
                 # Through the loop, since a task can end before it is returned.
                 job.task.when_done(partial(self._bot.loop.call_soon, partial(self._end, job)))
 
-    def _end(self, job: _Job) -> None:
+    def _end(self, job: _AskedQuestion) -> None:
         self._jobs.remove(job)
         if self._bot.running:
             self._start_next()
 
-    def _withdraw(self, job: _Job) -> None:
+    def _withdraw(self, job: _AskedQuestion) -> None:
         job.is_withdrawn = True
         if job.task:
             job.task.cancel()
         else:
             self._jobs.remove(job)
 
-    async def _work(self, job: _Job) -> None:
+    async def _work(self, job: _AskedQuestion) -> None:
         try:
             if not job.veto():
                 await self._deliver(job, await self._consult(job))
@@ -214,8 +219,8 @@ class Conversations:
             job.notice(BUG)
             raise
 
-    async def _consult(self, job: _Job) -> Answer:
-        council, room = self._bot.service(Council), job.place
+    async def _consult(self, job: _AskedQuestion) -> Answer:
+        council, room = self._bot.service(Council), job.asked_in
         council.check_ready()
         if limit := await memory.admit(self._bot, room, job.asked_as):
             raise wording.over_limit(limit)
@@ -228,11 +233,36 @@ class Conversations:
         kind, follows_up = routing.route(job.text, bool(remembered), is_nick)
         subject = memory.last_subject(remembered, speaker)
         history = memory.history(remembered, speaker)
-        question = Question(job.text, job.language, speaker.nick, history, subject * follows_up)
-        return await council.answer(question, kind, subject)
+        question = Question(job.text, job.language, speaker.nick, history)
+        if follows_up:
+            window = self._window_so_far(remembered, speaker)
+            question = question._replace(subject=subject, window=window)
+        timer = self._bot.scope(FEATURE).later(SLOW_NOTICE_SECONDS, partial(self._warn_slow, job))
+        try:
+            return await council.answer(question, kind, subject)
+        finally:
+            timer.cancel()
 
-    async def _deliver(self, job: _Job, answer: Answer) -> None:
-        lines = layout.answer_lines(f"{job.user.nick}: {answer.text}", job.line_bytes)
+    def _window_so_far(self, remembered: Sequence[Exchange], speaker: Speaker) -> Window | None:
+        """Go back through follow-ups to the question that set the subject, for its dates."""
+        researched = [each for each in remembered if each.subject]
+        own = [each for each in researched if each.speaker.is_same(speaker)]
+        for exchange in reversed(own or researched):
+            window = dates.window_of(exchange.question, dates.day_at(self._bot.now()))
+            if window or not routing.route(exchange.question, True, lambda _: False).follows_up:
+                return window
+        return None
+
+    def _warn_slow(self, job: _AskedQuestion) -> None:
+        if any(provider.is_slow for provider in self._bot.service(Models).providers):
+            job.notice(Text("I am working on it. My model is slow, and may take a few minutes."))
+
+    async def _deliver(self, job: _AskedQuestion, answer: Answer) -> None:
+        mark = ai_settings.mark(self._bot.config) if answer.is_by_a_model else ""
+        lines = layout.answer_lines(
+            f"{job.user.nick}: {mark}{answer.text}", job.line_bytes - len(mark)
+        )
+        lines[1:] = [mark + line for line in lines[1:]]
         sent = [self._say(job, line) for line in lines]
         if answer.citations and not job.veto():
             urls = [citation.url for citation in answer.citations]
@@ -247,18 +277,20 @@ class Conversations:
         exchange = Exchange(speaker, job.text, text, answer.subject, answer.citations)
         kept = self._bot.config[settings.MEMORY_TURNS]
         try:
-            await self._bot.db.write(exchanges.add, job.place.id, self._bot.now(), exchange, kept)
+            await self._bot.db.write(
+                exchanges.add, job.asked_in.id, self._bot.now(), exchange, kept
+            )
         except Unavailable as error:  # The asker has the answer, and need not hear of this.
             log.warning("an answer was not remembered: %s", error)
 
-    def _say(self, job: _Job, line: str) -> Future[str | None]:
+    def _say(self, job: _AskedQuestion, line: str) -> Future[str | None]:
         """Return the reason why the line was dropped, or None once it has left."""
         outcome: Future[str | None] = Future()
-        outcome.when_done(partial(self._loops.answered, (job.place, job.caller_key)))
+        outcome.when_done(partial(self._loops.answered, (job.asked_in, job.caller_key)))
         job.visit.say(line, guard=job.veto, done=outcome.succeed)
         return outcome
 
-    def _refuse(self, job: _Job, error: Refusal | Unavailable) -> None:
+    def _refuse(self, job: _AskedQuestion, error: Refusal | Unavailable) -> None:
         if isinstance(error, Refusal):
             text = error.text
         else:

@@ -1,6 +1,7 @@
 """From a question to an answer. The flow returns a value, and cannot speak.
 
-It waits twice: for the plans, with the first search beside them, and for the synthesis.
+It waits twice: for the plans, with the first search beside them, and for the synthesis. A lone
+provider is asked for no plan when a search on the question itself finds the subject.
 Below the quorum no model's words are returned. The synthesiser never sees a contributor's claims.
 """
 
@@ -27,7 +28,7 @@ from .routing import Kind
 from .search import ENGINES, Engine, engine_name, source_at
 from .words import stems
 
-SYNTHESIS_TIMEOUTS = 2  # For the synthesiser and all who stand in for it.
+SYNTHESIS_TIMEOUTS = 2  # For the synthesiser and all who stand in for it, together.
 SUBJECT_MAX_CHARS = 200
 QUOTATION_MAX_BYTES = 480
 SHOWN_REPLY_MAX_CHARS = 2000  # Of a refused reply, in the request to correct it.
@@ -82,6 +83,7 @@ class _Inquiry:
         self._engine = engine if self._may_search else None
         self._research = self._engine and Research(bot.loop, self._engine, question, models.report)
         self._plans: dict[Provider, Plan] = {}
+        self._writers: list[Provider] = []  # Who may write the answer, in configured order.
         self._failures: dict[str, str] = {}
         self._evidence = "none"
 
@@ -100,8 +102,8 @@ class _Inquiry:
             self._bot.diagnose(
                 "answer",
                 outcome=outcome,
-                council="full" if len(self._plans) == len(self._members) else "degraded",
-                contributors=f"{len(self._plans)}/{len(self._members)}",
+                council="full" if len(self._writers) == len(self._members) else "degraded",
+                contributors=f"{len(self._writers)}/{len(self._members)}",
                 route=self._kind,
                 evidence=self._evidence,
                 ms=round((self._bot.loop.clock.monotonic() - started) * 1000),
@@ -111,17 +113,30 @@ class _Inquiry:
         research = self._research
         if research and self._kind == "plain":
             research.start_early()
+            if len(self._members) == 1 and (answer := await self._without_a_plan(research)):
+                return answer
         if not await self._consult():
             if research and research.has_started:
                 catalogue = await research.finish([])
-                if quotation := self._quote(research, catalogue, wording.NO_SYNTHESIS):
+                if quotation := self._quote(catalogue, wording.NO_SYNTHESIS):
                     return quotation
             raise wording.failed(self._failures)
         if not self._is_factual():
+            if any(plan.wants_research for plan in self._plans.values()):
+                return await self._unsourced()
             return Answer(await self._without_sources(), "conversation")
         queries = self._queries()
         answer = await self._look_up(queries)
         return answer._replace(subject=queries[0])
+
+    async def _without_a_plan(self, research: Research) -> Answer | None:
+        """Answer in one call, unless a plan's query might find better sources."""
+        catalogue = await research.first_look()
+        if not catalogue.best_on_subject():
+            return None
+        self._writers = list(self._members)
+        answer = await self._synthesise(catalogue)
+        return answer._replace(subject=self._question.text)
 
     async def _consult(self) -> bool:
         """Collect the plans, and tell whether there are enough."""
@@ -134,9 +149,10 @@ class _Inquiry:
         awake = [each for each in self._members if each.name not in self._failures]
         has_openai = self._may_search and any(each.name == "openai" for each in awake)
         engine = self._engine.name if self._engine else "OpenAI" if has_openai else ""
-        quorum, seconds = self._models.quorum, self._config[ai_settings.TIMEOUT]
+        quorum = self._models.quorum
         prompt = self._prompts.plan(engine, will_research=bool(engine) and self._kind == "plain")
-        self._plans, failures = await plans.gather(self._bot.loop, awake, quorum, prompt, seconds)
+        self._plans, failures = await plans.gather(self._bot.loop, awake, quorum, prompt)
+        self._writers = list(self._plans)
         self._failures |= failures
         return len(self._plans) >= max(1, quorum)
 
@@ -164,29 +180,34 @@ class _Inquiry:
                 and borrowed.isdisjoint(stems(self._question.text))
             )
             catalogue = await research.finish(queries, redo=redo)
-            if catalogue.passages:
-                answer = await self._synthesise(research, catalogue)
-                return answer._replace(catalogue=catalogue.for_model())
+            if catalogue.best_on_subject():
+                return await self._synthesise(catalogue)
         if self._may_search and (answer_with_links := await self._search_by_openai()):
             return answer_with_links
         if not (research and self._engine):
-            text = await self._without_sources()
-            return Answer(f"{self._say(wording.UNSOURCED)} {text}", "unsourced")
+            return await self._unsourced()
+        if catalogue.passages:
+            return Answer(self._say(wording.INSUFFICIENT), "insufficient")
         if research.failure:
             raise wording.failed({self._engine.name: research.failure.reason})
         return Answer(self._say(wording.NOTHING_FOUND), "nothing_found")
 
-    async def _synthesise(self, research: Research, catalogue: Catalogue) -> Answer:
+    async def _unsourced(self) -> Answer:
+        text = await self._without_sources()
+        return Answer(f"{self._say(wording.UNSOURCED)} {text}", "unsourced")
+
+    async def _synthesise(self, catalogue: Catalogue) -> Answer:
         try:
             answer = await self._checked_synthesis(catalogue)
         except (Failure, Fault) as error:
             withheld = self._evidence != "none"
             why = wording.WITHHELD if withheld else wording.NO_SYNTHESIS
-            if quotation := self._quote(research, catalogue, why):
+            if quotation := self._quote(catalogue, why):
                 return quotation
             if not withheld:
                 raise wording.failed({"AI": error.reason}) from error
             answer = Answer("", "insufficient", catalogue.cite(list(catalogue.passages.values())))
+        answer = answer._replace(catalogue=catalogue.for_model())
         if answer.basis == "insufficient":
             return answer._replace(text=self._say(wording.INSUFFICIENT))
         if answer.basis == "partial":
@@ -194,32 +215,32 @@ class _Inquiry:
         return answer
 
     async def _checked_synthesis(self, catalogue: Catalogue) -> Answer:
-        reply, record = await self._write("synthesis", self._prompts.synthesis(catalogue), as_text)
+        def prompt(provider: Provider) -> Prompt:
+            return self._prompts.synthesis(catalogue, correction, is_brief=provider.is_slow)
+
+        correction: dict[str, str] = {}
+        reply, record = await self._write("synthesis", prompt, as_text)
         try:
-            return await self._bind(catalogue, reply, "accepted")
+            return self._bind(catalogue, reply, "accepted")
         except Fault as fault:
             if not fault.can_be_corrected:
                 raise
             correction = {"problem": str(fault), "your_reply": reply[:SHOWN_REPLY_MAX_CHARS]}
-        writer = next(each for each in self._plans if each.name == record.provider)
-        prompt = self._prompts.synthesis(catalogue, correction)
-        reply, _ = await writer.ask(
-            "correction", prompt, self._config[ai_settings.TIMEOUT], as_text
-        )
-        return await self._bind(catalogue, reply, "corrected")
+        writer = next(each for each in self._writers if each.name == record.provider)
+        reply, _ = await writer.ask("correction", prompt(writer), writer.seconds, as_text)
+        return self._bind(catalogue, reply, "corrected")
 
-    async def _bind(self, catalogue: Catalogue, reply: str, outcome: str) -> Answer:
+    def _bind(self, catalogue: Catalogue, reply: str, outcome: str) -> Answer:
         try:
-            answer = await catalogue.bind(self._bot.loop, reply, self._question.text)
+            answer = catalogue.bind(reply, self._question.text)
         except Fault as fault:
             self._evidence = fault.reason
             raise
         self._evidence = outcome
         return answer
 
-    def _quote(self, research: Research, catalogue: Catalogue, why: Text) -> Answer | None:
-        best = next(iter(catalogue.passages.values()), None)
-        if best is None or not research.is_relevant(best.text):
+    def _quote(self, catalogue: Catalogue, why: Text) -> Answer | None:
+        if (best := catalogue.best_on_subject()) is None:
             return None
         words = layout.quoted(best.text, self._question.language, QUOTATION_MAX_BYTES)
         quotation = wording.quotation(catalogue.sources[best.source_id].host, words)
@@ -230,7 +251,7 @@ class _Inquiry:
         provider = next((each for each in self._plans if each.name == "openai"), None)
         if provider is None:
             return None
-        prompt, seconds = self._prompts.own_search(), self._config[ai_settings.TIMEOUT]
+        prompt, seconds = self._prompts.own_search(), provider.seconds
         try:
             return (await provider.ask("web", prompt, seconds, _read_cited)).value
         except Failure:
@@ -241,17 +262,18 @@ class _Inquiry:
         for provider in self._models.by_preference(list(self._plans)):
             if answer := self._plans[provider].answer:
                 return answer
+        prompt = self._prompts.from_memory()
         try:
-            return (await self._write("reply", self._prompts.from_memory(), _read_answer)).value
+            return (await self._write("reply", lambda _: prompt, _read_answer)).value
         except Failure as failure:
             raise wording.failed({"AI": failure.reason}) from failure
 
     async def _write(
-        self, step: str, prompt: Prompt, read: Callable[[Reply], str]
+        self, step: str, prompt: Callable[[Provider], Prompt], read: Callable[[Reply], str]
     ) -> Contribution[str]:
-        writers = self._models.by_preference(list(self._plans))
-        seconds = self._config[ai_settings.TIMEOUT] * SYNTHESIS_TIMEOUTS
-        return await self._models.in_turn(writers, step, lambda _: prompt, seconds, read)
+        writers = self._models.by_preference(self._writers)
+        seconds = max(each.seconds for each in writers) * SYNTHESIS_TIMEOUTS
+        return await self._models.in_turn(writers, step, prompt, seconds, read)
 
     def _say(self, text: Text) -> str:
         return render(text, self._question.language)

@@ -1,28 +1,27 @@
 """The catalogue of passages, and the checks on what a model makes of it.
 
-The model returns identifiers, never quotations or links. A passage that passes shows that the
-text is in that source, and no more: nothing here proves that the answer follows from it.
+The model returns short identifiers, never quotations or links, and only this code knows what each
+stands for. The checks compare words: nothing here proves that an answer follows from a passage.
 """
 
-import hashlib
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Mapping, Sequence
 
-from mediabot.plugin import Loop
 from mediabot.services.ai import wire
 from mediabot.services.ai.cleaning import clean
 from mediabot.services.ai.wire import dig, text_at
 
-from . import figures
+from . import claims
+from .claims import Passage
 from .exchanges import Citation
-from .passages import Choice
+from .passages import Paragraph, Query, choose
 from .question import Answer, Basis
 from .search import Source
+from .subject import Subject
 
 SUPPORT_MAX = 12
 
 _BASES: tuple[Basis, ...] = ("supported", "partial", "insufficient")
-_FATAL = frozenset({"unknown_passage", "wrong_source", "source_changed"})
+_FATAL = frozenset({"unknown_passage", "wrong_source"})
 
 
 class Fault(Exception):
@@ -34,33 +33,45 @@ class Fault(Exception):
         self.can_be_corrected = reason not in _FATAL
 
 
-class Passage(NamedTuple):
-    source_id: int
-    position: tuple[int, int]
-    text: str
-
-
-def _seal(source: Source) -> str:
-    return hashlib.sha256(f"{source.url}\n{source.text}".encode()).hexdigest()[:6]
-
-
 class Catalogue:
-    def __init__(self, sources: Sequence[Source], choices: Sequence[Choice]) -> None:
-        """`choices` come best first, and so do `passages`. A source without any is left out."""
+    def __init__(
+        self,
+        query: Query,
+        subject: Subject,
+        scans: Mapping[Source, Sequence[Paragraph]],
+        max_chars: int,
+    ) -> None:
+        """`passages` come best first. A source without any is left out."""
+        self._query = query
+        self._subject = subject
+        sources, choices = list(scans), choose(query, list(scans.values()), max_chars)
         pages = sorted({choice.page for choice in choices})
         self.sources = {number: sources[page] for number, page in enumerate(pages, 1)}
         self.passages: dict[str, Passage] = {}
-        seals = {number: _seal(source) for number, source in self.sources.items()}
         for rank, choice in enumerate(choices, 1):
-            number = pages.index(choice.page) + 1
-            passage = Passage(number, choice.position, choice.text)
-            self.passages[f"s{number}p{rank}-{seals[number]}"] = passage
+            source, number = sources[choice.page], pages.index(choice.page) + 1
+            heading = f"{source.title}. {source.host}. {source.published or ''}"
+            passage = Passage(number, choice.position, choice.text, choice.context, heading)
+            self.passages[f"p{rank}"] = passage
+        self._page_terms = {
+            number: query.terms_in(source.title).union(*(each.terms for each in scans[source]))
+            for number, source in self.sources.items()
+        }
 
-    def for_model(self) -> list[dict[str, object]]:
-        """The best paragraphs come first, and each keeps its sentences in their own order."""
+    def is_on_subject(self, passages: Sequence[Passage]) -> bool:
+        near = self._query.terms_in(" ".join(f"{p.heading} {p.context}" for p in passages))
+        on_page = near.union(*(self._page_terms[each.source_id] for each in passages))
+        return bool(passages) and self._subject.is_met(near, on_page)
+
+    def best_on_subject(self) -> Passage | None:
+        return next((each for each in self.passages.values() if self.is_on_subject([each])), None)
+
+    def for_model(self, count: int | None = None) -> list[dict[str, object]]:
+        """Show the best `count` passages. Each paragraph keeps its sentences in their own order."""
+        shown = list(self.passages.items())[:count]
         paragraphs = [(each.source_id, each.position[0]) for each in self.passages.values()]
         places = dict(zip(self.passages, map(paragraphs.index, paragraphs), strict=True))
-        in_order = sorted(self.passages.items(), key=lambda item: (places[item[0]], item[1]))
+        in_order = sorted(shown, key=lambda item: (places[item[0]], item[1]))
         return [
             {
                 "id": number,
@@ -74,6 +85,7 @@ class Catalogue:
                 ],
             }
             for number, source in self.sources.items()
+            if any(passage.source_id == number for _, passage in shown)
         ]
 
     def cite(self, passages: Sequence[Passage]) -> list[Citation]:
@@ -86,7 +98,7 @@ class Catalogue:
             for number, text in firsts.items()
         ]
 
-    async def bind(self, loop: Loop, reply_text: str, question: str) -> Answer:
+    def bind(self, reply_text: str, question: str) -> Answer:
         """Return the answer in a synthesiser's reply, with its sources, or raise a `Fault`."""
         reply = wire.object_in(reply_text)
         support, answer = dig(reply, "support"), clean(text_at(reply, "answer"))
@@ -99,38 +111,40 @@ class Catalogue:
         if not basis or not answer or not passages or None in resolved:
             raise Fault(
                 "malformed",
-                "Give one JSON object with answer, basis and support. Each entry of support needs "
-                "a source_id and a passage_id from the catalogue, and there must be at least one.",
+                "Give one JSON object with answer, basis and support. In support, list at least "
+                "one passage_id from the sources.",
             )
-        if unknown := await figures.unsupported(loop, answer, question, *self._evidence(passages)):
+        verdict = self._check(answer, question, passages)
+        return Answer(answer, basis, self.cite(verdict.cited))
+
+    def _check(self, answer: str, question: str, cited: Sequence[Passage]) -> claims.Verdict:
+        pages = "\n".join(f"{each.title}\n{each.text}" for each in self.sources.values())
+        verdict = claims.check(answer, question, cited, list(self.passages.values()), pages)
+        if verdict.missing:
             raise Fault(
-                "figure",
-                f"These figures are not in the sources that you cited: {', '.join(unknown[:10])}. "
-                "Copy figures as the passages give them, cite their source, or leave them out.",
+                "figure_or_name",
+                f"The passages that you cited do not give: {', '.join(verdict.missing[:10])}. "
+                "Copy figures and names from a passage and cite it, or leave them out.",
             )
-        return Answer(answer, basis, self.cite(passages))
+        if not verdict.is_grounded:
+            raise Fault("ungrounded", "Your answer does not say what the cited passages say.")
+        if not self.is_on_subject(verdict.cited):
+            raise Fault(
+                "off_topic",
+                "The passages that you cited are not about the question. If none is, the basis "
+                "is insufficient.",
+            )
+        return verdict
 
     def _resolve(self, entry: object) -> Passage | None:
-        """Return the passage that an entry names, or None if it is malformed."""
-        name, number = text_at(entry, "passage_id"), str(dig(entry, "source_id"))
-        if not name:
+        """Return the passage that an entry names, or None if it is malformed.
+
+        Where no schema is enforced, a model may give an object, as the catalogue does.
+        """
+        if not (name := text_at(entry) or text_at(entry, "passage_id")):
             return None
         if (passage := self.passages.get(name)) is None:
-            places = {known.partition("-")[0] for known in self.passages}
-            is_stale = "-" in name and name.partition("-")[0] in places
-            raise Fault("source_changed" if is_stale else "unknown_passage")
-        if not number.isdecimal():
-            return None
-        if number != str(passage.source_id):
+            raise Fault("unknown_passage")
+        if str(dig(entry, "source_id") or passage.source_id) != str(passage.source_id):
             raise Fault("wrong_source")
-        if not name.endswith(_seal(self.sources[passage.source_id])):
-            raise Fault("source_changed")
         return passage
-
-    def _evidence(self, passages: Sequence[Passage]) -> list[str]:
-        """The cited sources, short texts first: a whole page is seldom needed."""
-        numbers = {passage.source_id for passage in passages}
-        shown = (each.text for each in self.passages.values() if each.source_id in numbers)
-        cited = [self.sources[number] for number in numbers]
-        headings = (f"{source.title}. {source.published or ''}" for source in cited)
-        return [". ".join([*shown, *headings]), *(source.text for source in cited)]

@@ -2,16 +2,16 @@
 
 Figures are compared by value, so `1,500`, `1 500` and `1.5 thousand` are one. A spelling that
 English and French read differently stands for both readings. A rounded figure is another figure.
-The month of a date counts as one too.
+So is the same number with the other sign. A month counts as a figure too.
 """
 
 import re
 from collections.abc import Iterator
 from decimal import Decimal
 
-from mediabot.plugin import Loop, fold_accents, sleep
+from mediabot.plugin import fold_accents
 
-from .passages import parts
+from .words import stem
 
 DIGITS_MAX = 30  # A longer run is an identifier, and is compared as text.
 SPELLED_FROM = 3  # In words, one and two are mostly turns of phrase.
@@ -48,14 +48,14 @@ _OTHER_WORDS = {
     "both": 2,
     "dozen": 12,
     "douzaine": 12,
-    "half": 50,
-    "moitie": 50,
-    "noon": 12,
-    "midi": 12,
-    "midnight": 0,
-    "minuit": 0,
     "free": 0,
     "gratuit": 0,
+}
+# These words stand for a number only with its unit: half is 50%, and never 50 euros.
+_WITH_UNIT = {
+    **dict.fromkeys(["half", "moitie"], "50%"),
+    **dict.fromkeys(["noon", "midi"], "12h"),
+    **dict.fromkeys(["midnight", "minuit"], "0h"),
 }
 _SCALES = {
     **dict.fromkeys(["hundred", "cent", "cents"], 100),
@@ -73,6 +73,10 @@ _MONTH_NAMES = (
 )
 _MONTHS = _numbered(_MONTH_NAMES[0], 1) | _numbered(_MONTH_NAMES[1], 1)
 _SHORT_MONTHS = {name[:size]: number for name, number in _MONTHS.items() for size in (3, 4)}
+_MONTHS_IF_CAPITALISED = {"may", "march", "august"}
+_MONTHS_IF_NOT = {"mars"}
+
+STEMS = frozenset(map(stem, _NUMBER_WORDS | _MONTHS.keys()))
 
 _FIGURE = re.compile(r"\d(?:\d{0,2}(?:[ '’]\d{3}(?!\d))+|\d*)(?:[.,]\d+)*")
 _UNIT = re.compile(r" ?-?([a-z]+)")
@@ -80,30 +84,41 @@ _MINUTES = re.compile(r"(?::| ?h ?|\.)([0-5]\d)(?!\d)")
 _AFTERNOON = re.compile(r"(?:[:.]\d\d)?(?: ?(?:-|–|to) ?\d\d?(?:[:.]\d\d)?)? ?p\.?m\b")
 _RANGE_END = re.compile(r"[-–/](\d\d)(?![\d/-])")
 _WORD = re.compile(r"[a-z]+|[,.;:]")
-_BESIDE_A_FIGURE = re.compile(r"\b([a-z]+)(?= \d)|(?<=\d )([a-z]+)")
+_WORD_INSIDE = re.compile(r"(?<=[\w,] )[^\W\d]+|\b[^\W\d]+(?= \d)")
+_SIGN = re.compile(r"(?<![\w%°)/-])(?<![\d%] )[-−–][$€£]?$")
+_SIGN_IN_WORDS = re.compile(r"\b(?:minus|negative|(?<!au )moins) $")
+_BELOW_ZERO = re.compile(r"[^\d.]{0,20} (?:below|sous|au-dessous de) zero")
+_PERCENT = re.compile(r" ?(?:%|per ?cent|pour ?cent)")
+_HOUR = re.compile(r" ?(?::\d|h\b|h\d|heures|[ap]\.?m\b)")
 _NUMERIC_DATE = re.compile(r"(\d\d?)[-/.](\d\d?)[-/.]\d\d")
 
 
-async def unsupported(loop: Loop, answer: str, *evidence: str) -> list[str]:
+def unsupported(answer: str, *evidence: str) -> list[str]:
     """Return the answer's figures, as it writes them, that are nowhere in the evidence."""
-    wanted = list(_claimed(fold_accents(answer)))
-    for part in (part for text in evidence for part in parts(text)):
-        if not wanted:
-            break
-        known = set(_given(fold_accents(part)))
-        wanted = [(shown, values) for shown, values in wanted if known.isdisjoint(values)]
-        await sleep(loop, 0)  # A whole page of figures would hold the loop.
-    return list(dict.fromkeys(shown for shown, _ in wanted))
+    wanted = list(_claimed(answer))
+    known = {value for text in evidence if wanted for value in _given(fold_accents(text))}
+    return list(dict.fromkeys(shown for shown, values in wanted if known.isdisjoint(values)))
 
 
-def _claimed(answer: str) -> Iterator[tuple[str, set[Value]]]:
+def has_any(text: str) -> bool:
+    return any(_claimed(text))
+
+
+def is_figure_word(folded: str) -> bool:
+    return folded in _NUMBER_WORDS or (folded in _MONTHS and folded not in _MONTHS_IF_NOT)
+
+
+def _claimed(written: str) -> Iterator[tuple[str, set[Value]]]:
+    answer = fold_accents(written)
     yield from _figures(answer, strict=True)
     for shown, values in _spelled(_WORD.findall(answer)):
         is_figure = shown not in _ALSO_PLAIN_WORDS and shown not in _SCALES
         if is_figure and values.isdisjoint(range(SPELLED_FROM)):
             yield shown, values
-    for names in _BESIDE_A_FIGURE.findall(answer):
-        if (name := "".join(names)) in _MONTHS:
+    for word in _WORD_INSIDE.findall(written):
+        name = fold_accents(word)
+        other_words = _MONTHS_IF_CAPITALISED if word.islower() else _MONTHS_IF_NOT
+        if name in _MONTHS and name not in other_words:
             yield name, {f"month {_MONTHS[name]}"}
 
 
@@ -114,6 +129,8 @@ def _given(text: str) -> Iterator[Value]:
     for word in set(words):
         if (number := _CARDINALS.get(word, _OTHER_WORDS.get(word))) is not None:
             yield Decimal(number)
+        if word in _WITH_UNIT:
+            yield _WITH_UNIT[word]
         if month := _MONTHS.get(word) or _SHORT_MONTHS.get(word):
             yield f"month {month}"
     for day_and_month in _NUMERIC_DATE.findall(text):  # In any order, and ISO's too.
@@ -139,6 +156,10 @@ def _figures(text: str, *, strict: bool) -> Iterator[tuple[str, set[Value]]]:
         if not strict and " " in written:
             values.update(*map(_readings, written.split()))
         if len(written) <= 2:
+            if _PERCENT.match(text, end):
+                values.add(f"{written}%")
+            if _HOUR.match(text, end):
+                values.add(f"{int(written) % 24}h")
             if _AFTERNOON.match(text, end):
                 values.add(Decimal(int(written) % 12 + 12))
             if (minutes := _MINUTES.match(text, end)) and minutes[1] == "00":
@@ -146,6 +167,12 @@ def _figures(text: str, *, strict: bool) -> Iterator[tuple[str, set[Value]]]:
         if len(written) == 4 and (short := _RANGE_END.match(text, end)):  # 1914-18.
             yield short[1], {Decimal(short[1]), Decimal(written[:2] + short[1])}
             skip_to = short.end()
+        before = text[max(0, found.start() - 12) : found.start()]
+        negatives: set[Value] = {-each for each in values if isinstance(each, Decimal)}
+        if negatives and _SIGN.search(before):
+            written, values = f"-{written}", negatives
+        elif _SIGN_IN_WORDS.search(before) or _BELOW_ZERO.match(text, end):
+            values |= negatives
         yield written, values
 
 

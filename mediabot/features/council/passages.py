@@ -22,6 +22,7 @@ SHORT_LINE_CHARS = 60  # Runs of such lines are menus or tables, and are read to
 SHORT_SENTENCE_CHARS = 25
 PASSAGE_MIN_CHARS = 40  # A shorter sentence joins the next.
 PASSAGE_MAX_CHARS = 450
+CONTEXT_MIN_CHARS = 250
 PARAGRAPHS_READ = 30  # For every 3,000 characters wanted.
 HINT_WEIGHT = 0.7  # Of a term that only a contributor's query has.
 PARAGRAPH_WEIGHT = 1.5
@@ -51,6 +52,7 @@ class Choice(NamedTuple):
     page: int
     position: tuple[int, int]  # The paragraph's number, and the sentence's.
     text: str
+    context: str  # Its paragraph, with those beside it when it is short.
 
 
 class Query:
@@ -82,12 +84,13 @@ def choose(query: Query, pages: Sequence[Sequence[Paragraph]], max_chars: int) -
         paragraph, before = pages[which][number], 0.0
         if paragraph.is_menu and next(menus) >= MENUS_MAX:
             continue
-        for place, text in enumerate(_sentences(paragraph.text)):
+        context = _surroundings(pages[which], number)
+        for place, text in enumerate(sentences(paragraph.text)):
             own = _weight(query.terms_in(text), rarity) * (MENU_WEIGHT if paragraph.is_menu else 1)
             figure = FIGURE_BONUS if query.wants_figure and _DIGIT.search(text) else 0
             # The sentence after a match often goes on with "it" or "he".
             score = own - lack + NEIGHBOUR_WEIGHT * before + figure
-            scored.append((-score, number, Choice(which, (number, place), text)))
+            scored.append((-score, number, Choice(which, (number, place), text, context)))
             before = own
     chosen: dict[str, Choice] = {}
     for _, _, choice in sorted(scored):
@@ -95,6 +98,12 @@ def choose(query: Query, pages: Sequence[Sequence[Paragraph]], max_chars: int) -
             chosen[choice.text] = choice
             max_chars -= len(choice.text)
     return list(chosen.values())
+
+
+def _surroundings(page: Sequence[Paragraph], number: int) -> str:
+    reach = int(len(page[number].text) < CONTEXT_MIN_CHARS)
+    near = page[max(0, number - reach) : number + reach + 1]
+    return " ".join(word for paragraph in near for word in paragraph.text.split())
 
 
 def _rarity(query: Query, paragraphs: Sequence[Paragraph]) -> dict[str, float]:
@@ -130,7 +139,7 @@ def _paragraphs(page: str) -> Iterator[tuple[str, bool]]:
             if is_short:
                 run = f"{run} {line}" if run else line
             else:
-                yield from ((part, _is_menu(part)) for part in parts(line))
+                yield from ((part, _is_menu(part)) for part in _parts(line))
         if run:
             yield run, _is_menu(run)
 
@@ -141,7 +150,7 @@ def _is_menu(text: str) -> bool:
     return not has_stop and len(_DIGIT.findall(text, 0, PASSAGE_MAX_CHARS)) * 40 < len(text)
 
 
-def parts(line: str) -> Iterator[str]:
+def _parts(line: str) -> Iterator[str]:
     """Cut a long text after sentences or, failing that, between words."""
     start = 0
     while len(line) - start > PARAGRAPH_MAX_CHARS:
@@ -152,7 +161,7 @@ def parts(line: str) -> Iterator[str]:
     yield line[start:]
 
 
-def _sentences(paragraph: str) -> Iterator[str]:
+def sentences(paragraph: str) -> Iterator[str]:
     paragraph, start = " ".join(paragraph.split()), 0
     for end in [*(found.end() for found in _SENTENCE_END.finditer(paragraph)), len(paragraph)]:
         if end - start >= PASSAGE_MIN_CHARS or end == len(paragraph):

@@ -38,9 +38,7 @@ def read_plan(reply: Reply) -> Plan:
     return Plan(route == "research", plain(text_at(fields, "query")[:QUERY_MAX_CHARS]), answer)
 
 
-async def gather(
-    loop: Loop, providers: Sequence[Provider], quorum: int, prompt: Prompt, seconds: float
-) -> Round:
+async def gather(loop: Loop, providers: Sequence[Provider], quorum: int, prompt: Prompt) -> Round:
     started = loop.clock.monotonic()
     grace: Future[None] | None = None
 
@@ -48,7 +46,7 @@ async def gather(
         return grace is not None and grace.done and not grace.error
 
     tasks = {
-        provider: Task(loop, provider.ask("plan", prompt, seconds, read_plan, is_late))
+        provider: Task(loop, provider.ask("plan", prompt, provider.seconds, read_plan, is_late))
         for provider in providers
     }
     try:

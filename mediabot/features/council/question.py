@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 
 from mediabot.plugin import Language
 
+from .dates import Window
 from .exchanges import Citation
 
 QUESTION_MAX_CHARS = 4000
@@ -28,6 +29,7 @@ class Question(NamedTuple):
     asker: str = ""
     history: Sequence[Mapping[str, str]] = ()
     subject: str = ""  # Of the exchange that this one follows up.
+    window: Window | None = None  # The publication dates that the earlier question asked for.
 
 
 class Answer(NamedTuple):
@@ -36,3 +38,7 @@ class Answer(NamedTuple):
     citations: Sequence[Citation] = ()
     subject: str = ""  # What was looked up, for the sake of a follow-up.
     catalogue: Sequence[Mapping[str, object]] = ()  # What the synthesiser was shown.
+
+    @property
+    def is_by_a_model(self) -> bool:
+        return self.basis in {"conversation", "unsourced", "supported", "partial"}

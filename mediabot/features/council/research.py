@@ -1,4 +1,4 @@
-"""The research for one question: at most two searches, one extraction batch and three sources."""
+"""The research for one question: at most two searches and three sources."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -10,11 +10,12 @@ from mediabot.services.ai.wire import Failure
 
 from . import dates
 from .evidence import Catalogue
-from .passages import PAGE_MAX_CHARS, Paragraph, Query, choose
+from .passages import PAGE_MAX_CHARS, Paragraph, Query
 from .question import Question
 from .search import Engine, Search, Source
 from .settings import CATALOGUE_CHARS, PREFERRED_DOMAINS
-from .words import key_words, stems
+from .subject import Subject
+from .words import key_words
 
 T = TypeVar("T")
 
@@ -39,12 +40,13 @@ class Research:
         self._question = question
         self._report = report
         self._today = dates.day_at(loop.clock.time())
-        self._window = dates.window_of(question.text, self._today)
+        self._window = dates.window_of(question.text, self._today) or question.window
         self._identifiers = _CVE.findall(question.text.upper())[:IDENTIFIERS_MAX]
         self._used: list[str] = []
         self._early: Task[list[Source]] | None = None
         self._query = Query(question.text)
-        self._phrasings: list[frozenset[str]] = []
+        self._subject = Subject([question.text])
+        self._found: list[Source] = []
         self._scans: dict[Source, list[Paragraph]] = {}
 
     @property
@@ -60,26 +62,33 @@ class Research:
         if self._early:
             self._early.cancel()
 
+    async def first_look(self) -> Catalogue:
+        """Search on the question alone, with no provider's query. `finish` may still follow."""
+        self._found = await (self._early or self._search(self._question.text))
+        self._found = await self._with_whole_texts((await self._rank(self._found))[:SOURCES_MAX])
+        self._early = None
+        return await self._catalogue(self._found)
+
     async def finish(self, queries: Sequence[str], *, redo: bool = False) -> Catalogue:
-        """`queries` are in configured order. With `redo`, the early search missed the subject."""
+        """`queries` are in configured order. With `redo`, the first search missed the subject."""
         text = self._question.text
-        self._query = Query(text, queries)
-        phrasings = queries if redo or self._question.subject else [text, *queries]
-        self._phrasings = [terms for each in phrasings if (terms := frozenset(stems(each)))]
-        found = await (self._early or self._search(queries[0] if queries else text))
-        ranked = [] if redo else await self._rank(found)
+        self._query, self._scans = Query(text, queries), {}
+        self._subject = Subject(queries if redo or self._question.subject else [text, *queries])
+        had_first_look = self.has_started and not self._early
+        if not had_first_look:
+            self._found = await (self._early or self._search(queries[0] if queries else text))
+        ranked = [] if redo else await self._rank(self._found)
         # An engine that takes key words has matched them all, in text that we have yet to see.
-        good = GOOD_OVERLAP if self._engine.takes_questions else 0
+        good = GOOD_OVERLAP if self._engine.takes_questions or had_first_look else 0
         is_weak = all(self._overlap(source) < good for source in ranked)
         if is_weak and not (self.failure and self.failure.reason in {"quota", "access", "tls"}):
             again = await self._search(self._next_query(queries), is_broad=True)
             ranked = await self._rank([*ranked, *again])
-        best = await self._with_whole_texts(ranked[:SOURCES_MAX])
-        pages = [await self._scan(source) for source in best]
-        return Catalogue(best, choose(self._query, pages, self._engine.config[CATALOGUE_CHARS]))
+        return await self._catalogue(await self._with_whole_texts(ranked[:SOURCES_MAX]))
 
-    def is_relevant(self, text: str) -> bool:
-        return self._share(self._query.terms_in(text)) >= GOOD_OVERLAP / 2
+    async def _catalogue(self, sources: Sequence[Source]) -> Catalogue:
+        scans = {source: await self._scan(source) for source in sources}
+        return Catalogue(self._query, self._subject, scans, self._engine.config[CATALOGUE_CHARS])
 
     def _next_query(self, queries: Sequence[str]) -> str:
         used = [each.casefold() for each in self._used]
@@ -109,7 +118,9 @@ class Research:
             except Failure:
                 return list(sources)  # Their excerpts will do.
         return [
-            source._replace(text=texts.get(source.url, "").strip()[:PAGE_MAX_CHARS] or source.text)
+            source._replace(text=text[:PAGE_MAX_CHARS], is_whole=True)
+            if (text := texts.get(source.url, "").strip())
+            else source
             for source in sources
         ]
 
@@ -161,8 +172,4 @@ class Research:
     def _overlap(self, source: Source) -> float:
         title = self._query.terms_in(source.title)
         paragraphs = {paragraph.terms for paragraph in self._scans[source]}
-        return max(self._share(title | terms) for terms in paragraphs or [frozenset()])
-
-    def _share(self, terms: frozenset[str]) -> float:
-        """Return how much of the best matched phrasing these terms cover."""
-        return max((len(terms & each) / len(each) for each in self._phrasings), default=0.0)
+        return max(self._subject.share(title | terms) for terms in paragraphs or [frozenset()])

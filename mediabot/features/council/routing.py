@@ -67,7 +67,10 @@ _TASK = re.compile(
 _ARITHMETIC = word_set("""
     x plus minus times divided multiplied percent squared cubed square root power sum equals equal
     calculate compute half twice double moins fois divise multiplie carre racine puissance somme
-    egal egale calcule font pourcent cent sqrt one two three four five six seven eight nine ten
+    egal egale calcule font pourcent cent sqrt
+""")
+_NUMBER_WORDS = word_set("""
+    one two three four five six seven eight nine ten
     twelve twenty hundred deux trois quatre cinq sept huit neuf dix douze vingt
 """)
 _OPERATION = re.compile(
@@ -98,6 +101,14 @@ _PRONOUNS = word_set("""
 """)
 _OPENER = re.compile(r"(and|but|so|also|then|what about|how about|et|mais|alors|sinon|puis)\b")
 _THOSE_THINGS = re.compile(r"\b(those|these|ces) (?!who\b)\w")
+_TITLE = re.compile(r"(?<=[a-z,] )(?!I\b)[A-Z][a-z]+(?: [A-Z]\w*)+|[\"“«][^\"”»]{1,80}[\"”»]")
+_NUMBER = re.compile(r"\d+(?:x\d+)*")
+# What a thing has. A question that names nothing else is about the last subject.
+_ATTRIBUTES = word_set("""
+    address admission age author cost costs date entry fee fees height hours latest licence license
+    location long old open opening population price prices size ticket tickets time version weight
+    adresse auteur billet billets coute entree horaires ouverture prix taille tarif tarifs
+""")
 _NAME = re.compile(r"(?<=[\w,] )[A-ZÉ]\w")
 
 
@@ -115,13 +126,15 @@ def pleasantry(text: str) -> Text | None:
 
 
 def route(question: str, has_history: bool, is_nick: Callable[[str], bool]) -> Route:
-    line = _POLITENESS.sub("", whole := " ".join(words(question)))
+    line = _POLITENESS.sub("", " ".join(words(question)))
     keys = key_words(line)
-    if _RECALL.search(whole) or _RECALL.search(line):
+    # A title is nobody's own business: "who wrote My Fair Lady?".
+    untitled = " ".join(words(_TITLE.sub("title", question)))
+    if _RECALL.search(untitled) or _RECALL.search(_POLITENESS.sub("", untitled)):
         return Route("personal")
     if _TASK.match(line) or _is_sum(question, keys):
         return Route("unsure" if _NEEDS_LOOKING_UP.search(line) else "task")
-    impersonal = _IMPERSONAL.sub("", line).split()
+    impersonal = _IMPERSONAL.sub("", _POLITENESS.sub("", untitled)).split()
     points_back = _points_back(impersonal)
     leans = bool(_OPENER.match(line) or _THOSE_THINGS.search(" ".join(impersonal))) or not keys
     has_subject = len(keys) > FOLLOW_UP_MAX_WORDS or (len(keys) > 1 and _NAME.search(question))
@@ -132,13 +145,15 @@ def route(question: str, has_history: bool, is_nick: Callable[[str], bool]) -> R
         is_nick(name) for name in names if key_words(name)
     )
     asks = _QUESTION.match(line) or (question.rstrip().endswith("?") and len(keys) > 1)
-    may_lean = has_history and (leans or points_back or len(keys) < 2)
+    may_lean = has_history and (leans or points_back or len(keys) < 2 or set(keys) <= _ATTRIBUTES)
     return Route("plain" if asks and not about_people and not may_lean else "unsure")
 
 
 def _is_sum(question: str, keys: list[str]) -> bool:
-    only_numbers = all(word.replace("x", "").isdigit() or word in _ARITHMETIC for word in keys)
-    return bool(keys) and only_numbers and bool(_OPERATION.search(fold_accents(question)))
+    """A sum has a number, and no other word: "Times Square" and "x86-64" are not sums."""
+    numbers = [word for word in keys if _NUMBER.fullmatch(word) or word in _NUMBER_WORDS]
+    only_sum = all(word in numbers or word in _ARITHMETIC for word in keys)
+    return bool(numbers) and only_sum and bool(_OPERATION.search(fold_accents(question)))
 
 
 def _points_back(line: list[str]) -> bool:

@@ -31,7 +31,7 @@ DOMAINS_MAX = 300
 WHOLE_ARTICLES_MAX = 2  # Wikipedia gives them one at a time; a third keeps its introduction.
 
 _LINK = re.compile(r"https?://([\w.-]{1,253})(?::\d{1,5})?(?:[/?#]\S{0,2000})?")
-_TERM = re.compile(r"\w+(?:\.\w+)*\+*")
+_TERM = re.compile(r"\w+(?:\.\w+)*[+#]*")
 _SOCIAL = ["facebook.com", "instagram.com", "tiktok.com", "pinterest.com"]
 
 
@@ -63,6 +63,25 @@ def host_of(url: str) -> str:
 
 def source_at(url: str, title: str, text: str = "", published: date | None = None) -> Source:
     return Source(url, shorten(plain(title), TITLE_MAX_BYTES), published, text[:PAGE_MAX_CHARS])
+
+
+def search_terms(query: str) -> list[str]:
+    """Return a query's words, less the common ones that are no part of a name ("The Who")."""
+    typed = _TERM.findall(query[:QUERY_MAX_CHARS])
+    is_capitalised = [word[0].isupper() and word != "I" for word in typed]
+    is_capitalised[:1] = is_capitalised[:1] if is_capitalised[1:2] == [True] else [False]
+    terms = [
+        word
+        for word, is_name in zip(typed, is_capitalised, strict=False)
+        if key_words(word) or is_name or not word.isalpha() or _is_letter(word, query)
+    ]
+    return [word.lower() for word in terms or typed][:TERMS_MAX]
+
+
+def _is_letter(word: str, query: str) -> bool:
+    """Tell the "c" of "vitamin c" from that of "c'est", and from the word "a"."""
+    stands_alone = re.search(rf"(?<![\w'’-]){word}(?![\w'’-])", query)
+    return len(word) == 1 and word.lower() not in "aàiy" and bool(stands_alone)
 
 
 def engine_name(config: Config) -> str:
@@ -149,8 +168,7 @@ class Wikipedia(Engine):
 
     async def search(self, search: Search) -> list[Source]:
         # Only words: its search has operators, and wants every word unless told otherwise.
-        typed = _TERM.findall(search.query[:QUERY_MAX_CHARS].lower())
-        terms = ([word for word in typed if key_words(word) or "+" in word] or typed)[:TERMS_MAX]
+        terms = search_terms(search.query)
         if not terms:
             return []
         query = (" OR " if search.is_broad else " ").join(terms)

@@ -117,8 +117,8 @@ async def _list(bot: Bot, resource: str, **parameters: str) -> list[object]:
 async def _get(bot: Bot, url: str, headers: dict[str, str]) -> dict[str, Any]:
     request = Request(url, headers, seconds=REQUEST_SECONDS, max_bytes=REPLY_MAX_BYTES)
     response = await bot.world.http.send(request)
-    if headers and response.status in {400, 403}:
-        if b"quotaExceeded" in response.body:
+    if headers and response.status in {400, 403, 429}:
+        if b"quotaExceeded" in response.body or b"rateLimitExceeded" in response.body:
             raise Unavailable("quota")
         if response.status == 403 or b"API key" in response.body:
             raise Unavailable("key_refused")

@@ -2,6 +2,7 @@
 
 from mediabot.plugin import Unavailable
 from mediabot.services.ai.models import Models
+from mediabot.services.ai.settings import mark
 
 from .decision import decide
 from .emission import Ticket
@@ -42,7 +43,7 @@ async def consult(ticket: Ticket, watch: Watch, request: Request) -> str:
     )
     if not decision.text:
         return decision.reason
-    outcome = await bot.service(Sender).send(ticket, decision.text)
+    outcome = await bot.service(Sender).send(ticket, decision.text, mark(bot.config))
     if outcome == DELIVERED:
         watch.see_own(decision.text)
     return outcome

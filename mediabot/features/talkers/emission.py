@@ -70,7 +70,7 @@ class Ticket:
             raise
 
 
-def authorize(ticket: Ticket, text: str) -> str | None:
+def authorize(ticket: Ticket, text: str, mark: str = "") -> str | None:
     room, network = ticket.room, ticket.room.network
     if reason := ticket.visit.veto():
         return reason
@@ -78,7 +78,7 @@ def authorize(ticket: Ticket, text: str) -> str | None:
         return "invalid_channel"
     if reason := text_fault(text, network.config):
         return reason
-    if not network.outbox.fits_one_line(room.name, text):  # Very long names leave less room.
+    if not network.outbox.fits_one_line(room.name, mark + text):  # Long names leave less room.
         return "reply_too_large"
     return ticket.untimely()
 

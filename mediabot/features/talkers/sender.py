@@ -22,11 +22,14 @@ class Sender:
         self._bot = bot
         self._deliveries = RateLimit(bot.loop.clock)
 
-    def send(self, ticket: Ticket, text: str) -> Future[str]:
-        """Return `DELIVERED` once the line has left, or the reason why it never will."""
+    def send(self, ticket: Ticket, text: str, mark: str = "") -> Future[str]:
+        """Return `DELIVERED` once the line has left, or the reason why it never will.
+
+        `mark` goes before the text, which is judged without it.
+        """
         outcome: Future[str] = Future()
         sizes = {"reply_chars": len(text), "reply_bytes": len(text.encode(errors="replace"))}
-        if reason := _authorize(ticket, text):
+        if reason := _authorize(ticket, text, mark):
             ticket.log("emission", "no_emit", reason, **sizes)
             outcome.succeed(reason)
             return outcome
@@ -34,7 +37,7 @@ class Sender:
 
         def guard() -> str | None:
             given_up = "send_error" if outcome.done else None
-            return _authorize(ticket, text) or self._veto(ticket) or given_up
+            return _authorize(ticket, text, mark) or self._veto(ticket) or given_up
 
         def finish(reason: str | None) -> None:
             if reason is None:
@@ -47,7 +50,7 @@ class Sender:
             if reason := self._veto(ticket):  # A rehearsal never enters the outbox.
                 finish(reason)
             else:
-                ticket.visit.say(text, guard=guard, done=finish)
+                ticket.visit.say(mark + text, guard=guard, done=finish)
         except Exception:
             log.exception("bug in the sending of a line")
             finish("send_error")
@@ -63,9 +66,9 @@ class Sender:
         return voice.switch is None or self._bot.config[voice.switch] == 1
 
 
-def _authorize(ticket: Ticket, text: str) -> str | None:
+def _authorize(ticket: Ticket, text: str, mark: str) -> str | None:
     try:
-        return authorize(ticket, text)
+        return authorize(ticket, text, mark)
     except Exception:
         log.exception("bug in an authorisation")
         return "state_error"

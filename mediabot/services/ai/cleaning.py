@@ -13,7 +13,7 @@ INPUT_MAX_CHARS = 4000  # Five times what two lines hold. The rest is left out.
 _LINKED_CITATION = re.compile(r" ?\(\[[^\]\n]{0,200}\]\((?:[^\s()]|\([^\s()]*\))*\)\)")
 _MARKDOWN_LINK = re.compile(r"!?\[([^\]\n]{0,200})\]\((?:\w+:|/|www\.)(?:[^\s()]|\([^\s()]*\))*\)")
 _CITATION_MARK = re.compile(
-    r" ?(?<!\w)\[\^?\d{1,2}(?:, ?\d{1,2})*\]| ?【[^】]{0,80}】| ?[\[(]?\bs\dp\d+-[0-9a-f]+[\])]?"
+    r" ?(?<!\w)\[\^?\d{1,2}(?:, ?\d{1,2})*\]| ?【[^】]{0,80}】| [\[(]p\d\d?(?:, ?p\d\d?)*[\])]"
 )
 _VERBATIM = re.compile(
     r"```(?:\w*\n)?(?P<block>.*?)```|`(?P<code>[^`\n]+)`"

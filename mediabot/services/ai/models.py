@@ -22,7 +22,7 @@ log = logging.getLogger(__name__)
 T = TypeVar("T")
 
 UNPROMPTED = ("wit", "spark")  # Together, they get a quarter of the daily budget.
-THINKING_TOKENS = 2048  # Hosted models count hidden thinking against a reply's limit.
+THINKING_TOKENS = 2048  # A model counts its hidden thinking against a reply's limit.
 TURN_SHARE = 0.6  # Of the time left, for a provider that has another waiting behind it.
 
 
@@ -88,11 +88,13 @@ class Models:
         if all(provider.health.resting for provider in providers):
             raise Failure(providers[0].health.resting, "resting")
         await self.spend(purpose)
+        if purpose not in UNPROMPTED:  # Somebody waits for this, whereas a late remark is useless.
+            seconds = max([seconds, *(each.seconds for each in providers if each.is_slow)])
 
         def prompt(provider: Provider) -> Prompt:
             if reason := guard() if self.configured else "no_provider":
                 raise Unavailable(reason)
-            tokens = max_tokens + (0 if provider.name == "local" else THINKING_TOKENS)
+            tokens = max_tokens + THINKING_TOKENS
             return Prompt(instructions, document, tokens, temperature=temperature)
 
         text, record = await self.in_turn(providers, purpose, prompt, seconds, as_text)
@@ -122,7 +124,7 @@ class Models:
                 break
             turn = left if provider is awake[-1] else left * TURN_SHARE
             try:
-                turn = min(turn, self._bot.config[settings.TIMEOUT])
+                turn = min(turn, provider.seconds)
                 return await provider.ask(step, prompt(provider), turn, read)
             except Failure as failure:
                 last = failure

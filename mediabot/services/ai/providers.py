@@ -14,7 +14,7 @@ from mediabot.runtime.loop import Clock
 from mediabot.runtime.ports import Request, World
 from mediabot.runtime.tasks import Cancelled, sleep
 from mediabot.services.ai import wire
-from mediabot.services.ai.settings import PROVIDER_SETTINGS
+from mediabot.services.ai.settings import FAST_SECONDS, PROVIDER_SETTINGS, SLOW_SECONDS, TIMEOUT
 from mediabot.services.ai.vendors import VENDORS, Prompt, Reply
 from mediabot.services.ai.wire import Failure
 
@@ -117,6 +117,8 @@ class Provider:
         self.name = name
         self.model = config[settings.model]
         self.fallback_model = config[settings.fallback_model]
+        self.is_slow = config[settings.slow]
+        self.seconds = config[TIMEOUT] or (SLOW_SECONDS if self.is_slow else FAST_SECONDS)
         self.health = Health(world.loop.clock)
         self._effort = config[settings.effort]
         self._base_url = config[settings.base_url]

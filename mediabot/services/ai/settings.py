@@ -6,6 +6,9 @@ from typing import Any
 from mediabot.config.kinds import FLAG, SERVICE_URL, TEXT, Kind, choice, integer, list_of, matching
 from mediabot.config.schema import Config, Section, Setting
 
+FAST_SECONDS = 25
+SLOW_SECONDS = 300
+
 _ALIASES = {"claude": "anthropic", "gpt": "openai"}
 _NAME = choice("openai", "anthropic", "gemini", "local")
 _PROVIDER = Kind(_NAME.expects, lambda text: _NAME.read(_ALIASES.get(text.lower(), text), ""))
@@ -30,6 +33,13 @@ class ProviderSettings:
         )
         self.base_url = Setting(
             section, "BASE_URL", SERVICE_URL, url, "Up to and including the API's version."
+        )
+        self.slow = Setting(
+            section,
+            "SLOW",
+            FLAG,
+            "0" if variable else "1",
+            "1 suits a model on a CPU: more time, fewer passages, and answers of one sentence.",
         )
 
     def lacks_key(self, config: Config) -> bool:
@@ -85,8 +95,20 @@ MIN_PROVIDERS = Setting(
 SYNTHESIZER = Setting(
     COUNCIL, "SYNTHESIZER", _PROVIDER, "openai", "Who writes the answer; the others stand in."
 )
+MARK = Setting(
+    COUNCIL,
+    "MARK",
+    FLAG,
+    "1",
+    "Puts [AI] on each line by a model, as Libera.Chat requires.",
+)
 TIMEOUT = Setting(
-    COUNCIL, "TIMEOUT", integer(1, 600), "25", "Seconds for one provider's step, with its retry."
+    COUNCIL,
+    "TIMEOUT",
+    integer(1, 600, or_zero=True),
+    "0",
+    f"Seconds for one provider's step, with its retry. 0 means {FAST_SECONDS}, or {SLOW_SECONDS} "
+    "for a SLOW provider.",
 )
 
 DAILY_LIMIT = Setting(
@@ -96,6 +118,11 @@ DAILY_LIMIT = Setting(
     "100",
     "Requests in a UTC day. Unprompted talk may take a quarter of them. 0 is no limit.",
 )
+
+
+def mark(config: Config) -> str:
+    """Return what goes before a model's words, on every line that holds any."""
+    return "[AI] " if config[MARK] else ""
 
 
 @COUNCIL.rule

@@ -17,6 +17,7 @@ from mediabot.services.ai.wire import (
     dig,
     encode,
     list_at,
+    parse,
     seconds_in,
     text_at,
 )
@@ -38,7 +39,7 @@ class Prompt(NamedTuple):
     max_tokens: int  # Hidden thinking included.
     schema: Json | None = None  # Only what all three hosted vendors accept.
     local_schema: Json | None = None  # With the bounds that keep a small model on track.
-    temperature: float | None = None  # Only for the vendors that never refuse it.
+    temperature: float | None = None  # Only a Chat Completions server is sent it.
     web_search: bool = False  # OpenAI only.
 
 
@@ -192,7 +193,6 @@ class Gemini(Vendor):
             "contents": [{"role": "user", "parts": [{"text": encode(prompt.document)}]}],
             "generationConfig": _given(
                 maxOutputTokens=prompt.max_tokens,
-                temperature=prompt.temperature,
                 responseMimeType=prompt.schema and "application/json",
                 responseJsonSchema=prompt.schema,
                 thinkingConfig=_given(thinkingLevel=effort.upper()),
@@ -257,14 +257,32 @@ class Local(Vendor):
 
     def reply(self, body: object) -> Reply:
         choice = dig(body, "choices", 0)
+        # OpenRouter has sent its 200 by the time that a model fails.
+        if status := count_at(body, "error", "code") or count_at(choice, "error", "code"):
+            failure = self.failure(status, body if dig(body, "error") else choice)
+            raise Failure(failure.reason, str(status), 200)
         text, refused = text_at(choice, "message", "content"), dig(choice, "message", "refusal")
         return Reply(
-            text.partition("</think>")[2] if text.lstrip().startswith("<think>") else text,
+            _without_reasoning(text),
             code_at(body, "model"),
             count_at(body, "usage", "prompt_tokens"),
             count_at(body, "usage", "completion_tokens"),
             "refusal" if refused else _stop_fault(code_at(choice, "finish_reason"), "stop"),
         )
+
+    def failure(self, status: int, body: object) -> Failure:
+        # OpenRouter's 403 gives metadata when it is about one input, and not about the key.
+        if status == 403 and dig(body, "error", "metadata"):
+            return Failure("request", "flagged", status)
+        return super().failure(status, body)
+
+
+def _without_reasoning(text: str) -> str:
+    """A chat template may open `<think>` itself, so that the reply only closes it."""
+    if text.lstrip().startswith("{") and parse(text) is not None:
+        return text
+    _, closing, answer = text.partition("</think>")
+    return answer if closing or text.lstrip().startswith("<think>") else text
 
 
 VENDORS = {"openai": OpenAi(), "anthropic": Anthropic(), "gemini": Gemini(), "local": Local()}

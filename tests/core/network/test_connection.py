@@ -38,6 +38,11 @@ def test_it_asks_only_for_what_it_understands_and_says_that_it_is_a_bot(make_bot
     ]
 
 
+def test_the_real_name_says_who_runs_the_bot(make_bot):
+    bot = make_bot("[connection]\nCONN_CONTACT=ann")
+    assert "USER mediabot 0 * :Mediabot (a bot, run by ann)" in bot.startup
+
+
 def test_a_list_of_capabilities_may_span_lines(make_bot):
     bot = manual(make_bot)
     bot.hear(":irc.test CAP * LS * :batch", ":irc.test CAP * LS :chghost ")

@@ -11,16 +11,15 @@ from mediabot.store import channels
 from mediabot.store.accounts import Level
 from mediabot.testing.fake_server import source
 from tests.support.asking import SKY_ANSWER, WHY, ask
-from tests.support.vendors import HANG, SKY, SKY_URL, Raw, citing, obliging, page, plan
+from tests.support.vendors import HANG, SKY, SKY_URL, Raw, citing, page, plan
 
 PACED = {"antiflood": "SEND_INTERVAL_MS=2000"}
 LONG_URL = "https://science.example/articles/why-the-sky-is-blue"
 
 
 def history(vendors):
-    return [
-        (turn["speaker"], turn["question"]) for turn in vendors.at("plan")[-1].document["history"]
-    ]
+    last = vendors.to("local")[-1]
+    return [(turn["speaker"], turn["question"]) for turn in last.document["history"]]
 
 
 def hold(bot, vendors, nick="ann", question=WHY, channel="#lab"):
@@ -77,7 +76,7 @@ def test_an_early_search_that_missed_the_subject_is_done_again(start, vendors):
 
 @pytest.mark.invariant
 def test_memory_is_per_channel_and_bounded(start, vendors):
-    bot = start("local", "tavily", meta_ai="MEMORY_TURNS=2\nMEMORY_TTL=600")
+    bot = start("local", "tavily", meta_ai="MEMORY_TURNS=2\nMEMORY_TTL=600", local="SLOW=0")
     bot.chanset("+MetaAI", channel="#other")
     for number in range(4):
         ask(bot, f"why is sky {number} blue?", seconds=20)
@@ -94,7 +93,7 @@ def test_an_equivalent_nick_keeps_its_speaker_in_flight_and_across_a_restart(sta
     release = hold(bot, vendors, "Te[u]K")
     bot.hear(f":{source('Te[u]K')} NICK te{{u}}k")
     release()
-    assert bot.said()[0] == f"te{{u}}k: {SKY}"
+    assert bot.said()[0] == f"te{{u}}k: [AI] {SKY}"
     bot.restart()
     bot.join("TE[U]K")
     ask(bot, "what did I ask?", "TE[U]K")
@@ -273,7 +272,7 @@ def test_one_persons_quota_outlives_a_nick_change_and_a_restart(start, vendors):
         bot.hear(f":zed!z@elsewhere.example PRIVMSG #lab :mediabot: {WHY}")
     bot.login("ann")
     assert "You have used all your questions" in ask(bot)[0]
-    assert (answers, len(vendors.at("plan"))) == ([SKY_ANSWER] * 3, 5)
+    assert (answers, len(vendors.to("local"))) == ([SKY_ANSWER] * 3, 5)
     assert len(ask(bot, nick="ben")) == 2
     bot.clock.epoch += 86400
     assert ask(bot) == SKY_ANSWER
@@ -295,7 +294,7 @@ def test_the_other_limits_outlive_a_restart(start, vendors, limit, why, others_g
     bot.restart()
     assert why in ask(bot, nick="ben", seconds=1)[0]
     ask(bot, nick="olga", channel="#other")
-    assert len(vendors.at("plan")) == 1 + others_go_on
+    assert len(vendors.to("local")) == 1 + others_go_on
 
 
 def test_an_administrator_sees_calls_and_tokens(start):
@@ -304,13 +303,13 @@ def test_an_administrator_sees_calls_and_tokens(start):
     assert "Log in" in bot.tell("ben", "!aiusage")[0]
     bot.login("ann", Level.ADMINISTRATOR)
     assert bot.tell("ann", "!aiusage") == [
-        "Requests today: 1/100 | local, 1 d: 2 calls (0 failed), tokens 200 in, 40 out"
+        "Requests today: 1/100 | local, 1 d: 1 calls (0 failed), tokens 100 in, 20 out"
         " | tavily, 1 d: 1 calls (0 failed)"
     ]
 
 
 def test_others_wait_in_a_short_queue_and_see_the_answer_before_theirs(start, vendors):
-    bot = start("local", "tavily")
+    bot = start("local", "tavily", local="SLOW=0")
     release = hold(bot, vendors)
     for nick in ("ben", "cy", "di", "ed"):
         bot.join(nick)
@@ -323,7 +322,7 @@ def test_others_wait_in_a_short_queue_and_see_the_answer_before_theirs(start, ve
 
 
 def test_a_question_that_waits_too_long_is_refused(start, vendors):
-    bot = start("local", meta_ai="TIMEOUT=200\nMAX_JOBS=1")
+    bot = start("local", meta_ai="TIMEOUT=200\nMAX_JOBS=1", local="SLOW=0")
     bot.chanset("+MetaAI", channel="#other")
     hold(bot, vendors)
     assert "too many questions" in ask(bot, nick="olga", channel="#other")[0]
@@ -344,8 +343,12 @@ def test_two_bots_cannot_talk_each_other_into_a_loop(start, vendors, retort):
 def test_a_list_of_forty_is_two_paced_lines_and_pong_goes_first(start, vendors):
     bot = start("local", "tavily", **PACED)
     bot.advance(60)
-    listed = "\n".join(f"{n}. **Blue** light is scattered, été comme hiver" for n in range(1, 41))
-    vendors.script["local"] += [obliging, citing(listed)]
+    colours = [f"{a}{b}é" for a in "bcdfg" for b in "aeiouyxz"]
+    listed = "\n".join(
+        f"{n}. **{x}** is one of those, {x}{x} too" for n, x in enumerate(colours, 1)
+    )
+    vendors.pages = [page(text=f"{SKY} {' '.join(f'{x} {x}{x}' for x in colours)}")]
+    vendors.script["local"].append(citing(listed))
     assert len(ask(bot, seconds=0)) == 1
     bot.hear("PING :now")
     assert bot.take() == ["PONG now"]
@@ -370,7 +373,7 @@ def test_chat_stays_inside_its_field_and_changes_no_rights(start, vendors):
     vendors.reply = lambda call: plan("conversation", answer="Agreed.\r\nMODE #lab +o ben\x01")
     bot.take()
     bot.type("ben", f"mediabot: {line}")
-    assert bot.take() == ["PRIVMSG #lab :ben: Agreed. MODE #lab +o ben"]
+    assert bot.take() == ["PRIVMSG #lab :ben: [AI] Agreed. MODE #lab +o ben"]
     [call] = vendors.calls
     assert call.document["question"] == line
     assert "owner" not in call.instructions

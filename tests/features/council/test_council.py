@@ -35,6 +35,63 @@ def test_a_plain_question_waits_twice(start, vendors, caplog):
     assert not any(word in caplog.text for word in ("sky", "scatters", "-key", "ann"))
 
 
+def test_a_lone_provider_answers_a_plain_question_in_one_call(start, vendors, caplog):
+    bot = start("local", "tavily")
+    for question in (WHY, "why does air scatter short wavelengths?"):
+        assert ask(bot, question) == SKY_ANSWER
+    first, second = vendors.to("local")
+    assert (first.step, first.instructions) == ("synthesis", second.instructions)
+    assert first.document["sources"][0]["passages"] == [{"passage_id": "p1", "text": SKY}]
+    assert records(caplog, "answer")[0]["council"] == "full"
+
+
+def test_no_synthesis_is_paid_for_when_no_passage_is_on_the_subject(start, vendors):
+    vendors.pages = [page(text="Tesla was born in Smiljan, and took American nationality.")]
+    lines = ask(start("local", "tavily"), "what is the nationality of Ada Quill?")
+    assert lines == ["ann: The sources that I found do not establish that."]
+    assert ([call.step for call in vendors.to("local")], len(searches(vendors))) == (["plan"], 2)
+
+
+@pytest.mark.parametrize(("lines", "notices"), [("", 1), ("SLOW=0", 0)])
+def test_a_slow_model_gets_minutes_and_its_asker_is_told(start, vendors, lines, notices):
+    bot = start("local", "tavily", local=lines)
+    vendors.script["local"].append(HANG)
+    assert sum("My model is slow" in line for line in ask(bot, seconds=200)) == notices
+    for held in bot.http.waiting:
+        held.succeed(vendors.answer(held.request))
+    assert bot.said()[:1] == SKY_ANSWER[:notices]
+
+
+def test_a_slow_model_reads_fewer_passages_and_the_best_among_them(start, vendors):
+    filler = [
+        f"The sky over town {n} was blue on {n * 7777} days, or {n}% of all." for n in range(300)
+    ]
+    vendors.pages = [page(text="\n".join([*filler, SKY]))]
+    bot = start("openai", "local", "tavily", meta_ai="MIN_PROVIDERS=1")
+    vendors.script["openai"] += [obliging, Raw(400)]
+    ask(bot, "why is the sky blue, and what scatters?")
+    full, brief = (call.document["sources"][0]["passages"] for call in vendors.at("synthesis"))
+    assert len(brief) < len(full)
+    assert brief[0]["text"] == SKY
+
+
+def test_a_follow_up_keeps_the_dates_of_its_question(start, vendors):
+    vendors.pages = [page(text="Recent storms hit Brest, and the damage had a high cost.")]
+    bot = start("local", "tavily")
+    for question in ("what recent storms hit Brest?", "and the damage?", "and the cost?", WHY):
+        vendors.calls.clear()
+        ask(bot, question)
+        assert ("start_date" in vendors.at("search")[0].body) == (question != WHY)
+
+
+@pytest.mark.parametrize(("setting", "marks"), [("", 2), ("MARK=0", 0)])
+def test_each_line_of_a_models_words_is_marked(start, vendors, setting, marks):
+    vendors.reply = lambda call: plan("conversation", answer="Hoot at t.me/owls now. " * 60)
+    lines = ask(start("local", meta_ai=setting), "write a poem")
+    assert (len(lines), sum("[AI] " in line for line in lines)) == (2, marks)
+    assert "t.me" not in "".join(lines)
+
+
 def test_a_straggler_gets_a_short_grace_and_does_not_synthesise(start, vendors, caplog):
     bot = start(*THREE, "tavily")
     vendors.script["openai"].append(HANG)
@@ -72,7 +129,7 @@ def test_below_the_quorum_no_model_is_heard(start, vendors):
 
 
 def test_the_synthesiser_never_sees_a_contributors_claims(start, vendors):
-    bot = start("local", "tavily")
+    bot = start("openai", "local", "tavily")
     vendors.script["local"].append(plan("conversation", "sky", "It reflects the sea."))
     assert ask(bot) == SKY_ANSWER
     assert "the sea" not in json.dumps(vendors.at("synthesis")[0].body)
@@ -81,7 +138,7 @@ def test_the_synthesiser_never_sees_a_contributors_claims(start, vendors):
 def test_the_query_is_the_first_in_configured_order_not_the_first_to_arrive(start, vendors):
     bot = start(*THREE, "tavily", meta_ai="PROVIDERS=gemini, claude gpt")
     vendors.reply = lambda call: (
-        plan(query=f"{call.service} owls") if call.step == "plan" else citing()
+        plan(query=f"{call.service} owls") if call.step == "plan" else "Nothing."
     )
     bot.http.answer = None
     bot.type("ann", "mediabot: owls, the lifespan thereof")
@@ -99,14 +156,15 @@ def test_the_query_is_the_first_in_configured_order_not_the_first_to_arrive(star
 )
 def test_personal_talk_never_reaches_a_search_engine(start, vendors, line):
     bot = start("openai", "tavily")
-    assert ask(bot, line) == ["ann: From memory."]  # Although the plan asks for research.
+    [answer] = ask(bot, line)
+    assert answer.endswith(" sources) From memory.")  # It is labelled: the plan voted research.
     assert {call.step for call in vendors.calls} == {"plan", "text"}
 
 
 def test_conversation_takes_the_preferred_contributors_reply(start, vendors):
     bot = start(*THREE, "tavily", meta_ai="SYNTHESIZER=anthropic")
     vendors.reply = lambda call: plan("conversation", answer=f"Fine, says {call.service}.")
-    assert ask(bot, "how are you doing?") == ["ann: Fine, says anthropic."]
+    assert ask(bot, "how are you doing?") == ["ann: [AI] Fine, says anthropic."]
     assert len(vendors.calls) == 3
 
 
@@ -122,8 +180,8 @@ def test_always_researches_what_auto_would_not(start, vendors):
 def test_with_no_research_a_factual_answer_says_so(start, vendors, services, mode):
     bot = start(*services, meta_ai=f"WEB_MODE={mode}")
     vendors.reply = lambda call: plan(answer="Scattering. See https://made.example/up")
-    assert ask(bot) == ["ann: (No sources) Scattering. See"]
-    assert ask(bot, "pourquoi le ciel est-il bleu ?")[0].startswith("ann: (Sans sources) ")
+    assert ask(bot) == ["ann: [AI] (No sources) Scattering. See"]
+    assert ask(bot, "pourquoi le ciel est-il bleu ?")[0].startswith("ann: [AI] (Sans sources) ")
     assert len(vendors.calls) == 2
 
 
@@ -141,7 +199,7 @@ def test_openais_own_search_is_the_fallback_and_needs_its_citations(start, vendo
     links = [("https://a.example/sky?utm_source=openai", "Sky"), ("javascript:alert(1)", "No")]
     text = "Air scatters blue ([a.example](https://a.example/sky?utm_source=openai))."
     vendors.script["openai"] += [obliging, Cited(text, links), obliging, "See https://made.example"]
-    assert ask(bot) == ["ann: Air scatters blue.", "Sources: a.example https://a.example/sky"]
+    assert ask(bot) == ["ann: [AI] Air scatters blue.", "Sources: a.example https://a.example/sky"]
     assert ask(bot) == ["ann: I found nothing on that. Try other words."]
 
 
@@ -245,7 +303,7 @@ def test_wikipedia_is_searched_in_the_questions_language_on_the_plans_query(star
     vendors.pages = [page("https://fr.wikipedia.example/wiki/Ciel", text, "Ciel")]
     bot = start("local", "wikipedia", meta_ai="WIKIPEDIA_CONTACT=ops@bot.example")
     vendors.script["local"].append(plan(query='insource:/x/ "ciel" bleu'))
-    assert ask(bot, "pourquoi le ciel est-il bleu ?")[1].endswith(vendors.pages[0].url)
+    assert ask(bot, "je me demande pourquoi le ciel est bleu")[1].endswith(vendors.pages[0].url)
     search, article = vendors.to("wikipedia")
     assert (search.language, search.query["gsrsearch"]) == ("fr", "insource x ciel bleu")
     assert "ops@bot.example" in article.headers["user-agent"]
@@ -264,7 +322,7 @@ def priced(start, vendors):
 
     def priced(*replies):
         vendors.pages = [MUSEUM, page("https://blog.example/", "The museum cost 19 years of work.")]
-        vendors.script["local"] += [obliging, *replies]
+        vendors.script["local"] += replies
         lines = ask(start("local", "tavily"), PRICE)
         assert (len(vendors.at("synthesis")), len(searches(vendors))) == (len(replies), 1)
         return lines
@@ -275,7 +333,7 @@ def priced(start, vendors):
 def supporting(**changes):
     def synthesise(call):
         reply = citing("It is 12 euros.")(call)
-        reply["support"][0] |= changes
+        reply["support"] = [{"source_id": 1, "passage_id": "p1"} | changes]
         return reply
 
     return synthesise
@@ -295,12 +353,13 @@ WITHHELD = (
         {"answer": "It is 12 euros.", "basis": "supported"},
         {"answer": "It is 12 euros.", "basis": "supported", "support": []},
         citing("It is 12 euros.", basis="certain"),
-        supporting(source_id=None),
+        citing("It is 12 euros, says Jean Dupont."),
+        citing("Pancakes need flour and eggs."),
         supporting(passage_id=7),
     ],
 )
 def test_a_bad_figure_or_field_gets_one_correction_from_the_same_catalogue(priced, vendors, first):
-    assert priced(first, citing("It is €12.00."))[0] == "ann: It is €12.00."
+    assert priced(first, citing("It is €12.00."))[0] == "ann: [AI] It is €12.00."
     before, after = (call.document for call in vendors.at("synthesis"))
     assert (after["sources"], "correction" in after) == (before["sources"], True)
 
@@ -313,9 +372,8 @@ def test_figures_and_fields_share_the_one_correction(priced, second):
 @pytest.mark.parametrize(
     ("changes", "reason"),
     [
-        ({"passage_id": "s1p99-abcdef"}, "unknown_passage"),
+        ({"passage_id": "p99"}, "unknown_passage"),
         ({"source_id": 2}, "wrong_source"),
-        ({"passage_id": "s1p1-000000"}, "source_changed"),
     ],
 )
 def test_an_invented_passage_is_rejected_at_once(priced, caplog, changes, reason):
@@ -326,7 +384,7 @@ def test_an_invented_passage_is_rejected_at_once(priced, caplog, changes, reason
 @pytest.mark.parametrize(
     ("basis", "text"),
     [
-        ("partial", "The sources cover only part of this. It is 12 euros."),
+        ("partial", "[AI] The sources cover only part of this. It is 12 euros."),
         ("insufficient", "The sources that I found do not establish that."),
     ],
 )

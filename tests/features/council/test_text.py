@@ -6,15 +6,12 @@ from random import Random
 import pytest
 
 from mediabot.features.council import dates, layout, passages, routing
-from mediabot.features.council.evidence import Catalogue, Fault
-from mediabot.features.council.search import Source
+from mediabot.features.council.figures import unsupported
+from mediabot.features.council.search import search_terms
 from mediabot.features.council.words import language_of
 from mediabot.services.ai.cleaning import clean
-from mediabot.services.ai.wire import encode
-from mediabot.testing.fakes import FakeLoop
 from mediabot.text import strip_formatting
 from tests.support import evidence_sets
-from tests.support.evidence_sets import unsupported
 from tests.support.outside import data_set
 
 ROUTES = {
@@ -27,6 +24,11 @@ ROUTES = {
         "population of Lyon?",
         "who wrote the poem The Raven?",
         "what happened in 1066?",
+        "where is Times Square?",
+        "what is x86-64?",
+        "who wrote My Fair Lady?",
+        'who sang "call me"?',
+        "what is a square root?",
         "write amplification in SSDs?",
         "pourquoi le ciel est-il bleu ?",
         "c'est quoi un trou noir",
@@ -47,6 +49,7 @@ ROUTES = {
         "what did I just say?",
         "do you remember my cat?",
         "what's my favourite colour?",
+        "my name is Ann Lee",
         "my name is Ann",
         "remember that I like owls",
         "qu'est-ce que je t'ai dit ?",
@@ -148,6 +151,13 @@ def test_date_windows(question, first):
         ("on 5 August", "Aug. 5"),
         ("version 3.11.2", "Python 3.11.2"),
         ("one of two ways", "no figure"),
+        ("Python 3 may be slower", "Python 3"),
+        ("the 2 Mars rovers", "2 rovers"),
+        ("-40 °C", "−40 °C"),
+        ("-40", "40 degrees below zero"),
+        ("10-40 km", "between 10 and 40 km"),
+        ("50%", "half of them"),
+        ("at 12:00", "at noon"),
     ],
 )
 def test_the_same_number_written_otherwise_is_supported(answer, source):
@@ -159,6 +169,11 @@ def test_the_same_number_written_otherwise_is_supported(answer, source):
     [
         ("19 euros", "12 euros since 2019", ["19"]),
         ("nineteen euros", "12 euros", ["nineteen"]),
+        ("-40", "40", ["-40"]),
+        ("40", "-40", ["40"]),
+        ("50 euros", "half", ["50"]),
+        ("12 euros", "at noon", ["12"]),
+        ("on 3 May", "on 3 June", ["may"]),
         ("1.5 km", "15 km", ["1.5"]),
         ("12 million", "12 billion", ["12"]),
         ("about 300", "297", ["300"]),
@@ -192,7 +207,7 @@ def test_any_number_is_itself_in_both_languages_and_never_its_neighbour():
         ("Free (see https://a.example/x), at evil.com/y", "Free (see), at"),
         ("ht\x02tp://hidden.example/x gone", "gone"),
         ("Run:\n```sh\nls *.py *.c\n```", "Run: ls *.py *.c"),
-        ("Yes (s1p2-0a1b2c).", "Yes."),
+        ("Yes (p2, p11).", "Yes."),
     ],
 )
 def test_markup_and_links_are_cleaned(written, cleaned):
@@ -273,34 +288,22 @@ def test_passages_are_the_pages_own_words_within_the_budget():
         assert all(text in " ".join(page.split()) and "[...]" not in text for text in chosen)
 
 
-def test_a_figure_is_found_wherever_it_lies_in_a_long_page():
-    for length in range(1980, 2020):
-        page = ("Owls hoot. " * 300)[-length:] + "It cost 1 500 000 euros. " + "7 " * 3000
-        assert unsupported("It cost 1.5 million, not 8.", page) == ["8"]
-
-
-def test_a_passage_is_rejected_once_its_source_has_changed():
-    source = Source("https://a.example/", text="Owls hoot at night.")
-    catalogue = Catalogue([source], choose("owls", source.text))
-    support = [{"source_id": 1, "passage_id": name} for name in catalogue.passages]
-    reply = (
-        "```json\n" + encode({"answer": "Yes.", "basis": "supported", "support": support}) + "```"
-    )
-    loop = FakeLoop()
-    assert loop.finish(catalogue.bind(loop, reply, "")).citations[0].passage == source.text
-    catalogue.sources[1] = source._replace(text="Owls bark.")
-    with pytest.raises(Fault) as caught:
-        loop.finish(catalogue.bind(loop, reply, ""))
-    assert caught.value.reason == "source_changed"
+@pytest.mark.parametrize(
+    ("query", "terms"),
+    [
+        ("C# language", "c# language"),
+        ("what is vitamin c?", "vitamin c"),
+        ("The Who band", "the who band"),
+        ("Who is The Who?", "the who"),
+        ("What is a quasar?", "quasar"),
+        ("c'est quoi l'ADN ?", "adn"),
+    ],
+)
+def test_a_search_keeps_every_word_of_a_name(query, terms):
+    assert search_terms(query) == terms.split()
 
 
 @pytest.mark.parametrize(("language", "most"), [("en", 0.03), ("fr", 0.08)])
 def test_the_passage_test(language, most):
     misses, trials = evidence_sets.passage_misses(data_set(f"questions-{language}.jsonl"), 1000)
     assert misses / trials <= most
-
-
-def test_the_claim_test():
-    supported, others = evidence_sets.claim_verdicts(data_set("claims.jsonl"))
-    assert sum(supported) / len(supported) >= 0.96
-    assert others.count(False) / len(others) >= 0.28

@@ -196,6 +196,7 @@ def test_searching(make_bot):
         ("", None, "YOUTUBE_APIKEY"),
         ("bad", None, "key is refused"),
         (KEY, youtube.error(403, "quotaExceeded"), "quota"),
+        (KEY, youtube.error(429, "rateLimitExceeded"), "quota"),
         (KEY, ("<html>A proxy</html>", 200), "not the expected JSON"),
         (KEY, ({"items": 1}, 200), "not the expected JSON"),
         (KEY, ({"items": [1, {"id": {"videoId": "a\r\nb"}}]}, 200), "No video"),

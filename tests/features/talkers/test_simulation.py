@@ -74,8 +74,8 @@ class Simulation:
             return
         (channel, text), now = message.params, self.stage.clock.elapsed
         holds = {"running": self.running, "joined": self.stays[channel]}
-        if text.isdigit():
-            talker, marks, stays, lines = self.asked[int(text)]
+        if text.startswith("[AI] "):
+            talker, marks, stays, lines = self.asked[int(text.removeprefix("[AI] "))]
             since = self.lines[channel] - lines[channel]
             holds["armed"] = self.armed[talker]
             holds["same stay"] = stays[channel] == self.stays[channel]

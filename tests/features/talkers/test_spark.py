@@ -41,7 +41,7 @@ def test_it_speaks_after_a_silence_that_suits_the_audience(stage, people, silenc
     assert stage.document["kind"] == kind
     assert len(stage.document.get("history", ())) == (people if kind == "callback" else 0)
     stage.model_says("REPLY: So, owls?")
-    assert stage.spoken() == ["So, owls?"]
+    assert stage.spoken() == ["[AI] So, owls?"]
     assert stage.trail("spark") == [
         *("skip/not_quiet", "consider/eligible", "reply/model_reply", "emit/authorized"),
         *("sent/delivered", "pause/delivered"),
@@ -82,8 +82,8 @@ def test_wit_s_switch_does_not_arm_it(stage):
         (f":{source('ann')} PRIVMSG #lab :!nothing", []),
         (f":{source('ann')} PRIVMSG #lab :\x01ACTION yawns\x01", []),
         (f":{source('ann')} NOTICE #lab :back", []),
-        (f":{source('robo')} PRIVMSG #lab :beep", ["So, owls?"]),
-        (f":{source('olga')} PRIVMSG #other :hello", ["So, owls?"]),
+        (f":{source('robo')} PRIVMSG #lab :beep", ["[AI] So, owls?"]),
+        (f":{source('olga')} PRIVMSG #other :hello", ["[AI] So, owls?"]),
     ],
 )
 def test_any_human_line_cancels_it(stage, waiting, line, spoken):

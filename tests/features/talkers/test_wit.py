@@ -31,7 +31,7 @@ def test_without_the_flag_nothing_happens(stage):
 
 @pytest.mark.invariant
 def test_one_reply_is_delivered_and_logged_without_its_words(stage, caplog):
-    assert prompt(stage, "REPLY: Hoot é.") == ["Hoot é."]
+    assert prompt(stage, "REPLY: Hoot é.") == ["[AI] Hoot é."]
     assert stage.trail("wit") == [*THOUGHT, "sent/delivered"]
     assert "reason=delivered reply_chars=7 reply_bytes=8 request_generation=" in caplog.text
     assert "provider_fallback=0 model_fallback=0" in caplog.text
@@ -71,7 +71,7 @@ def test_a_failed_reload_never_arms(stage):
 
 
 def test_the_two_limits_are_independent(stage, caplog):
-    assert prompt(stage) == ["Hoot."]
+    assert prompt(stage) == ["[AI] Hoot."]
     stage.advance(89)
     stage.trail("wit")
     for _ in range(3):
@@ -82,7 +82,7 @@ def test_the_two_limits_are_independent(stage, caplog):
     assert prompt(stage) == []
     assert stage.trail("wit") == [*THOUGHT, "no_send/rate_limited"]
     stage.advance(90.1)
-    assert prompt(stage) == ["Hoot."]
+    assert prompt(stage) == ["[AI] Hoot."]
 
 
 @pytest.mark.parametrize(
@@ -102,7 +102,7 @@ def test_an_unfit_answer_is_dropped_and_spends_only_the_cooldown(stage, output, 
     assert prompt(stage, output) == []
     assert stage.trail("wit")[-1] == last
     stage.advance(90.1)
-    assert prompt(stage) == ["Hoot."]
+    assert prompt(stage) == ["[AI] Hoot."]
 
 
 def test_an_answer_that_the_network_s_encoding_cannot_carry_is_dropped(stage):
@@ -163,7 +163,7 @@ def test_a_flood_silences_it_for_three_minutes_and_no_longer(stage):
         stage.type("ann", "spam")
     assert stage.trail("wit") == ["no_reply/bot", *["no_reply/flood_suppression"] * 2]
     stage.advance(15.1)
-    assert prompt(stage) == ["Hoot."]
+    assert prompt(stage) == ["[AI] Hoot."]
 
 
 @pytest.mark.invariant
@@ -221,7 +221,7 @@ def test_context_is_erased(stage, how):
     assert stage.document["history"] == []
 
 
-@pytest.mark.parametrize(("lines", "spoken"), [(3, ["Hoot."]), (4, [])])
+@pytest.mark.parametrize(("lines", "spoken"), [(3, ["[AI] Hoot."]), (4, [])])
 def test_a_reply_is_dropped_when_the_talk_has_moved_on(stage, lines, spoken):
     stage.type("ann", "hello")
     for _ in range(lines):

@@ -6,7 +6,7 @@ from mediabot import built_in
 from mediabot.features.council.search import Search, Tavily
 from mediabot.runtime.errors import Unavailable
 from mediabot.services.ai.providers import Provider, as_text
-from mediabot.services.ai.vendors import Prompt
+from mediabot.services.ai.vendors import VENDORS, Prompt
 from mediabot.services.ai.wire import Failure
 from mediabot.testing.fakes import fake_world
 from tests.support.outside import free_port
@@ -85,6 +85,7 @@ ROWS = {
         gemini(403, "PERMISSION_DENIED"),
         gemini(401, "UNAUTHENTICATED"),
         ("local", Raw(401, {"error": {"code": 401}})),
+        ("local", Raw(403, {"error": {"code": 403}})),
         *map(tavily, [401, 403]),
     ],
     "model": [
@@ -98,6 +99,7 @@ ROWS = {
         openai(400, "context_length_exceeded"),
         openai(400, "unsupported_parameter"),
         openai(422),
+        ("local", Raw(403, {"error": {"code": 403, "metadata": {"reasons": ["violence"]}}})),
         anthropic(400, "invalid_request_error"),
         anthropic(413, "request_too_large"),
         gemini(400, "INVALID_ARGUMENT"),
@@ -113,6 +115,8 @@ ROWS = {
         *(anthropic(status, "api_error") for status in (408, 409, 500, 504, 529)),
         *(gemini(status, "UNAVAILABLE") for status in (408, 500, 502, 503, 504, 529)),
         ("local", Raw(503, "<html>Loading</html>")),
+        done("local", error={"code": 502, "message": "secret words"}),
+        done("local", choices=[{"finish_reason": "error", "error": {"code": 502}}]),
         *map(tavily, [500, 434]),
     ],
     "unusable": [
@@ -179,6 +183,19 @@ def test_failures_are_told_apart_over_real_http(real, reason):
                 )
             assert "secret" not in f"{caught.value} {[vars(each) for each in records]}"
     assert not vendors.refused
+
+
+@pytest.mark.parametrize("reasoning", ["<think>Hm.</think>", "Hm, {owls}.</think>", ""])
+def test_reasoning_is_stripped_with_or_without_its_opening_tag(reasoning):
+    answer = '{"answer": "Models write </think>."}'
+    choice = {"finish_reason": "stop", "message": {"content": reasoning + answer}}
+    assert VENDORS["local"].reply({"choices": [choice]}).text == answer
+
+
+@pytest.mark.parametrize("name", ALL)
+def test_only_a_local_server_is_sent_a_temperature(name):
+    _, body = VENDORS[name].request(PROMPT._replace(temperature=0.7), "model", "")
+    assert ("temperature" in str(body)) == (name == "local")
 
 
 def test_transport_and_tls_are_told_apart(real, certificates):

@@ -1,0 +1,82 @@
+"""The checks on a synthesiser's reply."""
+
+import pytest
+
+from mediabot.services.ai.wire import encode
+from tests.support import evidence_sets
+from tests.support.evidence_sets import catalogue_of, fault
+from tests.support.outside import data_set
+
+OPENED = "The bridge was opened in 1894 by Queen Victoria, after eight years of work."
+DESIGNED = "It was designed by Horace Jones, an architect who lived in London."
+REPAINTED = "In 1977 the towers were repainted red, on the orders of Margaret Hale."
+PADDING = " Ships pass under it every day, and walkers cross it at all hours." * 3
+PAGE = f"{OPENED} {DESIGNED}{PADDING}\n{REPAINTED}{PADDING.replace('it', 'them')}"
+QUESTION = "when was the bridge opened?"
+
+
+def name_of(catalogue, text):
+    return next(name for name, passage in catalogue.passages.items() if passage.text == text)
+
+
+@pytest.mark.parametrize(
+    ("answer", "reason"),
+    [
+        (OPENED, ""),
+        ("In 1894.", ""),
+        ("Victoria opened it in 1894.", ""),
+        ("Horace Jones's bridge opened in 1894.", ""),
+        ("Le pont de Londres a été ouvert en 1894 par la reine Victoria.", ""),
+        (OPENED.replace("1894", "1977"), "figure_or_name"),
+        ("Its inauguration came in 1977.", "figure_or_name"),
+        (OPENED.replace("Queen Victoria", "Margaret Hale"), "figure_or_name"),
+        (OPENED.replace("Queen Victoria", "Horace Jones"), "figure_or_name"),
+        ("Margaret opened the bridge.", "figure_or_name"),
+        ("The bridge opened in 1894, in Paris.", "figure_or_name"),
+        ("Le pont a été ouvert en 1894 à Moscou.", "figure_or_name"),
+        ("Pancakes need flour.", "ungrounded"),
+        ("The bridge is a function that returns a list of user values.", "ungrounded"),
+        ("The bridge opened the bridge opened the bridge opened the bridge.", "ungrounded"),
+    ],
+)
+def test_an_answer_must_say_what_it_cites(answer, reason):
+    catalogue = catalogue_of(QUESTION, PAGE)
+    assert fault(catalogue, answer, [name_of(catalogue, OPENED)], QUESTION) == reason
+
+
+def test_the_passage_that_supports_a_sentence_is_cited_instead():
+    question, answer = "when were the towers repainted?", "The towers were repainted in 1977."
+    catalogue = catalogue_of(question, PAGE)
+    reply = {"answer": answer, "basis": "supported", "support": [name_of(catalogue, DESIGNED)]}
+    assert [each.passage for each in catalogue.bind(encode(reply), question).citations] == [
+        REPAINTED
+    ]
+
+
+@pytest.mark.parametrize(
+    ("question", "queries", "reason"),
+    [
+        ("how do owls hunt?", [], "off_topic"),
+        ("when was the bridge of Avignon opened?", [], "off_topic"),
+        ("quand le pont a-t-il été inauguré ?", [], "off_topic"),
+        ("quand le pont a-t-il été inauguré ?", ["bridge opening date"], ""),
+    ],
+)
+def test_citations_must_be_about_the_question_or_a_query(question, queries, reason):
+    catalogue = catalogue_of(question, PAGE, queries=queries)
+    assert fault(catalogue, OPENED, [name_of(catalogue, OPENED)], question) == reason
+
+
+@pytest.mark.parametrize("language", ["en", "fr"])
+def test_the_swap_test(language):
+    published = evidence_sets.swap_verdicts(data_set(f"questions-{language}.jsonl"))
+    share = {kind: sum(each) / len(each) for kind, each in published.items()}
+    assert share["true"] >= 0.95
+    assert max(share["figure"], share["off topic"]) <= 0.1
+    assert share["name"] <= 0.2
+
+
+def test_the_claim_test():
+    supported, others = evidence_sets.claim_verdicts(data_set("claims.jsonl"))
+    assert sum(supported) / len(supported) >= 0.8
+    assert others.count(False) / len(others) >= 0.6

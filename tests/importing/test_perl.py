@@ -133,6 +133,21 @@ def test_a_weekly_reminder_keeps_its_day_and_its_local_time(move):
         bot.jump(5 * 86400 - 1800)
 
 
+def test_responders_and_timers_speak_as_they_did(move):
+    responders = [(1, 0, 0, 0, "ping", "pong %ns"), (2, 2, 0, 0, "PING", "our own")]
+    responders.append((3, 1, 0, 100, "never", "said"))
+    timers = [("tea.time", 120, "PRIVMSG #LAB :100% %n"), ("raw", 60, "MODE #lab +m")]
+    timers.append(("spy", 60, "PRIVMSG ben :hello"))
+    assert "TIMERS: 1 came over, 2 left" in move(dump(RESPONDERS=responders, TIMERS=timers))
+    bot = move.bot.start()
+    bot.type("ben", "never")
+    bot.type("ben", "ping")
+    bot.type("olga", "ping", "#other")
+    bot.advance(120)
+    assert bot.server.heard("#lab") == ["pong bens", "100% %n"]
+    assert bot.server.heard("#other") == ["our own"]
+
+
 def test_a_template_answers_as_it_did():
     scene = template.Scene("a_b", "ann", "#lab", "x y", lambda: ["zed"], 0, "en", random.Random(1))
     values = {"%nick%": "ann", "%channel%": "#lab", "%n": "x y", "%N": "ann", "%c": "#lab"}

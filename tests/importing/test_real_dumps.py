@@ -52,7 +52,7 @@ def test_every_value_with_a_home_is_read_back(make_move, name):
         pytest.skip("MEDIABOT_TEST_DATA does not name a folder with perl-database")
     move = make_move("[main]\nLOG_DAYS=0", isupport="CASEMAPPING=ascii")
     moved = Moved(move, folder, name)
-    for check in (seen, log, accounts, channels, bans, community, commands, reminders):
+    for check in (seen, log, accounts, channels, bans, community, commands, automatic, reminders):
         check(moved)
     moved.bot.stop()
     assert "nothing new" in move(folder / name, zone=moved.expected["server_time_zone"])
@@ -172,6 +172,21 @@ def commands(moved):
             for form, value in {"%n": "boss", "%c": "#lantern", "%s": "big hug"}.items():
                 expected = expected.replace(form, value)
             assert answer == (f"\x01ACTION {expected}\x01" if row["verb"] == "ACTION" else expected)
+
+
+def automatic(moved):
+    bot, raw = moved.bot, moved.expected["raw"]
+    for row in raw["RESPONDERS"]:
+        query = "SELECT DISTINCT template, chance, hits FROM responder WHERE phrase = ?"
+        stored = (row["answer"], 100 - row["chance"], row["hits"])
+        assert bot.query(query, row["responder"]) == [stored]
+        assert row["responder"] in moved.ask("responders")
+    assert "hourly" in moved.ask("timers")
+    bot.join("newcomer", "#lantern")
+    bot.advance(10)
+    assert moved.expected["channels"][1]["notice"] in str(bot.said("newcomer"))
+    bot.advance(raw["TIMERS"][0]["duration"])
+    assert raw["TIMERS"][0]["command"].partition(":")[2] in bot.said("#lantern")
 
 
 def reminders(moved):

@@ -5,7 +5,15 @@ from collections.abc import Sequence
 from zoneinfo import ZoneInfo
 
 from mediabot.config.sections.main import TIME_ZONE
-from mediabot.importing.perl import accounts, channels, commands, community, log, reminders
+from mediabot.importing.perl import (
+    accounts,
+    automatic,
+    channels,
+    commands,
+    community,
+    log,
+    reminders,
+)
 from mediabot.importing.perl.tables import Tables
 from mediabot.importing.run import Import
 from mediabot.runtime.errors import Unavailable
@@ -32,7 +40,7 @@ def bring_over(run: Import, dumps: Sequence[io.BufferedReader], zone: ZoneInfo) 
     _require_same_zone(run, zone)
     tables = Tables(run, zone)
     tables.read(dumps)
-    for part in (accounts, channels, community, reminders, commands, log):
+    for part in (accounts, channels, community, reminders, commands, automatic, log):
         part.bring_over(run, tables)
     for name, count in tables.unread.items():
         run.report.tables[name].leave(_WHY_LEFT.get(name, _NOTHING_LIKE_IT), count=count)

@@ -37,7 +37,7 @@ def bring_over(run: Import, tables: Tables) -> None:
         row = Row("CHANNEL_BAN", label, (ban["id_channel_ban"], label), ban["active"])
         run.bring(row, _ban, run, tables, ban)
     for ignore in tables.rows("IGNORES"):
-        label = f"{ignore['hostmask']} {tables.place(ignore['id_channel'])}"
+        label = f"{ignore['hostmask']} in {tables.place(ignore['id_channel'])}"
         run.bring(Row("IGNORES", label), _ignore, run, tables, ignore)
     for ratio in tables.rows("HAILO_CHANNEL"):
         row = Row("HAILO_CHANNEL", tables.place(ratio["id_channel"]), value=ratio["ratio"])
@@ -51,8 +51,6 @@ def _channel(run: Import, channel: Record, flags_off: list[str]) -> int:
     name, description = channel["name"] or "", channel["description"] or ""
     if description == "console":
         run.changed("it was the console channel, and gets no reports here")
-    if channel["notice"]:
-        run.changed("its notice to each joiner has no place here")
     number = people.channel(
         run,
         name,

@@ -39,6 +39,8 @@ COLUMNS = {
     "PUBLIC_COMMANDS_CATEGORY": "id_public_commands_category description",
     "QUOTES": "id_quotes id_channel id_user ts quotetext hits?",
     "REMINDERS": "id_reminder id_channel from_nick to_nick message created_at delivered",
+    "RESPONDERS": "id_responders id_channel chance responder answer hits?",
+    "TIMERS": "name duration command",
     "USER": "id_user nickname password id_user_level creation_date? username? tz? birthday? "
     "info1? info2?",
     "USER_CHANNEL": "id_user id_channel level automode? greet?",
@@ -47,6 +49,7 @@ COLUMNS = {
 }
 _NULLABLE = {"id_channel", "id_user", "name", "password", "publictext", "quotetext", "userhost"}
 _NULLABLE |= {"reason", "created_by", "created_by_nick", "last_msg", "new_nick"}
+_NULLABLE |= {"responder", "answer"}
 _ESSENTIAL = ("CHANNEL", "USER", "USER_LEVEL", "USER_CHANNEL")
 _LAST_TABLE = "YOMOMMA"  # Of every version, in the order of a dump.
 _SERVERS_OWN = {"mysql", "sys"}
@@ -109,7 +112,7 @@ class Tables:
 
     def place(self, old_id: int) -> str:
         """Name a channel for the report. Where it is allowed, 0 stands for all of them."""
-        return self.channel_names.get(old_id, f"channel {old_id}" if old_id else "everywhere")
+        return self.channel_names.get(old_id, f"channel {old_id}" if old_id else "all channels")
 
     def account_id(self, old_id: int | None) -> int | None:
         return self.accounts[old_id].account_id if old_id in self.accounts else None

@@ -7,13 +7,16 @@ rewrites and lags as that family does. It follows the lines that a test sends th
 
 import re
 from collections import defaultdict
+from collections.abc import Sequence
 
 from mediabot.irc.isupport import ISupport
 from mediabot.irc.message import Message, split_source
 from mediabot.testing.fake_irc.channels import LIST_REPLIES, Channels
 from mediabot.testing.fake_irc.dialects import DIALECTS, ISUPPORT, PLAIN
-from mediabot.testing.fake_irc.flood import InputQueue
-from mediabot.testing.fake_irc.messages import Messages
+from mediabot.testing.fake_irc.flood import FloodRule, InputQueue
+from mediabot.testing.fake_irc.messages import Delivery, Messages
+from mediabot.testing.fake_irc.targets import TargetLimit
+from mediabot.testing.fakes import FakeLoop, FakeStream
 
 __all__ = ["DIALECTS", "ISUPPORT", "FakeServer", "source"]
 
@@ -23,7 +26,7 @@ _WORTH_FOLLOWING = re.compile(
 )
 
 
-def source(nick):
+def source(nick: str) -> str:
     name = "".join(filter(str.isalnum, nick)).lower()
     return f"{nick}!{name}@{name}.example"
 
@@ -33,65 +36,80 @@ class _Answer(str):
 
 
 class FakeServer:
-    def __init__(self, loop, *, dialect=None, caps=None, isupport=None, floods=True):
+    def __init__(
+        self,
+        loop: FakeLoop,
+        *,
+        dialect: str | None = None,
+        caps: str | None = None,
+        isupport: str | None = None,
+        floods: bool = True,
+    ) -> None:
         self.dialect = DIALECTS[dialect] if dialect else PLAIN
         self.caps = self.dialect.caps if caps is None else caps
         self.isupport = self.dialect.isupport if isupport is None else isupport
-        self.members = {}  # What NAMES lists beside the bot, by channel: "ann", "@ben".
-        self.lists = defaultdict(dict)  # The masks on each list, by letter and then by channel.
+        self.members: dict[
+            str, list[str]
+        ] = {}  # What NAMES lists beside the bot, by channel: "ann", "@ben".
+        self.lists: defaultdict[str, dict[str, list[str]]] = defaultdict(
+            dict
+        )  # The masks on each list, by letter and then by channel.
         self.bans = self.lists["b"]
         self.services = {"NickServ", "ChanServ"}  # WHOIS shows any other nick as a person.
         self.gives_ops = True
-        self.muted = set()  # Channels that refuse the bot's messages, whatever their modes.
-        self.unanswered = set()  # Verbs that the test answers itself; "*" for all.
-        self.received = []  # Every line from the bot, over all connections.
-        self.delivered = []  # The messages that reached somebody.
-        self.refused = []  # Those that the server read and did not pass on.
+        self.muted: set[str] = (
+            set()
+        )  # Channels that refuse the bot's messages, whatever their modes.
+        self.unanswered: set[str] = set()  # Verbs that the test answers itself; "*" for all.
+        self.received: list[str] = []  # Every line from the bot, over all connections.
+        self.delivered: list[Delivery] = []  # The messages that reached somebody.
+        self.refused: list[Delivery] = []  # Those that the server read and did not pass on.
         self.excess_floods = 0
-        self.stream = None
+        self.stream: FakeStream | None = None
         self.nick = "*"
         self.rules = ISupport()
         self.channels = Channels(self)
-        self.enabled_caps = set()
-        self.input = self.target_limit = None
+        self.enabled_caps: set[str] = set()
+        self.input: InputQueue | None = None
+        self.target_limit: TargetLimit | None = None
         self._loop = loop
         self._messages = Messages(self, loop.clock)
         self._flood_rule = self.dialect.flood if floods else None
         self._is_dead = False
 
     @property
-    def source(self):
+    def source(self) -> str:
         return f"{self.nick}!bot@bot.example"
 
-    def accept(self, stream):
+    def accept(self, stream: FakeStream) -> None:
         self.stream = stream
         stream.on_write = self._read
         self.rules = ISupport()
         self.rules.update(self.isupport.split())
         self.channels.forget_bot()
         self.enabled_caps, self.input, self._is_dead = set(), None, False
-        self.target_limit = self.dialect.targets and self.dialect.targets(self._loop.clock)
+        self.target_limit = self.dialect.targets(self._loop.clock) if self.dialect.targets else None
 
-    def die_silently(self):
+    def die_silently(self) -> None:
         """Carry nothing more either way on this connection, and leave it open."""
         self._is_dead = True
 
-    def heard(self, target=None):
+    def heard(self, target: str | None = None) -> list[str]:
         """Return the texts that really reached a channel or nick, or anybody."""
         return [each.text for each in self.delivered if target in {None, each.target}]
 
-    def send(self, *lines):
+    def send(self, *lines: str | bytes) -> None:
         for line in lines:
             if type(line) is str and _WORTH_FOLLOWING.match(line):
                 self._follow(Message(line))
-        if not self._is_dead:
+        if self.stream and not self._is_dead:
             encoded = (line if isinstance(line, bytes) else line.encode() for line in lines)
             self.stream.feed(b"".join(line + b"\r\n" for line in encoded))
 
-    def reply(self, numeric, rest):
+    def reply(self, numeric: int, rest: str) -> str:
         return f":irc.test {numeric:03} {self.nick} {rest}"
 
-    def welcome(self):
+    def welcome(self) -> list[str]:
         version, tokens = self.dialect.version, self.isupport.split()
         named = [
             self.reply(2, f":Your host is irc.test, running version {version}"),
@@ -105,7 +123,7 @@ class FakeServer:
             self.reply(376, ":End of MOTD"),
         ]
 
-    def _follow(self, message):
+    def _follow(self, message: Message) -> None:
         nick = split_source(message.source)[0]
         match [message.verb, *message.params]:
             case ["001", given, *_]:
@@ -121,7 +139,7 @@ class FakeServer:
             case _:
                 self.channels.observe(message)
 
-    def _read(self, data):
+    def _read(self, data: bytes) -> None:
         assert data.endswith(b"\r\n")
         assert len(data) <= 512
         assert not set(data[:-2]) & set(b"\r\n\0")
@@ -132,28 +150,25 @@ class FakeServer:
         else:
             self._handle(line, self.stream)
 
-    def _handle(self, line, stream):
+    def _handle(self, line: str, stream: FakeStream | None) -> None:
         message = Message(line)
         if self._is_dead or stream is not self.stream or self.unanswered & {"*", message.verb}:
             return
         if answers := self._answer(message, line):
             lines = [_Answer(each) if isinstance(each, str) else each for each in answers]
-            self._loop.call_soon(lambda: stream is self.stream and self.send(*lines))
+            self._loop.call_soon(lambda: self.send(*lines) if stream is self.stream else None)
 
-    def _limit_input(self):
-        stream = self.stream
-
-        def disconnect():
+    def _limit_input(self, rule: FloodRule, stream: FakeStream) -> None:
+        def disconnect() -> None:
             if stream is self.stream and not self._is_dead:
                 self.excess_floods += 1
                 self.send("ERROR :Closing Link: bot.example (Excess Flood)")
                 self.die_silently()
                 stream.drop()
 
-        rule = self._flood_rule
         self.input = InputQueue(self._loop, rule, lambda x: self._handle(x, stream), disconnect)
 
-    def _answer(self, message, line):
+    def _answer(self, message: Message, line: str) -> list[str]:
         me = f":{self.source}"
         match [message.verb, *message.params]:
             case ["CAP", "LS", *_]:
@@ -163,8 +178,8 @@ class FakeServer:
                 self.enabled_caps.update(names.split())
                 return [f":irc.test CAP * ACK :{names}"]
             case ["CAP", "END"]:
-                if self._flood_rule:
-                    self._limit_input()
+                if self._flood_rule and self.stream:
+                    self._limit_input(self._flood_rule, self.stream)
                 return self.welcome()
             case ["NICK", nick]:
                 registered, self.nick = self.nick != "*", nick
@@ -196,7 +211,7 @@ class FakeServer:
                 return self.channels.topic(name, text)
         return []
 
-    def _whois(self, nick):
+    def _whois(self, nick: str) -> list[str]:
         _, user, host = split_source(source(nick))
         server = "services.test" if nick in self.services else "irc.test"
         return [
@@ -205,7 +220,7 @@ class FakeServer:
             self.reply(318, f"{nick} :End of WHOIS"),
         ]
 
-    def _answer_mode(self, name, words):
+    def _answer_mode(self, name: str, words: Sequence[str]) -> list[str]:
         if not words:
             flags = "".join(sorted(self.channels[name].flags))
             return [self.reply(324, f"{name} +{flags}")]
@@ -214,7 +229,7 @@ class FakeServer:
             return self.channels.show_list(name, letter)
         return self.channels.mode(name, words)
 
-    def _admit(self, me, name):
+    def _admit(self, me: str, name: str) -> list[str]:
         names = ["@" * self.gives_ops + self.nick]
         for entry in self.members.get(name, ()):
             nick = entry.lstrip("@+")

@@ -2,42 +2,48 @@
 
 import json
 from collections import deque
+from collections.abc import Awaitable, Callable, Mapping
 from functools import partial
 from random import Random
+from typing import Any, TypeVar
 
 from mediabot.runtime.errors import Unavailable
 from mediabot.runtime.loop import Loop
-from mediabot.runtime.ports import Finished, Response, World
+from mediabot.runtime.ports import Endpoint, Finished, Program, Response, Stream, World
 from mediabot.runtime.tasks import Future, Task
+
+T = TypeVar("T")
 
 NEW_YEAR_2027 = 1_798_761_600.0
 DELAY_TURNS = (0, 0, 0, 1, 2, 5, 30)  # A thread is mostly prompt, and now and then far behind.
 
 
 class FakeClock:
-    def __init__(self, date=NEW_YEAR_2027):
+    def __init__(self, date: float = NEW_YEAR_2027) -> None:
         self.elapsed = 0.0
         self.epoch = date  # Change it to make the wall clock jump.
 
-    def time(self):
+    def time(self) -> float:
         return self.epoch + self.elapsed
 
-    def monotonic(self):
+    def monotonic(self) -> float:
         return 1000 + self.elapsed
 
 
 class FakeLoop(Loop):
-    def __init__(self, clock=None):
+    clock: FakeClock
+
+    def __init__(self, clock: FakeClock | None = None) -> None:
         super().__init__(clock or FakeClock())
 
-    def settle(self):
+    def settle(self) -> float | None:
         """Run all that is due now, and return the seconds until more is."""
         for _ in range(100_000):
             if (pause := self.run_due()) != 0:
                 return pause
         raise AssertionError("the loop never goes idle")
 
-    def advance(self, seconds):
+    def advance(self, seconds: float) -> None:
         """Let time pass, stopping at every timer on the way."""
         end = self.clock.elapsed + seconds
         while (pause := self.settle()) is not None and self.clock.elapsed + pause <= end:
@@ -45,10 +51,10 @@ class FakeLoop(Loop):
         self.clock.elapsed = max(end, self.clock.elapsed)
         self.settle()
 
-    def finish(self, awaitable, seconds=0):
+    def finish(self, awaitable: Awaitable[T], seconds: float = 0) -> T:
         """Return the result of something that ends within so many seconds."""
 
-        async def wait():
+        async def wait() -> T:
             return await awaitable
 
         task = Task(self, wait())
@@ -64,25 +70,28 @@ class FakeWorkers:
     another as real threads do. Each thread keeps its own jobs, and their answers, in order.
     """
 
-    def __init__(self, loop, size=1, dice=None):
+    def __init__(self, loop: FakeLoop, size: int = 1, dice: Random | None = None) -> None:
         self._loop = loop
         self._dice = dice
-        self._threads = [deque() for _ in range(size)]  # The steps that each has yet to take.
+        self._threads: list[deque[Callable[[], None]]] = [
+            deque() for _ in range(size)
+        ]  # The steps that each has yet to take.
 
-    def run(self, work):
-        future, outcome = Future(), []
+    def run(self, work: Callable[[], T]) -> Future[T]:
+        future: Future[T] = Future()
+        outcome: list[Callable[[], None]] = []
 
-        def do():
+        def do() -> None:
             try:
                 outcome.append(partial(future.succeed, work()))
             except Exception as error:
                 outcome.append(partial(future.fail, error))
 
-        def answer():
+        def answer() -> None:
             outcome.pop()()
 
         if self._dice is None:
-            self._loop.call_soon(lambda: (do(), answer()))
+            self._loop.call_soon(lambda: [step() for step in (do, answer)])
         else:
             steps = min(self._threads, key=len)
             if not steps:
@@ -90,10 +99,10 @@ class FakeWorkers:
             steps += [do, answer]
         return future
 
-    def step_later(self, steps):
+    def step_later(self, steps: deque[Callable[[], None]]) -> None:
         """Take a thread's next step after some turns of the loop."""
 
-        def wait(turns):
+        def wait(turns: int) -> None:
             if turns:
                 self._loop.call_soon(partial(wait, turns - 1))
                 return
@@ -102,25 +111,25 @@ class FakeWorkers:
                 self.step_later(steps)
             step()
 
-        self._loop.call_soon(partial(wait, self._dice.choice(DELAY_TURNS)))
+        self._loop.call_soon(partial(wait, self._dice.choice(DELAY_TURNS) if self._dice else 0))
 
 
 class FakeStream:
-    def __init__(self, endpoint=None, peer="127.0.0.1"):
+    def __init__(self, endpoint: Endpoint | None = None, peer: str = "127.0.0.1") -> None:
         self.endpoint = endpoint
         self.peer = peer
         self.written = b""
         self.closed = False
-        self.on_write = None
-        self.paused_until = None
+        self.on_write: Callable[[bytes], None] | None = None
+        self.paused_until: Future[None] | None = None
 
-    def start(self, on_data, on_close):
+    def start(self, on_data: Callable[[bytes], None], on_close: Callable[[str], object]) -> None:
         self._on_data, self._on_close = on_data, on_close
 
-    def pause(self, until):
+    def pause(self, until: Future[None]) -> None:
         self.paused_until = until
 
-    def write(self, data):
+    def write(self, data: bytes) -> None:
         if self.closed:
             return
         if self.on_write:
@@ -128,44 +137,44 @@ class FakeStream:
         else:
             self.written += data
 
-    def close(self):
+    def close(self) -> None:
         self.closed = True
 
-    def feed(self, data):
+    def feed(self, data: bytes) -> None:
         if not self.closed:
             self._on_data(data)
 
-    def drop(self, cause="closed by the other end"):
+    def drop(self, cause: str = "closed by the other end") -> None:
         if not self.closed:
             self.closed = True
             self._on_close(cause)
 
 
 class FakeListener:
-    def __init__(self, endpoint, on_client):
+    def __init__(self, endpoint: Endpoint, on_client: Callable[[Stream], None]) -> None:
         self.endpoint = endpoint
         self.closed = False
         self._on_client = on_client
 
-    def accept(self, peer="127.0.0.1"):
+    def accept(self, peer: str = "127.0.0.1") -> FakeStream:
         stream = FakeStream(peer=peer)
         self._on_client(stream)
         return stream
 
-    def close(self):
+    def close(self) -> None:
         self.closed = True
 
 
 class FakeSockets:
-    def __init__(self):
-        self.dialed = []
+    def __init__(self) -> None:
+        self.dialed: list[Endpoint] = []
         self.refusals = 0  # How many of the next attempts fail.
-        self.on_connect = lambda stream: None
-        self.listeners = []
+        self.on_connect: Callable[[FakeStream], None] = lambda stream: None
+        self.listeners: list[FakeListener] = []
 
-    def connect(self, endpoint):
+    def connect(self, endpoint: Endpoint) -> Future[Stream]:
         self.dialed.append(endpoint)
-        future = Future()
+        future: Future[Stream] = Future()
         if self.refusals:
             self.refusals -= 1
             future.fail(Unavailable("transport", "connection refused"))
@@ -175,7 +184,7 @@ class FakeSockets:
             future.succeed(stream)
         return future
 
-    def listen(self, endpoint, on_client):
+    def listen(self, endpoint: Endpoint, on_client: Callable[[Stream], None]) -> FakeListener:
         self.listeners.append(FakeListener(endpoint, on_client))
         return self.listeners[-1]
 
@@ -183,28 +192,32 @@ class FakeSockets:
 class Held:
     """A request or a program, waiting for the test to decide its outcome."""
 
-    def __init__(self, loop, request):
+    def __init__(self, loop: FakeLoop, request: Any) -> None:
         self.request = request
-        self.future = Future()
+        self.future: Future[Any] = Future()
         self._loop = loop
 
     @property
-    def json(self):
+    def json(self) -> Any:
         return json.loads(self.request.body)
 
-    def succeed(self, value):
+    def succeed(self, value: object) -> None:
         self.future.succeed(value)
         self._loop.settle()
 
-    def respond(self, body, status=200, headers=None):
+    def respond(
+        self, body: object, status: int = 200, headers: Mapping[str, str] | None = None
+    ) -> None:
         self.succeed(response(self.request, body, status, headers))
 
-    def fail(self, reason):
+    def fail(self, reason: str) -> None:
         self.future.fail(Unavailable(reason))
         self._loop.settle()
 
 
-def response(request, body, status=200, headers=None):
+def response(
+    request: Any, body: object, status: int = 200, headers: Mapping[str, str] | None = None
+) -> Response:
     """Build an HTTP response from bytes, text, or anything that JSON can hold."""
     headers = {name.lower(): value for name, value in (headers or {}).items()}
     if not isinstance(body, bytes | str):
@@ -213,45 +226,50 @@ def response(request, body, status=200, headers=None):
 
 
 class _Holder:
-    def __init__(self, loop):
-        self.all = []
-        self.answer = None  # If set, it is given each request and returns the outcome, or None.
+    def __init__(self, loop: FakeLoop) -> None:
+        self.all: list[Held] = []
+        self.answer: Callable[[Any], Any] | None = (
+            None  # If set, it is given each request and returns the outcome, or None.
+        )
         self._loop = loop
 
     @property
-    def waiting(self):
+    def waiting(self) -> list[Held]:
         return [held for held in self.all if not held.future.done]
 
-    def take(self):
+    def take(self) -> Held:
         """Return the oldest one that is still waiting."""
         assert self.waiting, "nothing is waiting"
         return self.waiting[0]
 
-    def _hold(self, request):
+    def _hold(self, request: Any) -> Future[Any]:
         held = Held(self._loop, request)
         self.all.append(held)
         if self.answer and (outcome := self.answer(request)) is not None:
+            finish: Callable[[Any], None]
             finish = held.future.fail if isinstance(outcome, Exception) else held.future.succeed
             self._loop.call_soon(lambda: finish(outcome))
         return held.future
 
 
 class FakeHttp(_Holder):
-    def send(self, request):
+    def send(self, request: Any) -> Future[Response]:
         future = self._hold(request)
         self._loop.call_later(request.seconds, lambda: future.fail(Unavailable("timeout")))
         return future
 
 
 class FakeProcesses(_Holder):
-    def run(self, program):
+    def run(self, program: Program) -> Future[Finished]:
         future = self._hold(program)
         killed = Finished(-9, b"", b"", "timeout")
         self._loop.call_later(program.seconds, lambda: future.succeed(killed))
         return future
 
 
-def fake_world(clock=None, seed=1, reorder=None):
+def fake_world(
+    clock: FakeClock | None = None, seed: int = 1, reorder: int | str | None = None
+) -> World:
     """`reorder` seeds the order in which the worker threads finish."""
     loop, dice = FakeLoop(clock), None if reorder is None else Random(reorder)
     return World(

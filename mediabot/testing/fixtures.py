@@ -1,6 +1,9 @@
 """Fixtures for pytest. A test asks for them with `pytest_plugins = "mediabot.testing.fixtures"`."""
 
 import logging
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
 
 import pytest
 
@@ -8,22 +11,31 @@ from mediabot.core.accounts import passwords
 from mediabot.testing.harness import Harness
 
 
-def pytest_addoption(parser):
+class _Tracebacks(logging.Handler):
+    def __init__(self) -> None:
+        super().__init__()
+        self.found: list[str] = []
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if record.exc_info:
+            self.found.append(self.format(record))
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
     parser.addoption("--reorder", metavar="SEED", help="let the fake threads overtake each other")
 
 
 @pytest.fixture(autouse=True)
-def _hash_cheaply(monkeypatch):
+def _hash_cheaply(monkeypatch: pytest.MonkeyPatch) -> None:
     monkeypatch.setattr(passwords, "SCRYPT_COST", (4, 1, 1))
 
 
 @pytest.fixture(autouse=True)
-def bugs(caplog):
+def bugs(caplog: pytest.LogCaptureFixture) -> Iterator[list[str]]:
     """The bot outlives its bugs by logging them, so a test fails on any that it does not clear."""
     caplog.set_level(logging.INFO, "mediabot")
-    found = []
-    handler = logging.Handler()
-    handler.emit = lambda record: record.exc_info and found.append(handler.format(record))
+    handler = _Tracebacks()
+    found = handler.found
     logging.getLogger().addHandler(handler)
     yield found
     logging.getLogger().removeHandler(handler)
@@ -31,11 +43,11 @@ def bugs(caplog):
 
 
 @pytest.fixture
-def make_bot(tmp_path, request):
+def make_bot(tmp_path: Path, request: pytest.FixtureRequest) -> Iterator[Callable[..., Harness]]:
     """`make_bot(settings, plugin=PATH, start=True, caps=..., isupport=...)` gives a `Harness`."""
-    made = []
+    made: list[Harness] = []
 
-    def make(settings="", **options):
+    def make(settings: str = "", **options: Any) -> Harness:
         folder = tmp_path / f"bot{len(made)}"
         folder.mkdir()
         if (seed := request.config.getoption("reorder", None)) is not None:
@@ -49,5 +61,5 @@ def make_bot(tmp_path, request):
 
 
 @pytest.fixture
-def bot(make_bot):
+def bot(make_bot: Callable[..., Harness]) -> Harness:
     return make_bot()

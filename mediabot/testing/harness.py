@@ -1,18 +1,25 @@
 """The whole bot, with real SQLite, on a fake clock and a fake network."""
 
+from collections.abc import Awaitable, Mapping
 from functools import partial
 from pathlib import Path
+from typing import Any, Self, TypeVar, cast
 
 from mediabot import app, built_in
 from mediabot.config import ini
 from mediabot.core.accounts import passwords
+from mediabot.core.bot import Bot
+from mediabot.core.network.network import Network
+from mediabot.core.rooms import Room
 from mediabot.irc.message import Message
 from mediabot.runtime.tasks import Task
 from mediabot.services.plugins.manager import Plugins
 from mediabot.store import accounts, channels
-from mediabot.store.accounts import Level
+from mediabot.store.accounts import Account, Level
 from mediabot.testing.fake_server import FakeServer, source
-from mediabot.testing.fakes import fake_world
+from mediabot.testing.fakes import FakeHttp, FakeLoop, FakeProcesses, FakeSockets, fake_world
+
+T = TypeVar("T")
 
 PASSWORD = "correct-horse"
 BASE_SETTINGS = """
@@ -30,7 +37,7 @@ KEEP_DAILY=0
 """
 
 
-def settings_text(changes, base=BASE_SETTINGS):
+def settings_text(changes: str, base: str = BASE_SETTINGS) -> str:
     """Add the base settings that `changes` does not give itself."""
     given = {(block.name, entry.key) for block in ini.parse(changes)[0] for entry in block.entries}
     kept = [
@@ -50,43 +57,45 @@ class Harness:
 
     def __init__(
         self,
-        folder,
-        settings="",
+        folder: Path,
+        settings: str = "",
         *,
-        plugin=None,
-        start=True,
-        seed=1,
-        reorder=None,
-        **server_options,
-    ):
+        plugin: Path | str | None = None,
+        start: bool = True,
+        seed: int = 1,
+        reorder: int | str | None = None,
+        **server_options: Any,
+    ) -> None:
         self.conf = folder / "mediabot.conf"
-        self._plugin = plugin and Path(plugin).absolute()
+        self._plugin = Path(plugin).absolute() if plugin else None
         self._configure(settings)
         self.world = fake_world(seed=seed, reorder=reorder)
-        self.loop, self.clock = self.world.loop, self.world.loop.clock
-        self.http, self.processes = self.world.http, self.world.processes
-        self.sockets = self.world.sockets
+        self.loop = cast(FakeLoop, self.world.loop)
+        self.clock = self.loop.clock
+        self.http = cast(FakeHttp, self.world.http)
+        self.processes = cast(FakeProcesses, self.world.processes)
+        self.sockets = cast(FakeSockets, self.world.sockets)
         self.server = FakeServer(self.loop, **server_options)
         self.server.members = {"#lab": ["ann", "ben"], "#other": ["olga"]}
         self.sockets.on_connect = self.server.accept
-        self.bot = None
+        self.bot: Bot = cast(Bot, None)  # Until `start`.
         if start:
             self.start()
 
-    def _configure(self, settings):
+    def _configure(self, settings: str) -> None:
         base = BASE_SETTINGS
         if path := self._plugin:
             base += f"[plugins]\nAUTOLOAD=1\nENABLED={path.stem}\nPLUGIN_DIR={path.parent}\n"
         self.conf.write_text(settings_text(settings, base))
 
-    def write_plugins(self, files):
+    def write_plugins(self, files: Mapping[str, str]) -> None:
         """Write texts into `plugins/`, each under its path there: `{"tea/__init__.py": text}`."""
         for name, text in files.items():
             path = self.conf.parent / "plugins" / name
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_text(text, encoding="utf-8")
 
-    def start(self):
+    def start(self) -> Self:
         load = partial(built_in.load_config, str(self.conf), {})
         self.bot = app.build_bot(self.world, load(), load)
         self.life = Task(self.loop, self.bot.run())
@@ -97,7 +106,7 @@ class Harness:
             raise AssertionError(f"{self._plugin.stem} is not loaded: {fault}")
         return self
 
-    def stop(self):
+    def stop(self) -> None:
         if self.bot and not self.life.done:
             self.bot.stop("Bye")
             self.loop.settle()
@@ -105,13 +114,13 @@ class Harness:
             assert self.life.done
             self.life.result()
 
-    def restart(self, down_seconds=0):
+    def restart(self, down_seconds: float = 0) -> Self:
         self.stop()
         self.clock.elapsed += down_seconds
         self.take()
         return self.start()
 
-    def reload(self, settings):
+    def reload(self, settings: str) -> None:
         self._configure(settings)
         try:
             self.bot.reload()
@@ -119,38 +128,38 @@ class Harness:
             self.loop.settle()
 
     @property
-    def network(self):
+    def network(self) -> Network:
         return next(iter(self.bot.networks.values()))
 
-    def room(self, name="#lab"):
-        return self.network.room(name)
+    def room(self, name: str = "#lab") -> Room:
+        return cast(Room, self.network.room(name))  # None for a channel that is not registered.
 
-    def advance(self, seconds):
+    def advance(self, seconds: float) -> None:
         self.loop.advance(seconds)
 
-    def jump(self, seconds):
+    def jump(self, seconds: float) -> None:
         """Let a long time pass in one step: each waiting timer fires once."""
         self.clock.elapsed += seconds
         self.loop.settle()
 
-    def finish(self, awaitable, seconds=0):
+    def finish(self, awaitable: Awaitable[T], seconds: float = 0) -> T:
         return self.loop.finish(awaitable, seconds)
 
-    def query(self, sql, *parameters):
+    def query(self, sql: str, *parameters: object) -> list[Any]:
         self.finish(self.bot.recorder.flush())
         return self.finish(self.bot.db.read(lambda db: db.execute(sql, parameters).fetchall()))
 
-    def hear(self, *lines):
+    def hear(self, *lines: str | bytes) -> None:
         """Take raw lines from the server."""
         self.server.send(*lines)
         self.loop.settle()
 
-    def take(self):
+    def take(self) -> list[str]:
         """Return the raw lines sent since the last look."""
         lines, self.server.received = self.server.received, []
         return lines
 
-    def said(self, target=None):
+    def said(self, target: str | None = None) -> list[str]:
         """Return the texts of the messages and notices since the last look."""
         return [
             message.params[1]
@@ -158,38 +167,45 @@ class Harness:
             if message.verb in {"PRIVMSG", "NOTICE"} and target in {None, message.params[0]}
         ]
 
-    def type(self, nick, text, to="#lab"):
+    def type(self, nick: str, text: str, to: str = "#lab") -> None:
         self.hear(f":{source(nick)} PRIVMSG {to} :{text}")
 
-    def tell(self, nick, text, to="#lab"):
+    def tell(self, nick: str, text: str, to: str = "#lab") -> list[str]:
         """Say something, and return what the bot says at once, to anyone."""
         self.take()
         self.type(nick, text, to)
         return self.said()
 
-    def whisper(self, nick, text):
+    def whisper(self, nick: str, text: str) -> list[str]:
         return self.tell(nick, text, self.server.nick)
 
-    def join(self, nick, channel="#lab"):
+    def join(self, nick: str, channel: str = "#lab") -> None:
         self.hear(f":{source(nick)} JOIN {channel}")
 
-    def login(self, nick, level=Level.USER, channel_level=None, channel="#lab"):
+    def login(
+        self,
+        nick: str,
+        level: Level = Level.USER,
+        channel_level: int | None = None,
+        channel: str = "#lab",
+    ) -> Account:
         """Put somebody in a channel, logged in to the account of that name, made if need be."""
         directory = self.bot.directory
-        if not directory.account_named(nick):
+        while not (account := directory.account_named(nick)):
             hashed = passwords.hash_password(PASSWORD)
             self.finish(directory.change(accounts.add, nick, level, self.bot.now(), hashed))
-        account = directory.account_named(nick)
         if channel_level is not None:
             room_id = self.room(channel).id
             self.finish(directory.change(channels.grant, room_id, account.id, channel_level))
         user = self.network.state.user(nick)
         if user is None or self.room(channel).channel not in user.channels:
             self.join(nick, channel)
-        self.bot.logins.begin(self.network, self.network.state.user(nick), account)
+        self.bot.logins.begin(
+            self.network, self.network.state.users[self.network.fold(nick)], account
+        )
         self.loop.settle()
         return account
 
-    def chanset(self, *flags, channel="#lab"):
+    def chanset(self, *flags: str, channel: str = "#lab") -> None:
         changes = {self.bot.chansets[flag[1:].lower()].name: flag[0] == "+" for flag in flags}
         self.finish(self.bot.directory.change(channels.set_flags, self.room(channel).id, changes))

@@ -10,7 +10,12 @@ from typing import NamedTuple
 
 from mediabot.testing.fake_irc import masks
 from mediabot.testing.fake_irc.flood import FloodRule
-from mediabot.testing.fake_irc.targets import IrcuTargets, SolanumTargets, UnrealTargets
+from mediabot.testing.fake_irc.targets import (
+    IrcuTargets,
+    SolanumTargets,
+    TargetLimit,
+    UnrealTargets,
+)
 
 
 class Dialect(NamedTuple):
@@ -19,12 +24,13 @@ class Dialect(NamedTuple):
     caps: str
     isupport: str
     flood: FloodRule | None = None
-    targets: type | None = None
-    notice_errors: tuple = ()  # The refusals that a NOTICE gets too. Others are silent.
-    mutes: tuple = (("b", ""),)  # Each list that silences a member, and its entries' prefix.
+    targets: type[TargetLimit] | None = None
+    notice_errors: tuple[int, ...] = ()  # The refusals that a NOTICE gets too. Others are silent.
+    # Each list that silences a member, and its entries' prefix.
+    mutes: tuple[tuple[str, str], ...] = (("b", ""),)
     # How many nicks a KICK takes. With 1 a list is read as one nick; "first" ignores the rest.
     kick_list: float | str = 1
-    rewrite: Callable = masks.completed
+    rewrite: Callable[[str], str] = masks.completed
     rewrites_removal: bool = True
     folds_lists: bool = True  # Whether entries that differ in letter case are the same.
     merges_bans: bool = False  # A ban replaces the narrower ones, and lifts them when it goes.

@@ -1,9 +1,14 @@
 """What becomes of a PRIVMSG or NOTICE: it reaches its target, or is refused, perhaps silently."""
 
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from mediabot.irc.message import LINE_MAX_BYTES
 from mediabot.testing.fake_irc.dialects import PLAIN
+from mediabot.testing.fake_irc.targets import Refusal
+from mediabot.testing.fakes import FakeClock
+
+if TYPE_CHECKING:
+    from mediabot.testing.fake_server import FakeServer
 
 
 class Delivery(NamedTuple):
@@ -14,17 +19,17 @@ class Delivery(NamedTuple):
 
 
 class Messages:
-    def __init__(self, server, clock):
+    def __init__(self, server: "FakeServer", clock: FakeClock) -> None:
         self._server, self._clock = server, clock
 
-    def relay(self, verb, target, text):
+    def relay(self, verb: str, target: str, text: str) -> list[str]:
         server = self._server
         if (refusal := self._refusal(verb, target)) is not None:
             return self._refuse(verb, target, text, refusal)
         line = self._deliver(verb, target, text)
         return [line] if "echo-message" in server.enabled_caps else []
 
-    def whisper(self, verb, nick, name, text):
+    def whisper(self, verb: str, nick: str, name: str, text: str) -> list[str]:
         """CPRIVMSG and CNOTICE pass the limit on targets. They are never echoed."""
         server = self._server
         channel = server.channels[name]
@@ -42,7 +47,7 @@ class Messages:
         server.refused.append(Delivery(self._clock.elapsed, verb[1:], nick, text))
         return [server.reply(code, words)]
 
-    def _deliver(self, verb, target, text):
+    def _deliver(self, verb: str, target: str, text: str) -> str:
         head = f":{self._server.source} {verb} {target} :"
         line = (head + text).encode()[:LINE_MAX_BYTES].decode(errors="replace")
         self._server.delivered.append(
@@ -50,7 +55,7 @@ class Messages:
         )
         return line
 
-    def _refuse(self, verb, target, text, refusal):
+    def _refuse(self, verb: str, target: str, text: str, refusal: Refusal) -> list[str]:
         server = self._server
         server.refused.append(Delivery(self._clock.elapsed, verb, target, text))
         if not refusal:
@@ -60,7 +65,7 @@ class Messages:
             return []
         return [server.reply(code, f"{target} :{words}")]
 
-    def _refusal(self, verb, target):
+    def _refusal(self, verb: str, target: str) -> Refusal | None:
         server, limit = self._server, self._server.target_limit
         name = target.lstrip(server.rules.tokens.get("STATUSMSG", ""))
         folded = server.rules.fold(name)
@@ -69,7 +74,7 @@ class Messages:
                 return 404, "Cannot send to channel"
             if not limit or not limit.counts_channel(server.channels[name].flags):
                 return None
-            has_status = server.channels[name].status
+            has_status = bool(server.channels[name].status)
         else:
             if folded in server.channels.gone and server.dialect is not PLAIN:
                 return 401, "No such nick"

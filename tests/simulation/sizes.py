@@ -7,6 +7,7 @@ from collections import Counter, deque
 from mediabot.features.factoids import queries as factoids
 from mediabot.features.filters import queries as filters
 from mediabot.features.karma import queries as karma
+from mediabot.features.moderation.protect import roster
 from mediabot.features.quotes import queries as quotes
 from mediabot.features.reminders import queries as reminders
 from mediabot.features.rss import feed_queue
@@ -47,10 +48,15 @@ BOUNDS = {
     "talk_today": 1000,
     "alert": 2 * staff.ALERTS_MAX * len(CHANNELS),
     "person_record": 3 * staff.RECORDS_MAX * len(CHANNELS),
+    "Roster._history": 3 * roster.HISTORY_MAX,
     "Watch._times": observer.TIMES_MAX,
 }
 
 _CONTAINERS = (dict, list, set, deque, tuple)
+
+
+def _is_the_bots(module):
+    return module.startswith("mediabot.") and not module.startswith("mediabot.testing")
 
 
 def containers(bot):
@@ -68,7 +74,7 @@ def containers(bot):
             waiting += [(name.removesuffix("[]") + "[]", each) for each in gc.get_referents(thing)]
         elif isinstance(thing, types.FunctionType):
             waiting += [(thing.__qualname__, cell) for cell in thing.__closure__ or ()]
-        elif module.startswith("mediabot.") or type(thing).__name__ == "FakeLoop":
+        elif _is_the_bots(module) or type(thing).__name__ == "FakeLoop":
             names = [*getattr(thing, "__dict__", ()), *getattr(thing, "__slots__", ())]
             waiting += [(f"{type(thing).__name__}.{n}", getattr(thing, n, None)) for n in names]
         elif module in {"builtins", "functools"}:

@@ -9,6 +9,7 @@ from mediabot.plugin import (
     Choice,
     Feature,
     LazyModule,
+    Nick,
     Phrase,
     Rest,
     Text,
@@ -136,7 +137,7 @@ async def cancel(call: Call, number: int | None) -> None:
 @feature.command(
     "remind all",
     Text("List all that waits in a channel, with each sender's address."),
-    args=[Word("nick|mask", optional=True)],
+    args=[Nick("nick|mask", optional=True)],
     needs=STAFF,
     where=Where.CHANNEL,
 )
@@ -149,7 +150,7 @@ async def list_all(call: Call, sender: str | None) -> None:
     "remind clear",
     Text("Cancel all that a nick or a mask has left in a channel."),
     example="remind clear *@spam.example",
-    args=[Word("nick|mask")],
+    args=[Nick("nick|mask")],
     needs=STAFF,
     where=Where.CHANNEL,
 )
@@ -161,7 +162,7 @@ async def clear(call: Call, sender: str) -> None:
 @feature.command(
     "remind allprivate",
     Text("List who has left something in private, and for whom, without the words."),
-    args=[Word("nick|mask", optional=True)],
+    args=[Nick("nick|mask", optional=True)],
     needs=ADMINISTRATOR,
 )
 async def list_private(call: Call, sender: str | None) -> None:
@@ -173,7 +174,7 @@ async def list_private(call: Call, sender: str | None) -> None:
     "remind clearprivate",
     Text("Cancel all that a nick or a mask has left in private."),
     example="remind clearprivate *@spam.example",
-    args=[Word("nick|mask")],
+    args=[Nick("nick|mask")],
     needs=ADMINISTRATOR,
 )
 async def clear_private(call: Call, sender: str) -> None:

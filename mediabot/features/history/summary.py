@@ -14,6 +14,7 @@ from mediabot.plugin import (
     Text,
     Unavailable,
     UsageError,
+    cut,
     english_name,
     horizon_of,
     languages,
@@ -38,7 +39,7 @@ SUMMARIES_PER_DAY = 10  # For each person, so that nobody spends the shared budg
 SUMMARISED_MIN = 3  # Lines.
 SENT_LINES_MAX = 300  # The newest are sent.
 SENT_CHARS_MAX = 12_000
-SUMMARY_MAX_BYTES = 760  # Two lines.
+SUMMARY_LINE_BYTES = 340  # For each of two lines, which leaves room for its label.
 SUMMARY_TOKENS = 250
 SUMMARY_SECONDS = 30
 
@@ -106,6 +107,7 @@ async def _summarise(call: Call, since: float, first_id: int, language: Language
     await load_providers(call.bot)
     from mediabot.services.ai.cleaning import clean
     from mediabot.services.ai.models import Models
+    from mediabot.services.ai.settings import mark
 
     room, models = call.room, call.bot.service(Models)
 
@@ -131,12 +133,13 @@ async def _summarise(call: Call, since: float, first_id: int, language: Language
         why = Text("the AI provider failed")
         if error.reason == "budget":
             why = Text("today's allowance is spent")
-        answer = Text("No summary: {cause}.", cause=why)
-    else:
-        count, text = len(lines), shorten(clean(completion.text), SUMMARY_MAX_BYTES)
-        part = "" if is_whole else Text(" of the last {count} lines", count=count)
-        answer = Text("AI summary{part}: {text}", part=part, text=text)
-    call.notice(render(answer, language), veto)
+        call.notice(render(Text("No summary: {cause}.", cause=why), language), veto)
+        return
+    first, rest = cut(clean(completion.text), SUMMARY_LINE_BYTES)
+    part = "" if is_whole else Text(" of the last {count} lines", count=len(lines))
+    call.notice(render(Text("AI summary{part}: {text}", part=part, text=first), language), veto)
+    if rest:
+        call.notice(mark(call.bot.config) + shorten(rest, SUMMARY_LINE_BYTES), veto)
 
 
 async def _transcript(call: Call, since: float, first_id: int) -> tuple[list[dict[str, str]], bool]:

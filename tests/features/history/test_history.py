@@ -225,6 +225,7 @@ def test_a_long_day_and_a_long_answer_are_both_cut(chatty, vendors):
     answer = chatty.tell("ann", "!recap")
     assert len(answer) == 3
     assert answer[1].startswith("AI summary of the last 47 lines: ")
+    assert answer[2].startswith("[AI] ")
 
 
 def test_a_failure_or_a_spent_allowance_still_gives_the_counts(chatty, vendors):

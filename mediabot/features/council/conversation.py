@@ -41,10 +41,10 @@ from . import (
     settings,
     wording,
 )
+from .bot_loops import LoopGuard
 from .council import Council
 from .dates import Window
 from .exchanges import Exchange, Speaker
-from .loops import LoopGuard
 from .question import Answer, Question
 from .shortener import Shortener
 from .words import language_of
@@ -69,7 +69,6 @@ class _AskedQuestion(IrcCall):
     def __init__(self, said: events.Said) -> None:
         super().__init__(said.room.network, said.user, said.room)
         self.text = plain(said.addressed)
-        self.asked_in = said.room
         self.visit = Visit(said.room, META_AI)
         self.task: Task[None] | None = None
         self.is_withdrawn = False
@@ -77,7 +76,7 @@ class _AskedQuestion(IrcCall):
 
     @property
     def local_language(self) -> Language:
-        return language_of(self.text, self.asked_in.language)
+        return language_of(self.text, self.room.language)
 
     @property
     def speaker(self) -> Speaker:
@@ -85,7 +84,7 @@ class _AskedQuestion(IrcCall):
 
     @property
     def line_bytes(self) -> int:
-        fits = partial(self.network.outbox.fits_one_line, self.asked_in.name)
+        fits = partial(self.network.outbox.fits_one_line, self.room.name)
         sizes = range(layout.LINE_MAX_BYTES, 0, -10)
         return next((size for size in sizes if fits("x" * (size + SHIELD_BYTES))), 100)
 
@@ -115,7 +114,7 @@ class Conversations:
         if not self._bot.dispatcher.admit(job):
             return
         try:
-            if self._loops.is_looping((job.asked_in, job.caller_key), job.text.casefold()):
+            if self._loops.is_looping((job.room, job.caller_key), job.text.casefold()):
                 raise Refusal("This looks like two bots talking, so I am pausing for a minute.")
             if not await self._answer_locally(job):
                 self._enqueue(job)
@@ -127,10 +126,10 @@ class Conversations:
         if not self._bot.dispatcher.admit(job):
             return
         for other in list(self._jobs):
-            if other.asked_in is job.asked_in and other.speaker.is_same(job.speaker):
+            if other.room is job.room and other.speaker.is_same(job.speaker):
                 self._withdraw(other)
         try:
-            await self._bot.db.write(exchanges.forget, job.asked_in.id, job.speaker)
+            await self._bot.db.write(exchanges.forget, job.room.id, job.speaker)
         except Unavailable as error:
             self._refuse(job, error)
         else:
@@ -162,7 +161,7 @@ class Conversations:
 
     async def _last_sources(self, job: _AskedQuestion) -> list[str]:
         for own in [each for each in self._jobs if each.caller_key == job.caller_key]:
-            if own.task and own.asked_in is job.asked_in:
+            if own.task and own.room is job.room:
                 await any_done([own.task])  # It is remembered once its lines have left.
         remembered = await memory.recall(job)
         last = next((each for each in reversed(remembered) if each.subject), None)
@@ -175,7 +174,7 @@ class Conversations:
 
     def _enqueue(self, job: _AskedQuestion) -> None:
         self._bot.service(Council).check_ready()
-        here = sum(other.asked_in is job.asked_in for other in self._jobs)
+        here = sum(other.room is job.room for other in self._jobs)
         own = sum(other.caller_key == job.caller_key for other in self._jobs)
         if here >= CHANNEL_JOBS_MAX or own >= ASKER_JOBS_MAX or len(self._jobs) >= JOBS_MAX:
             raise Refusal(_BUSY)
@@ -191,8 +190,8 @@ class Conversations:
 
     def _start_next(self) -> None:
         for job in self._jobs:
-            busy = {other.asked_in for other in self._jobs if other.task}
-            if job.asked_in not in busy and len(busy) < self._bot.config[settings.MAX_JOBS]:
+            busy = {other.room for other in self._jobs if other.task}
+            if job.room not in busy and len(busy) < self._bot.config[settings.MAX_JOBS]:
                 job.task = self._bot.scope(FEATURE).spawn(self._work(job))
                 # Through the loop, since a task can end before it is returned.
                 job.task.when_done(partial(self._bot.loop.call_soon, partial(self._end, job)))
@@ -220,7 +219,7 @@ class Conversations:
             raise
 
     async def _consult(self, job: _AskedQuestion) -> Answer:
-        council, room = self._bot.service(Council), job.asked_in
+        council, room = self._bot.service(Council), job.room
         council.check_ready()
         if limit := await memory.admit(self._bot, room, job.asked_as):
             raise wording.over_limit(limit)
@@ -277,16 +276,14 @@ class Conversations:
         exchange = Exchange(speaker, job.text, text, answer.subject, answer.citations)
         kept = self._bot.config[settings.MEMORY_TURNS]
         try:
-            await self._bot.db.write(
-                exchanges.add, job.asked_in.id, self._bot.now(), exchange, kept
-            )
+            await self._bot.db.write(exchanges.add, job.room.id, self._bot.now(), exchange, kept)
         except Unavailable as error:  # The asker has the answer, and need not hear of this.
             log.warning("an answer was not remembered: %s", error)
 
     def _say(self, job: _AskedQuestion, line: str) -> Future[str | None]:
         """Return the reason why the line was dropped, or None once it has left."""
         outcome: Future[str | None] = Future()
-        outcome.when_done(partial(self._loops.answered, (job.asked_in, job.caller_key)))
+        outcome.when_done(partial(self._loops.answered, (job.room, job.caller_key)))
         job.visit.say(line, guard=job.veto, done=outcome.succeed)
         return outcome
 

@@ -19,6 +19,8 @@ from .search import Source
 from .subject import Subject
 
 SUPPORT_MAX = 12
+ANSWER_CHARS = 600
+BRIEF_ANSWER_CHARS = 160  # From a model on a CPU.
 
 _BASES: tuple[Basis, ...] = ("supported", "partial", "insufficient")
 _FATAL = frozenset({"unknown_passage", "wrong_source"})
@@ -31,6 +33,12 @@ class Fault(Exception):
         super().__init__(advice)
         self.reason = reason
         self.can_be_corrected = reason not in _FATAL
+
+
+def _whole_words(answer: str) -> str:
+    """A server that enforces the schema stops an answer at its limit, even inside a word."""
+    is_cut = len(answer) in {ANSWER_CHARS, BRIEF_ANSWER_CHARS} and answer[-1] not in ".!?"
+    return f"{answer.rsplit(' ', 1)[0]} …" if is_cut else answer
 
 
 class Catalogue:
@@ -101,7 +109,7 @@ class Catalogue:
     def bind(self, reply_text: str, question: str) -> Answer:
         """Return the answer in a synthesiser's reply, with its sources, or raise a `Fault`."""
         reply = wire.object_in(reply_text)
-        support, answer = dig(reply, "support"), clean(text_at(reply, "answer"))
+        support, answer = dig(reply, "support"), clean(_whole_words(text_at(reply, "answer")))
         entries = support[:SUPPORT_MAX] if isinstance(support, list) else []
         resolved = [self._resolve(entry) for entry in entries]  # Invention is judged first.
         passages = [passage for passage in resolved if passage]

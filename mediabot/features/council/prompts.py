@@ -11,16 +11,14 @@ from mediabot.plugin import ENGLISH, FRENCH, english_name
 from mediabot.services.ai.vendors import Json, Prompt
 from mediabot.services.ai.wire import encode
 
-from .evidence import Catalogue
+from .evidence import ANSWER_CHARS, BRIEF_ANSWER_CHARS, Catalogue
 from .question import Question
 from .words import language_of
 
-ANSWER_CHARS = 600
 QUERY_CHARS = 120
 CITED_MAX = 3
 
 # For a model on a CPU, where every token read or written is time that the asker waits.
-BRIEF_ANSWER_CHARS = 160
 BRIEF_CITED_MAX = 2
 BRIEF_DOCUMENT_TOKENS = 950
 

@@ -44,6 +44,12 @@ def test_an_answer_must_say_what_it_cites(answer, reason):
     assert fault(catalogue, answer, [name_of(catalogue, OPENED)], QUESTION) == reason
 
 
+def test_an_answer_that_the_server_cut_short_ends_on_a_whole_word():
+    catalogue = catalogue_of(QUESTION, PAGE)
+    reply = {"answer": PAGE[4:164], "basis": "supported", "support": [name_of(catalogue, OPENED)]}
+    assert catalogue.bind(encode(reply), QUESTION).text.endswith("pass under it …")
+
+
 def test_the_passage_that_supports_a_sentence_is_cited_instead():
     question, answer = "when were the towers repainted?", "The towers were repainted in 1977."
     catalogue = catalogue_of(question, PAGE)

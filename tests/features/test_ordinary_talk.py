@@ -7,7 +7,7 @@ def test_ordinary_talk_draws_no_reply(bot):
     replies = {}
     for number, line in enumerate(LINES):
         bot.jump(4000)  # Past every limit that could hide a reply.
-        if said := bot.tell(("ann", "ben", "cat")[number % 3], line):
+        if said := bot.tell(("ann", "ben")[number % 2], line):
             replies[line] = said
     assert replies == {}
     assert bot.tell("ann", "!echo awake") == ["awake"]

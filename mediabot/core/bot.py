@@ -227,6 +227,7 @@ class Bot:
                 self._connections[name] = self._connect(network)
 
     def _directory_changed(self) -> None:
+        self.bus.shortlists.clear()
         for network in self.networks.values():
             network.adopt(self.directory.snapshot)
         self.logins.expire()

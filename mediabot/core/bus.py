@@ -62,14 +62,18 @@ class Subscription:
 class Bus:
     def __init__(self) -> None:
         self.topics: dict[Topic, tuple[Subscription, ...]] = {}
+        # By channel id, who hears its talk. It is emptied when listeners or flags change.
+        self.shortlists: dict[int, tuple[Subscription, ...]] = {}
 
     def add(self, subscription: Subscription) -> Subscription:
+        self.shortlists.clear()
         listeners = (*self.topics.get(subscription.topic, ()), subscription)
         self.topics[subscription.topic] = tuple(sorted(listeners, key=lambda each: each.stage))
         return subscription
 
     def remove(self, subscription: Subscription) -> None:
         subscription.active = False
+        self.shortlists.clear()
         listeners = self.topics.pop(subscription.topic, ())
         if others := tuple(each for each in listeners if each is not subscription):
             self.topics[subscription.topic] = others
@@ -80,8 +84,13 @@ class Bus:
                 if subscription.scope is scope:
                     self.remove(subscription)
 
-    def emit(self, event: Any, verb: str = "") -> None:
-        for listener in self.topics.get(verb or type(event), ()):
+    def switched_on(self, topic: Topic, has: Callable[[Flag], bool]) -> tuple[Subscription, ...]:
+        """Return the listeners that a channel's flags let in."""
+        listeners = self.topics.get(topic, ())
+        return tuple(each for each in listeners if each.chanset is None or has(each.chanset))
+
+    def emit(self, event: Any, verb: str = "", among: tuple[Subscription, ...] = ()) -> None:
+        for listener in among or self.topics.get(verb or type(event), ()):
             chanset = listener.chanset
             try:
                 # `Room.has`, spelled out: this runs for every listener on every line.

@@ -19,6 +19,7 @@ a about all an and any anyone anything are as at between but by can did do does 
 her him his how i if in is isn't it like me my not of on or our out please should some something
 than that the their them these they this those to up us was we were what when where whether which
 who why will with would yet you your yourself
+again down enough everybody everyone everything here now off over there too
 a au aux avec ca ce ces cette comment dans de des donc du en entre est et il je la le les lui ma
 mes moi mon ne nous ou par pas pour pourquoi quand que quel quelle quelque qui quoi si sont sur toi
 ton tu un une vous
@@ -44,6 +45,8 @@ def command_in(call: Call, words: str, *, is_marked: bool) -> str | None:
     count = len(rest.split())
     if not is_marked and (count > 1 or (count and free_text)):
         return None
+    if not is_marked and rest.isalpha() and not call.network.state.user(rest):
+        return None  # `mediabot seen worse`
     takes_any_word = count == 1 and free_text and len(command.args) == 1  # `act normal`
     if (count > 1 or takes_any_word) and not call.may_use(command):
         return None

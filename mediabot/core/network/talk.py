@@ -134,7 +134,9 @@ class Talk:
             said.addressed = said.addressed and _ADDRESS.sub(r"\3", kept)
         if text[0] == prefix and starts_command(text, prefix):  # Most lines are spared the call.
             said.is_command, said.command = True, text[1:]
-        bot.bus.emit(said)
+        if (listeners := bot.bus.shortlists.get(room.id)) is None:
+            listeners = bot.bus.shortlists[room.id] = bot.bus.switched_on(Said, room.has)
+        bot.bus.emit(said, "", listeners)
         if said.is_command and not said.from_bot and not said.claimed:
             bot.dispatcher.run(IrcCall(self._network, said.user, room), said.command)
 

@@ -4,7 +4,8 @@ The bot listens for lines only while some channel has a responder, and for arriv
 one has an entry message. None of the three is said while the outbox is behind.
 """
 
-from collections.abc import Callable
+import unicodedata
+from collections.abc import Callable, Collection
 from functools import partial
 from sqlite3 import Connection
 from typing import Any, TypeVar
@@ -37,13 +38,30 @@ CROWD = 5  # So many arrivals together are a wave, or the end of a netsplit, and
 ENTRY_NOTICES = (8, 60)  # In one channel, in so many seconds. Others are skipped.
 RETURN_SECONDS = 3600  # Whoever had the message, or quit, this recently does not get it.
 
+_NOT_LETTERS = bytes(code for code in range(128) if not chr(code).isalpha())
+
+
+def _letters(text: str) -> bytes:
+    """Return a text's letters from a to z. Texts that fold alike have the same ones."""
+    letters = unicodedata.normalize("NFKD", text.casefold()).encode("ascii", "ignore")
+    return letters.translate(None, _NOT_LETTERS)
+
+
+class _Sieve:
+    """Rules out nearly every line that is no trigger, far faster than folding it would."""
+
+    def __init__(self, triggers: Collection[str]) -> None:
+        self.triggers = triggers
+        self.longest = max(map(len, triggers)) + SPARE_CHARS
+        self.letters = set(map(_letters, triggers))
+
 
 class Speaker:
     def __init__(self, bot: Bot) -> None:
         self._bot = bot
         self._scope = bot.scope(feature.name)
         self._channels: dict[int, Automatic] = {}
-        self._longest: dict[int, int] = {}  # Of the lines that may trigger, in each channel.
+        self._sieves: dict[int, _Sieve] = {}
         self._timers: dict[int, dict[str, Timer]] = {}
         self._arrivals: dict[int, list[User]] = {}
         self._subscriptions: list[Subscription] = []
@@ -66,14 +84,14 @@ class Speaker:
         self._forget(room_id)
         self._channels[room_id] = automatic
         if automatic.responders:
-            self._longest[room_id] = max(map(len, automatic.responders)) + SPARE_CHARS
+            self._sieves[room_id] = _Sieve(automatic.responders)
         for key in automatic.announcements:
             self._schedule(room_id, key, self._bot.now())
         self._listen()
 
     def _forget(self, room_id: int) -> None:
         self._channels.pop(room_id, None)
-        self._longest.pop(room_id, None)
+        self._sieves.pop(room_id, None)
         for timer in self._timers.pop(room_id, {}).values():
             timer.cancel()
 
@@ -85,7 +103,7 @@ class Speaker:
     def _listen(self) -> None:
         listeners: dict[type, Callable[[Any], None]]
         listeners = {events.DirectoryChanged: self._forget_purged}
-        if self._longest:
+        if self._sieves:
             listeners[events.Said] = self._hear
         if any(each.entry_message for each in self._channels.values()):
             listeners |= {events.Joined: self._joined, events.Quit: self._quit}
@@ -97,13 +115,17 @@ class Speaker:
         ]
 
     def _hear(self, said: events.Said) -> None:
-        text, room_id = said.text, said.room.id
-        if len(text) <= self._longest.get(room_id, 0):
-            # `search.fold` is ten times slower, and gives the same for a simple line.
-            is_simple = text.isascii() and text.isprintable() and "  " not in text
-            key = text.lower().strip() if is_simple else search.fold(text)
-            if key in self._channels[room_id].responders:
-                self._respond(said, key)
+        text, sieve = said.text, self._sieves.get(said.room.id)
+        if sieve is None or len(text) > sieve.longest:
+            return
+        if text.isascii() and text.isprintable() and "  " not in text:
+            key = text.lower().strip()  # What `search.fold` would give, ten times sooner.
+        elif _letters(text) in sieve.letters:
+            key = search.fold(text)
+        else:
+            return
+        if key in sieve.triggers:
+            self._respond(said, key)
 
     def _respond(self, said: events.Said, key: str) -> None:
         if said.claimed or said.is_command or said.addressed or said.from_bot or said.is_action:

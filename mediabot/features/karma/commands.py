@@ -35,8 +35,8 @@ VOTES_IN_A_LINE = 3  # Further ones are ignored.
 TOP = 5
 
 _VOTE = re.compile(r"(\S+?)(\+\+|--)[,.:!]*")
-# A sign apart from its nick. Prose uses `--` as a dash, so that one must end the line.
-_SPACED = re.compile(r"^(\S+) (?=\+\+(?:[ ,.!]|$)|--$)|(\S+) (?=\+\+$)")
+# A sign apart from its nick. Prose uses `--` as a dash, so that one counts only in `ben: --`.
+_SPACED = re.compile(r"^(\S+) (?=\+\+(?:[ ,.!]|$)|(?<=[:,] )--$)|(\S+) (?=\+\+$)")
 _LEADING = re.compile(r"^\+\+(\S+)$")
 # Programs, whoever has that nick. So is any single letter: `C++`, `g++`, `i--`.
 _NOT_PEOPLE = {"clang", "libc", "libstdc", "notepad", "objc"}

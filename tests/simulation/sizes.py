@@ -4,6 +4,7 @@ import gc
 import types
 from collections import Counter, deque
 
+from mediabot.features.custom import automatic_queries as automatic
 from mediabot.features.factoids import queries as factoids
 from mediabot.features.filters import queries as filters
 from mediabot.features.karma import queries as karma
@@ -34,6 +35,9 @@ BOUNDS = {
     "script_document": documents.DOCUMENTS_MAX,
     "filter": (filters.WORDS_MAX + 3) * len(CHANNELS),
     "selfcare": len(CHANNELS),
+    "responder": automatic.RESPONDERS_MAX * len(CHANNELS),
+    "announcement": automatic.ANNOUNCEMENTS_MAX * len(CHANNELS),
+    "entry_message": len(CHANNELS),
     "zone": reminders.ZONES_MAX,
     "hailo_ignored": admin.IGNORED_MAX,
     "audit": audit.RECORDS_MAX,

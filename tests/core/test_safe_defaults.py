@@ -89,7 +89,7 @@ def test_a_login_does_not_begin_on_a_password_that_has_just_changed(bot):
     [
         ("hailo_ignore ben", "hailo_ignored"),
         ("date user add ben Tokyo", "zone"),
-        ("holdcmd tea toggle", "custom_command WHERE held"),
+        ("modcmd tea action General x", "custom_command WHERE is_action"),
     ],
 )
 def test_a_command_that_waits_before_it_writes_checks_its_caller_again(bot, line, table):

@@ -37,7 +37,7 @@ def test_an_ignore_stays_in_the_channel_and_spares_its_managers(bot):
     assert bot.tell("ann", "!ignore ben") == ["Ignoring ben!*@* in #lab."]
     bot.tell("ann", "!ignore cat")
     assert bot.tell("ben", "!echo a") + bot.tell("ben", "!echo b", "#other") == ["b"]
-    assert "That needs" in bot.whisper("ann", "ignore olga")[0]
+    assert "ignore <#channel>" in bot.whisper("ann", "ignore olga")[0]
     assert bot.tell("cat", "!unignore ben") == ["Listening to ben!*@* again."]
 
 

@@ -144,7 +144,7 @@ class Dispatcher:
             if word.startswith("#") or ((room := call.network.room(word)) and call.may_read(room)):
                 call.subject = a_room(call, word)
                 text = text if command.where is Where.NAMED else rest
-            elif call.subject is None and command.where is not Where.NAMED:
+            elif call.subject is None and _lacks_a_channel(call, command):
                 raise UsageError
         needs = call.needs_for(command)
         if needs is None:
@@ -223,6 +223,14 @@ def _hint(call: Call, word: str) -> Text | None:
     return Text("Did you mean {prefix}{hint}?", prefix=call.prefix, hint=hint) if hint else None
 
 
+def _lacks_a_channel(call: Call, command: Command) -> bool:
+    """Tell whether a caller who named no channel must name one."""
+    if command.where is not Where.NAMED:
+        return True
+    rooms = call.network.rooms.values()
+    return not call.has(command.needs) and any(call.has(command.needs, room) for room in rooms)
+
+
 def _is_for_another_bot(call: Call, command: Command) -> bool:
     """A channel often switches a command off because another bot has it. Only managers are told."""
     return needs_in(command, call.origin) is None and not call.has(CHANNEL_MANAGER, call.origin)
@@ -242,6 +250,9 @@ def group_usage(call: Call, word: str) -> Text:
 
 def _usage(call: Call, command: Command) -> Text:
     usage = call.prefix + command.usage
+    if command.where is Where.NAMED and call.subject is None and not call.has(command.needs):
+        usage = usage.replace("[#channel]", "<#channel>")
+        return Text("Usage: {usage}", usage=usage)
     if call.subject is None and command.where in {Where.HERE, Where.CHANNEL}:
         words = [command.name, "<#channel>", *(argument.usage for argument in command.args)]
         usage = call.prefix + " ".join(words)

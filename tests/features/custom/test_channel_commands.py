@@ -28,7 +28,7 @@ def test_an_editor_changes_nothing_elsewhere(bot):
     bot.tell("max", "!addcmd tea message General Tea")
     bot.join("ann", "#other")
     assert "That needs" in bot.tell("ann", "!addcmd #other x y")[0]
-    assert "That needs" in bot.whisper("ann", "addcmd x y")[0]
+    assert "addcmd <#channel>" in bot.whisper("ann", "addcmd x y")[0]
     for line in ("!remcmd tea", "!modcmd tea Coffee", "!holdcmd tea"):
         assert "whole bot" in bot.tell("ann", line)[0]
     bot.tell("ann", "!addcmd tea Mint tea")

@@ -20,7 +20,7 @@ FEED_TOKEN = "feed-secret"
 VENDORS = ("openai", "anthropic", "tavily")
 # What the fake outside signs its text with, and the flag that such text needs.
 FLAGS = {"wit": "Wit", "spark": "Spark", "council": "MetaAI", "title": "UrlTitle"}
-LEVELS = {"say": None, "kick": 50, "topic": 50}  # That an order's author needs on the channel.
+LEVELS = {"say": 450, "kick": 50, "topic": 50}  # That an order's author needs on the channel.
 
 _MARKER = re.compile(r"zq([a-z]+?)xx(\w+?)qz")
 _KICK_REASON = re.compile(r"zqkickxx\w+?qz[0-9]+")

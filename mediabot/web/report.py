@@ -1,6 +1,7 @@
 """What the dashboard shows of a period: its points, its statistics and its gaps.
 
 Statistics cover every sample. A point is always a real sample, never an average of several.
+Figures are not rounded here: the page rounds them, once.
 """
 
 import bisect
@@ -13,19 +14,19 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from mediabot.services.statistics.samples import UNKNOWN
+from mediabot.web import gaps
+from mediabot.web.gaps import Gap, Period
 from mediabot.web.streams import Window
 
 POINTS_MAX = 601
 BUCKETS = 200  # In each, a long period keeps the samples with the fewest and the most users.
 GAPS_OUTLINED = 30  # The longest gaps keep the samples at both of their ends.
-GAP_INTERVALS = 2.5
 _RECORDS = ("users_max", "local_users_max")  # They move in steps, and have no brief peaks.
 
 
-def describe(
-    window: Window, start: int, end: int, *, in_columns: bool = False
-) -> dict[str, object]:
-    gaps = _gaps(window)
+def describe(window: Window, period: Period, *, in_columns: bool = False) -> dict[str, object]:
+    inner = gaps.between_samples(window)
+    every_gap = gaps.with_edges(window, list(inner.values()), period)
     summary = {
         name: figures
         for name, values in window.counters.items()
@@ -34,15 +35,16 @@ def describe(
     chosen: Sequence[int] = range(len(window.times))
     bucket_seconds = 0
     if len(chosen) > POINTS_MAX:
-        bucket_seconds = math.ceil((end - start + 1) / BUCKETS)
-        chosen = _thin(window, summary, gaps, bucket_seconds)
-    shown = window, chosen, list(gaps)
+        bucket_seconds = math.ceil((period.end - period.start + 1) / BUCKETS)
+        chosen = _thin(window, summary, inner, bucket_seconds)
+    shown = window, chosen, list(inner)
     return {
         "bucket_seconds": bucket_seconds,
         "samples": len(window.times),
         "points": _columns(*shown) if in_columns else list(_points(*shown)),
         "summary": summary,
-        "quality": _quality(window, gaps, start, end),
+        "gaps": gaps.listed(every_gap),
+        "quality": gaps.quality(window, every_gap, period),
     }
 
 
@@ -63,18 +65,6 @@ def as_csv(window: Window) -> str:
     rows = zip(dates, window.intervals, *window.counters.values(), strict=True)
     text = "".join(row % values for values in rows).replace(f",{UNKNOWN}", ",")
     return ",".join(["time", "interval", *window.counters]) + "\r\n" + text
-
-
-def _gaps(window: Window) -> dict[int, int]:
-    """Return the length of each gap, by the index of the sample that ends it."""
-    intervals = window.intervals
-    spacings = map(operator.sub, window.times[1:], window.times)
-    least = int(GAP_INTERVALS * min(set(intervals), default=0))  # A quick first test.
-    return {
-        index: spacing
-        for index, spacing in enumerate(spacings, 1)
-        if spacing > least and spacing > GAP_INTERVALS * max(intervals[index - 1 : index + 1])
-    }
 
 
 def _summarise(times: list[int], values: list[int]) -> dict[str, float | None]:
@@ -101,30 +91,32 @@ def _summarise(times: list[int], values: list[int]) -> dict[str, float | None]:
     delta = values[last] - values[first]
     return figures | {
         "n": total,
-        "mean": round(summed / total, 2),
+        "mean": summed / total,
         "median": (ranked((total + 1) // 2) + ranked(total // 2 + 1)) / 2,
         "p95": ranked(math.ceil(total * 95 / 100)),
-        "stddev": round(math.sqrt(total * squared - summed * summed) / total, 2),
+        "stddev": math.sqrt(total * squared - summed * summed) / total,
         "delta": delta,
-        "delta_percent": round(100 * delta / values[first], 2) if values[first] else None,
+        "delta_percent": 100 * delta / values[first] if values[first] else None,
     }
 
 
 def _thin(
     window: Window,
     summary: dict[str, dict[str, float | None]],
-    gaps: dict[int, int],
+    inner: dict[int, Gap],
     bucket_seconds: int,
 ) -> list[int]:
     """Choose the samples that outline the users' curve, then other counters' sharpest peaks."""
     times, users = window.times, window.counters["users"]
-    starts = {bisect.bisect_left(times, at) for at in range(times[0], times[-1], bucket_seconds)}
+    # Buckets start at round times, so that a refresh chooses the same samples again.
+    edges = range(times[0] - times[0] % bucket_seconds, times[-1], bucket_seconds)
+    starts = {bisect.bisect_left(times, at) for at in edges}
     outlines: dict[range, tuple[int, int]] = {}
     for start, stop in itertools.pairwise(sorted({*starts, len(times)})):
         part = users[start:stop]
         outlines[range(start, stop)] = start + part.index(min(part)), start + part.index(max(part))
     chosen = {0, len(times) - 1, *itertools.chain.from_iterable(outlines.values())}
-    for index in heapq.nlargest(GAPS_OUTLINED, gaps, key=gaps.__getitem__):
+    for index in heapq.nlargest(GAPS_OUTLINED, inner, key=lambda index: inner[index].seconds):
         chosen |= {index - 1, index}
     peaks: list[tuple[float, int]] = []
     for name, figures in summary.items():
@@ -154,11 +146,11 @@ def _missed_peaks(
             yield (reported[-1] - high) / spread, bucket.start + part.index(reported[-1])
 
 
-def _columns(window: Window, chosen: Sequence[int], gaps: list[int]) -> dict[str, object]:
+def _columns(window: Window, chosen: Sequence[int], gap_ends: list[int]) -> dict[str, object]:
     """Return what the page draws. With each name given once, it is a fifth of the size."""
     return {
         "ts": [window.times[index] for index in chosen],
-        "gap_before": _gaps_before(chosen, gaps),
+        "gap_before": _gaps_before(chosen, gap_ends),
         "counts": {
             name: [None if values[index] == UNKNOWN else values[index] for index in chosen]
             for name, values in window.counters.items()
@@ -166,34 +158,18 @@ def _columns(window: Window, chosen: Sequence[int], gaps: list[int]) -> dict[str
     }
 
 
-def _points(window: Window, chosen: Sequence[int], gaps: list[int]) -> Iterator[dict[str, object]]:
-    times, users, gap_ends = window.times, window.counters["users"], set(gaps)
-    for index, gap_before in zip(chosen, _gaps_before(chosen, gaps), strict=True):
+def _points(
+    window: Window, chosen: Sequence[int], gap_ends: list[int]
+) -> Iterator[dict[str, object]]:
+    times, users, after_gap = window.times, window.counters["users"], set(gap_ends)
+    for index, gap_before in zip(chosen, _gaps_before(chosen, gap_ends), strict=True):
         rate = None  # Of users, each minute since the sample before.
-        if index and index not in gap_ends:
+        if index and index not in after_gap:
             minutes = (times[index] - times[index - 1]) / 60
             rate = round((users[index] - users[index - 1]) / minutes, 2)
         yield observation(window, index) | {"net_rate": rate, "gap_before": gap_before}
 
 
-def _gaps_before(chosen: Sequence[int], gaps: list[int]) -> list[bool]:
-    passed = [0, *(bisect.bisect_right(gaps, index) for index in chosen)]
+def _gaps_before(chosen: Sequence[int], gap_ends: list[int]) -> list[bool]:
+    passed = [0, *(bisect.bisect_right(gap_ends, index) for index in chosen)]
     return [after > before for before, after in itertools.pairwise(passed)]
-
-
-def _quality(window: Window, gaps: dict[int, int], start: int, end: int) -> dict[str, object]:
-    """A sample covers the time up to the next one or, before a gap, its own interval."""
-    times, intervals = window.times, window.intervals
-    covered = 0
-    if times:
-        lost = sum(length - intervals[index - 1] for index, length in gaps.items())
-        covered = min(end, times[-1] + intervals[-1]) - times[0] - lost
-    return {
-        "covered_seconds": covered,
-        "coverage_percent": round(min(100, 100 * covered / (end - start)), 1),
-        "gaps": len(gaps),
-        "longest_gap_seconds": max(gaps.values(), default=0),
-        "first_at": times[0] if times else None,
-        "last_at": times[-1] if times else None,
-        "sample_intervals": sorted(set(intervals)),
-    }

@@ -45,6 +45,11 @@ class Window(NamedTuple):
     counters: dict[str, list[int]]
 
 
+class Neighbour(NamedTuple):
+    at: int
+    interval: int
+
+
 class Stream:
     def __init__(
         self, slug: str, label: str, file: SampleFile, clock: Clock, token_digest: str = ""
@@ -88,6 +93,16 @@ class Stream:
             part = slice(max(bisect.bisect_left(self._times, start), stop - newest), stop)
             times, networks, intervals, *values = (column[part] for column in self._columns)
             return Window(times, networks, intervals, dict(zip(COUNTERS, values, strict=True)))
+
+    def neighbours(self, start: int, end: int) -> tuple[Neighbour | None, Neighbour | None]:
+        """Return the last sample before `start` and the first after `end`."""
+        with self._lock:
+            times, _, intervals, *_ = self._columns
+            before, after = (
+                Neighbour(times[at], intervals[at]) if 0 <= at < len(times) else None
+                for at in (bisect.bisect_left(times, start) - 1, bisect.bisect_right(times, end))
+            )
+            return before, after
 
     def refresh(self) -> None:
         with self._lock:

@@ -27,7 +27,10 @@ QUOTES = 50_000
 GZIP = {"Accept_Encoding": "gzip"}
 FIRST_LOAD = ["/lab", "/lab/columns"] + [
     f"/network-stats-assets/{name}"
-    for name in ("base.css", "dashboard.css", "dashboard.js", "chart.js", "page.js", "icon.svg")
+    for name in (
+        *("base.css", "dashboard.css", "icon.svg"),
+        *("dashboard.js", "chart.js", "page.js", "tables.js", "ticks.js"),
+    )
 ]
 
 

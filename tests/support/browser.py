@@ -64,6 +64,7 @@ class Browser:
     def open(self, url, width=1280, height=900):
         size = {"width": width, "height": height, "deviceScaleFactor": 1, "mobile": width < 600}
         self.devtools("Emulation.setDeviceMetricsOverride", **size)
+        self.devtools("Emulation.setTouchEmulationEnabled", enabled=width < 600)
         self._call("/url", url="about:blank")
         self._call("/url", url=url)
 
@@ -88,6 +89,28 @@ class Browser:
 
     def point_at(self, x, y):
         self.devtools("Input.dispatchMouseEvent", type="mouseMoved", x=x, y=y)
+
+    def box(self, selector):
+        """Return the left, top, right and bottom of an element on the screen."""
+        script = "const box = document.querySelector(arguments[0]).getBoundingClientRect();"
+        return self.run(f"{script} return [box.left, box.top, box.right, box.bottom]", selector)
+
+    def reveal(self, selector):
+        self.run("document.querySelector(arguments[0]).scrollIntoView({block: 'center'})", selector)
+
+    def stroke(self, pointer, *places):
+        """Press a "mouse" or a "touch" at the first place, and let go at the last."""
+        first, *rest = (
+            {"type": "pointerMove", "x": round(x), "y": round(y), "duration": 0} for x, y in places
+        )
+        down, up = ({"type": kind, "button": 0} for kind in ("pointerDown", "pointerUp"))
+        source = {"type": "pointer", "id": pointer, "parameters": {"pointerType": pointer}}
+        self._call("/actions", actions=[{**source, "actions": [first, down, *rest, up]}])
+
+    def tap(self, selector):
+        self.reveal(selector)
+        left, top, right, bottom = self.box(selector)
+        self.stroke("touch", ((left + right) / 2, (top + bottom) / 2))
 
     def complaints(self):
         """Return script errors, failed loads and policy violations since the last look."""

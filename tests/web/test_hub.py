@@ -125,6 +125,19 @@ def test_the_csv_has_every_sample_and_leaves_the_unknown_empty(hub):
     assert row == "2027-01-01T00:00:00Z,300,2,0,,,,,,,,,,11"
 
 
+def test_any_span_can_be_asked_for(hub):
+    now = int(NOW)
+    hub.publish([sample(now - 3000 * age, age) for age in range(5)])
+    span = f"from={now - 7000}&to={now - 2000}"
+    data = hub.json(f"/lab/data?{span}")
+    assert [point["counts"]["users"] for point in data["points"]] == [2, 1]
+    assert [gap["to"] - now for gap in data["gaps"]] == [-6000, -3000, 0]
+    assert len(hub.get(f"/lab/data.csv?{span}").text.splitlines()) == 3
+    future = f"from={now}&to={now + 9}"
+    for query in ("from=5", "from=5&to=5", "from=x&to=9", "from=1&to=2&range=1h", future):
+        assert fault(hub.get(f"/lab/data?{query}")) == (400, "invalid_range")
+
+
 def test_the_latest_sample_shows_even_when_the_period_has_none(hub, clock):
     hub.publish([GOOD])
     assert users(hub) == [10]

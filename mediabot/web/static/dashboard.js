@@ -1,10 +1,12 @@
 // Fills the dashboard, and keeps it fresh. Ages follow the server's clock, not the reader's.
 
 import { Chart } from "./chart.js";
-import { ago, date, element, main, number, percent, word } from "./page.js";
+import { ago, byId, date, element, main, number, percent, word } from "./page.js";
+import { showGaps, showObservations, showSummary } from "./tables.js";
 
 const REFRESH_MS = 60_000;
 const TIMEOUT_MS = 20_000;
+const SPAN_MIN_SECONDS = 300;
 const STALE_INTERVALS = 2.5;
 const CARDS = ["users", "channels", "servers", "operators", "local_users", "users_max"];
 const PEOPLE = [
@@ -13,48 +15,96 @@ const PEOPLE = [
 ];
 const MACHINERY = ["servers", "operators", "unknown_connections", "local_servers"];
 
-const byId = (id) => document.getElementById(id);
 const periods = [...byId("ranges").children];
-const details = document.querySelector("details");
+const networks = [...document.querySelectorAll("nav a")];
+const span = byId("span");
 const charts = [
-  new Chart("users", PEOPLE, ["users"]),
-  new Chart("channels", ["channels"], ["channels"]),
-  new Chart("infrastructure", MACHINERY, ["servers", "operators"]),
+  new Chart("users", PEOPLE, ["users"], zoom),
+  new Chart("channels", ["channels"], ["channels"], zoom),
+  new Chart("infrastructure", MACHINERY, ["servers", "operators"], zoom),
 ];
 
 let shown = null;
 let shownAt = 0;
 let lastRequest = 0;
 
-async function refresh() {
-  const request = ++lastRequest;
+// The period is the address's fragment: `7d`, or two Unix times as in `1800000000-1800003600`.
+function wantedQuery() {
   const named = location.hash.slice(1);
-  const period = periods.some((button) => button.value === named) ? named : "24h";
-  const data = await fetch(`./${main.dataset.stream}/columns?range=${period}`, {
-    signal: AbortSignal.timeout(TIMEOUT_MS),
-  }).then((response) => (response.ok ? response.json() : null)).catch(() => null);
+  const [, from, to] = named.match(/^(\d{1,11})-(\d{1,11})$/) ?? [];
+  if (Number(from) < Number(to)) return `from=${from}&to=${to}`;
+  return `range=${periods.some((button) => button.value === named) ? named : "24h"}`;
+}
+
+// Resolves to the body, or to null if the server gives none in time.
+function load(address, form) {
+  return fetch(address, { signal: AbortSignal.timeout(TIMEOUT_MS) })
+    .then((response) => (response.ok ? response[form]() : null)).catch(() => null);
+}
+
+function warn(key) {
+  byId("alert").replaceChildren(...(key ? [element("span", {}, word(key))] : []));
+}
+
+async function refresh() {
+  const [request, query] = [++lastRequest, wantedQuery()];
+  const changing = shown && query !== shown.query;
+  main.setAttribute("aria-busy", Boolean(changing));
+  const data = await load(`./${main.dataset.stream}/columns?${query}`, "json");
   if (request !== lastRequest) return; // Another period was chosen meanwhile.
-  if (data) show({ ...data, points: pointsOf(data.points) });
+  main.setAttribute("aria-busy", false);
+  if (data) {
+    warn(null);
+    show({ ...data, query, points: pointsOf(data.points), gaps: ranked(data.gaps) });
+  } else if (changing) {
+    warn("period_failed");
+    history.replaceState(null, "", `#${shown.range}`);
+  }
   showStatus(Boolean(data));
 }
 
-function pointsOf({ ts, gap_before, counts }) {
+function zoom(from, to) {
+  const oldest = shown.now - shown.retention_days * 86400;
+  const length = Math.max(SPAN_MIN_SECONDS, to - from);
+  const end = Math.min(shown.now, Math.max(oldest + length, (from + to + length) / 2));
+  location.hash = [Math.max(oldest, end - length), end].map(Math.round).join("-");
+}
+
+function pointsOf({ ts, counts }) {
   return ts.map((time, at) => {
     const cells = Object.entries(counts).map(([name, values]) => [name, values[at] ?? undefined]);
-    return { ts: time, gap_before: gap_before[at], counts: Object.fromEntries(cells) };
+    return { ts: time, counts: Object.fromEntries(cells) };
   });
 }
 
+// A gap's rank is the number of gaps that are at least as long.
+function ranked(gaps) {
+  const lengths = gaps.map((gap) => gap.seconds).sort((one, other) => other - one);
+  const ranks = new Map(lengths.map((seconds, at) => [seconds, at + 1]));
+  return gaps.map((gap) => ({ ...gap, rank: ranks.get(gap.seconds) }));
+}
+
 function show(data) {
+  // What the reader has typed into the form stays until the period changes.
+  if (data.query !== shown?.query || !span.dataset.edited) showSpan(data);
   [shown, shownAt] = [data, Date.now()];
   main.dataset.range = data.range;
   for (const button of periods) button.setAttribute("aria-pressed", button.value === data.range);
+  for (const link of networks) link.hash = data.range;
   byId("label").textContent = data.label;
-  byId("csv").search = `range=${data.range}`;
+  byId("csv").search = data.query;
   byId("cards").replaceChildren(...CARDS.map(card));
   for (const chart of charts) chart.draw(data);
-  showSummary();
-  showObservations();
+  showGaps(data);
+  showSummary(data);
+  showObservations(data);
+}
+
+function showSpan({ from, to }) {
+  const local = (time) => (time - new Date(time * 1000).getTimezoneOffset() * 60) * 1000;
+  span.start.value = new Date(local(from)).toISOString().slice(0, 16);
+  span.end.value = new Date(local(to)).toISOString().slice(0, 16);
+  delete span.dataset.edited;
 }
 
 function showStatus(reached) {
@@ -70,7 +120,8 @@ function showStatus(reached) {
 
 function card(name) {
   const value = shown.latest?.counts[name];
-  const figures = shown.summary[name];
+  // A card has the latest figure, so a change that ended earlier would not belong beside it.
+  const figures = shown.to >= shown.latest?.ts || shown.to === shown.now ? shown.summary[name] : null;
   let [trend, change] = ["", ""];
   if (value === undefined) {
     change = shown.latest ? word("unknown") : "";
@@ -87,44 +138,43 @@ function card(name) {
     element("dt", {}, word(name)), element("dd", { class: "value" }, number(value)), note);
 }
 
-function fillTable(table, headings, rows) {
-  const heading = (scope, text) => element("th", { scope }, text);
-  const line = ([first, ...others]) =>
-    element("tr", {}, heading("row", first), ...others.map((text) => element("td", {}, text)));
-  const head = element("tr", {}, ...headings.map((key) => heading("col", word(key))));
-  table.replaceChildren(element("thead", {}, head), element("tbody", {}, ...rows.map(line)));
-  table.closest(".panel").hidden = !shown.samples;
-}
-
-function showSummary() {
-  const columns = ["last", "min", "mean", "max"];
-  const rows = Object.entries(shown.summary).map(([name, figures]) =>
-    [word(name), ...columns.map((key) => number(figures[key])), date(figures.max_at)]);
-  fillTable(byId("summary"), ["counter", ...columns, "max_at"], rows);
-  const { coverage_percent: coverage, gaps } = shown.quality;
-  byId("quality").textContent = word("quality",
-    { samples: number(shown.samples), coverage: percent(coverage), gaps });
-}
-
-function showObservations() {
-  if (!shown) return;
-  const { points, samples, summary } = shown;
-  const names = Object.keys(summary);
-  const row = (point) => [date(point.ts), ...names.map((name) => number(point.counts[name]))];
-  const rows = details.open ? points.map(row).reverse() : [];
-  fillTable(byId("observations"), ["time", ...names], rows);
-  const thinned = word("thinned", { shown: number(points.length), samples: number(samples) });
-  byId("thinned").textContent = points.length < samples ? thinned : "";
-}
-
-for (const button of periods) {
-  button.onclick = () => {
-    history.replaceState(null, "", `#${button.value}`);
-    refresh();
+// A link is fetched first, so that a server that is down leaves the page in place.
+function whenReached(link, failure, follow) {
+  link.onclick = async (event) => {
+    if (event.ctrlKey || event.metaKey || event.shiftKey) return;
+    event.preventDefault();
+    const body = await load(link.href, "blob");
+    warn(body ? null : failure);
+    if (body) follow(body);
   };
 }
+
+function save(body) {
+  const href = URL.createObjectURL(body);
+  element("a", { href, download: `${main.dataset.stream}-${shown?.range ?? "24h"}.csv` }).click();
+  setTimeout(() => URL.revokeObjectURL(href), TIMEOUT_MS);
+}
+
+whenReached(byId("csv"), "csv_failed", save);
+for (const link of networks) whenReached(link, "network_failed", () => location.assign(link.href));
+for (const button of periods) {
+  button.onclick = () => {
+    if (location.hash === `#${button.value}`) refresh();
+    location.hash = button.value;
+  };
+}
+span.oninput = () => (span.dataset.edited = true);
+span.onsubmit = (event) => {
+  event.preventDefault();
+  if (!shown) return warn("period_failed");
+  const [from, to] = [span.start, span.end].map((field) => new Date(field.value) / 1000);
+  if (from < Math.min(to, shown.now)) zoom(from, Math.min(to, shown.now));
+  else warn("bad_span");
+};
+byId("alert").onclick = () => warn(null);
+byId("gaps").onclick = (event) => event.target.href && byId("charts").scrollIntoView();
 byId("charts").append(...charts.map((chart) => chart.panel));
-details.ontoggle = showObservations;
+document.querySelector("details").ontoggle = () => shown && showObservations(shown);
 window.onhashchange = refresh;
 const refreshIfSeen = () => document.hidden || refresh();
 document.onvisibilitychange = refreshIfSeen;

@@ -1,5 +1,6 @@
 // Words, numbers, dates and elements. Text only ever enters the page as a text node.
 
+export const byId = (id) => document.getElementById(id);
 export const main = document.querySelector("main");
 
 const words = JSON.parse(main.dataset.words);
@@ -10,8 +11,11 @@ const dates = new Map();
 
 export const word = (key, values) => words[key].replace(/\{(\w+)\}/g, (_, name) => values[name]);
 export const number = (value) => (value === undefined ? "–" : numbers.format(value));
-export const percent = (value) =>
-  (value / 100).toLocaleString(locale, { style: "percent", maximumFractionDigits: 1 });
+
+export function percent(value) {
+  const digits = value < 0.1 ? { maximumSignificantDigits: 1 } : { maximumFractionDigits: 1 };
+  return (value / 100).toLocaleString(locale, { style: "percent", ...digits });
+}
 
 export function date(seconds, style = { dateStyle: "medium", timeStyle: "short" }) {
   const key = JSON.stringify(style);
@@ -23,6 +27,13 @@ export function ago(seconds) {
   const [size, unit] = seconds >= 172800 ? [86400, "day"] : seconds >= 7200 ? [3600, "hour"] : [60, "minute"];
   const relative = new Intl.RelativeTimeFormat(locale, { style: "short" });
   return relative.format(-Math.max(1, Math.floor(seconds / size)), unit);
+}
+
+export function duration(seconds) {
+  const minutes = Math.round(seconds / 60);
+  const parts = { day: Math.floor(minutes / 1440), hour: Math.floor(minutes / 60) % 24, minute: minutes % 60 };
+  return Object.entries(parts).filter(([, count]) => count)
+    .map(([unit, count]) => count.toLocaleString(locale, { style: "unit", unit })).join(" ");
 }
 
 function fill(node, attributes, children) {

@@ -5,6 +5,7 @@ import gc
 import logging
 import os
 import signal
+import sys
 import time
 from collections.abc import Callable
 from functools import partial
@@ -20,12 +21,17 @@ from mediabot.core.bot import Bot
 from mediabot.core.bus import Subscription
 from mediabot.core.network.connection import Connection
 from mediabot.runtime.ports import World
+from mediabot.services.control import ControlSocket
 from mediabot.store.database import Database
 from mediabot.store.files import DATABASE_NAME
+from mediabot.web.settings import CONSOLE
 
 # Log lines wait in their thousands for a batch. At the default of 700, the collector
 # would walk them all again and again, and find nothing.
 YOUNG_OBJECTS_BEFORE_COLLECTION = 20_000
+# A thread that writes a console page keeps the loop waiting so long, several times for each line.
+# Python's default is 5 ms.
+THREAD_TURN_SECONDS = 0.0002
 
 
 def database_path(config: Config) -> str:
@@ -37,6 +43,7 @@ def build_bot(world: World, config: Config, load_config: Callable[[], Config]) -
     bot = Bot(world, config, db, load_config, Connection)
     for feature in built_in.features():
         bot.install(feature)
+    ControlSocket(bot, CONSOLE)
     return bot
 
 
@@ -87,6 +94,7 @@ def serve(reactor: Reactor, bot: Bot) -> None:
     reactor.on_signal(signal.SIGHUP, reload)
     for number in (signal.SIGTERM, signal.SIGINT):
         reactor.on_signal(number, lambda: bot.stop("Shutting down"))
+    sys.setswitchinterval(THREAD_TURN_SECONDS)
     gc.freeze()
     gc.set_threshold(YOUNG_OBJECTS_BEFORE_COLLECTION)
     collect_garbage_regularly(bot)

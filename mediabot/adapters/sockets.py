@@ -1,6 +1,7 @@
-"""TCP and TLS connections. A thread dials; from then on nothing blocks."""
+"""TCP, TLS and Unix connections. A thread dials; from then on nothing blocks."""
 
 import contextlib
+import os
 import socket
 from collections.abc import Callable
 from functools import partial
@@ -9,13 +10,15 @@ from typing import Any
 from mediabot.adapters.reactor import Reactor
 from mediabot.adapters.threads import ThreadPool
 from mediabot.runtime.errors import Unavailable
-from mediabot.runtime.ports import Endpoint, Listener, Stream
+from mediabot.runtime.paths import short_path
+from mediabot.runtime.ports import OWN_USER, Endpoint, Listener, Stream
 from mediabot.runtime.tasks import Future
 
 DIAL_SECONDS = 20  # For each address, and again for the handshake.
 READ_BYTES = 1 << 15  # More than a TLS record, so that none is left half read.
 UNSENT_MAX_BYTES = 1 << 18  # A peer that leaves more unread is disconnected.
 ACCEPT_PAUSE_SECONDS = 1
+UNIX_BACKLOG = 256  # More than the web process has threads.
 _SSL_ERROR_WANT_READ = 2  # As in `ssl`, which plain connections never load.
 
 
@@ -34,7 +37,8 @@ class SocketStream:
 
             self._would_block += tls.WOULD_BLOCK
         connection.setblocking(False)
-        connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        if connection.family != socket.AF_UNIX:
+            connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
 
     def start(self, on_data: Callable[[bytes], None], on_close: Callable[[str], None]) -> None:
         self._on_data, self._on_close = on_data, on_close
@@ -114,22 +118,12 @@ class SocketStream:
 
 class SocketListener:
     def __init__(
-        self, reactor: Reactor, endpoint: Endpoint, on_client: Callable[[Stream], None]
+        self, reactor: Reactor, listening: socket.socket, take: Callable[[socket.socket, Any], None]
     ) -> None:
         self._reactor = reactor
-        self._on_client = on_client
-        self._context = None
-        if endpoint.tls:
-            from mediabot.adapters import tls
-
-            self._context = tls.server_context(endpoint.tls)
-        family = socket.AF_INET6 if ":" in endpoint.host else socket.AF_INET
-        try:
-            self._socket = socket.create_server((endpoint.host, endpoint.port), family=family)
-        except OSError as error:
-            detail = f"cannot listen on {endpoint.host} port {endpoint.port}: {error.strerror}"
-            raise Unavailable("transport", detail) from error
-        self._socket.setblocking(False)
+        self._socket = listening
+        self._take = take
+        listening.setblocking(False)
         self._watch()
 
     def close(self) -> None:
@@ -151,11 +145,40 @@ class SocketListener:
             self._reactor.loop.call_later(ACCEPT_PAUSE_SECONDS, self._watch)
             return
         with contextlib.suppress(OSError):  # The client has already gone.
-            if self._context:  # The first reads and writes carry out the handshake.
-                client = self._context.wrap_socket(
-                    client, server_side=True, do_handshake_on_connect=False
-                )
-            self._on_client(SocketStream(self._reactor, client, address[0]))
+            self._take(client, address)
+
+
+class UnixListener(SocketListener):
+    def __init__(
+        self, reactor: Reactor, path: str, mode: int, on_client: Callable[[Stream], None]
+    ) -> None:
+        self._path = path
+        self._on_client = on_client
+        listening = socket.socket(socket.AF_UNIX)
+        try:
+            self._remove()
+            with short_path(path) as address:
+                listening.bind(address)
+            os.chmod(path, mode)  # Nobody can connect before `listen`.
+            listening.listen(UNIX_BACKLOG)
+        except OSError as error:
+            listening.close()
+            raise Unavailable("transport", f"cannot listen on {path}: {error.strerror}") from error
+        super().__init__(reactor, listening, self._identify)
+
+    def close(self) -> None:
+        super().close()
+        self._remove()
+
+    def _remove(self) -> None:
+        with contextlib.suppress(OSError):  # If it is still in the way, `bind` says so.
+            os.remove(self._path)
+
+    def _identify(self, client: socket.socket, _: object) -> None:
+        credentials = client.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, 12)
+        _, user_id, _ = memoryview(credentials).cast("I")
+        peer = OWN_USER if user_id in {0, os.geteuid()} else f"user {user_id}"
+        self._on_client(SocketStream(self._reactor, client, peer))
 
 
 class SystemSockets:
@@ -179,7 +202,29 @@ class SystemSockets:
         return opened
 
     def listen(self, endpoint: Endpoint, on_client: Callable[[Stream], None]) -> Listener:
-        return SocketListener(self._reactor, endpoint, on_client)
+        context = None
+        if endpoint.tls:
+            from mediabot.adapters import tls
+
+            context = tls.server_context(endpoint.tls)
+        family = socket.AF_INET6 if ":" in endpoint.host else socket.AF_INET
+        try:
+            listening = socket.create_server((endpoint.host, endpoint.port), family=family)
+        except OSError as error:
+            detail = f"cannot listen on {endpoint.host} port {endpoint.port}: {error.strerror}"
+            raise Unavailable("transport", detail) from error
+
+        def take(client: socket.socket, address: Any) -> None:
+            if context:  # The first reads and writes carry out the handshake.
+                client = context.wrap_socket(
+                    client, server_side=True, do_handshake_on_connect=False
+                )
+            on_client(SocketStream(self._reactor, client, address[0]))
+
+        return SocketListener(self._reactor, listening, take)
+
+    def listen_locally(self, path: str, mode: int, on_client: Callable[[Stream], None]) -> Listener:
+        return UnixListener(self._reactor, path, mode, on_client)
 
 
 def _dial(endpoint: Endpoint) -> socket.socket:

@@ -26,6 +26,7 @@ SUBCOMMANDS = {
     "try": ("practice", "talk to the bot in a practice channel, with no network"),
     "check": ("check", "check the configuration file"),
     "user": ("user", "add or list accounts, or set a password"),
+    "ctl": ("ctl", "run a command in the running bot, and print its answer"),
     "ask": ("ask", "put a question to the AI council"),
     "probe": ("probe", "test the AI providers one at a time"),
     "script": ("script", "run one script as the bot would"),

@@ -12,8 +12,6 @@ from mediabot.config import ini, secret_files
 from mediabot.config.schema import Section
 from mediabot.config.sections.connection import CONNECTION
 from mediabot.config.sections.main import DATA_DIR, MAIN
-from mediabot.services.ai import settings as ai_settings
-from mediabot.services.plugins.settings import PLUGIN_DIR, PLUGINS
 from mediabot.services.statistics import settings as stats_settings
 from mediabot.web import settings as web
 
@@ -23,8 +21,6 @@ SECTIONS = (
     stats_settings.NETWORK_STATS,
     web.WEB,
     web.STREAM,
-    ai_settings.COUNCIL,
-    PLUGINS,
 )
 
 
@@ -35,13 +31,11 @@ def for_web(text: str, path: str, hand_over: Callable[[str, str], str]) -> str:
     lines = [""] * (text.count("\n") + 1)
     for number, _ in faults:
         lines[number - 1] = "(a faulty line)"
-    unset = [DATA_DIR, web.HUB_DATABASE, PLUGIN_DIR]
+    unset = [DATA_DIR, web.HUB_DATABASE]
     for block in blocks:
         section = built_in.sections().get(block.name.lower().partition(".")[0])
         if section is None or section not in SECTIONS:
             continue
-        if section == PLUGINS and "." in block.name:
-            continue  # Only a plugin's code, which root must not run, knows which keys are secret.
         lines[block.line - 1] = f"[{block.name}]"
         for entry in (entry for entry in block.entries if entry.value):
             lines[entry.line - 1] = _line(section, entry, path, hand_over)
@@ -56,9 +50,7 @@ def _line(
     section: Section, entry: ini.Entry, path: str, hand_over: Callable[[str, str], str]
 ) -> str:
     setting = section.settings.get(entry.key) or secret_files.setting_for(section, entry.key)
-    if setting is None or (
-        section == ai_settings.COUNCIL and setting is not ai_settings.DAILY_LIMIT
-    ):
+    if setting is None:
         return ""
     if setting.secret:  # Other keys may depend on its being set.
         return f"{setting.key}{secret_files.SUFFIX}=withheld"

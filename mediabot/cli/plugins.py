@@ -1,18 +1,14 @@
-"""Reads the enabled plugins for `check` and `web`, which have no running bot."""
+"""Reads the enabled plugins for `check` and `doctor`, which have no running bot."""
 
 import contextlib
-import re
 import sqlite3
 from collections.abc import Sequence
-from functools import partial
 from typing import NamedTuple
 
 from mediabot import built_in
 from mediabot.config.schema import Config
 from mediabot.core.feature import Feature
-from mediabot.i18n import Text
-from mediabot.services.console.html import Node
-from mediabot.services.console.view import Denial, Page, View
+from mediabot.services.console import layout
 from mediabot.services.plugins import checks, loader, tables
 from mediabot.services.plugins.faults import PluginFault, describe
 from mediabot.services.plugins.manager import canonical
@@ -24,7 +20,6 @@ from mediabot.services.plugins.settings import (
     ROUTES_FEATURE,
 )
 from mediabot.store.migration import migrate
-from mediabot.web.console.layout import all_pages
 
 
 class Found(NamedTuple):
@@ -51,7 +46,7 @@ def read_all(config: Config) -> Found:
             _try_migrations(feature)
             others = [each for each in features if each.name != feature.replaces]
             code.activate()
-            _adopt_pages(code, others)
+            _check_pages(code, others)
             config = checks.settings_of(config, feature)
         except PluginFault as fault:
             faults.append(f"plugin {name}: {fault}")
@@ -71,28 +66,10 @@ def _try_migrations(feature: Feature) -> None:
             tables.migrate(db, feature)
 
 
-def _adopt_pages(code: loader.Code, others: Sequence[Feature]) -> None:
-    feature = code.feature
-    if not feature.pages:
-        return
+def _check_pages(code: loader.Code, others: Sequence[Feature]) -> None:
     try:
-        pages = list(feature.pages())
+        layout.pages_of(code.feature, layout.all_pages(others))
+    except layout.PageError as error:
+        raise PluginFault(str(error)) from error
     except (Exception, SystemExit) as error:
         raise PluginFault(describe(error, code.source)) from error
-    taken = {*all_pages(others), "login", "logout"}
-    for page in pages:
-        if not isinstance(page, Page) or not re.fullmatch(r"[a-z0-9_-]+", page.address):
-            raise PluginFault('each page must be a Page, with an address such as "tea"')
-        if page.address in taken:
-            raise PluginFault(f"the console already has a page at {page.address}")
-        taken.add(page.address)
-    feature.pages = lambda: [each._replace(content=partial(_show, feature, each)) for each in pages]
-
-
-def _show(feature: Feature, page: Page, view: View) -> Node:
-    """Only the bot migrates, and it may have another version of the plugin than the console."""
-    with contextlib.suppress(PluginFault):
-        if not tables.is_behind(view.db, feature):
-            return page.content(view)
-    fault = Text("The bot has not loaded this version of {name}.", name=feature.name)
-    raise Denial(503, fault)

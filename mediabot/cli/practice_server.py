@@ -1,6 +1,7 @@
 """An IRC server of one channel that lives in memory and shows its traffic on the terminal."""
 
 from collections.abc import Callable
+from contextlib import ExitStack
 from functools import partial
 
 from mediabot.core.commands.arguments import first_word
@@ -40,6 +41,10 @@ class PracticeServer:
 
     def listen(self, endpoint: Endpoint, on_client: Callable[[Stream], None]) -> Listener:
         raise Unavailable("practice", "the practice bot opens no port")
+
+    def listen_locally(self, path: str, mode: int, on_client: Callable[[Stream], None]) -> Listener:
+        """Nobody else is to reach the practice bot, so there is nothing to close."""
+        return ExitStack()
 
     def start(self, on_data: Callable[[bytes], None], on_close: Callable[[str], None]) -> None:
         self._on_data = on_data

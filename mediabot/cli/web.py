@@ -7,12 +7,10 @@ import signal
 from mediabot import app, built_in
 from mediabot.adapters import systemd, tls
 from mediabot.adapters.clock import SystemClock
-from mediabot.cli import plugins
 from mediabot.cli.owner import become_owner
 from mediabot.config.reader import ConfigError
 from mediabot.config.schema import Config
 from mediabot.config.sections.main import DATA_DIR
-from mediabot.core.feature import Feature
 from mediabot.runtime.errors import Unavailable
 from mediabot.runtime.ports import Tls
 from mediabot.web import settings
@@ -33,8 +31,7 @@ def run(options: argparse.Namespace) -> int:
     signal.pthread_sigmask(signal.SIG_BLOCK, _SIGNALS)  # Every thread inherits this.
     config, clock = _load(options.conf), SystemClock()
     become_owner(config[DATA_DIR])
-    config, features = _with_plugins(config)
-    site = Site(config, clock, features, built_in.schema())
+    site = Site(config, clock)
     if not site.streams and not config[settings.CONSOLE]:
         advice = "set [network_stats] ENABLED=1 or [web] CONSOLE=1, or run `mediabot setup hub`"
         raise ConfigError([f"{options.conf}: there is nothing to serve: {advice}"])
@@ -52,16 +49,6 @@ def _load(path: str) -> Config:
     for warning in config.warnings:
         log.warning("%s", warning)
     return config
-
-
-def _with_plugins(config: Config) -> tuple[Config, list[Feature]]:
-    """Only the console shows anything of plugins, so without it none of their code runs."""
-    if not config[settings.CONSOLE]:
-        return config, built_in.features()
-    found = plugins.read_all(config)
-    for fault in found.faults:
-        log.error("%s", fault)
-    return found.config, found.features
 
 
 def _place(config: Config) -> tuple[str, int]:
@@ -88,7 +75,6 @@ def _reload(path: str, site: Site, server: Server) -> None:
             # Or the new file could take TLS off an address that still needs it.
             raise ConfigError(["BIND and PORT change at the next start"], readable=config.values)
         security = _security(config)
-        config, site.features = _with_plugins(config)
         site.follow(config)
     except (ConfigError, Unavailable) as error:
         log.error("the settings were not reloaded:\n%s", error)

@@ -59,7 +59,7 @@ class Feature:
         self.chansets = chansets
         self.settings = settings
         self.migrations = migrations  # The folder of its `NNN_name.sql` files, if it has tables.
-        self.pages = pages  # Returns its console pages. Only the web process calls it.
+        self.pages = pages  # Returns its console pages. It is called when the console is opened.
         self.replaces = replaces  # For a plugin: the built-in feature that is off while it runs.
         self.plugins = plugins or {}  # What `[plugins] ENABLED` can name; each makes a `Plugin`.
         self.commands: list[Command] = []

@@ -9,6 +9,8 @@ from mediabot.runtime.tasks import Future
 
 T = TypeVar("T")
 
+OWN_USER = "own user"  # The peer on a Unix socket, when it is root or this process's user.
+
 
 class Workers(Protocol):
     """A bounded pool of threads that only wait."""
@@ -54,11 +56,14 @@ class Listener(Protocol):
 
 
 class Sockets(Protocol):
-    """Both calls report failure as `Unavailable`."""
+    """Every call reports failure as `Unavailable`."""
 
     def connect(self, endpoint: Endpoint) -> Future[Stream]: ...
 
     def listen(self, endpoint: Endpoint, on_client: Callable[[Stream], None]) -> Listener: ...
+
+    def listen_locally(self, path: str, mode: int, on_client: Callable[[Stream], None]) -> Listener:
+        """Listen on a Unix socket, in the place of any that an earlier run has left."""
 
 
 class Request(NamedTuple):

@@ -1,4 +1,4 @@
-"""The database as the loop sees it: one thread writes, two read, and the loop awaits.
+"""The database as the loop sees it: one thread writes, three read, and the loop awaits.
 
 Each query is one transaction. A write is durable when its future succeeds; writes run in order.
 If the journal is deleted, its content is saved and a new one is begun. If the database itself is,
@@ -45,6 +45,7 @@ class _Reader:
 
     def __init__(self, path: str, thread: Workers) -> None:
         self.thread = thread
+        self.is_used = False
         self._path = path
         self._db: sqlite3.Connection | None = None
 
@@ -54,6 +55,7 @@ class _Reader:
             with transaction(self._db, writing=False):
                 return query(self._db)
 
+        self.is_used = True
         return self.thread.run(work)
 
     def close(self) -> Future[None]:
@@ -77,6 +79,7 @@ class Database:
         self._writer = workers(1)
         self._reader = _Reader(path, workers(1))
         self._scanner = _Reader(path, workers(1))
+        self._browser = _Reader(path, workers(1))
 
     def write(
         self, query: Callable[Concatenate[sqlite3.Connection, P], T], *a: P.args, **k: P.kwargs
@@ -104,6 +107,10 @@ class Database:
     ) -> Future[T]:
         """Run a read whose cost grows with the data, where it cannot hold up the quick ones."""
         return self._read(self._scanner, lambda db: query(db, *a, **k))
+
+    def browse(self, query: Callable[[sqlite3.Connection], T]) -> Future[T]:
+        """Run a read for the console, where it cannot hold up one for IRC."""
+        return self._read(self._browser, query)
 
     def scrub(self) -> Future[bool]:
         """Get rid of old copies of erased rows, and tell whether the journal could be emptied.
@@ -135,8 +142,7 @@ class Database:
             reopening: Future[None] = Future()
             self._reopening = reopening
             try:
-                await self._scanner.close()
-                await self._reader.close()
+                await self._close_readers()
                 await self._writer.run(self._begin_new_journal)
             finally:
                 self._reopening = None
@@ -151,9 +157,13 @@ class Database:
             with contextlib.closing(self._files), contextlib.closing(self._writing):
                 self._save_if_lost(now)
 
-        await self._scanner.close()
-        await self._reader.close()
+        await self._close_readers()
         await self._writer.run(work)
+
+    async def _close_readers(self) -> None:
+        for reader in (self._browser, self._scanner, self._reader):
+            if reader.is_used:
+                await reader.close()
 
     def _read(self, reader: _Reader, query: Callable[[sqlite3.Connection], T]) -> Future[T]:
         """A read waits while the journal is replaced, since it would keep the old one open."""

@@ -1,8 +1,8 @@
 """The private data folder, and the lock that keeps a second bot out of it.
 
-Files are their owner's alone, with one exception that the operator must ask for: a database
-in a setgid folder gives that folder's group what the folder does. That is how the web process,
-under its own user, reads the bot's database without being able to write it.
+Files are their owner's alone, with one exception that the operator must ask for: a setgid folder
+shares its statistics and its control socket with its group. That is how the web process, under its
+own user, draws the dashboard and reaches the bot. The bot's own database is never shared.
 """
 
 import contextlib
@@ -32,7 +32,11 @@ def touch_database(path: str) -> None:
     """Make sure that a database exists, shared as its folder says. Its journal follows it."""
     touch_private(path)
     folder = os.path.dirname(path)
-    if bits := shared_bits(folder):
+    if os.path.basename(path) == DATABASE_NAME:
+        for ending in ("", "-wal", "-shm") if shared_bits(folder) else ():
+            with contextlib.suppress(OSError):  # An earlier release gave these to the group.
+                os.chmod(path + ending, 0o600)
+    elif bits := shared_bits(folder):
         with contextlib.suppress(OSError):  # Another user's, or read-only: doctor reports it.
             if os.stat(path).st_gid != (group := os.stat(folder).st_gid):
                 os.chown(path, -1, group)

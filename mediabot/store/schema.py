@@ -9,7 +9,7 @@ import functools
 import logging
 import os
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from mediabot.runtime.errors import Unavailable
 from mediabot.store.files import touch_database
@@ -21,6 +21,7 @@ OLDEST_SQLITE = (3, 38)
 LOCK_WAIT_SECONDS = 5
 FULL_CHECK_MAX_BYTES = 32 << 20  # Above this, reading every page would delay the start.
 CACHE_KIB = 1024
+_STEPS_BETWEEN_CHECKS = 100_000
 # The read at the end opens the journal's files.
 JOURNAL_SETTINGS = (
     "PRAGMA journal_mode = WAL; PRAGMA journal_size_limit = 8388608; PRAGMA user_version;"
@@ -58,6 +59,21 @@ def transaction(db: sqlite3.Connection, *, writing: bool = True) -> Iterator[Non
     with outside_faults(), db:
         db.execute("BEGIN IMMEDIATE" if writing else "BEGIN")
         yield
+
+
+@contextlib.contextmanager
+def time_limit(db: sqlite3.Connection, now: Callable[[], float], seconds: float) -> Iterator[None]:
+    """Give up the queries inside once they have taken so long together."""
+    deadline = now() + seconds
+    db.set_progress_handler(lambda: now() > deadline, _STEPS_BETWEEN_CHECKS)
+    try:
+        yield
+    except sqlite3.OperationalError as error:
+        if error.sqlite_errorcode != sqlite3.SQLITE_INTERRUPT:
+            raise
+        raise Unavailable("timeout", f"a read took over {seconds:.0f} s") from error
+    finally:
+        db.set_progress_handler(None, 0)
 
 
 @functools.cache

@@ -171,6 +171,7 @@ class FakeSockets:
         self.refusals = 0  # How many of the next attempts fail.
         self.on_connect: Callable[[FakeStream], None] = lambda stream: None
         self.listeners: list[FakeListener] = []
+        self.local_listeners: dict[str, FakeListener] = {}  # By path.
 
     def connect(self, endpoint: Endpoint) -> Future[Stream]:
         self.dialed.append(endpoint)
@@ -187,6 +188,12 @@ class FakeSockets:
     def listen(self, endpoint: Endpoint, on_client: Callable[[Stream], None]) -> FakeListener:
         self.listeners.append(FakeListener(endpoint, on_client))
         return self.listeners[-1]
+
+    def listen_locally(
+        self, path: str, mode: int, on_client: Callable[[Stream], None]
+    ) -> FakeListener:
+        self.local_listeners[path] = FakeListener(Endpoint(path, 0), on_client)
+        return self.local_listeners[path]
 
 
 class Held:

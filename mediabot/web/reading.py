@@ -9,7 +9,7 @@ from typing import TypeVar
 from mediabot.runtime.errors import Unavailable
 from mediabot.runtime.loop import Clock
 from mediabot.store.migration import Schema, check_version, is_current
-from mediabot.store.schema import read_only_view
+from mediabot.store.schema import read_only_view, time_limit
 
 T = TypeVar("T")
 Query = Callable[[sqlite3.Connection], T]
@@ -17,7 +17,6 @@ Query = Callable[[sqlite3.Connection], T]
 ATTEMPTS_MAX = 4  # The owner may be opening or closing the file. After these, the read fails.
 PAUSE_SECONDS = 0.02
 QUERY_SECONDS = 5  # A longer read is given up.
-_STEPS_BETWEEN_CHECKS = 100_000
 _PASSING = frozenset({"database_locked", "cannot_open", "read_only", "disk_error", "empty"})
 
 
@@ -29,30 +28,23 @@ def read(path: str, schema: Schema, clock: Clock, query: Query[T]) -> T:
         reason = "missing" if isinstance(error, FileNotFoundError) else "denied"
         raise Unavailable(reason, f"cannot read {path}: {error.strerror}") from error
     deadline = clock.monotonic() + QUERY_SECONDS
-
-    def late() -> bool:
-        return clock.monotonic() > deadline
-
     for attempt in range(1, ATTEMPTS_MAX):
         try:
-            return _read_once(path, schema, late, query)
+            return _read_once(path, schema, clock, query)
         except Unavailable as error:
-            if error.reason not in _PASSING or late():
+            if error.reason not in _PASSING or clock.monotonic() > deadline:
                 raise
         threading.Event().wait(attempt * PAUSE_SECONDS)
-    return _read_once(path, schema, late, query)
+    return _read_once(path, schema, clock, query)
 
 
-def _read_once(path: str, schema: Schema, late: Callable[[], bool], query: Query[T]) -> T:
-    try:
-        with read_only_view(path, keep_index=True) as db:
-            db.set_progress_handler(late, _STEPS_BETWEEN_CHECKS)
-            version = check_version(db, path, schema)
-            if not is_current(db, schema):
-                detail = f"{path} has an older format: start the bot once to bring it up to date"
-                raise Unavailable("too_old" if version else "empty", detail)
-            return query(db)
-    except sqlite3.OperationalError as error:
-        if error.sqlite_errorcode != sqlite3.SQLITE_INTERRUPT:
-            raise
-        raise Unavailable("timeout", f"{path}: a read took over {QUERY_SECONDS} s") from error
+def _read_once(path: str, schema: Schema, clock: Clock, query: Query[T]) -> T:
+    with (
+        read_only_view(path, keep_index=True) as db,
+        time_limit(db, clock.monotonic, QUERY_SECONDS),
+    ):
+        version = check_version(db, path, schema)
+        if not is_current(db, schema):
+            detail = f"{path} has an older format: start the bot once to bring it up to date"
+            raise Unavailable("too_old" if version else "empty", detail)
+        return query(db)

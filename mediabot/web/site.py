@@ -1,18 +1,21 @@
 """Which address leads where. The settings can change while requests are being served."""
 
 import logging
-from collections.abc import Sequence
+import re
 from pathlib import Path
+from urllib.parse import quote, urlencode
 
 from mediabot.config.schema import Config
-from mediabot.core.feature import Feature
+from mediabot.config.sections.main import LANG
+from mediabot.i18n import Text
 from mediabot.runtime.errors import Unavailable
 from mediabot.runtime.loop import Clock
+from mediabot.services.console.html import tag
 from mediabot.services.statistics.settings import INGEST_PATH
-from mediabot.store.migration import Schema
+from mediabot.web import control
 from mediabot.web.console.gate import Console
-from mediabot.web.console.sessions import Sessions
 from mediabot.web.dashboard import Dashboard
+from mediabot.web.document import ASSETS, document
 from mediabot.web.ingest import ingest
 from mediabot.web.messages import Rejection, Request, Response, json_response, redirect
 from mediabot.web.settings import CONSOLE
@@ -25,14 +28,9 @@ _STATIC_HEADERS = {"Cache-Control": "max-age=300"}
 
 
 class Site:
-    def __init__(
-        self, config: Config, clock: Clock, features: Sequence[Feature], schema: Schema
-    ) -> None:
-        """`features` give the console its pages and its reference; no command of theirs is run."""
+    def __init__(self, config: Config, clock: Clock, ask: control.Ask = control.ask) -> None:
         self._clock = clock
-        self.features = features
-        self._schema = schema
-        self._sessions = Sessions(clock)
+        self._ask = ask
         self._static = {
             path.name: Response(
                 path.read_bytes(), f"{kind}; charset=utf-8", 200, _STATIC_HEADERS, public=True
@@ -51,9 +49,7 @@ class Site:
                 log.warning("%s", error)
         self.config, self.streams = config, streams
         self._dashboard = Dashboard(config, streams)
-        self._console = Console(
-            config, self._clock, self._sessions, self.features, self._schema, bool(streams)
-        )
+        self._console = Console(config, self._ask, bool(streams))
 
     def answer(self, request: Request) -> Response:
         if request.path.startswith(INGEST_PATH):
@@ -74,4 +70,23 @@ class Site:
                 return redirect("console/")
             case [slug, *rest] if stream := self.streams.get(slug):
                 return self._dashboard.answer(request, stream, rest)
-        raise Rejection(404, "not_found")
+        return self._not_found(request, parts)
+
+    def _not_found(self, request: Request, parts: list[str]) -> Response:
+        """Lead a near miss to its page: another letter case, a network's title, a last slash."""
+        root, wanted = "../" * (len(parts) - 1) or "./", "/".join(parts).rstrip("/").lower()
+        places = {stream.label.lower(): slug for slug, stream in self.streams.items()}
+        places |= {slug.lower(): slug for slug in self.streams}
+        if self.config[CONSOLE] and re.fullmatch(r"console(/[\w-]+)?", wanted):
+            places[wanted] = wanted if "/" in wanted else "console/"
+        if place := places.get(wanted):
+            query = f"?{urlencode(request.query)}" if request.query else ""
+            return redirect(root + quote(place) + query)
+        if "text/html" not in request.headers.get("accept", ""):
+            raise Rejection(404, "not_found")
+        title = Text("There is no such page.")
+        body = tag("main", tag("h1", title), tag("p", tag("a", Text("Home"), href=root)))
+        language, policy = self.config[LANG], "frame-ancestors 'none'"
+        page = document(title, None, body, language, assets=root + ASSETS, policy=policy)
+        page.status = 404
+        return page

@@ -27,12 +27,12 @@ from mediabot.core.commands.registry import Where
 from mediabot.features.talkers import queries as hailo
 from mediabot.runtime.limits import RateLimit
 from mediabot.runtime.tasks import Task, sleep
+from mediabot.services.console.layout import all_pages
 from mediabot.store import accounts, bulk, channels, log, schema
 from mediabot.store.accounts import Level
 from mediabot.testing.fake_server import source
 from mediabot.testing.fakes import response
 from mediabot.testing.harness import PASSWORD, Harness
-from mediabot.web.console.layout import all_pages
 from tests.bench import feeds, history, web
 from tests.bench.peers.server import Server
 from tests.bench.rig import Rig

@@ -4,7 +4,6 @@ from mediabot import built_in
 from mediabot.cli import excerpt
 from mediabot.config import reader
 from mediabot.config.sections.main import DATA_DIR
-from mediabot.services.ai import settings as ai_settings
 from mediabot.services.statistics import settings as stats_settings
 from mediabot.web import settings as web
 
@@ -59,6 +58,6 @@ def test_a_fault_keeps_its_line(line):
         for_web(WHOLE + line)
 
 
-def test_the_console_learns_the_daily_budget_and_no_more_of_the_council():
-    config = for_web("[meta_ai]\nDAILY_LIMIT=7\nPREFERRED_DOMAINS=swordfish.test")
-    assert config[ai_settings.DAILY_LIMIT] == 7
+def test_the_web_process_learns_nothing_of_the_council_or_the_plugins():
+    text = "[meta_ai]\nPREFERRED_DOMAINS=hush\n[plugins]\nENABLED=hush\n[plugins.tea]\nKEY=hush"
+    assert "hush" not in excerpt.for_web(text, "/etc/mediabot/owl.conf", None)

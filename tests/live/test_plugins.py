@@ -22,9 +22,9 @@ def test_a_folder_plugin_is_checked_tried_run_and_shown(tmp_path):
         bot.add_user("ann")
         with WebProcess(bot.conf):
             visitor = Visitor(port)
+            bot.start().wait_for_output("loaded tea")
             visitor.log_in("ann")
             assert "Order some cups of tea." in visitor.get("/console/commands").text
-            bot.start().wait_for_output("loaded tea")
             ann.expect(":mediabot.* JOIN")
             assert ann.ask("!tea 4") == "You have had 4 cups."
             assert "<td>ann</td><td>4</td>" in visitor.get("/console/tea?channel=1").text

@@ -108,7 +108,7 @@ def test_with_nothing_to_serve_it_says_what_to_turn_on(tmp_path):
 
 
 @pytest.mark.invariant
-def test_the_console_leaves_the_bot_s_files_untouched_whether_it_runs_or_not(tmp_path):
+def test_the_console_says_when_the_bot_is_down_and_leaves_its_files_untouched(tmp_path):
     visitor = Visitor(free_port())
     with (
         socket.create_server(("127.0.0.1", 0)) as silent_irc,
@@ -127,8 +127,9 @@ def test_the_console_leaves_the_bot_s_files_untouched_whether_it_runs_or_not(tmp
             wait_until(lambda n=starts: bot.output.count("connecting") > n, "the bot")
             bot.add_user(name)
             assert visitor.log_in(name).status == 303
+            assert f"<td>{name}</td>" in visitor.get("/console/users").text
             bot.stop(end)
             before = files()
             assert ("mediabot.db-wal" in before) == (end == signal.SIGKILL)
-            assert f"<td>{name}</td>" in visitor.get("/console/users").text
+            assert "The bot is not running" in visitor.get("/console/users").text
             assert files() == before

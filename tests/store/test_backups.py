@@ -3,6 +3,7 @@ import os
 import sqlite3
 import stat
 import subprocess
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -208,9 +209,20 @@ def test_no_migration_without_a_backup(tmp_path, monkeypatch):
 )
 def test_only_a_setgid_folder_shares_its_database(tmp_path, folder_mode, file_mode):
     tmp_path.chmod(folder_mode)
-    with contextlib.closing(open_database(str(tmp_path / "mediabot.db"), built_in.schema())):
+    with contextlib.closing(open_database(str(tmp_path / "other.db"), built_in.schema())):
         modes = [stat.S_IMODE(path.stat().st_mode) for path in tmp_path.iterdir()]
     assert modes == [file_mode] * 3
+
+
+@pytest.mark.invariant
+def test_the_bot_s_database_is_taken_back_from_the_group(tmp_path):
+    tmp_path.chmod(0o2750)
+    opening = partial(open_database, str(tmp_path / "mediabot.db"), built_in.schema())
+    with contextlib.closing(opening()):
+        for path in tmp_path.iterdir():
+            path.chmod(0o640)
+        opening().close()
+        assert [stat.S_IMODE(path.stat().st_mode) for path in tmp_path.iterdir()] == [0o600] * 3
 
 
 def test_a_glance_leaves_no_trace_and_refuses_a_file_that_changed_under_it(data):

@@ -93,7 +93,7 @@ class Killer:
         """On a copy, so that the bot itself must recover the journal at its next start."""
         copy = self._bot.data.with_name("copy")
         shutil.rmtree(copy, ignore_errors=True)
-        shutil.copytree(self._bot.data, copy)
+        shutil.copytree(self._bot.data, copy, ignore=shutil.ignore_patterns("*.sock"))
         with contextlib.closing(sqlite3.connect(copy / DATABASE_NAME)) as db:
             assert db.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
             assert db.execute("PRAGMA foreign_key_check").fetchall() == []

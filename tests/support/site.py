@@ -12,8 +12,12 @@ from urllib.parse import urlencode
 
 from mediabot import built_in
 from mediabot.core.accounts.passwords import token_digest
+from mediabot.runtime.errors import Unavailable
+from mediabot.services.console.reply import Reply
+from mediabot.services.control import socket_path
 from mediabot.services.statistics.samples import Sample
 from mediabot.testing.harness import PASSWORD
+from mediabot.web import control
 from mediabot.web.server import Server
 from mediabot.web.site import Site
 from tests.support.live import ENVIRONMENT, MEDIABOT
@@ -57,14 +61,39 @@ def invented_history(end, days, seed=1):
 
 
 @contextlib.contextmanager
-def serving(conf, clock, tls=None):
+def serving(conf, clock, tls=None, ask=control.ask):
     """Yield a `Visitor` of a server in this process, with its `site`."""
-    site = Site(built_in.load_config(str(conf), {}), clock, built_in.features(), built_in.schema())
+    site = Site(built_in.load_config(str(conf), {}), clock, ask)
     server = Server(("127.0.0.1", 0), site.answer, clock, tls)
     visitor = Visitor(server.server_address[1])
     visitor.site, visitor.server = site, server
     with server.running(0.005):
         yield visitor
+
+
+def send_to_socket(bot, data, peer="user 998"):
+    """Give bytes to a `Harness` on its fake control socket, and return its `Reply`."""
+    listener = bot.sockets.local_listeners[socket_path(bot.bot.config)]
+    if listener.closed:
+        raise Unavailable("down")
+    stream = listener.accept(peer)
+    bot.loop.settle()
+    stream.feed(data)
+    bot.loop.settle()
+    while not (stream.written or stream.closed):
+        bot.advance(0.1)
+    stream.drop()
+    bot.loop.settle()
+    return Reply(**json.loads(stream.written))
+
+
+def ask_harness(bot, request, peer="user 998"):
+    return send_to_socket(bot, json.dumps(request).encode() + b"\n", peer)
+
+
+def console_of(bot):
+    """Serve the console of a `Harness`."""
+    return serving(bot.conf, bot.clock, ask=lambda _, request: ask_harness(bot, request))
 
 
 class WebProcess:
@@ -139,6 +168,13 @@ class Visitor:
         """Send a form with the token that a page gives."""
         token = re.search(r'name="token" value="([^"]+)', self.get(page, **headers).text)[1]
         return self.request("POST", action, urlencode({"token": token, **fields}), **headers)
+
+    def send_form(self, page, form, **fields):
+        """Send one of the console's forms, and return the page that follows."""
+        text = self.get("/console/account").text
+        token = re.findall(r'name="token" value="([^"]+)', text)[-1]
+        reply = self.request("POST", page, urlencode({"token": token, "form": form, **fields}))
+        return self.get(page) if reply.status == 303 else reply
 
     def log_in(self, name, password=PASSWORD, **headers):
         fields = {"name": name, "password": password}

@@ -14,6 +14,7 @@ from mediabot.config.schema import Config
 from mediabot.config.sections.main import DATA_DIR
 from mediabot.services.plugins import settings as plugin_settings
 from mediabot.store import backups
+from mediabot.store.files import DATABASE_NAME
 
 CHECK = "file modes"
 FINDINGS_MAX = 10  # In the data folder. The rest show once these are mended.
@@ -64,9 +65,10 @@ def _data(folder: str) -> Iterator[Finding]:
     found = []
     for path in filter(os.path.isfile, _tree(folder)):
         parent = os.path.dirname(path)
-        # See `store/files.py`: the group of a setgid folder is meant to read its databases.
+        # See `store/files.py`: the group of a setgid folder is meant to read its statistics.
         inside = os.path.relpath(parent, folder).split(os.sep)
         shared = bool(os.stat(parent).st_mode & stat.S_ISGID) and backups.FOLDER not in inside
+        shared = shared and not os.path.basename(path).startswith(DATABASE_NAME)
         may_write = shared and parent != folder
         if _open_to_strangers(path, WRITE, trust_group=may_write):
             found.append(

@@ -21,6 +21,7 @@ HASHING_MAX = 8  # Checks waiting at once. More are refused.
 HASHING_RESERVED = 4  # Further checks, for addresses that have logged in before.
 NAME_MAX_CHARS = 64
 WRONG = Text("Wrong name or password.")
+TOO_MANY = Text("Too many attempts. Try again in a minute.")
 
 Attempt = list[tuple[str, ...]]
 
@@ -62,7 +63,7 @@ class Attempts:
         if self._under_way >= most_under_way or any(
             self._failures.wait(key, *limit) for key in keys
         ):
-            raise Refusal("Too many attempts. Try again in a minute.")
+            raise Refusal(TOO_MANY)
         self._under_way += 1
         for key in keys:
             self._failures.take(key, *limit)

@@ -42,6 +42,7 @@ class Word:
     audited = True
     screened = True  # By the filters of the channel that the command is about.
     secret: re.Pattern[str] | None = None
+    given: str | None = None  # Its text, when that comes from a form's field and not from a line.
 
     def __init__(
         self,
@@ -61,6 +62,12 @@ class Word:
     def hiding(self, secret: re.Pattern[str]) -> Self:
         self.secret = secret
         return self
+
+    def holding(self, text: str) -> Self:
+        """Return a copy that takes this text, all of it and no other. Only none can be left out."""
+        twin = object.__new__(type(self))
+        vars(twin).update(vars(self), given=text, optional=self.optional and not text)
+        return twin
 
     def split(self, text: str) -> tuple[str, str]:
         return first_word(text)
@@ -159,7 +166,9 @@ def parse(call: "Call", arguments: Sequence[Word], text: str) -> tuple[list[Any]
     values: list[Any] = []
     audited = []
     for argument in arguments:
-        word, rest = argument.split(text)
+        word, rest = argument.split(text if argument.given is None else argument.given)
+        if argument.given is not None and rest:
+            raise UsageError
         # A password that was set from such a client must go on working.
         if UNDECODED in word and not isinstance(argument, Secret):
             raise wrong_encoding(call)

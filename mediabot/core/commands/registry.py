@@ -121,6 +121,9 @@ class Registry:
             name.split()[0] for name, command in names.items() if command.hides_something
         }
 
+    def named(self, name: str) -> Command | None:
+        return self._by_name.get(name)
+
     def is_declared(self, word: str) -> bool:
         return fold_accents(word) in self._by_name or fold_accents(word) in self._groups
 

@@ -1,1 +1,1 @@
-"""What a console page is made of. Only the web process loads it."""
+"""The console, as the bot serves it on its control socket: logins, pages and forms."""

@@ -6,7 +6,7 @@ from typing import TypeAlias
 
 from mediabot.i18n import Language, Text, format_number, render
 
-Node: TypeAlias = "Element | Text | str | int | Iterable[Node] | None"
+Node: TypeAlias = "Element | Written | Text | str | int | Iterable[Node] | None"
 Attribute = Text | str | int | None  # True is a bare attribute; None and False leave it out.
 
 _VOID = frozenset({"input", "link", "meta"})
@@ -23,6 +23,13 @@ class Element:
 tag = Element
 
 
+class Written:
+    """HTML that `to_html` has already made, in the bot, for the web process to put in a page."""
+
+    def __init__(self, html: str) -> None:
+        self.html = html
+
+
 def to_html(node: Node, language: Language) -> str:
     if node is None:
         return ""
@@ -30,6 +37,8 @@ def to_html(node: Node, language: Language) -> str:
         return escape(render(node, language))
     if isinstance(node, int):
         return format_number(node, language)
+    if isinstance(node, Written):
+        return node.html
     if not isinstance(node, Element):
         return "".join(to_html(child, language) for child in node)
     opening = f"<{node.name}{_attributes(node.attributes, language)}>"

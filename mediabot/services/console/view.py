@@ -4,13 +4,14 @@ Rights are read in the same transaction as the rows that they guard, and kept no
 """
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from sqlite3 import Connection
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from mediabot.config.schema import Config
 from mediabot.config.sections.main import LANG
 from mediabot.core.accounts.rights import LOGIN, MASTER, Needs
+from mediabot.core.bot import Bot
 from mediabot.core.feature import Feature
 from mediabot.i18n import Language, Text
 from mediabot.services.console.html import Node
@@ -30,6 +31,15 @@ class Denial(Exception):
         self.text = text
 
 
+class Outcome(NamedTuple):
+    """What came of a form."""
+
+    done: bool
+    answers: Sequence[str]
+    form: str
+    typed: Mapping[str, str]  # After a refusal, so that nobody has to type it again.
+
+
 class View(NamedTuple):
     db: Connection
     snapshot: Snapshot
@@ -38,6 +48,10 @@ class View(NamedTuple):
     config: Config
     features: Sequence[Feature]
     now: float
+    live: Any = None  # What `Page.live` returned.
+    form_token: str = ""
+    usable_forms: Collection[str] = ()  # By name: those whose command the account may use.
+    outcome: Outcome | None = None
 
     @property
     def language(self) -> Language:
@@ -54,8 +68,8 @@ class View(NamedTuple):
     def channel(self) -> Registration:
         """The channel that the address names. Another's looks like one that does not exist."""
         wanted = self.number("channel")
-        for channel in self.channels:
-            if channel.id == wanted:
+        for channel in self.snapshot.channels:
+            if channel.id == wanted and (self.has(MASTER) or self.level_on(channel) >= 0):
                 return channel
         raise Denial(404, Text("You have no such channel."))
 
@@ -84,6 +98,29 @@ class View(NamedTuple):
         return int(text)
 
 
+class Field(NamedTuple):
+    name: str
+    label: Text
+    optional: bool = False
+    choices: Mapping[str, Text | str] = {}  # Each value with its label. No other is taken.
+    pattern: str = ".*"  # For a value that shares an argument with other words.
+    example: str = ""
+    wide: bool = False
+    password: str = ""  # What a browser may fill in: `current-password` or `new-password`.
+    repeats: str = ""  # The name of a field that must hold the same.
+
+
+class Form(NamedTuple):
+    """A way to run one command, on the page's channel, with the rights that it needs on IRC."""
+
+    name: str
+    command: str
+    button: Text
+    fields: Sequence[Field]
+    words: Sequence[str]  # One for each of the command's arguments. `{name}` is a field's value.
+    question: Callable[[Mapping[str, str]], Text] | None = None  # Asked first, if it erases.
+
+
 class Page(NamedTuple):
     """Who may see a page is declared here, and checked before its content is made."""
 
@@ -92,3 +129,7 @@ class Page(NamedTuple):
     content: Callable[[View], Node]
     needs: Needs = LOGIN
     of_channel: bool = False  # Then `needs` is about `View.channel`.
+    forms: Sequence[Form] = ()
+    # `content` runs in a thread, and must not touch the bot. This runs first, on the loop, and
+    # copies out what `content` needs to know about the page's channel, or else the account's.
+    live: Callable[[Bot, Sequence[Registration]], object] | None = None

@@ -1,84 +1,98 @@
-"""The way into the console: the Host check, logging in and out, and each page's rights.
+"""The way into the console: the Host check, cookies, and the login form.
 
-Every response is made from a fresh read. When that read fails, the response is an error.
+This process decides nothing about accounts or rights. It passes each request on to the bot.
 """
 
+import contextlib
 import logging
-import os
-from collections.abc import Callable, Sequence
-from functools import partial
-from sqlite3 import Connection
-from typing import TypeVar
+import re
+import secrets
+from collections.abc import Mapping
+from urllib.parse import urlencode
 
 from mediabot.config.kinds import is_loopback
 from mediabot.config.schema import Config
-from mediabot.config.sections.main import DATA_DIR, LANG
-from mediabot.core.accounts.passwords import ATTEMPT_WINDOW_SECONDS, WRONG, same
-from mediabot.core.feature import Feature
+from mediabot.config.sections.main import LANG
+from mediabot.core.accounts.passwords import ATTEMPT_WINDOW_SECONDS, same
 from mediabot.i18n import Language, Text
-from mediabot.runtime.errors import Refusal, Unavailable
-from mediabot.runtime.loop import Clock
-from mediabot.services.console.html import Node
-from mediabot.services.console.view import Denial, Page, View
-from mediabot.store import accounts, addresses, snapshot
-from mediabot.store.accounts import if_still_proven
-from mediabot.store.files import DATABASE_NAME
-from mediabot.store.migration import Schema
-from mediabot.web import reading
-from mediabot.web.console import clients, layout
-from mediabot.web.console.sessions import Session, Sessions, new_token
+from mediabot.runtime.errors import Unavailable
+from mediabot.services.console import layout
+from mediabot.services.console.html import Node, Written, tag
+from mediabot.services.console.reply import Reply
+from mediabot.services.console.view import Denial
+from mediabot.services.console.widgets import ACCOUNT, panel
+from mediabot.services.control import socket_path
+from mediabot.web.console import clients
+from mediabot.web.control import Ask
+from mediabot.web.document import ASSETS, document
 from mediabot.web.messages import Request, Response, parse_fields, redirect
 from mediabot.web.settings import CERT_FILE, HOSTS, TRUSTED_PROXIES
 
 log = logging.getLogger(__name__)
 
-T = TypeVar("T")
-
 SESSION_COOKIE = "mediabot_session"
-LOGIN_COOKIE = "mediabot_login"  # Ties the login form to the browser that was given it.
+BROWSER_COOKIE = "mediabot_login"  # Ties the forms that log in and out to one browser.
 
-_ERROR = Text("Not shown")
-_UNREADABLE = Text("The bot's database cannot be read at the moment. The server's log says why.")
+_STYLES = ["console.css"]
+_POLICY = "form-action 'self'; frame-ancestors 'none'"
+_PAGE_ADDRESS = re.compile(r"[\w-]*(\?[\w%&=+.~-]*)?", re.ASCII)
+_NOT_SENT = Text("Your login had ended, so nothing was changed.")
 _EXPIRED = Text(
     "This form has expired, or its cookie was refused. The console needs cookies and HTTPS."
 )
 
 
 class Console:
-    def __init__(
-        self,
-        config: Config,
-        clock: Clock,
-        sessions: Sessions,
-        features: Sequence[Feature],
-        schema: Schema,
-        has_dashboard: bool,
-    ) -> None:
+    def __init__(self, config: Config, ask: Ask, has_dashboard: bool) -> None:
         self._config = config
-        self._clock = clock
-        self._sessions = sessions
-        self._features = features
-        self._pages = layout.all_pages(features)
-        self._schema = schema
+        self._ask_at = ask
         self._has_dashboard = has_dashboard
 
     def answer(self, request: Request, address: str) -> Response:
+        known = request.cookie(BROWSER_COOKIE)  # Kept, so that a form in another tab stays good.
+        browser = known or secrets.token_urlsafe(32)
         try:
             self._check_host(request)
-            if address == "login":
-                return self._log_in(request) if request.method == "POST" else self._ask(request)
-            request.require("POST" if address == "logout" else "GET")
-            session = self._sessions.find(request.cookie(SESSION_COOKIE))
-            if session is None:
-                return redirect("login")
-            if address == "logout":
-                return self._log_out(request, session)
-            return self._read(partial(self._show, request, session, self._pages.get(address)))
+            response = self._route(request, address, browser)
         except Denial as denial:
-            return self._error(denial.status, denial.text)
+            return self._message(denial.status, layout.NOT_SHOWN, denial.text)
         except Unavailable as error:
-            log.warning("%s", error)
-            return self._error(503, _UNREADABLE)
+            return self._bot_is_down(error)
+        if not known and response.body:
+            response.headers |= self._cookie(request, BROWSER_COOKIE, browser)
+        return response
+
+    def _route(self, request: Request, address: str, browser: str) -> Response:
+        if address == "logout":
+            return self._log_out(request, browser)
+        if address == "login" and request.method == "POST":
+            return self._log_in(request, browser)
+        if address == "login":
+            self._ask(request, "ping")  # Better to hear that it is down before typing a password.
+            return self._login_form(request.query.get("next", ""), browser)
+        reply = self._ask(
+            request,
+            "form" if request.method == "POST" else "page",
+            address=address,
+            query=request.query,
+            fields=_form(request),
+            logout_token=browser,
+            has_dashboard=self._has_dashboard,
+        )
+        here = f"{address}?{urlencode(request.query)}".removesuffix("?")
+        if reply.status == 303:
+            return redirect(_inside(here))
+        if reply.status == 401 and request.method == "POST":
+            return self._login_form(here, browser, reply.text or _NOT_SENT, 403)
+        if reply.status == 401:
+            return redirect(_login_address(here))
+        if not reply.body:
+            return self._message(reply.status, layout.NOT_SHOWN, reply.text)
+        return _page(Written(reply.title), Written(reply.body), reply.language, reply.status)
+
+    def _ask(self, request: Request, action: str, **values: object) -> Reply:
+        asked = {"do": action, "session": request.cookie(SESSION_COOKIE), **values}
+        return self._ask_at(socket_path(self._config), asked)
 
     def _check_host(self, request: Request) -> None:
         """Refuse a name that somebody else has pointed at us, and a form from another site."""
@@ -95,91 +109,104 @@ class Console:
                 ),
             )
 
-    def _show(
-        self, request: Request, session: Session, page: Page | None, db: Connection
-    ) -> Response:
-        state = snapshot.take(db)
-        account = next((each for each in state.accounts if each.id == session.account_id), None)
-        if not (account := if_still_proven(account, session.password)):
-            return redirect("login")
-        now = self._clock.time()
-        view = View(db, state, account, request.query, self._config, self._features, now)
-        menu = layout.menu(self._pages, view, page, session.form_token, self._has_dashboard)
-        try:
-            if page is None:
-                raise Denial(404, Text("There is no such page."))
-            channel = view.channel if page.of_channel else None
-            view.require(page.needs, channel)
-            content: Node = [
-                channel and layout.channel_tabs(self._pages, view, page),
-                page.content(view),
-            ]
-        except Denial as denial:
-            return self._error(denial.status, denial.text, menu, view.language)
-        title = layout.channel_title(view) if channel else page.title
-        return layout.framed(title, content, view.language, menu)
-
-    def _ask(
-        self, request: Request, name: str = "", fault: Text | None = None, status: int = 200
-    ) -> Response:
-        token = request.cookie(LOGIN_COOKIE)
-        kept = bool(token)  # So that a form in another tab stays good.
-        token = token or new_token()
-        page = layout.framed("Console", layout.login_form(token, name, fault), self._config[LANG])
-        page.status = status
-        page.headers |= {} if kept else self._cookie(request, LOGIN_COOKIE, token)
+    def _log_in(self, request: Request, browser: str) -> Response:
+        form, wanted = _form(request), request.query.get("next", "")
+        name = form.get("name", "").strip()
+        if not same(form.get("token", ""), browser):
+            return self._login_form(wanted, browser, _EXPIRED, 403, name)
+        client = clients.client_key(request, self._config[TRUSTED_PROXIES])
+        password = form.get("password", "")
+        reply = self._ask(request, "login", name=name, password=password, client=client)
+        if reply.session:
+            return redirect(_inside(wanted), self._cookie(request, SESSION_COOKIE, reply.session))
+        page = self._login_form(wanted, browser, reply.text, reply.status, name)
+        if reply.status == 429:
+            page.headers["Retry-After"] = str(ATTEMPT_WINDOW_SECONDS)
         return page
 
-    def _log_in(self, request: Request) -> Response:
-        form = _form(request)
-        name, expected = form.get("name", "").strip(), request.cookie(LOGIN_COOKIE)
-        if not expected or not same(form.get("token", ""), expected):
-            return self._ask(request, name, _EXPIRED, 403)
-        known = {account.name.lower(): account for account in self._read(accounts.everyone)}
-        client = clients.client_key(request, self._config[TRUSTED_PROXIES])
-        used_before = self._read(lambda db: addresses.of_account(db, name))
-        try:
-            token = self._sessions.log_in(
-                known.get(name.lower()), name, form.get("password", ""), client, used_before
-            )
-        except Refusal as refusal:
-            page = self._ask(request, name, refusal.text, 429)
-            page.headers["Retry-After"] = str(ATTEMPT_WINDOW_SECONDS)
-            return page
-        if token is None:
-            log.warning("a console login from %s failed", client)
-            return self._ask(request, name, WRONG, 403)
-        log.info("%s logged in to the console from %s", known[name.lower()].name, client)
-        self._sessions.end(request.cookie(SESSION_COOKIE))
-        return redirect("./", self._cookie(request, SESSION_COOKIE, token))
-
-    def _log_out(self, request: Request, session: Session) -> Response:
-        if not same(_form(request).get("token", ""), session.form_token):
+    def _log_out(self, request: Request, browser: str) -> Response:
+        request.require("POST")
+        if not same(_form(request).get("token", ""), browser):
             raise Denial(403, _EXPIRED)
-        self._sessions.end(request.cookie(SESSION_COOKIE))
+        with contextlib.suppress(Unavailable):  # The browser forgets its session all the same.
+            self._ask(request, "logout")
         return redirect("login", self._cookie(request, SESSION_COOKIE, "; Max-Age=0"))
 
     def _cookie(self, request: Request, name: str, value: str) -> dict[str, str]:
         # With no Path, a cookie goes to the console's folder alone, under whatever prefix.
+        # Lax lets a link from elsewhere lead to its page, and no GET changes anything.
         in_clear = _is_local(request) and not self._config[CERT_FILE]
         secure = "" if in_clear else "; Secure"
-        return {"Set-Cookie": f"{name}={value}; HttpOnly; SameSite=Strict{secure}"}
+        return {"Set-Cookie": f"{name}={value}; HttpOnly; SameSite=Lax{secure}"}
 
-    def _read(self, query: Callable[[Connection], T]) -> T:
-        path = os.path.join(self._config[DATA_DIR], DATABASE_NAME)
-        return reading.read(path, self._schema, self._clock, query)
-
-    def _error(
-        self, status: int, text: Text, menu: Node = None, language: Language = ""
+    def _login_form(
+        self, wanted: str, browser: str, notice: Text | str = "", status: int = 200, name: str = ""
     ) -> Response:
-        page = layout.framed(_ERROR, layout.alert(text), language or self._config[LANG], menu)
-        page.status = status
-        return page
+        account = tag(
+            "input",
+            name="name",
+            value=name,
+            autocomplete="username",
+            autocapitalize="none",
+            required=True,
+            autofocus=True,
+        )
+        password = tag(
+            "input",
+            type="password",
+            name="password",
+            autocomplete="current-password",
+            required=True,
+        )
+        form = tag(
+            "form",
+            tag("input", type="hidden", name="token", value=browser),
+            tag("p", notice, role="alert", class_="warn") if notice else None,
+            tag("label", ACCOUNT, account),
+            tag("label", Text("Password"), password),
+            tag("button", Text("Log in")),
+            method="post",
+            action=_login_address(wanted),
+            id="login",
+        )
+        body = layout.frame("Console", panel(None, form))
+        return _page("Console", body, self._config[LANG], status)
+
+    def _bot_is_down(self, error: Unavailable) -> Response:
+        if error.reason == "down":
+            why = Text("The bot is not running. The console will be back when it is.")
+        else:
+            log.warning("%s", error)
+            why = Text("The bot does not answer. The web process's log says why.")
+        link = tag("p", tag("a", Text("Statistics"), href="../")) if self._has_dashboard else None
+        return self._message(503, Text("The bot is down"), why, link)
+
+    def _message(self, status: int, title: Text, text: Text | str, more: Node = None) -> Response:
+        body = layout.frame(title, [layout.alert(text), more])
+        return _page(title, body, self._config[LANG], status)
+
+
+def _page(title: Node, body: Node, language: Language, status: int) -> Response:
+    head = [tag("link", rel="stylesheet", href=f"../{ASSETS}/{name}") for name in _STYLES]
+    page = document(
+        [title, " · Mediabot"], head, body, language, assets=f"../{ASSETS}", policy=_POLICY
+    )
+    page.status = status
+    return page
+
+
+def _inside(address: str) -> str:
+    """Lead to a page of the console, and never to another site."""
+    return f"./{address}" if _PAGE_ADDRESS.fullmatch(address) else "./"
+
+
+def _login_address(wanted: str) -> str:
+    return f"login?{urlencode({'next': wanted})}" if wanted else "login"
 
 
 def _is_local(request: Request) -> bool:
     return is_loopback(clients.host_name(request).strip("[]"))
 
 
-def _form(request: Request) -> dict[str, str]:
+def _form(request: Request) -> Mapping[str, str]:
     return parse_fields(request.body.decode(errors="replace"))

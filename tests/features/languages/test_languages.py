@@ -9,7 +9,7 @@ from mediabot.i18n import english_name
 from mediabot.plugin import Level
 from mediabot.testing.harness import PASSWORD
 from tests.support.partyline import FakeOperator
-from tests.support.site import serving
+from tests.support.site import console_of
 
 COMMANDS = [command for feature in built_in.features() for command in feature.commands]
 ENGLISH, FRENCH, SPANISH = "There is nothing more.", "Il n'y a pas de suite.", "No hay nada más."
@@ -123,7 +123,7 @@ def test_the_partyline_and_the_console_follow_the_account(bot):
     operator = FakeOperator(bot)
     assert "bienvenida" in operator.type("ann", PASSWORD)
     assert SPANISH in operator.type(".more")
-    with serving(bot.conf, bot.clock) as web:
+    with console_of(bot) as web:
         assert '<html lang="en">' in web.get("/console/login").text
         web.log_in("ann")
         assert "Repetir un texto." in web.get("/console/commands?q=repetir").text

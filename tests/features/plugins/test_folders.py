@@ -4,8 +4,7 @@ import sys
 
 import pytest
 
-from mediabot import built_in
-from mediabot.cli import excerpt, main, plugins
+from mediabot.cli import main
 from mediabot.config.reader import ConfigError
 
 ON = "[plugins]\nAUTOLOAD=1\nENABLED=tea\n"
@@ -136,15 +135,6 @@ def test_doctor_names_a_plugin_that_would_not_load(make_bot, capsys):
     bot = make_bot(ON, start=False)
     main(["doctor", "--conf", str(bot.conf)])
     assert "DEGRADED plugins: plugin tea: there is no tea.py" in capsys.readouterr().out
-
-
-def test_the_packaged_console_gets_the_plugins_but_not_their_secrets(make_bot):
-    bot = make_bot(f"{ON}[plugins.tea]\nKEY=hush-hush\nENABLED=hush", start=False)
-    bot.write_plugins(TEA)
-    text = excerpt.for_web(bot.conf.read_text(), str(bot.conf), None)
-    assert "hush" not in text
-    found = plugins.read_all(built_in.parse_config(text, "/elsewhere/web.conf", {}))
-    assert found.features[-1].name == "tea"
 
 
 @pytest.mark.parametrize(

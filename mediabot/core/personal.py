@@ -1,6 +1,6 @@
 """How a feature declares what it stores, and whose it is.
 
-`forgetme`, `purge`, their wording and the page of what is stored are all made from these records.
+`forgetme`, `purge`, `export` and the page of what is stored are all made from these records.
 """
 
 from collections.abc import Awaitable, Callable
@@ -44,12 +44,17 @@ class ChannelRows(NamedTuple):
     A table that can be large gives its `key` within a channel, and goes `at_once` rows at a time.
     One that is written in batches gives `afterwards`, which erases some rows once the channel is
     gone, and is repeated until it returns 0.
+
+    `mediabot export` writes the same rows, less the `secret` columns and the rows that meet the
+    condition `private`.
     """
 
     where: str = "channel_id = ?"
     key: str = ""
     at_once: int = 1000
     afterwards: Callable[[Connection, int], int] | None = None
+    secret: tuple[str, ...] = ()
+    private: str = ""
 
 
 class SearchIndex(NamedTuple):

@@ -10,7 +10,7 @@ TABLES = (
         "The council's memory: questions, answers, the nick and a digest of `user@host`.",
         "`MEMORY_TURNS` in a channel, 12 by default, for `MEMORY_TTL`, a day.",
         person=Erased(partial(Person.rows, services="services_key")),
-        channel=ChannelRows(),
+        channel=ChannelRows(secret=("address", "services_key")),
         noun=Noun("AI exchange", "AI exchanges"),
     ),
     Table(
@@ -18,7 +18,7 @@ TABLES = (
         "Who asked the council, as digests.",
         "A day.",
         person=Kept("The daily limits count it."),
-        channel=ChannelRows(),
+        channel=ChannelRows(secret=("address", "proof")),
     ),
     Table(
         "ai_request",

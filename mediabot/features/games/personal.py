@@ -38,7 +38,7 @@ TABLES = (
         "The votes in an open poll, with each voter's `user@host`.",
         "Until it closes.",
         person=Erased(),
-        channel=ChannelRows(),
+        channel=ChannelRows(private="true"),
         noun=Noun("vote", "votes"),
     ),
 )

@@ -9,7 +9,7 @@ TABLES = (
         "The values that plugins keep for the bot, a channel or a person.",
         "Until the plugin deletes them.",
         person=Erased(lambda person: person.rows(on_network="network = ?")),
-        channel=ChannelRows(),
+        channel=ChannelRows(private="account_id != 0 OR services != '' OR nick_key != ''"),
         noun=RECORD,
     ),
     Table(

@@ -19,7 +19,7 @@ TABLES = (
         "Messages and reminders, with their sender, the sender's `user@host` and the recipient.",
         "Until delivered or cancelled, or a year overdue. A repeating one stays.",
         person=Erased(_from_or_for),
-        channel=ChannelRows(),
+        channel=ChannelRows(private="true"),
         noun=Noun("reminder", "reminders"),
     ),
     Table(

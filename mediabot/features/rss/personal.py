@@ -10,7 +10,7 @@ TABLES = (
         "Each channel's feeds, with their URLs in clear.",
         "Until `rss del`.",
         person=None,
-        channel=ChannelRows(),
+        channel=ChannelRows(secret=("url", "error")),
         noun=Noun("feed", "feeds"),
     ),
     Table(

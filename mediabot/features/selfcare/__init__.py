@@ -42,7 +42,7 @@ feature.stores(
         "The key last seen in a channel, and whether the bot was sent away or deopped for good.",
         "Until that changes.",
         person=None,
-        channel=ChannelRows(),
+        channel=ChannelRows(secret=("seen_key",)),
     )
 )
 

@@ -73,14 +73,14 @@ def migrate(db: Connection, feature: Feature) -> None:
         _check_tables(db, feature, own)
     db.execute("DELETE FROM plugin_table WHERE plugin = ?", (feature.name,))
     rows = [(table.name, feature.name, *_rules(table)) for table in feature.tables]
-    db.executemany("INSERT OR REPLACE INTO plugin_table VALUES (?, ?, ?, ?, ?, ?)", rows)
+    db.executemany("INSERT OR REPLACE INTO plugin_table VALUES (?, ?, ?, ?, ?, ?, ?, ?)", rows)
 
 
 def dormant(db: Connection) -> dict[str, Dormant]:
     """Return what can be erased from each plugin's tables without its code."""
     found: dict[str, Dormant] = {}
     query = "SELECT own.* FROM plugin_table own JOIN sqlite_schema USING (name) ORDER BY own.rowid"
-    for name, plugin, person, blank, channel, where in db.execute(query):
+    for name, plugin, person, blank, channel, where, *_ in db.execute(query):
         tables, missed = found.setdefault(plugin, Dormant([], set()))
         rules: dict[str, Erased | Unsigned] = {"erase": Erased(), "unsign": Unsigned(blank=blank)}
         rows = ChannelRows(where) if channel == "erase" else None
@@ -90,6 +90,18 @@ def dormant(db: Connection) -> dict[str, Dormant]:
         if channel == "code":
             missed.add(Purging)
     return found
+
+
+def channel_rules(db: Connection) -> list[tuple[str, ChannelRows]]:
+    """Return which rows of each plugin's tables are a channel's, for an export."""
+    query = (
+        "SELECT name, channel_where, secret, private FROM plugin_table"
+        " JOIN sqlite_schema USING (name) WHERE channel != 'none' ORDER BY name"
+    )
+    return [
+        (name, ChannelRows(where, secret=tuple(secret.split()), private=private))
+        for name, where, secret, private in db.execute(query)
+    ]
 
 
 def _owner(feature: Feature) -> str:
@@ -174,7 +186,7 @@ def _try_erasures(db: Connection, table: Table) -> None:
         db.execute(f"EXPLAIN SELECT {key} FROM {name} WHERE {where}", (0,)).fetchall()
 
 
-def _rules(table: Table) -> tuple[str, str, str, str]:
+def _rules(table: Table) -> tuple[str, ...]:
     """Return a row of `plugin_table`, less its names."""
     rule, rows = table.person, table.channel
     person, blank, channel = "none", "", "none"
@@ -184,4 +196,5 @@ def _rules(table: Table) -> tuple[str, str, str, str]:
         person, blank = "unsign" if rule.whose is Person.rows else "code", rule.blank
     if rows:
         channel = "code" if rows.afterwards or table.search_index else "erase"
-    return person, blank, channel, rows.where if rows else ""
+    rows = rows or ChannelRows("")
+    return person, blank, channel, rows.where, " ".join(rows.secret), rows.private

@@ -6,6 +6,7 @@ docs/plugins.md. What is large or seldom needed is a service instead:
     services.channel_ops      kicks, bans, modes, the topic and invitations
     services.plugins.store    a small key-value store
     services.ai.models        the AI providers, within their budget
+    services.json_api         a web service that answers in JSON
     services.console          the parts of a console page
     services.markup           web pages and feeds, parsed in a child process
 """
@@ -83,6 +84,7 @@ from mediabot.core.network.arrivals import (
     Arrivals,
     Horizon,
     before_you_came,
+    has_open_history,
     horizon_of,
     require_whole_history,
     sees_whole_history,
@@ -90,6 +92,7 @@ from mediabot.core.network.arrivals import (
 from mediabot.core.network.deliveries import Private, Promise
 from mediabot.core.network.framing import OTHER_BOTS_PREFIXES
 from mediabot.core.network.network import Network
+from mediabot.core.network.outgoing import Asker, Lane
 from mediabot.core.personal import (
     ChannelRows,
     Erased,
@@ -255,10 +258,12 @@ __all__ = [  # noqa: RUF022
     "OPEN_HISTORY",
     "OTHER_BOTS_PREFIXES",
     "Arrivals",
+    "Asker",
     "Chanset",
     "Done",
     "Guard",
     "Horizon",
+    "Lane",
     "Network",
     "Private",
     "Promise",
@@ -266,6 +271,7 @@ __all__ = [  # noqa: RUF022
     "Visit",
     "before_you_came",
     "channel_queries",
+    "has_open_history",
     "horizon_of",
     "require_whole_history",
     "sees_whole_history",

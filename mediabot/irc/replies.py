@@ -35,6 +35,7 @@ def _whox(state: State, message: Message) -> None:
 def _channel_modes(state: State, message: Message) -> None:
     if channel := state.channel(message.params[1]):
         channel.modes.clear()
+        channel.modes_known = True
         state.apply_modes(channel, state.isupport.parse_modes(message.params[2:]))
 
 

@@ -49,6 +49,7 @@ class Channel:
         self.generation = next(_generations)
         self.members: dict[User, str] = {}  # To their status letters, such as "ov".
         self.modes: dict[str, str] = {}
+        self.modes_known = False  # Until the server has listed them.
         self.lists: dict[str, dict[str, str]] = {}  # By letter, then by folded mask.
         self.topic = ""
 

@@ -6,7 +6,7 @@ Users' words reach FTS5 only as quoted single tokens, never as its syntax.
 import bisect
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from sqlite3 import Connection
 from typing import Final, NamedTuple
 
@@ -62,6 +62,7 @@ _LINES_SINCE = (
     "FROM log_index CROSS JOIN log ON id = log_index.rowid WHERE log_index MATCH :tokens"
     " AND log_index.rowid >= :first_id AND channel_id = :channel AND at >= :at"
 )
+_TALK_DURING = f"{_LINES_SINCE} AND log_index.rowid < :end AND {_TALK}"
 
 
 def append(db: Connection, lines: Sequence[Row], seen: Sequence[Row]) -> None:
@@ -180,6 +181,33 @@ def ranking_since(
 ) -> Ranking:
     query = f"SELECT nick_key, count(*) {_LINES_SINCE} AND {_TALK} GROUP BY nick_key"
     return activity.rank(db, query, _since(db, channel_id, at, first_id), shown, left_out)
+
+
+def first_time(db: Connection, channel_id: int) -> int | None:
+    """Return the time of a channel's oldest line."""
+    query = f"SELECT at {_LINES_SINCE} ORDER BY log_index.rowid LIMIT 1"
+    row = db.execute(query, _since(db, channel_id, 0)).fetchone()
+    return int(row[0]) if row else None
+
+
+def ranking_during(
+    db: Connection, channel_id: int, seconds: range, shown: int, left_out: Sequence[str]
+) -> Ranking:
+    """Rank who spoke in a span of time. The leaders' nicks are as they write them, not folded."""
+    query = f"SELECT nick_key, count(*) {_TALK_DURING} GROUP BY nick_key"
+    ranking = activity.rank(db, query, _during(db, channel_id, seconds), shown, left_out)
+    spelt = activity.spellings(db, channel_id, dict(ranking.leaders))
+    return ranking._replace(leaders=[(spelt[key], lines) for key, lines in ranking.leaders])
+
+
+def talk_during(db: Connection, channel_id: int, seconds: range) -> Iterator[Line]:
+    """Yield what people said in a span of time, oldest first."""
+    query = f"SELECT {_COLUMNS}, id {_TALK_DURING} ORDER BY log_index.rowid"
+    return (Line(*row) for row in db.execute(query, _during(db, channel_id, seconds)))
+
+
+def _during(db: Connection, channel_id: int, seconds: range) -> dict[str, object]:
+    return _since(db, channel_id, seconds.start) | {"end": first_id_since(db, seconds.stop)}
 
 
 def talk_since(

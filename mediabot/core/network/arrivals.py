@@ -56,6 +56,13 @@ class Arrivals:
         return known if known and channel and user in channel.members else int(self._time())
 
 
+def has_open_history(room: Room) -> bool:
+    """Tell whether the channel's past may be said in it unasked, to whoever is there now."""
+    channel = room.channel
+    is_open = channel and channel.modes_known and CLOSING_MODES.isdisjoint(channel.modes)
+    return bool(is_open) or room.has(OPEN_HISTORY)
+
+
 def sees_whole_history(call: Call) -> bool:
     room = call.subject
     if room is None or room.has(OPEN_HISTORY) or call.has(CHANNEL_READER):

@@ -16,7 +16,7 @@ test: $(TOOLS) servers
 lint: $(TOOLS)
 	$(VENV)/bin/ruff check .
 	$(VENV)/bin/ruff format --check .
-	$(VENV)/bin/mypy --strict mediabot
+	$(VENV)/bin/mypy --strict mediabot $(dir $(wildcard plugins/*/__init__.py))
 
 docs: $(TOOLS)
 	$(VENV)/bin/python -m tests.support.reference

@@ -7,6 +7,7 @@ from importlib.util import resolve_name
 
 import pytest
 
+from mediabot import plugin
 from tests.support.live import ENVIRONMENT
 from tests.support.outside import ROOT
 
@@ -62,11 +63,16 @@ HEAVY = {"ssl", "hashlib", "urllib.request", "http.client", "http.server", "subp
     "mediabot.features.talkers.sender",
 }
 SOURCES = sorted((ROOT / "mediabot").rglob("*.py"))
-each_source = pytest.mark.parametrize("path", SOURCES, ids=lambda path: str(path.relative_to(ROOT)))
+PLUGINS = sorted([*ROOT.glob("plugins/*.py"), *ROOT.glob("plugins/*/*.py")])
+each_source = pytest.mark.parametrize(
+    "path", SOURCES + PLUGINS, ids=lambda path: str(path.relative_to(ROOT))
+)
 
 
 def place(path):
-    return path.relative_to(ROOT / "mediabot").with_suffix("").parts
+    """A plugin that ships with the bot is held to the rules of a built-in feature."""
+    top, *parts = path.relative_to(ROOT).with_suffix("").parts
+    return ("features", *parts) if top == "plugins" else tuple(parts)
 
 
 def absolute(name, path):
@@ -95,6 +101,8 @@ def test_imports_point_downward_or_to_the_standard_library(path):
         package, *rest = name.split(".")
         if package == "pytest":
             assert place(path) == ("testing", "fixtures")
+        elif package == "plugins":
+            assert path.parent == ROOT / package / rest[0], name
         elif package != "mediabot":
             assert package in sys.stdlib_module_names - FORBIDDEN, name
             assert package != "ctypes" or inner[-1:] == ["old_passwords"], name
@@ -109,6 +117,15 @@ def test_imports_point_downward_or_to_the_standard_library(path):
         elif rest[0] not in {part, "__version__"}:
             shares_a_row = ROW[part] == ROW[rest[0]] and ROW[part] in {0, len(ROWS) - 1}
             assert ROW[rest[0]] < ROW[part] or shares_a_row, name
+
+
+@pytest.mark.parametrize("path", PLUGINS, ids=lambda path: str(path.relative_to(ROOT)))
+def test_a_shipped_plugin_imports_only_the_public_names(path):
+    public = {f"mediabot.plugin.{name}" for name in plugin.__all__}
+    for name in imports(path):
+        if name.startswith("mediabot"):
+            assert name in public or name.startswith("mediabot.services."), name
+            assert name in public or not ("._" in name or ".core_storage" in name), name
 
 
 @each_source
@@ -135,7 +152,7 @@ def test_a_lazy_module_is_the_one_that_the_type_checker_sees(path):
 
 
 def test_no_feature_looks_among_the_loaded_modules():
-    for path in (ROOT / "mediabot/features").rglob("*.py"):
+    for path in [*(ROOT / "mediabot/features").rglob("*.py"), *PLUGINS]:
         nodes = ast.walk(ast.parse(path.read_text()))
         names = {ast.unparse(each) for each in nodes if isinstance(each, ast.Attribute)}
         assert not {*names, *imports(path)} & {"sys.modules", "importlib"}, path

@@ -1,6 +1,7 @@
 """Real IRC servers on loopback: Debian's ngircd, InspIRCd with Atheme or Anope, and ZNC.
 
 `python -m tests.support.ircd` unpacks their packages into the test cache, installing nothing.
+It also unpacks Icecast, for icecast.py.
 """
 
 import contextlib
@@ -23,6 +24,7 @@ PACKAGES = {
     "inspircd": ["inspircd", "atheme-services"],
     "anope": ["anope"],
     "znc": ["znc"],
+    "icecast": ["icecast2"],
 }
 COMMANDS = {
     "ngircd": "usr/sbin/ngircd --nodaemon --passive --config ngircd.conf",
@@ -32,6 +34,7 @@ COMMANDS = {
     "anope": "usr/sbin/anope --nofork --confdir=$work --config=anope.conf --dbdir=$work"
     " --logdir=$work --modulesdir=$anope/usr/lib/anope",
     "znc": "usr/bin/znc --foreground --datadir $work",
+    "icecast": "usr/bin/icecast2 -c $work/icecast.xml",
 }
 # In order of dependence, since Atheme would look for a missing one in its system folder.
 ATHEME_MODULES = [

@@ -106,7 +106,8 @@ async def link(call: Call, network: Network, name: str) -> None:
         offers[here, there] = Offer(bot.now() + OFFER_SECONDS, account, call.services)
     call.reply(
         Text(
-            "If I am in {channel}, its owner has an hour to agree, with this command there: {command}",
+            "If I am in {channel}, its owner has an hour to agree, with this command there: "
+            "{command}",
             channel=name,
             command=f"relay link {name_of(call.network)} {here.name}",
         )

@@ -174,7 +174,8 @@ def test_a_flood_neither_holds_up_answers_nor_makes_a_backlog(make_bot):
         far.bot.type(f"user{number}", f"line {number}")
     far.type("yan", "!echo still here")
     far.bot.advance(4.1)
-    assert "still here" in (said := far.said())
+    said = far.said()
+    assert "still here" in said
     for _ in range(70):
         far.bot.advance(1)
         assert not far.network.outbox.is_behind

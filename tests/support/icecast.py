@@ -60,6 +60,7 @@ class Icecast(Ircd):
         return client
 
     def _greeting(self):
+        """For its first moments, the status is incomplete and is not JSON."""
         with contextlib.suppress(OSError):
-            return b"server_start" in self._request("GET /status-json.xsl").makefile("rb").read()
+            return b'"admin"' in self._request("GET /status-json.xsl").makefile("rb").read()
         return False

@@ -15,6 +15,7 @@ from mediabot.store import search, signatures
 from mediabot.store.signatures import Signature
 from mediabot.text import plain
 
+SUMMED = "it was added to the score that the same nick has here"
 QUOTE_NUMBER_MAX = (1 << 31) - 1  # The index keeps a number in 32 bits.
 
 
@@ -90,7 +91,7 @@ def karma(run: Import, channel_id: int, nick: str, score: int) -> None:
         (channel_id, score, *holder),
     ).fetchone()
     if total != score:
-        run.changed("it was added to the score that the same nick has here")
+        run.changed(SUMMED)
 
 
 def as_name(word: str, marks: str = "-") -> str:

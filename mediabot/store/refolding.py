@@ -13,6 +13,7 @@ _OTHER_KEYS = {"ignored": "mask", "ban": "target"}
 _NEWER = "(at, kind, source, text) = (excluded.at, excluded.kind, excluded.source, excluded.text)"
 _MERGES = {
     "karma": "score = score + excluded.score",
+    "trivia_score": "score = score + excluded.score, won_at = max(won_at, excluded.won_at)",
     "seen": f"{_NEWER} WHERE excluded.at > at",
     "talk_today": "lines = lines + excluded.lines",
     "talk_day": "lines = lines + excluded.lines",

@@ -148,6 +148,14 @@ def test_responders_and_timers_speak_as_they_did(move):
     assert bot.server.heard("#other") == ["our own"]
 
 
+def test_trivia_scores_wait_for_their_plugin(move):
+    content = dump(TRIVIA_SCORES=[(1, "a[b]", 2, WHEN), (1, "a{b}", 3, WHEN)])
+    assert "To use the trivia plugin" in move(content)
+    assert "nothing new" in move(content)
+    move.bot.start().reload("[plugins]\nAUTOLOAD=1\nENABLED=trivia")
+    assert move.bot.restart().tell("ann", "!triviatop")[0].endswith("a{b} 5")
+
+
 def test_a_template_answers_as_it_did():
     scene = template.Scene("a_b", "ann", "#lab", "x y", lambda: ["zed"], 0, "en", random.Random(1))
     values = {"%nick%": "ann", "%channel%": "#lab", "%n": "x y", "%N": "ann", "%c": "#lab"}

@@ -90,6 +90,15 @@ def test_what_was_switched_on_stays_on(convert):
     assert [written()[key] for key in (*keys, "main.LOG_DAYS")] == [9108, "not-real-x", "", 0]
 
 
+def test_a_shipped_plugin_gets_its_settings_and_stays_off(convert, tmp_path):
+    old = OLD.replace("[main]", "[main]\nTRIVIA_TIMEOUT=45\nREPORT_WEEKLY_WDAY=0")
+    convert(old, "d.sql", "--zone", "UTC")
+    text = (tmp_path / "mediabot.conf").read_text()
+    assert "[plugins.trivia]\nSECONDS=45\n" in text
+    assert "[plugins.onthisday]\nREPORT_DAY=sunday\n" in text
+    assert not written()["plugins.ENABLED"]
+
+
 def test_without_a_dump_the_server_is_left_to_fill_in(convert, run):
     status, report = convert(OLD)
     assert (status, "Fill in CONN_SERVER" in report) == (0, True)

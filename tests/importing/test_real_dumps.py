@@ -13,6 +13,7 @@ DUMPS = ["default.sql", "default.sql.gz", "skip-extended-insert.sql", "two-datab
 DUMPS += ["complete-insert-hex-blob.sql", "older-schema.sql"]
 KINDS = {"public": Kind.MESSAGE, "action": Kind.ACTION, "notice": Kind.NOTICE, "join": Kind.JOIN}
 KINDS |= {"part": Kind.PART, "mode": Kind.MODE, "topic": Kind.TOPIC}
+SETTINGS = "[main]\nLOG_DAYS=0\n[plugins]\nAUTOLOAD=1\nENABLED=trivia,weather,onthisday"
 RENAMED = {"more": "old-more", "olé!": "olé"}
 
 
@@ -50,9 +51,20 @@ def test_every_value_with_a_home_is_read_back(make_move, name):
     folder = Path(os.environ.get("MEDIABOT_TEST_DATA", ""), "perl-database")
     if not (folder / name).exists():
         pytest.skip("MEDIABOT_TEST_DATA does not name a folder with perl-database")
-    move = make_move("[main]\nLOG_DAYS=0", isupport="CASEMAPPING=ascii")
+    move = make_move(SETTINGS, isupport="CASEMAPPING=ascii")
     moved = Moved(move, folder, name)
-    for check in (seen, log, accounts, channels, bans, community, commands, automatic, reminders):
+    for check in (
+        seen,
+        log,
+        accounts,
+        channels,
+        bans,
+        community,
+        commands,
+        automatic,
+        trivia,
+        reminders,
+    ):
         check(moved)
     moved.bot.stop()
     assert "nothing new" in move(folder / name, zone=moved.expected["server_time_zone"])
@@ -112,6 +124,8 @@ def channels(moved):
             assert ("+" if flag in row["flags"] else "-") + flag in shown.split()
         assert ("+DidYouMean" in shown) == ("DidYouMean" in row["flags"])
         assert "-MetaAI" in shown
+        for old, new in {"Weather": "", "OnThisDay": "", "ChannelReport": "DailyReport"}.items():
+            assert ("+" if old in row["flags"] else "-") + (new or old) in shown.split()
         language = next((flag[4:].lower() for flag in row["flags"] if flag[:4] == "Lang"), "en")
         assert bot.room(name).language == language
         if row["hailo_percent"]:
@@ -154,6 +168,11 @@ def community(moved):
         assert row["text"] in moved.ask(f"whatis {row['keyword']}", row["channel"])
     for row in moved.rows("karma", is_recent=True):
         assert str(row["score"]) in moved.ask(f"karma {row['nick']}", row["channel"]).split()
+
+
+def trivia(moved):
+    for row in [] if moved.is_older else moved.expected["raw"]["TRIVIA_SCORES"]:
+        assert f"{row['nick']} {row['score']}" in moved.ask("triviatop")
 
 
 def commands(moved):

@@ -13,6 +13,7 @@ from mediabot.importing.perl import (
     community,
     log,
     reminders,
+    trivia,
 )
 from mediabot.importing.perl.tables import Tables
 from mediabot.importing.run import Import
@@ -40,7 +41,7 @@ def bring_over(run: Import, dumps: Sequence[io.BufferedReader], zone: ZoneInfo) 
     _require_same_zone(run, zone)
     tables = Tables(run, zone)
     tables.read(dumps)
-    for part in (accounts, channels, community, reminders, commands, automatic, log):
+    for part in (accounts, channels, community, reminders, commands, automatic, trivia, log):
         part.bring_over(run, tables)
     for name, count in tables.unread.items():
         run.report.tables[name].leave(_WHY_LEFT.get(name, _NOTHING_LIKE_IT), count=count)

@@ -3,7 +3,7 @@
 from collections import defaultdict
 
 from mediabot.features.talkers import queries as hailo
-from mediabot.importing import people
+from mediabot.importing import people, plugins
 from mediabot.importing.perl.tables import Record, Tables
 from mediabot.importing.run import Import, Left, Row
 from mediabot.store import languages
@@ -13,6 +13,13 @@ CHATTER_DOUBT_PERCENT = 50
 # These send talk to an AI provider. The owner decides that anew, for this bot.
 _THIRD_PARTY = {"chatgpt": "MetaAI", "claude": "MetaAI", "metaai": "MetaAI"}
 _THIRD_PARTY |= {"wit": "Wit", "spark": "Spark"}
+# The plugin that has each of these flags here, and the names that it gives it.
+_OF_PLUGINS = {
+    "weather": ("weather", {"Weather"}),
+    "onthisday": ("onthisday", {"OnThisDay"}),
+    "onthisdaydigest": ("onthisday", {"OnThisDayDigest"}),
+    "channelreport": ("onthisday", {"DailyReport", "WeeklyReport"}),
+}
 _AUTOMODES = {"OP": "o", "VOICE": "v"}
 
 
@@ -69,7 +76,10 @@ class _Flags:
 
     def __init__(self, run: Import, tables: Tables) -> None:
         self._run, self._tables = run, tables
-        self._ours = people.known_flags()
+        self._ours = {name: [flag] for name, flag in people.known_flags().items()}
+        for name, (plugin_name, names) in _OF_PLUGINS.items():
+            if plugin := plugins.shipped(plugin_name):
+                self._ours[name] = [flag for flag in plugin.chansets if flag.name in names]
         self._names = {r["id_chanset_list"]: r["chanset"] for r in tables.rows("CHANSET_LIST")}
         self._on: dict[int, set[str]] = defaultdict(set)
         for row in tables.rows("CHANNEL_SET"):
@@ -79,7 +89,7 @@ class _Flags:
     def off_in(self, old_id: int) -> list[str]:
         listed = {name.lower() for name in self._names.values()}
         off = (listed - self._on[old_id]) & self._ours.keys()
-        return [self._ours[name].name for name in off if self._ours[name].default]
+        return [flag.name for name in off for flag in self._ours[name] if flag.default]
 
     def bring_over(self) -> None:
         for flag in self._tables.rows("CHANNEL_SET"):
@@ -98,12 +108,14 @@ class _Flags:
                 raise Left("the channel has another language")
             languages.set_for_channel(run.db, channel_id, "es")
             run.changed("it is now `chanlang es`")
-        elif name not in self._ours:
+        elif not self._ours.get(name):
             raise Left("this bot has no such flag")
         elif name == "hailochatter" and "hailo" in self._on[old_id] and is_chatty:
             run.changed("it is off until you have checked the channel's `hailo_chatter`")
         else:
-            people.set_flags(run, channel_id, {self._ours[name].name: True})
+            people.set_flags(run, channel_id, {flag.name: True for flag in self._ours[name]})
+            if name in _OF_PLUGINS:
+                plugins.note_if_off(run, _OF_PLUGINS[name][0])
             if name == "hailo":
                 run.changed("its brain was not in the database, and starts empty")
 

@@ -14,7 +14,7 @@ from mediabot import built_in
 from mediabot.config import ini, reader
 from mediabot.config.kinds import FLAG, Repaired
 from mediabot.config.reader import ConfigError
-from mediabot.importing import sql_dump
+from mediabot.importing import plugins, sql_dump
 from mediabot.importing.perl.tables import repaired
 from mediabot.importing.report import wrap
 from mediabot.importing.run import Progress
@@ -33,6 +33,11 @@ def _log_level(debug: str) -> str:
     return "debug" if int(debug) > 0 else "info"
 
 
+def _weekday(number: str) -> str:
+    days = ("sunday", "monday", "tuesday", "wednesday", "thursday", "friday", "saturday")
+    return days[int(number) % len(days)]
+
+
 # By the old `section.KEY`: the new one, and what becomes of the value.
 _MOVED: dict[str, tuple[str, Callable[[str], str]]] = {
     "main.CHANNEL_LOG_RETENTION_DAYS": ("main.LOG_DAYS", str),
@@ -45,6 +50,13 @@ _MOVED: dict[str, tuple[str, Callable[[str], str]]] = {
     "metrics.METRICS_BIND": ("metrics.BIND", str),
     "openai.API_URL": ("openai.BASE_URL", _base_url),
     "anthropic.API_URL": ("anthropic.BASE_URL", _base_url),
+    "main.TRIVIA_TIMEOUT": ("plugins.trivia.SECONDS", str),
+    "main.ONTHISDAY_DIGEST_HOUR": ("plugins.onthisday.DIGEST_HOUR", str),
+    "main.REPORT_DAILY_HOUR": ("plugins.onthisday.REPORT_HOUR", str),
+    "main.REPORT_WEEKLY_WDAY": ("plugins.onthisday.REPORT_DAY", _weekday),
+    "radio.RADIO_ICECAST_STATUS_BASE_URL": ("plugins.radio.STATUS_URL", str),
+    "radio.RADIO_ICECAST_PUBLIC_BASE_URL": ("plugins.radio.PUBLIC_URL", str),
+    "radio.RADIO_ICECAST_PRIMARY_MOUNT": ("plugins.radio.MOUNT", str),
     "meta_ai.OPENAI_MODEL": ("openai.MODEL", str),
     "meta_ai.CLAUDE_MODEL": ("anthropic.MODEL", str),
     "meta_ai.GEMINI_MODEL": ("gemini.MODEL", str),
@@ -156,6 +168,9 @@ class Conversion:
         new_name, convert = _MOVED.get(name, (name, str))
         section_name, _, key = new_name.rpartition(".")
         section = built_in.sections().get(section_name.lower())
+        if name in _MOVED and not section:
+            plugin = plugins.shipped(section_name.removeprefix("plugins."))
+            section = plugin.settings[0] if plugin and plugin.settings else None
         setting = section.settings.get(key) if section else None
         if setting is None:
             if spelled := reader.other_spelling(built_in.sections(), old_section, entry.key):

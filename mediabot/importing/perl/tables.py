@@ -41,6 +41,7 @@ COLUMNS = {
     "REMINDERS": "id_reminder id_channel from_nick to_nick message created_at delivered",
     "RESPONDERS": "id_responders id_channel chance responder answer hits?",
     "TIMERS": "name duration command",
+    "TRIVIA_SCORES": "id_channel nick score last_correct",
     "USER": "id_user nickname password id_user_level creation_date? username? tz? birthday? "
     "info1? info2?",
     "USER_CHANNEL": "id_user id_channel level automode? greet?",

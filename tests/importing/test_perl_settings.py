@@ -94,8 +94,8 @@ def test_a_shipped_plugin_gets_its_settings_and_stays_off(convert, tmp_path):
     old = OLD.replace("[main]", "[main]\nTRIVIA_TIMEOUT=45\nREPORT_WEEKLY_WDAY=0")
     convert(old, "d.sql", "--zone", "UTC")
     text = (tmp_path / "mediabot.conf").read_text()
-    assert "[plugins.trivia]\nSECONDS=45\n" in text
-    assert "[plugins.onthisday]\nREPORT_DAY=sunday\n" in text
+    assert "#[plugins.trivia]\n#SECONDS=45\n" in text
+    assert "#[plugins.onthisday]\n#REPORT_DAY=sunday\n" in text
     assert not written()["plugins.ENABLED"]
 
 

@@ -98,6 +98,8 @@ class Conversion:
             if entry.value and name not in _CONSULTED:
                 self._convert(name, entry)
         self._keep_the_archive()
+        if any(section.lower() not in built_in.sections() for section in self._new):
+            self._notes.append("A plugin's section is commented out: restore it to use the plugin.")
         if self._new["main"].get("PARTYLINE_PORT", "0") != "0":
             self._notes.append("The partyline listens on loopback, unless it has a certificate.")
 
@@ -138,7 +140,9 @@ class Conversion:
             if section == "connection" and not self.has_server:
                 values = {"CONN_SERVER": "", **values}
             lines = (f"{key}={ini.quote(value)}\n" for key, value in values.items())
-            parts.append(f"[{section}]\n{''.join(lines)}")
+            # The section of a plugin that is off would be reported as unknown.
+            mark = "" if section.lower() in built_in.sections() else "#"
+            parts.append(f"{mark}[{section}]\n{''.join(mark + line for line in lines)}")
         return "\n".join(parts)
 
     def report(self) -> str:

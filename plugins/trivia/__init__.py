@@ -13,6 +13,7 @@ from mediabot.plugin import (
     Phrase,
     Plural,
     Refusal,
+    Stage,
     Text,
     Where,
     channel_level,
@@ -80,7 +81,7 @@ async def _play(call: Call, topic: str, count: int) -> None:
         del games[room.id]
 
 
-@feature.on(events.Said, chanset=TRIVIA)
+@feature.on(events.Said, chanset=TRIVIA, stage=Stage.SHORTHAND)
 def hear(bot: Bot, said: events.Said) -> None:
     game = bot.service(Games).get(said.room.id)
     if game and not (said.from_bot or said.is_command or said.claimed):

@@ -1,6 +1,7 @@
 import pytest
 
 from mediabot.i18n.__main__ import main
+from mediabot.plugin import Level
 from tests.support.outside import ROOT
 
 NAMES = sorted(path.parent.name for path in ROOT.glob("plugins/*/__init__.py"))
@@ -30,3 +31,12 @@ def test_the_manual_has_its_commands_flags_and_settings(make_bot, name):
     names += [key for section in feature.settings for key in section.settings]
     manual = (ROOT / "docs/shipped-plugins.md").read_text()
     assert [each for each in names if f"`{each}" not in manual] == []
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_its_examples_fit_its_commands(make_bot, name):
+    bot = make_bot(plugin=ROOT / "plugins" / name)
+    bot.login("ann", Level.OWNER)
+    for command in bot.bot.features[name].commands:
+        assert bot.bot.commands.find(command.example)[0] is command
+        assert "Usage" not in "".join(bot.tell("ann", f"!{command.example}"))

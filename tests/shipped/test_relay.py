@@ -188,3 +188,17 @@ def test_a_flood_neither_holds_up_answers_nor_makes_a_backlog(make_bot):
 def test_one_speaker_cannot_take_the_whole_link(far):
     assert sum(len(far.gets(f"line {number}")) for number in range(30)) == 12
     assert far.gets("me too", "ann") == ["<ann@near> me too"]
+
+
+def test_what_a_channel_forbids_or_ignores_is_not_carried(far):
+    far.bot.login("root", Level.OWNER)
+    far.bot.tell("root", "!ignore olga!*@*")
+    far.bot.tell("root", "!filter add turnip")
+    assert far.gets("hello", "olga") == far.gets("a turnip") == []
+
+
+def test_an_answer_to_the_quiz_is_carried(make_bot):
+    far = Far(make_bot, "[plugins]\nENABLED=trivia,relay").link()
+    far.bot.tell("ann", "!trivia arts hard")
+    assert far.gets("Hokusai or Macondo") == ["<ben@near> Hokusai or Macondo"]
+    assert far.bot.said()[0].startswith("Well done, ben!")

@@ -46,10 +46,12 @@ hooks:
 
 servers: $(TOOLS)
 	$(VENV)/bin/python -m tests.support.ircd
+	$(VENV)/bin/python -m tests.support.mediawiki
 
 # About 1 GB, so `make test` does not fetch it. It needs micromamba.
 llama: $(TOOLS)
 	$(VENV)/bin/python -m tests.support.llama
+	$(VENV)/bin/python -m tests.support.ollama
 
 $(TOOLS): tests/requirements.txt
 	$(PYTHON) -m venv $(VENV)

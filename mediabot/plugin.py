@@ -15,7 +15,7 @@ from mediabot import __version__
 from mediabot.config import kinds
 from mediabot.config.kinds import is_loopback
 from mediabot.config.schema import UNNAMED, Config, Section, Setting
-from mediabot.config.sections.connection import CHANNEL_NAME, CHANNELS, ENCODING
+from mediabot.config.sections.connection import CHANNEL_NAME, CHANNELS, CONNECTION, ENCODING
 from mediabot.config.sections.main import (
     BOT_NICKS,
     COMMAND_CHAR,
@@ -295,6 +295,7 @@ __all__ = [  # noqa: RUF022
     "CHANNELS",
     "CHANNEL_NAME",
     "COMMAND_CHAR",
+    "CONNECTION",
     "DATA_DIR",
     "ENCODING",
     "LANG",

@@ -15,6 +15,8 @@ from mediabot.core.bus import Subscription
 from mediabot.core.events import Diagnostic
 from mediabot.features.council import knowledge, routing
 from mediabot.features.council.council import Council
+from mediabot.features.council.folders import Manual
+from mediabot.features.council.library import Library
 from mediabot.features.council.question import QUESTION_MAX_CHARS, Answer, Question
 from mediabot.features.council.words import language_of
 from mediabot.runtime.errors import Refusal, Unavailable
@@ -28,6 +30,7 @@ Step = Mapping[str, object]
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("question", nargs="+", metavar="QUESTION")
+    parser.add_argument("--channel", help="search only this channel's documents; default: all")
     parser.add_argument("--json", action="store_true", help="print one JSON object, with the steps")
     parser.add_argument(
         "--steps", action="store_true", help="show each step's timing and the chosen passages"
@@ -52,7 +55,7 @@ def run(options: argparse.Namespace) -> int:
 
     bot.bus.add(Subscription(Diagnostic, note, bot.scope("core")))
     try:
-        answer = reactor.run(_answer_and_close(bot, text))
+        answer = reactor.run(_answer_and_close(bot, text, options.channel))
     except (Refusal, Unavailable) as error:
         if options.json:
             print(json.dumps({"error": str(error), "steps": steps}, indent=2))
@@ -70,19 +73,36 @@ def run(options: argparse.Namespace) -> int:
     return 0
 
 
-async def _answer_and_close(bot: Bot, text: str) -> Answer:
+async def _answer_and_close(bot: Bot, text: str, channel: str | None) -> Answer:
     language = language_of(text, bot.config[LANG])
     try:
         if lines := knowledge.public_answer(bot, text, bot.config[COMMAND_CHAR], language):
             return Answer(" ".join(lines), "local")
         council = bot.service(Council)
         council.check_ready()
+        manuals = await _indexed_manuals(bot, channel)
         await bot.service(Models).spend("ask")
         kind = routing.route(text, False, lambda _: False).kind
-        return await council.answer(Question(text, language), kind)
+        return await council.answer(Question(text, language, manuals=manuals), kind)
     finally:
         await sleep(bot.loop, 0)  # Calls that were cancelled are still counted.
         await bot.db.close(bot.now())
+
+
+async def _indexed_manuals(bot: Bot, channel: str | None) -> list[Manual]:
+    library = bot.service(Library)
+    manuals = [
+        manual
+        for manual in library.manuals
+        if channel is None or channel.lower() in map(str.lower, manual.channels)
+    ]
+    if channel and not manuals:
+        raise Unavailable("usage", f"no [documents] section names {channel}")
+    await library.refresh()
+    for manual in manuals:
+        if fault := library.faults.get(manual.name):
+            raise Unavailable("documents", fault)
+    return manuals
 
 
 def _print_json(answer: Answer, steps: list[Step]) -> None:

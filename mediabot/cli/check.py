@@ -4,6 +4,7 @@ import argparse
 
 from mediabot import built_in
 from mediabot.cli import plugins
+from mediabot.cli.doctor import sources
 from mediabot.cli.owner import become_owner
 from mediabot.config import ini, reader
 from mediabot.config.sections.connection import CHANNELS, CONNECTION, NICK, SERVERS, TLS
@@ -26,6 +27,8 @@ def run(options: argparse.Namespace) -> int:
         if faults:
             raise reader.ConfigError(faults, list(config.warnings))
         found += attaching.faults(config)
+    for finding in sources.check(config):
+        found.append(f"{finding.check}: {'; '.join(filter(None, [finding.message, finding.fix]))}")
     for line in [*config.warnings, *found]:
         print(line)
     networks = config.each(CONNECTION)

@@ -9,12 +9,14 @@ from collections.abc import Iterator
 from mediabot import built_in
 from mediabot.adapters.system import real_world
 from mediabot.cli import EXIT_FAILED
+from mediabot.cli.doctor import sources
 from mediabot.config.schema import Config
 from mediabot.features.council import dates, settings
+from mediabot.features.council.engines import ENGINES, engine_name
 from mediabot.features.council.plans import read_plan
 from mediabot.features.council.prompts import Prompts
 from mediabot.features.council.question import Question
-from mediabot.features.council.search import ENGINES, Search, engine_name
+from mediabot.features.council.search import Search
 from mediabot.runtime.errors import Unavailable
 from mediabot.runtime.ports import World
 from mediabot.services.ai import settings as ai_settings
@@ -35,13 +37,15 @@ _ADVICE = {
     "request": "the request was refused; check MODEL and EFFORT, and a local server's context size",
     "unusable": "the reply is unusable; raise [meta_ai] MAX_TOKENS, or choose another MODEL",
     "timeout": "it did not answer in time; raise [meta_ai] TIMEOUT, or choose a faster MODEL",
+    "json_is_off": "add json to search.formats in the instance's settings.yml",
+    "unresponsive_engines": "the engines behind it did not answer; see its own log",
     "not_json": "the reply is not JSON; check its URL, and any proxy in between",
 }
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    names = [*PROVIDER_SETTINGS, *map(str.lower, ENGINES)]
-    parser.add_argument("--provider", type=str.lower, choices=names, help="default: all configured")
+    names = ", ".join([*PROVIDER_SETTINGS, "local.NAME", *map(str.lower, ENGINES)])
+    parser.add_argument("--provider", type=str.lower, help=f"{names}; default: all configured")
     parser.add_argument("--model", help="test this model instead of the configured ones")
     parser.add_argument(
         "--list-models", action="store_true", help="list the models offered to the account"
@@ -52,15 +56,16 @@ def run(options: argparse.Namespace) -> int:
     config = built_in.load_config(options.conf)
     for warning in config.warnings:
         print(warning)
-    configured = [name for name, each in PROVIDER_SETTINGS.items() if config.has(each.section)]
+    providers = ai_settings.providers_in(config)
+    configured = list(providers)
     if config.has(settings.TAVILY):
         configured.append("tavily")
-    if engine_name(config) == "Wikipedia":
-        configured.append("wikipedia")
+    if engine_name(config) not in {"", "Tavily"}:
+        configured.append(engine_name(config).lower())
     if options.provider and options.provider not in configured:
         raise Unavailable("usage", f"{options.conf} does not set up {options.provider}")
     names = [options.provider] if options.provider else configured
-    models = [name for name in names if name in PROVIDER_SETTINGS]
+    models = [name for name in names if name in providers]
     if not models and not options.provider:
         sections = ", ".join(f"[{name}]" for name in PROVIDER_SETTINGS)
         raise Unavailable(
@@ -74,13 +79,15 @@ def run(options: argparse.Namespace) -> int:
     if not options.provider:
         for note in _notes(config, models):
             print(note)
+    for finding in sources.wikipedia_contact(config) if "wikipedia" in names else ():
+        print(f"note: {finding.message}; {finding.fix}")
     return 0 if all(results) else EXIT_FAILED
 
 
 async def _probe(world: World, config: Config, name: str, options: argparse.Namespace) -> bool:
-    own = PROVIDER_SETTINGS.get(name)
+    own, config = ai_settings.providers_in(config).get(name) or (None, config)
     key = own.key if own else settings.TAVILY_KEY
-    if name != "wikipedia" and key.environment and not config[key]:
+    if (own or name == "tavily") and key.environment and not config[key]:
         print(f"{name}: FAILED: it has no key; set [{name}] API_KEY, or {key.environment}")
         return False
     if own is None:
@@ -145,9 +152,14 @@ def _notes(config: Config, models: list[str]) -> Iterator[str]:
     if not config[ai_settings.ENABLED]:
         yield "note: the council is off, by [meta_ai] ENABLED=0"
     for name in models:
-        if name not in config[ai_settings.PROVIDERS]:
+        if name not in ai_settings.providers_asked(config):
             yield f"note: {name} is never asked, since [meta_ai] PROVIDERS leaves it out"
+    if config.each(settings.DOCUMENTS):
+        return
     if config[settings.WEB_MODE] == "off":
         yield "note: answers will have no sources, by [meta_ai] WEB_MODE=off"
     elif not engine_name(config) and "openai" not in models:
-        yield "note: answers will have no sources; add [tavily], or set [meta_ai] WIKIPEDIA=1"
+        yield (
+            "note: answers will have no sources; add [documents], [searxng] or [tavily],"
+            " or set [meta_ai] WIKIPEDIA=1"
+        )

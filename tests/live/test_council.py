@@ -53,7 +53,8 @@ def test_a_first_answer_from_llama_cpp_on_a_real_server(real_model, tmp_path):
         BotProcess(tmp_path, ircd.port, real_model) as bot,
     ):
         turn_on(bot, ann)
-        answer = ann.ask(f"mediabot: {WHY}", seconds=MODEL_SECONDS)
+        ann.send(f"PRIVMSG #lab :mediabot: {WHY}")
+        answer = ann.expect(ANSWER, seconds=MODEL_SECONDS)[1]  # A notice may come first.
         assert answer.startswith("ann: [AI] (No sources) ")
         assert "outcome=usable status=200" in bot.output
         assert "sky" not in bot.output

@@ -2,6 +2,8 @@
 
 import pytest
 
+from mediabot.runtime.ports import Finished
+from mediabot.services.markup import child
 from tests.support.vendors import Vendors
 
 NO_LIMITS = {"RATE_MAX": 0, "GLOBAL_RATE_MAX": 0}
@@ -22,6 +24,7 @@ def start(make_bot, vendors):
         unset = (f"{key}={value}" for key, value in NO_LIMITS.items() if key not in meta_ai)
         bot = make_bot(vendors.settings(*services, meta_ai="\n".join([meta_ai, *unset]), **lines))
         bot.http.answer = vendors.answer
+        bot.processes.answer = lambda program: Finished(0, child.answer(program.stdin), b"")
         bot.chanset("+MetaAI")
         return bot
 

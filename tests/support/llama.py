@@ -17,18 +17,22 @@ CONVERTER_NEEDS = ["gguf==0.19.0", "numpy", "huggingface_hub"]
 KEY = "llama-key"
 
 
-def _paths():
+def paths():
     folder = cache_folder()
     return folder / "llama" / "bin" / "llama-server", folder / "smollm2-135m.gguf"
 
 
-def install():
-    server, model = _paths()
-    if not server.exists():
+def install_package(package, program):
+    if not program.exists():
         if not shutil.which("micromamba"):
-            sys.exit("micromamba is needed to install llama.cpp")
-        create = ["micromamba", "create", "--yes", "--quiet", "--prefix", server.parents[1]]
-        subprocess.run([*create, "--override-channels", "-c", "conda-forge", PACKAGE], check=True)
+            sys.exit(f"micromamba is needed to install {program.name}")
+        create = ["micromamba", "create", "--yes", "--quiet", "--prefix", program.parents[1]]
+        subprocess.run([*create, "--override-channels", "-c", "conda-forge", package], check=True)
+
+
+def install():
+    server, model = paths()
+    install_package(PACKAGE, server)
     if not model.exists():
         with tempfile.TemporaryDirectory(dir=model.parent) as work:
             python, made = Path(work, "bin", "python"), Path(work, model.name)
@@ -39,10 +43,10 @@ def install():
             made.rename(model)
 
 
-def _is_healthy(port):
+def is_healthy(port, path="/health"):
     connection = http.client.HTTPConnection("127.0.0.1", port, timeout=5)
     with contextlib.closing(connection), contextlib.suppress(OSError):
-        connection.request("GET", "/health")
+        connection.request("GET", path)
         return connection.getresponse().status == 200
     return False
 
@@ -50,7 +54,7 @@ def _is_healthy(port):
 @contextlib.contextmanager
 def serve(model=None):
     """Yield the base URL of a server on one thread, which always gives the same reply."""
-    server, model = _paths()[0], model or _paths()[1]
+    server, model = paths()[0], model or paths()[1]
     if not (server.exists() and model.exists()):
         missing("llama.cpp and its model are not installed: run `make llama`")
     port = free_port()
@@ -61,7 +65,7 @@ def serve(model=None):
     quiet = subprocess.DEVNULL
     with subprocess.Popen(command, env=threads, stdout=quiet, stderr=quiet) as process:
         try:
-            wait_until(lambda: _is_healthy(port), "llama.cpp to load its model", 60)
+            wait_until(lambda: is_healthy(port), "llama.cpp to load its model", 60)
             yield f"http://127.0.0.1:{port}/v1"
         finally:
             process.kill()

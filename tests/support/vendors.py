@@ -1,4 +1,4 @@
-"""Strict fake model vendors, with Tavily, Wikipedia and both link shorteners beside them.
+"""Strict fake model vendors, with Tavily, SearXNG, Wikipedia and both link shorteners beside them.
 
     vendors = Vendors()
     bot = make_bot(vendors.settings("openai", "local"))
@@ -11,6 +11,7 @@ listed in `refused`. Every model's reply costs 100 tokens in and 20 out.
 """
 
 import contextlib
+import html
 import json
 import re
 from collections import defaultdict
@@ -69,6 +70,10 @@ def obliging(call):
     return {"answer": "From memory."} if call.schema else "NO_REPLY"
 
 
+def as_html(text):
+    return "\n".join(f"<p>{html.escape(line)}</p>" for line in text.splitlines())
+
+
 class Vendors:
     def __init__(self):
         self.url = "https://vendors.test"
@@ -90,6 +95,8 @@ class Vendors:
                 sections[name] += f"{key}BASE_URL={base}\n"
             elif name == "wikipedia":
                 sections["meta_ai"] += f"WIKIPEDIA=1\nWIKIPEDIA_URL={base}/{{lang}}/w/api.php\n"
+            elif name == "searxng":
+                sections[name] += f"BASE_URL={base}\n"
             elif name == "shlink":
                 sections["shorturl"] += f"SERVICE=shlink\n{key}API_URL={base}/rest/v3/short-urls\n"
             else:
@@ -199,23 +206,36 @@ class Vendors:
             "search" if "gsrsearch" in query else "page",
         )
         need(call.headers.get("user-agent", "").startswith("Mediabot/"), "who are you?", 403)
-        common = [query[name] for name in ("action", "format", "formatversion", "explaintext")]
-        need(common == ["query", "json", "2", "1"], "unexpected parameters")
+        common = [query[name] for name in ("action", "format", "formatversion")]
+        need(common == ["query", "json", "2"], "unexpected parameters")
+        need("explaintext" not in query, "plain extracts lose their exponents")
         if call.step == "page":
             need("|" not in query["titles"], "one whole article at a time")
             [found] = [each for each in self.pages if each.title == query["titles"]]
-            return {"query": {"pages": [{"title": found.title, "extract": found.text}]}}
+            return {"query": {"pages": [{"title": found.title, "extract": as_html(found.text)}]}}
         need(query["exintro"] and query["gsrsearch"].strip(), "an empty search")
         pages = [
             {
                 "index": n,
                 "title": each.title,
                 "fullurl": each.url,
-                "extract": each.text.split("\n")[0],
+                "extract": as_html(each.text.split("\n")[0]),
             }
             for n, each in enumerate(self.pages[: int(query["gsrlimit"])], 1)
         ]
         return {"query": {"pages": pages[::-1]}} if pages else {"batchcomplete": True}
+
+    def _searxng(self, call):
+        query = call.query
+        need(call.path == "/search", "no such path", 404)
+        need(query["format"] == "json" and query["q"].strip(), "no query")
+        need(query.get("time_range", "day") in {"day", "month", "year"}, "bad time_range")
+        need(not any(word[0] in "!:<" for word in query["q"].split()), "an operator")
+        results = [
+            {"url": p.url, "title": p.title, "content": p.text[:200], "publishedDate": p.date}
+            for p in self.pages
+        ]
+        return {"query": query["q"], "results": results, "unresponsive_engines": []}
 
     def _shorturl(self, call):
         self._check_key(call)

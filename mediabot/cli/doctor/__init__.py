@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from mediabot import built_in
 from mediabot.adapters.clock import SystemClock
 from mediabot.cli import plugins
-from mediabot.cli.doctor import data, interpreters, modes, settings
+from mediabot.cli.doctor import data, interpreters, modes, settings, sources
 from mediabot.cli.doctor.findings import Finding, degraded, fine, unsafe
 from mediabot.cli.owner import become_owner
 from mediabot.config import reader
@@ -54,3 +54,4 @@ def examine(path: str, now: float) -> Iterator[Finding]:
     yield from data.check(config, now)
     yield from interpreters.check(config)
     yield from settings.check(config)
+    yield from sources.check(config)

@@ -46,8 +46,7 @@ def _link(name: str, config: Config) -> Finding:
 
 def _contact(name: str, network: Config, config: Config) -> Iterator[Finding]:
     """Libera.Chat requires a contact of every bot. Elsewhere, one that uses a model needs it."""
-    providers = ai_settings.PROVIDER_SETTINGS.values()
-    uses_a_model = config[ai_settings.ENABLED] and any(config.has(p.section) for p in providers)
+    uses_a_model = config[ai_settings.ENABLED] and ai_settings.providers_in(config)
     hosts = [f".{host.lower()}" for host, _ in network[connection.SERVERS]]
     is_needed = uses_a_model or any(host.endswith(".libera.chat") for host in hosts)
     if is_needed and not network[connection.CONTACT]:
@@ -94,9 +93,9 @@ def _armed(config: Config) -> Iterator[Finding]:
             shown = int(words) if isinstance(words, bool) else words
             hidden = "" if setting.secret or setting.key.endswith("URL") else f"={shown}"
             yield fine("armed", f"[{setting.section.name}] {setting.key}{hidden}")
-    for name, provider in ai_settings.PROVIDER_SETTINGS.items():
-        if config.has(provider.section) and config[ai_settings.ENABLED]:
-            if provider.lacks_key(config):
+    for name, (provider, view) in ai_settings.providers_in(config).items():
+        if config[ai_settings.ENABLED]:
+            if provider.lacks_key(view):
                 fix = f"set API_KEY, unless the bot gets ${provider.key.environment}"
                 yield degraded("armed", f"[{name}] has no key", fix)
             else:

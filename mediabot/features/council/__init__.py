@@ -12,39 +12,45 @@ from mediabot.plugin import (
     IrcCall,
     LazyModule,
     Outcome,
+    Refusal,
+    Rest,
     Series,
     Stage,
     Text,
     Timer,
+    Where,
     day_of,
     events,
+    format_number,
     import_in_turns,
     migrations_beside,
     pack,
 )
 from mediabot.services.ai import META_AI, load_providers
-from mediabot.services.ai.settings import DAILY_LIMIT
+from mediabot.services.ai.settings import CURRENCY, DAILY_LIMIT, providers_in
 
 from .personal import TABLES
-from .settings import MEMORY_TTL, SECTIONS
+from .settings import DOCUMENTS, MEMORY_TTL, SECTIONS
 
 if TYPE_CHECKING:
     from mediabot.services.ai import spending
 
-    from . import conversation, exchanges, memory, pages
+    from . import conversation, exchanges, library, memory, pages
 else:
     conversation = LazyModule(".conversation", __package__)
     exchanges = LazyModule(".exchanges", __package__)
+    library = LazyModule(".library", __package__)
     memory = LazyModule(".memory", __package__)
     pages = LazyModule(".pages", __package__)
     spending = LazyModule("mediabot.services.ai.spending")
 
 
 SWEEP_SECONDS = 300
+REINDEX_SECONDS = 60  # How soon a change in a folder of documents is followed.
 LOAD_DELAY_SECONDS = 0.5
 HINT_SECONDS = 86400  # Between two hints that the flag is off, in one channel.
 _HEAVY_MODULES = (  # Each after those that it imports.
-    "routing dates search knowledge layout memory figures council conversation"
+    "routing dates search engines knowledge layout memory figures library council conversation"
 )
 
 feature = Feature(
@@ -78,7 +84,7 @@ class _Sweeper:
 
 async def _load(bot: Bot) -> None:
     ours = (f"{__name__}.{name}" for name in _HEAVY_MODULES.split())
-    await import_in_turns(bot.loop, "urllib.parse", "calendar", "email.utils")
+    await import_in_turns(bot.loop, "urllib.parse")
     await load_providers(bot)
     await import_in_turns(bot.loop, *ours)
 
@@ -97,15 +103,31 @@ def sweep_what_is_left(bot: Bot, _: events.Started) -> None:
     bot.service(_Sweeper).schedule()
 
 
-@feature.on(events.DirectoryChanged)
-def load_ahead(bot: Bot, _: events.DirectoryChanged) -> None:
+@feature.every(REINDEX_SECONDS)
+def follow_documents(bot: Bot) -> Outcome:
+    async def refresh() -> None:
+        await _load(bot)
+        await bot.service(library.Library).refresh()
+
+    return refresh() if bot.config.each(DOCUMENTS) else None
+
+
+feature.on(events.Started)(lambda bot, _: follow_documents(bot))
+feature.on(events.Reloaded)(lambda bot, _: follow_documents(bot))
+
+
+def load_ahead(bot: Bot, _: object) -> None:
     """Loading the council takes a moment, which its first asker should not have to wait."""
 
     async def load() -> None:
-        if any(room.has(META_AI) for room in bot.rooms()):
+        if providers_in(bot.config) and any(room.has(META_AI) for room in bot.rooms()):
             await _load(bot)
 
     bot.scope(feature.name).later(LOAD_DELAY_SECONDS, load)
+
+
+feature.on(events.DirectoryChanged)(load_ahead)
+feature.on(events.Reloaded)(load_ahead)
 
 
 # It has no chanset, since `/forget` must still work once the flag is off.
@@ -150,6 +172,22 @@ def follow_speaker(bot: Bot, event: events.Renamed) -> Outcome:
 
 
 @feature.command(
+    "ai",
+    Text("Ask the AI council, as when you address me with a question."),
+    example="ai syntax of seen",
+    args=[Rest("question")],
+    aliases=["tellme"],
+    where=Where.HERE,
+    chanset=META_AI,
+)
+async def ask(call: Call, question: str) -> None:
+    if call.user is None or call.origin is None or call.is_relayed:
+        raise Refusal("Ask that in the channel itself, from IRC.")
+    call.bot.service(_Sweeper).schedule()
+    await _conversations(call.bot).ask(call.origin, call.user, question)
+
+
+@feature.command(
     "aiusage",
     Text("Show the AI requests, calls and tokens spent today, or over some days."),
     example="aiusage 7",
@@ -161,6 +199,11 @@ async def usage(call: Call, days: int | None) -> None:
     used = sum((await call.db.read(spending.requests_on, today)).values())
     limit = call.bot.config[DAILY_LIMIT] or "∞"
     items = [Text("Requests today: {used}/{limit}", used=used, limit=limit)]
+    budget = spending.budget_in(call.bot.config)
+    if budget.money or budget.prices:
+        cost = await call.db.read(spending.cost_since, today, budget)
+        most = _money(call, budget.money) if budget.money else "∞"
+        items.append(Text("Spent today: {cost} of {budget}", cost=_money(call, cost), budget=most))
     for name, calls, failures, read, written in await call.db.read(
         spending.totals, today - days + 1
     ):
@@ -172,5 +215,21 @@ async def usage(call: Call, days: int | None) -> None:
             failures=failures,
         )
         tokens = Text("tokens {read} in, {written} out", read=read, written=written)
-        items.append(Series([spent, tokens], ", ") if read else spent)
+        parts = [spent, tokens] if read else [spent]
+        if price := budget.prices.get(name):
+            parts.append(
+                Text(
+                    "{cost} at {read} in and {written} out per million",
+                    cost=_money(call, price.of(read, written)),
+                    read=_money(call, price.read),
+                    written=_money(call, price.written),
+                )
+            )
+        items.append(Series(parts, ", "))
     call.page(pack(map(call.render_private, items), " | "), private=True)
+
+
+def _money(call: Call, amount: float) -> str:
+    shown = round(amount, 4) if amount % 1 else int(amount)
+    number = format_number(shown, call.private_language)
+    return f"{number} {call.bot.config[CURRENCY]}"

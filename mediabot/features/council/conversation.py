@@ -17,13 +17,16 @@ from mediabot.plugin import (
     Language,
     Person,
     Refusal,
+    Room,
     Subscription,
     Task,
     Text,
     Unavailable,
+    User,
     Visit,
     any_done,
     events,
+    horizon_of,
     plain,
     shorten,
 )
@@ -45,6 +48,7 @@ from .bot_loops import LoopGuard
 from .council import Council
 from .dates import Window
 from .exchanges import Exchange, Speaker
+from .library import Library
 from .question import Answer, Question
 from .shortener import Shortener
 from .words import language_of
@@ -66,10 +70,10 @@ _BUSY = Text("I have too many questions waiting. Ask again shortly.")
 class _AskedQuestion(IrcCall):
     """One addressed line, answered in its own language."""
 
-    def __init__(self, said: events.Said) -> None:
-        super().__init__(said.room.network, said.user, said.room)
-        self.text = plain(said.addressed)
-        self.visit = Visit(said.room, META_AI)
+    def __init__(self, room: Room, user: User, text: str) -> None:
+        super().__init__(room.network, user, room)
+        self.text = plain(text)
+        self.visit = Visit(room, META_AI)
         self.task: Task[None] | None = None
         self.is_withdrawn = False
         self.asked_as = self.speaker  # Its proofs are lost if the client leaves.
@@ -110,9 +114,15 @@ class Conversations:
         )
 
     async def hear(self, said: events.Said) -> None:
-        job = _AskedQuestion(said)
-        if not self._bot.dispatcher.admit(job):
-            return
+        job = _AskedQuestion(said.room, said.user, said.addressed)
+        if self._bot.dispatcher.admit(job):
+            await self._take(job)
+
+    async def ask(self, room: Room, user: User, text: str) -> None:
+        """For a command, which has already passed the flood limits."""
+        await self._take(_AskedQuestion(room, user, text))
+
+    async def _take(self, job: _AskedQuestion) -> None:
         try:
             if self._loops.is_looping((job.room, job.caller_key), job.text.casefold()):
                 raise Refusal("This looks like two bots talking, so I am pausing for a minute.")
@@ -122,7 +132,7 @@ class Conversations:
             self._refuse(job, error)
 
     async def forget(self, said: events.Said) -> None:
-        job = _AskedQuestion(said)
+        job = _AskedQuestion(said.room, said.user, said.addressed)
         if not self._bot.dispatcher.admit(job):
             return
         for other in list(self._jobs):
@@ -232,7 +242,15 @@ class Conversations:
         kind, follows_up = routing.route(job.text, bool(remembered), is_nick)
         subject = memory.last_subject(remembered, speaker)
         history = memory.history(remembered, speaker)
-        question = Question(job.text, job.language, speaker.nick, history)
+        question = Question(
+            job.text,
+            job.language,
+            speaker.nick,
+            history,
+            manuals=[each for each in self._bot.service(Library).manuals if each.is_for(room)],
+            room=room,
+            horizon=(await horizon_of(job)).at,
+        )
         if follows_up:
             window = self._window_so_far(remembered, speaker)
             question = question._replace(subject=subject, window=window)

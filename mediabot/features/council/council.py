@@ -2,10 +2,10 @@
 
 It waits twice: for the plans, with the first search beside them, and for the synthesis. A lone
 provider is asked for no plan when a search on the question itself finds the subject.
+A linked page, or the channel's own documents, are tried before any search leaves the host.
 Below the quorum no model's words are returned. The synthesiser never sees a contributor's claims.
 """
 
-import re
 from collections.abc import Callable, Sequence
 
 from mediabot.plugin import Bot, Refusal, Text, render
@@ -18,18 +18,21 @@ from mediabot.services.ai.vendors import Prompt, Reply
 from mediabot.services.ai.wire import Failure
 
 from . import dates, layout, plans, settings, wording
+from .engines import ENGINES, engine_name
 from .evidence import Catalogue, Fault
-from .exchanges import Citation
+from .openai_search import read_cited
+from .own_sources import OwnSources, own_sources
 from .plans import Plan
-from .prompts import CITED_MAX, Prompts
+from .prompts import Prompts
 from .question import Answer, Question
 from .research import Research
 from .routing import Kind
-from .search import ENGINES, Engine, engine_name, source_at
+from .search import Engine
 from .words import stems
 
 SYNTHESIS_TIMEOUTS = 2  # For the synthesiser and all who stand in for it, together.
 SUBJECT_MAX_CHARS = 200
+DOCUMENTED_MIN_TERMS = 3  # A line with fewer may be small talk that the documents match by chance.
 QUOTATION_MAX_BYTES = 480
 SHOWN_REPLY_MAX_CHARS = 2000  # Of a refused reply, in the request to correct it.
 
@@ -82,6 +85,14 @@ class _Inquiry:
         self._may_search &= kind != "task" or mode == "always"
         self._engine = engine if self._may_search else None
         self._research = self._engine and Research(bot.loop, self._engine, question, models.report)
+        self._own = own_sources(bot, question)
+        if self._own[0].is_final:
+            self._kind, self._may_search, self._research = "plain", False, None
+        elif kind == "personal":
+            self._own = []
+        self._untried = list(self._own)  # No model has read them yet.
+        self._is_documented = False  # One of them is on the subject of the question itself.
+        self._unanswered: Answer | None = None  # What came of them, if they lacked the answer.
         self._plans: dict[Provider, Plan] = {}
         self._writers: list[Provider] = []  # Who may write the answer, in configured order.
         self._failures: dict[str, str] = {}
@@ -110,8 +121,10 @@ class _Inquiry:
             )
 
     async def _deliberate(self) -> Answer:
+        if answer := await self._look_at_own_sources():
+            return answer
         research = self._research
-        if research and self._kind == "plain":
+        if research and self._kind == "plain" and not self._is_documented:
             research.start_early()
             if len(self._members) == 1 and (answer := await self._without_a_plan(research)):
                 return answer
@@ -128,6 +141,36 @@ class _Inquiry:
         queries = self._queries()
         answer = await self._look_up(queries)
         return answer._replace(subject=queries[0])
+
+    async def _look_at_own_sources(self) -> Answer | None:
+        """Note whether they cover the question. From those that do, a lone provider answers."""
+        is_lone = self._kind == "plain" and len(self._members) == 1
+        for own in self._own if self._kind != "task" else ():
+            catalogue = await own.catalogue()
+            if not catalogue.best_on_subject():
+                continue
+            if not is_lone:
+                self._is_documented = True
+                return None
+            self._writers = list(self._members)
+            if answer := await self._from_own_sources(own, catalogue):
+                return answer._replace(subject=self._question.text)
+        return None
+
+    async def _from_own_sources(self, own: OwnSources, catalogue: Catalogue) -> Answer | None:
+        """Return None if they lack the answer, and it may yet be found elsewhere."""
+        self._untried.remove(own)
+        answer = await self._synthesise(catalogue)
+        can_go_on = self._untried or self._can_search or not own.rules_out_memory
+        if answer.basis != "insufficient" or not can_go_on:
+            return answer
+        self._unanswered = answer
+        return None
+
+    @property
+    def _can_search(self) -> bool:
+        has_openai = any(each.name == "openai" for each in self._members)
+        return self._may_search and (has_openai or self._engine is not None)
 
     async def _without_a_plan(self, research: Research) -> Answer | None:
         """Answer in one call, unless a plan's query might find better sources."""
@@ -149,6 +192,8 @@ class _Inquiry:
         awake = [each for each in self._members if each.name not in self._failures]
         has_openai = self._may_search and any(each.name == "openai" for each in awake)
         engine = self._engine.name if self._engine else "OpenAI" if has_openai else ""
+        if not engine and any(own.rules_out_memory for own in self._own):
+            engine = "documents"
         quorum = self._models.quorum
         prompt = self._prompts.plan(engine, will_research=bool(engine) and self._kind == "plain")
         self._plans, failures = await plans.gather(self._bot.loop, awake, quorum, prompt)
@@ -161,6 +206,8 @@ class _Inquiry:
             self._may_search and self._config[settings.WEB_MODE] == "always"
         ):
             return True
+        if self._is_documented and len(stems(self._question.text)) >= DOCUMENTED_MIN_TERMS:
+            return True
         votes = sum(plan.wants_research for plan in self._plans.values())
         return self._kind == "unsure" and votes * 2 >= len(self._plans)
 
@@ -172,6 +219,10 @@ class _Inquiry:
         return [f"{subject} {q}" if subject and own.issuperset(stems(q)) else q for q in queries]
 
     async def _look_up(self, queries: Sequence[str]) -> Answer:
+        for own in list(self._untried):
+            found = await own.catalogue(queries)
+            if found.best_on_subject() and (answer := await self._from_own_sources(own, found)):
+                return answer
         if research := self._research:
             borrowed = set(stems(queries[0])) & set(stems(self._last_subject))
             redo = (
@@ -185,6 +236,8 @@ class _Inquiry:
         if self._may_search and (answer_with_links := await self._search_by_openai()):
             return answer_with_links
         if not (research and self._engine):
+            if any(own.rules_out_memory for own in self._own):
+                return self._unanswered or Answer(self._say(wording.INSUFFICIENT), "insufficient")
             return await self._unsourced()
         if catalogue.passages:
             return Answer(self._say(wording.INSUFFICIENT), "insufficient")
@@ -243,7 +296,8 @@ class _Inquiry:
         if (best := catalogue.best_on_subject()) is None:
             return None
         words = layout.quoted(best.text, self._question.language, QUOTATION_MAX_BYTES)
-        quotation = wording.quotation(catalogue.sources[best.source_id].host, words)
+        source = catalogue.sources[best.source_id]
+        quotation = wording.quotation(source.host or source.url, words)
         text = f"{self._say(why)} {self._say(quotation)}"
         return Answer(text, "quotation", catalogue.cite([best]), self._question.text)
 
@@ -253,7 +307,7 @@ class _Inquiry:
             return None
         prompt, seconds = self._prompts.own_search(), provider.seconds
         try:
-            return (await provider.ask("web", prompt, seconds, _read_cited)).value
+            return (await provider.ask("web", prompt, seconds, read_cited)).value
         except Failure:
             return None
 
@@ -283,15 +337,3 @@ def _read_answer(reply: Reply) -> str:
     if answer := clean(wire.text_at(wire.object_in(reply.text), "answer")):
         return answer
     raise Failure("unusable", "no_answer")
-
-
-def _read_cited(reply: Reply) -> Answer:
-    sources = (source_at(_without_tracking(url), title) for url, title in reply.links)
-    citations = {each.url: Citation(each.url, each.title, "") for each in sources if each.host}
-    if not citations or not (text := clean(reply.text)):
-        raise Failure("unusable", "no_citation")
-    return Answer(text, "supported", list(citations.values())[:CITED_MAX])
-
-
-def _without_tracking(url: str) -> str:
-    return re.sub(r"[?&]utm_source=[\w.]+(?=#|$)", "", url)

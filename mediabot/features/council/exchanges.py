@@ -48,7 +48,7 @@ class Limits(NamedTuple):
 
     user: int
     channel: int
-    budget: int
+    budget: spending.Budget
     channel_rate: int
     global_rate: int
 
@@ -133,7 +133,7 @@ def admit(
     ):
         if 0 < most <= used:
             return name
-    if not spending.take_request(db, day, "council", limits.budget):
+    if not spending.admit(db, day, "council", limits.budget):
         return "budget"
     db.execute("INSERT INTO ai_question VALUES (?, ?, ?, ?)", (now, channel_id, address, proof))
     return ""

@@ -21,7 +21,7 @@ from mediabot.plugin import (
 from mediabot.services.ai.models import Models
 
 from . import routing
-from .search import engine_name
+from .engines import engine_name
 from .settings import WEB_MODE
 from .words import words
 

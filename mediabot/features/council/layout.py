@@ -51,7 +51,9 @@ def sources_line(links: Sequence[tuple[str, str]], language: Language, max_bytes
     line = render(Text("Sources: "), language)
     entries: list[str] = []
     for url, shown in links:
-        forms = (f"{_label(url)} {_link(shown)}", _link(shown), _label(url))
+        forms = [f"{_label(url)} {_link(shown)}", _link(shown), _label(url)]
+        if not host_of(url):
+            forms = [_label(url)]
         fitting = (f for f in forms if _size(line + " | ".join([*entries, f])) <= max_bytes)
         if entry := next(fitting, None):
             entries.append(entry)
@@ -59,7 +61,7 @@ def sources_line(links: Sequence[tuple[str, str]], language: Language, max_bytes
 
 
 def citation_line(citation: Citation, language: Language, max_bytes: int) -> str:
-    link = _link(citation.url)
+    link = _link(citation.url) if host_of(citation.url) else _label(citation.url)
     line = link if _size(link) <= max_bytes else _label(citation.url)
     left = max_bytes - _size(line) - 1
     words = citation.passage and quoted(citation.passage, language, max(left, QUOTE_MIN_BYTES))
@@ -67,7 +69,7 @@ def citation_line(citation: Citation, language: Language, max_bytes: int) -> str
 
 
 def _label(url: str) -> str:
-    host = host_of(url)
+    host = host_of(url) or url
     return "\x0314" + (host if len(host) <= LABEL_MAX_CHARS else f"...{host[-45:]}") + "\x0f"
 
 

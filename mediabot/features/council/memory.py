@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Sequence
 
 from mediabot.plugin import Bot, Call, Network, Room, User, horizon_of, signature_of
-from mediabot.services.ai import settings as ai_settings
+from mediabot.services.ai import spending
 
 from . import exchanges, settings
 from .exchanges import Exchange, Speaker
@@ -37,7 +37,7 @@ async def admit(bot: Bot, room: Room, speaker: Speaker) -> str:
     limits = exchanges.Limits(
         bot.config[settings.USER_DAILY_LIMIT],
         bot.config[settings.CHANNEL_DAILY_LIMIT],
-        bot.config[ai_settings.DAILY_LIMIT],
+        spending.budget_in(bot.config),
         bot.config[settings.RATE_MAX],
         bot.config[settings.GLOBAL_RATE_MAX],
     )

@@ -27,6 +27,7 @@ PARAGRAPHS_READ = 30  # For every 3,000 characters wanted.
 HINT_WEIGHT = 0.7  # Of a term that only a contributor's query has.
 PARAGRAPH_WEIGHT = 1.5
 NEIGHBOUR_WEIGHT = 0.4
+HEADING_WEIGHT = 0.4
 MENU_WEIGHT = 0.4
 MENUS_MAX = 2  # A list can look like one, and be the answer.
 FIGURE_BONUS = 2.0
@@ -46,6 +47,7 @@ class Paragraph(NamedTuple):
     text: str
     terms: frozenset[str]  # Those of the query that it holds.
     is_menu: bool
+    heading_terms: frozenset[str] = frozenset()  # They count for each of its sentences.
 
 
 class Choice(NamedTuple):
@@ -65,8 +67,13 @@ class Query:
         folded = fold_accents(text)
         return frozenset(term for term in self.weights if term in folded and holds(folded, term))
 
-    def scan(self, page: str) -> list[Paragraph]:
-        return [Paragraph(text, self.terms_in(text), menu) for text, menu in _paragraphs(page)]
+    def scan(self, page: str, heading: str = "") -> list[Paragraph]:
+        """In an FAQ, a section's heading may be all that has the question's words."""
+        above = self.terms_in(heading)
+        return [
+            Paragraph(text, self.terms_in(text) | above, menu, above)
+            for text, menu in _paragraphs(page)
+        ]
 
 
 def choose(query: Query, pages: Sequence[Sequence[Paragraph]], max_chars: int) -> list[Choice]:
@@ -86,7 +93,9 @@ def choose(query: Query, pages: Sequence[Sequence[Paragraph]], max_chars: int) -
             continue
         context = _surroundings(pages[which], number)
         for place, text in enumerate(sentences(paragraph.text)):
-            own = _weight(query.terms_in(text), rarity) * (MENU_WEIGHT if paragraph.is_menu else 1)
+            terms = query.terms_in(text)
+            above = HEADING_WEIGHT * _weight(paragraph.heading_terms - terms, rarity)
+            own = (_weight(terms, rarity) + above) * (MENU_WEIGHT if paragraph.is_menu else 1)
             figure = FIGURE_BONUS if query.wants_figure and _DIGIT.search(text) else 0
             # The sentence after a match often goes on with "it" or "he".
             score = own - lack + NEIGHBOUR_WEIGHT * before + figure

@@ -3,10 +3,11 @@
 from collections.abc import Mapping, Sequence
 from typing import Literal, NamedTuple
 
-from mediabot.plugin import Language
+from mediabot.plugin import Language, Room
 
 from .dates import Window
 from .exchanges import Citation
+from .folders import Manual
 
 QUESTION_MAX_CHARS = 4000
 
@@ -30,6 +31,9 @@ class Question(NamedTuple):
     history: Sequence[Mapping[str, str]] = ()
     subject: str = ""  # Of the exchange that this one follows up.
     window: Window | None = None  # The publication dates that the earlier question asked for.
+    manuals: Sequence[Manual] = ()  # The folders of documents that may answer it.
+    room: Room | None = None  # Whose factoids may.
+    horizon: int = 0  # The asker may not see factoids that were taught up to this time.
 
 
 class Answer(NamedTuple):

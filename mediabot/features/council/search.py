@@ -1,19 +1,18 @@
-"""The search engines: Tavily and Wikipedia. The bot itself never fetches a page that they name.
+"""What a source and a search engine are, and Tavily's engine.
 
-Every `Source` has a plain http or https URL, which came from the engine and never from a model.
+A source's URL came from an engine, the asker or the settings, and never from a model.
 """
 
 import abc
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from datetime import date
 from typing import NamedTuple
-from urllib.parse import urlencode
 
-from mediabot.plugin import Config, Language, Request, World, __version__, plain, shorten
+from mediabot.plugin import Config, Language, World, plain, shorten
 from mediabot.services.ai import wire
 from mediabot.services.ai.providers import Health
-from mediabot.services.ai.wire import Failure, code_at, count_at, dig, list_at, text_at
+from mediabot.services.ai.wire import Failure, list_at, text_at
 
 from . import dates, settings
 from .dates import Window
@@ -28,7 +27,6 @@ QUERY_MAX_CHARS = 400
 TERMS_MAX = 12
 TITLE_MAX_BYTES = 160
 DOMAINS_MAX = 300
-WHOLE_ARTICLES_MAX = 2  # Wikipedia gives them one at a time; a third keeps its introduction.
 
 _LINK = re.compile(r"https?://([\w.-]{1,253})(?::\d{1,5})?(?:[/?#]\S{0,2000})?")
 _TERM = re.compile(r"\w+(?:\.\w+)*[+#]*")
@@ -36,11 +34,12 @@ _SOCIAL = ["facebook.com", "instagram.com", "tiktok.com", "pinterest.com"]
 
 
 class Source(NamedTuple):
-    url: str
+    url: str  # A factoid or an unpublished document has its name here, and no host.
     title: str = ""
     published: date | None = None
     text: str = ""
     is_whole: bool = False  # Else `text` is only an excerpt.
+    heading: str = ""  # When it is one section of a page.
 
     @property
     def host(self) -> str:
@@ -65,6 +64,11 @@ def source_at(url: str, title: str, text: str = "", published: date | None = Non
     return Source(url, shorten(plain(title), TITLE_MAX_BYTES), published, text[:PAGE_MAX_CHARS])
 
 
+def section_source(url: str, title: str, heading: str, text: str) -> Source:
+    both = ": ".join(dict.fromkeys(filter(None, [title, heading])))
+    return source_at(url, both, text)._replace(heading="" if heading == title else heading)
+
+
 def search_terms(query: str) -> list[str]:
     """Return a query's words, less the common ones that are no part of a name ("The Who")."""
     typed = _TERM.findall(query[:QUERY_MAX_CHARS])
@@ -82,12 +86,6 @@ def _is_letter(word: str, query: str) -> bool:
     """Tell the "c" of "vitamin c" from that of "c'est", and from the word "a"."""
     stands_alone = re.search(rf"(?<![\w'’-]){word}(?![\w'’-])", query)
     return len(word) == 1 and word.lower() not in "aàiy" and bool(stands_alone)
-
-
-def engine_name(config: Config) -> str:
-    if config.has(settings.TAVILY) and config[settings.TAVILY_KEY]:
-        return Tavily.name
-    return Wikipedia.name if config[settings.WIKIPEDIA] else ""
 
 
 class Engine(abc.ABC):
@@ -160,51 +158,3 @@ class Tavily(Engine):
     def _failure(status: int, _: object) -> Failure:
         special = {404: "request", 432: "quota", 433: "quota", 434: "service"}.get(status)
         return Failure(special, "", status) if special else wire.by_status(status)
-
-
-class Wikipedia(Engine):
-    name = "Wikipedia"
-    takes_questions = False
-
-    async def search(self, search: Search) -> list[Source]:
-        # Only words: its search has operators, and wants every word unless told otherwise.
-        terms = search_terms(search.query)
-        if not terms:
-            return []
-        query = (" OR " if search.is_broad else " ").join(terms)
-        parameters = {"generator": "search", "gsrsearch": query, "gsrlimit": RESULTS_MAX}
-        pages = await self._get(
-            search.language, **parameters, prop="extracts|info", inprop="url", exintro=1
-        )
-        return [
-            source_at(text_at(page, "fullurl"), text_at(page, "title"), text_at(page, "extract"))
-            for page in sorted(pages, key=lambda page: count_at(page, "index"))[:RESULTS_MAX]
-        ]
-
-    async def extract(self, sources: Sequence[Source], language: Language) -> dict[str, str]:
-        texts = {}
-        for source in sources[:WHOLE_ARTICLES_MAX]:
-            pages = await self._get(
-                language, titles=source.title, prop="extracts", exsectionformat="plain"
-            )
-            texts[source.url] = text_at(pages, 0, "extract")
-        return texts
-
-    async def _get(self, language: Language, **parameters: object) -> list[object]:
-        common = {"action": "query", "format": "json", "formatversion": 2, "explaintext": 1}
-        base = self.config[settings.WIKIPEDIA_URL].replace("{lang}", language.partition("-")[0])
-        about = "; ".join(filter(None, ["IRC bot", self.config[settings.WIKIPEDIA_CONTACT]]))
-        headers = {"User-Agent": f"Mediabot/{__version__} ({about})"}
-        url = f"{base}?{urlencode(common | parameters)}"
-        request = Request(url, headers, seconds=CALL_SECONDS, max_bytes=REPLY_MAX_BYTES)
-        body = await wire.exchange(self._world, request, lambda status, _: wire.by_status(status))
-        if dig(body, "error"):
-            code = code_at(body, "error", "code")
-            raise Failure("rate" if code in {"ratelimited", "maxlag"} else "request", code, 200)
-        return list_at(body, "query", "pages")
-
-
-ENGINES: dict[str, Callable[[World, Config], Engine]] = {
-    Tavily.name: Tavily,
-    Wikipedia.name: Wikipedia,
-}

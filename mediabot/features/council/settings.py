@@ -1,9 +1,10 @@
-"""`[tavily]`, `[shorturl]`, and the keys of `[meta_ai]` that only the council reads."""
+"""The council's sources and shortener, and the keys of `[meta_ai]` that only it reads."""
 
+import os
 from collections.abc import Iterator
 from typing import Any
 
-from mediabot.plugin import Config, Section, Setting, kinds
+from mediabot.plugin import CHANNELS, CONNECTION, Config, Section, Setting, kinds
 from mediabot.services.ai.settings import COUNCIL
 
 IN_COUNCIL = COUNCIL.part()
@@ -19,6 +20,66 @@ TAVILY_KEY = Setting(
 TAVILY_URL = Setting(
     TAVILY, "BASE_URL", kinds.SERVICE_URL, "https://api.tavily.com", "What comes before /search."
 )
+
+SEARXNG = Section("searxng", "Web search with no key. Tavily comes first if it has one.")
+SEARXNG_URL = Setting(
+    SEARXNG,
+    "BASE_URL",
+    kinds.SERVICE_URL,
+    "",
+    "What comes before /search, on an instance that allows the json format.",
+    switch=True,
+)
+
+DOCUMENTS = Section(
+    "documents",
+    "A folder of Markdown, reStructuredText, HTML or text, which the council searches first. "
+    "Add [documents.NAME] for each further one.",
+    repeated=True,
+)
+FOLDER = Setting(DOCUMENTS, "FOLDER", kinds.PATH, "", "The folder. Its subfolders are read too.")
+DOCUMENTS_CHANNELS = Setting(
+    DOCUMENTS, "CHANNELS", CHANNELS.kind, "", "The only channels whose questions it answers."
+)
+DOCUMENTS_NETWORK = Setting(
+    DOCUMENTS,
+    "NETWORK",
+    kinds.TEXT,
+    "",
+    "The NAME of those channels' [connection.NAME], or default for [connection]. "
+    "It is needed when there are several.",
+)
+_PUBLIC_URL = kinds.matching(
+    r"https?://[\w.-]+(:\d+)?(/[^\s#?]*)?", "an http or https URL, without ? or #"
+)
+DOCUMENTS_URL = Setting(
+    DOCUMENTS,
+    "BASE_URL",
+    kinds.Kind(_PUBLIC_URL.expects, lambda text: _PUBLIC_URL.read(text, "").rstrip("/")),
+    "",
+    "Where the folder is published. Without it, an answer names the file and has no link.",
+)
+PAGE_ENDING = Setting(
+    DOCUMENTS,
+    "PAGE_ENDING",
+    kinds.choice("keep", ".html", "/", "none"),
+    "keep",
+    "What takes the place of a file's ending in its link.",
+)
+
+
+@DOCUMENTS.rule
+def _documents_are_complete(config: Config) -> Iterator[tuple[Setting[Any], str]]:
+    networks, network = config.each(CONNECTION), config[DOCUMENTS_NETWORK].lower()
+    if not config[FOLDER]:
+        yield FOLDER, "name the folder that holds the documents"
+    elif config.path.startswith(os.path.join(config[FOLDER], "")):
+        yield FOLDER, "it holds this file, and perhaps keys; give the documents their own folder"
+    if not config[DOCUMENTS_CHANNELS]:
+        yield DOCUMENTS_CHANNELS, "name the channels that may read these documents"
+    if network not in networks and (network or len(networks) > 1):
+        yield DOCUMENTS_NETWORK, f"name the channels' network, one of: {', '.join(networks)}"
+
 
 MAX_TOKENS = Setting(
     IN_COUNCIL,
@@ -39,7 +100,7 @@ WIKIPEDIA = Setting(
     "WIKIPEDIA",
     kinds.FLAG,
     "0",
-    "Research on Wikipedia when Tavily has no key.",
+    "Research on Wikipedia when no web search is set up.",
     switch=True,
 )
 WIKIPEDIA_URL = Setting(
@@ -135,4 +196,4 @@ def _shortener_is_complete(config: Config) -> Iterator[tuple[Setting[Any], str]]
         yield SHORTENER_KEY, "the shortener needs its key"
 
 
-SECTIONS = [IN_COUNCIL, TAVILY, SHORTURL]
+SECTIONS = [IN_COUNCIL, DOCUMENTS, TAVILY, SEARXNG, SHORTURL]

@@ -8,6 +8,7 @@ from mediabot.services.ai import wire
 from mediabot.services.ai.wire import Failure, dig, text_at
 
 from . import settings
+from .search import host_of
 
 CALL_SECONDS = 2
 CACHE_MAX = 1000
@@ -40,7 +41,8 @@ class Shortener:
 
     async def _shorten(self, url: str) -> str:
         config, clock = self._config, self._bot.loop.clock
-        wanted = config[settings.SHORTENER_URL] and len(url) >= config[settings.SHORTEN_FROM]
+        is_long_link = host_of(url) and len(url) >= config[settings.SHORTEN_FROM]
+        wanted = config[settings.SHORTENER_URL] and is_long_link
         if not wanted or url in self._known or clock.monotonic() < self._paused_until:
             return self._known.get(url, url)
         try:

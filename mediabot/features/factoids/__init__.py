@@ -1,12 +1,17 @@
 """Factoids: what a channel has taught the bot."""
 
-from mediabot.plugin import Bot, Outcome, Stage, events
+from sqlite3 import Connection
 
-from . import commands, questions
+from mediabot.plugin import Bot, Outcome, Stage, events, plain
+from mediabot.services.ai.notes import Note, NotesWanted
+
+from . import commands, queries, questions
 from .declaration import FACTOIDS, feature
 from .personal import TABLES
 
 __all__ = ["commands", "feature"]
+
+OFFERED_MAX = 5  # To the AI council, for one question.
 
 feature.stores(*TABLES)
 
@@ -16,3 +21,13 @@ def said(bot: Bot, event: events.Said) -> Outcome:
     if event.text[0] == "?":
         return questions.hear_question(bot, event)
     return None
+
+
+@feature.on(NotesWanted, chanset=FACTOIDS)
+def offer_to_the_council(bot: Bot, wanted: NotesWanted) -> None:
+    def search(db: Connection) -> list[Note]:
+        found = queries.matching(db, wanted.room.id, wanted.stems, wanted.after, OFFERED_MAX)
+        return [Note(f"?{each.keyword}", each.keyword, plain(each.value)) for each in found]
+
+    if wanted.stems:
+        wanted.searches.append(bot.db.scan(search))

@@ -4,6 +4,7 @@ When there are too many earlier values, those that stood for the shortest time g
 of overwriting cannot push out the value that a channel had relied on.
 """
 
+from collections.abc import Sequence
 from sqlite3 import Connection
 from typing import Any, NamedTuple
 
@@ -128,3 +129,13 @@ def page(
     condition, values = search.has_all(words)
     chosen = f"AND learnt_at > ? AND {condition} ORDER BY key LIMIT ? OFFSET ?"
     return _select(db, chosen, channel_id, after or -1, *values, limit, skip)
+
+
+def matching(
+    db: Connection, channel_id: int, stems: Sequence[str], after: int, limit: int
+) -> list[Factoid]:
+    """Return the factoids that hold the most of these stems. One in the keyword counts double."""
+    score = " + ".join(["(instr(folded, ?) > 0) + (instr(key, ?) > 0)"] * len(stems))
+    twice = [stem for stem in stems for _ in range(2)]
+    chosen = f"AND learnt_at > ? AND {score} ORDER BY {score} DESC, key LIMIT ?"
+    return _select(db, chosen, channel_id, after, *twice, *twice, limit)

@@ -45,11 +45,11 @@ class Models:
         """Those in use, in configured order. A reload ends every rest."""
         if self._config is not self._bot.config:
             self._config = config = self._bot.config
-            names = dict.fromkeys(config[settings.PROVIDERS] if config[settings.ENABLED] else ())
+            asked = settings.providers_asked(config) if config[settings.ENABLED] else {}
             self._providers = [
-                Provider(name, config, self._bot.world, self.report)
-                for name in names
-                if self._is_set_up(settings.PROVIDER_SETTINGS[name])
+                Provider(name, view, self._bot.world, self.report)
+                for name, (keys, view) in asked.items()
+                if _has_its_key(keys, view)
             ]
         return self._providers
 
@@ -102,9 +102,10 @@ class Models:
         return Completion(text, record.provider, record.model, stood_in, record.model_fallback)
 
     async def spend(self, purpose: str) -> None:
-        day, limit = day_of(self._bot.now()), self._bot.config[settings.DAILY_LIMIT]
-        if not await self._bot.db.write(spending.take_request, day, purpose, limit, UNPROMPTED):
-            raise Unavailable("budget", "today's AI budget is spent; see [meta_ai] DAILY_LIMIT")
+        day, budget = day_of(self._bot.now()), spending.budget_in(self._bot.config)
+        if not await self._bot.db.write(spending.admit, day, purpose, budget, UNPROMPTED):
+            keys = "[meta_ai] DAILY_LIMIT and DAILY_BUDGET"
+            raise Unavailable("budget", f"today's AI budget is spent; see {keys}")
 
     async def in_turn(
         self,
@@ -150,10 +151,8 @@ class Models:
 
         written.when_done(warn)
 
-    def _is_set_up(self, provider: settings.ProviderSettings) -> bool:
-        config = self._bot.config
-        if config.has(provider.section) and provider.lacks_key(config):
-            variable = provider.key.environment
-            log.warning("[%s] is not used: set its API_KEY, or %s", provider.name, variable)
-            return False
-        return config.has(provider.section)
+
+def _has_its_key(keys: settings.ProviderSettings, config: Config) -> bool:
+    if lacks_key := keys.lacks_key(config):
+        log.warning("[%s] is not used: set its API_KEY, or %s", keys.name, keys.key.environment)
+    return not lacks_key

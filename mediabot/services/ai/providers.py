@@ -113,7 +113,8 @@ class Provider:
     def __init__(
         self, name: str, config: Config, world: World, report: Callable[[Record], None]
     ) -> None:
-        settings = PROVIDER_SETTINGS[name]
+        """For `local.NAME`, `config` is the view of that section."""
+        settings = PROVIDER_SETTINGS[name.partition(".")[0]]
         self.name = name
         self.model = config[settings.model]
         self.fallback_model = config[settings.fallback_model]
@@ -122,7 +123,7 @@ class Provider:
         self.health = Health(world.loop.clock)
         self._effort = config[settings.effort]
         self._base_url = config[settings.base_url]
-        self._vendor = VENDORS[name]
+        self._vendor = VENDORS[settings.name]
         self._headers = self._vendor.headers(config[settings.key])
         self._world = world
         self._report = report

@@ -3,11 +3,41 @@
 A limit is checked and used in one transaction, so it holds across restarts and processes.
 """
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from sqlite3 import Connection
 from typing import NamedTuple
 
+from mediabot.config.schema import Config
+from mediabot.services.ai import settings
+
 KEPT_DAYS = 400
+
+
+class Price(NamedTuple):
+    """For a million tokens."""
+
+    read: float
+    written: float
+
+    def of(self, input_tokens: int, output_tokens: int) -> float:
+        return (self.read * input_tokens + self.written * output_tokens) / 1_000_000
+
+
+class Budget(NamedTuple):
+    """For one day. 0 is no limit."""
+
+    requests: int
+    money: float = 0
+    prices: Mapping[str, Price] = {}  # By provider.
+
+
+def budget_in(config: Config) -> Budget:
+    prices = {
+        name: Price(view[keys.price_in] or 0, view[keys.price_out] or 0)
+        for name, (keys, view) in settings.providers_in(config).items()
+        if view[keys.price_in] or view[keys.price_out]
+    }
+    return Budget(config[settings.DAILY_LIMIT], config[settings.DAILY_BUDGET] or 0, prices)
 
 
 class Spent(NamedTuple):
@@ -46,9 +76,31 @@ def totals(db: Connection, first_day: int) -> list[tuple[str, int, int, int, int
     ).fetchall()
 
 
+def cost_since(db: Connection, first_day: int, budget: Budget) -> float:
+    """Return what the tokens cost, at the present prices."""
+    return sum(
+        budget.prices[name].of(read, written)
+        for name, _, _, read, written in totals(db, first_day)
+        if name in budget.prices
+    )
+
+
 def requests_on(db: Connection, day: int) -> dict[str, int]:
     """Return how much of a day's budget each purpose has used."""
     return dict(db.execute("SELECT purpose, count FROM ai_request WHERE day = ?", (day,)))
+
+
+def admit(
+    db: Connection, day: int, purpose: str, budget: Budget, quartered: Collection[str] = ()
+) -> bool:
+    """Use one request, if money is left. The `quartered` purposes stop once a quarter is spent.
+
+    A request's cost is known only afterwards, so the last ones can pass the budget.
+    """
+    money = budget.money / 4 if purpose in quartered else budget.money
+    if money and cost_since(db, day, budget) >= money:
+        return False
+    return take_request(db, day, purpose, budget.requests, quartered)
 
 
 def take_request(

@@ -36,6 +36,10 @@ def answer(job: bytes) -> bytes:
             from mediabot.services.markup import feed
 
             outcome = {"value": feed.read(body, url, content_type, encoding)}
+        elif kind == "documents":
+            from mediabot.services.markup import texts
+
+            outcome = {"value": texts.read_all(body)}
         else:
             from mediabot.services.markup import page
 

@@ -8,7 +8,14 @@ from mediabot.config.schema import Config
 from mediabot.config.sections.main import ALLOW_HOSTS
 from mediabot.runtime.errors import Unavailable
 from mediabot.runtime.ports import Request, Response, World
-from mediabot.services.markup.runner import Contents, parse_feed, parse_feed_link, parse_page
+from mediabot.services.markup.runner import (
+    Contents,
+    Document,
+    parse_documents,
+    parse_feed,
+    parse_feed_link,
+    parse_page,
+)
 from mediabot.text import one_line
 
 REDIRECTS_MAX = 5
@@ -18,6 +25,8 @@ FEED_MAX_BYTES = 8 << 20  # A larger feed is refused.
 PAGE_SECONDS = 10
 PAGE_MAX_BYTES = 1 << 20  # The title is sought in that much.
 PAGE_TYPES = ("text/html", "application/xhtml+xml", "")  # The last is for an answer with no type.
+DOCUMENT_MAX_BYTES = 2 << 20  # The rest of a longer page is not read.
+DOCUMENT_TYPES = (*PAGE_TYPES, "text/plain", "text/markdown", "text/x-rst")
 
 _FEED_TYPES = (
     "application/rss+xml, application/atom+xml, application/xml;q=0.9, application/feed+json;q=0.8,"
@@ -59,15 +68,31 @@ def media_type(response: Response) -> str:
 
 async def _get_page(world: World, config: Config, url: str, language: str) -> Response:
     """Get the head of a page. Of anything else, get only the headers."""
-    headers = {"Accept": "text/html, */*;q=0.5", "Accept-Language": f"{language}, *;q=0.5"}
-    request = _request(config, url, headers)._replace(
-        seconds=PAGE_SECONDS,
-        max_bytes=PAGE_MAX_BYTES,
-        truncate=True,
-        body_types=PAGE_TYPES,
-        stop_after=(b"</title>", b"</head>"),
-    )
+    request = _page_request(config, url, language)._replace(stop_after=(b"</title>", b"</head>"))
     return await world.http.send(request)
+
+
+async def read_document(world: World, config: Config, url: str, language: str) -> Document:
+    """Return what a page says, by section."""
+    request = _page_request(config, url, language)
+    response = await world.http.send(
+        request._replace(max_bytes=DOCUMENT_MAX_BYTES, body_types=DOCUMENT_TYPES)
+    )
+    check_status(response)
+    if media_type(response) not in DOCUMENT_TYPES:
+        raise Unavailable("not_a_page")
+    body = (response.headers.get("content-type", ""), response.body)
+    [document] = await parse_documents(world.processes, [body])
+    if not document.sections:
+        raise Unavailable("not_a_page", document.fault or "it has no text")
+    return document
+
+
+def _page_request(config: Config, url: str, language: str) -> Request:
+    headers = {"Accept": "text/html, */*;q=0.5", "Accept-Language": f"{language}, *;q=0.5"}
+    return _request(config, url, headers)._replace(
+        seconds=PAGE_SECONDS, max_bytes=PAGE_MAX_BYTES, truncate=True, body_types=PAGE_TYPES
+    )
 
 
 async def get_feed(

@@ -36,7 +36,7 @@ _GATE = re.compile(
 
 def read(body: bytes, content_type: str) -> tuple[str, str]:
     """Return the title, and the address that the page at once moves on to. Either may be ""."""
-    text = _decode(body, content_type)
+    text = decode(body, content_type)
     metas = {
         (meta.get("property") or meta.get("name") or meta.get("http-equiv", "")).lower(): meta
         for meta in reversed(list(_tags(text, "meta")))
@@ -73,14 +73,14 @@ def _refresh_target(content: str) -> str:
 
 def feed_link(body: bytes, content_type: str) -> str:
     """Return the address of the first feed that a page offers, or ""."""
-    for link in _tags(_decode(body, content_type), "link"):
+    for link in _tags(decode(body, content_type), "link"):
         is_alternate = "alternate" in link.get("rel", "").lower().split()
         if is_alternate and link.get("type", "").lower() in _FEED_TYPES and link.get("href"):
             return link["href"].strip()
     return ""
 
 
-def _decode(body: bytes, content_type: str) -> str:
+def decode(body: bytes, content_type: str) -> str:
     return document.decode(body, document.charset(content_type) or _own_charset(body))
 
 

@@ -6,6 +6,7 @@ The child gets none of the bot's secrets, and imports the same copy of the code 
 import json
 import os
 import sys
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from mediabot.runtime.errors import Unavailable
@@ -21,6 +22,10 @@ _START = (
     "from mediabot.services.markup.child import main; main()"
 )
 COMMAND = (sys.executable, "-I", "-S", "-c", _START, _PACKAGES)
+
+
+class ParserTimeout(Unavailable):
+    """The child ran out of time, which a busy host can cause as well as the markup."""
 
 
 class Item(NamedTuple):
@@ -41,6 +46,37 @@ class Contents(NamedTuple):
         return sorted(self.items, key=lambda item: -(item.date or 0)) if dated else self.items
 
 
+class Section(NamedTuple):
+    heading: str
+    anchor: str
+    text: str  # A paragraph on each line.
+
+
+class Document(NamedTuple):
+    title: str = ""
+    sections: Sequence[Section] = ()
+    fault: str = ""  # Why it could not be read.
+
+    @property
+    def text(self) -> str:
+        lines = (line for each in self.sections for line in (each.heading, each.text))
+        return "\n".join(filter(None, lines))
+
+
+async def parse_documents(
+    processes: Processes, bodies: Sequence[tuple[str, bytes]], seconds: float = PARSE_SECONDS
+) -> list[Document]:
+    """Read Markdown, reStructuredText, HTML or text. Each body comes with its content type."""
+    sizes = json.dumps([(content_type, len(body)) for content_type, body in bodies]).encode()
+    job = b"".join([sizes, b"\n", *(body for _, body in bodies)])
+    return [
+        Document(fault=each)
+        if isinstance(each, str)
+        else Document(each[0], [Section(*row) for row in each[1]])
+        for each in await _run(processes, ["documents", "", "", ""], job, seconds)
+    ]
+
+
 async def parse_feed(
     processes: Processes, body: bytes, url: str = "", content_type: str = "", encoding: str = ""
 ) -> Contents:
@@ -59,13 +95,16 @@ async def parse_feed_link(processes: Processes, body: bytes, content_type: str) 
     return str(await _run(processes, ["feed link", "", content_type, ""], body))
 
 
-async def _run(processes: Processes, head: list[str], body: bytes) -> Any:
+async def _run(
+    processes: Processes, head: list[str], body: bytes, seconds: float = PARSE_SECONDS
+) -> Any:
     job = b"%s\n%s" % (json.dumps(head).encode(), body)
     # Some builds of Python cannot start without this one.
     environment = {name: os.environ[name] for name in ["LD_LIBRARY_PATH"] if name in os.environ}
-    done = await processes.run(Program(COMMAND, job, environment, PARSE_SECONDS, OUTPUT_MAX_BYTES))
+    done = await processes.run(Program(COMMAND, job, environment, seconds, OUTPUT_MAX_BYTES))
     if done.fault:
-        raise Unavailable("too_complex", f"the parser was stopped: {done.fault}")
+        stopped = ParserTimeout if done.fault == "timeout" else Unavailable
+        raise stopped("too_complex", f"the parser was stopped: {done.fault}")
     if done.status:
         raise Unavailable("parser_failed", f"the parser ended with status {done.status}")
     outcome = json.loads(done.stdout)

@@ -1,0 +1,1 @@
+"""Folders of documents, and a full-text index of each."""

@@ -66,6 +66,7 @@ class Room:
         self.key = network.fold(self.name)
         self.ignores: Sequence[str] = ()
         self.screen: Screen | None = None
+        self.locked_until = 0.0  # When a lockdown ends, on the monotonic clock.
         self.options: Mapping[str, str] = {}  # Its own prefix and time zone, if it has them.
         self.rules: Mapping[str, int] = {}  # See commands/rules.py.
         self.update(registration)

@@ -7,7 +7,7 @@ Requests share lines as far as the server allows, and what people ask for goes a
 `automatic`. A guard is asked as the line leaves. Nothing outlives the bot's stay in the channel.
 """
 
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any
 from weakref import WeakKeyDictionary
@@ -27,6 +27,7 @@ from mediabot.text import plain, shorten
 
 if TYPE_CHECKING:
     from mediabot.core.bot import Bot
+    from mediabot.core.commands.calls import Call
 
 TOPIC_MAX_BYTES = 400  # What fits in a line, where the server would take more.
 REFUSAL_MAX_CHARS = 200
@@ -151,6 +152,25 @@ def report_refusals(requests: Iterable[Request], tell: Callable[[Text], None]) -
 
     for request in requests:
         request.answer.when_done(partial(answered, request))
+
+
+def report_outcome(call: "Call", requests: Sequence[Request], *, is_stored: bool = False) -> None:
+    """Tell a caller of the server's refusals. If it refuses everything, the audit trail says so.
+
+    An order that `is_stored`, as a ban is, has been carried out whatever the server says.
+    """
+
+    def answered() -> None:
+        answers = (request.answer for request in requests)
+        if all(answer.done and answer.result().refusal for answer in answers):
+            call.is_refused = True
+            call.bot.dispatcher.amend(call, "refused")
+
+    report_refusals(requests, call.notice)
+    for request in requests:
+        call.expect(request.answer)
+        if not is_stored:
+            request.answer.when_done(answered)
 
 
 class _Stays:

@@ -169,11 +169,13 @@ class Visitor:
         token = re.search(r'name="token" value="([^"]+)', self.get(page, **headers).text)[1]
         return self.request("POST", action, urlencode({"token": token, **fields}), **headers)
 
-    def send_form(self, page, form, **fields):
+    def form_token(self):
+        return re.findall(r'name="token" value="([^"]+)', self.get("/console/account").text)[-1]
+
+    def send_form(self, page, form, /, **fields):
         """Send one of the console's forms, and return the page that follows."""
-        text = self.get("/console/account").text
-        token = re.findall(r'name="token" value="([^"]+)', text)[-1]
-        reply = self.request("POST", page, urlencode({"token": token, "form": form, **fields}))
+        sent = {"token": self.form_token(), "form": form, **fields}
+        reply = self.request("POST", page, urlencode(sent))
         return self.get(page) if reply.status == 303 else reply
 
     def log_in(self, name, password=PASSWORD, **headers):

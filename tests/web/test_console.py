@@ -9,6 +9,7 @@ from mediabot import built_in
 from mediabot.core.accounts import passwords
 from mediabot.features.custom import queries as custom_commands
 from mediabot.features.factoids import queries as factoids
+from mediabot.features.filters import queries as filters
 from mediabot.features.moderation import queries as bans
 from mediabot.features.quotes import queries as quotes
 from mediabot.features.rss import queries as feeds
@@ -33,8 +34,10 @@ PAGES = all_pages(built_in.features())
 SETTINGS = "[web]\nCONSOLE=1\nHOSTS=Bot.example\nTRUSTED_PROXIES=127.0.0.1\n"
 MARKUP = "<script>alert(1)</script>"
 BY_ANN = Signature("ann", "ann", "", 0)
-CONTENT = {"log", "quotes", "factoids", "feeds"}
 OF_CHANNEL = {address for address, page in PAGES.items() if page.of_channel}
+FOR_MEMBERS = {"channel", "levels"}
+FOR_STAFF, FOR_MANAGERS = {"alerts", "bans"}, {"flags", "rules", "filters"}
+WITHOUT_TEXT = {"alerts", "levels", "rules", "account", "activity"}  # `fill` gives them none.
 
 
 @pytest.fixture
@@ -75,6 +78,9 @@ def fill(bot, channel, text):
         bans.put,
         bans.Ban(room_id, "ban", "*!*@x", "b", "*!*@x", "", 1, text, "ann", now, now + 90),
     )
+    change(bot, filters.save, room_id, [filters.Filter("word", "x", text, "kick")])
+    own = custom_commands.CustomCommand("own", True, "General", text, None, 0, channel_id=room_id)
+    change(bot, custom_commands.put, own)
     change(bot, feeds.add, room_id, text, "https://feed.test/private-token", 30, 3)
 
 
@@ -90,9 +96,10 @@ def test_no_page_shows_without_a_login(web):
     ("level", "channel_level", "own", "others"),
     [
         (Level.USER, None, set(), set()),
-        (Level.USER, 0, {"channel"}, set()),
-        (Level.USER, 1, {"channel", *CONTENT}, set()),
-        (Level.USER, 75, OF_CHANNEL, set()),
+        (Level.USER, 0, FOR_MEMBERS, set()),
+        (Level.USER, 1, OF_CHANNEL - FOR_STAFF - FOR_MANAGERS, set()),
+        (Level.USER, 75, OF_CHANNEL - FOR_MANAGERS, set()),
+        (Level.USER, 450, OF_CHANNEL, set()),
         (Level.ADMINISTRATOR, None, set(), set()),
         (Level.MASTER, None, OF_CHANNEL, OF_CHANNEL),
     ],
@@ -103,7 +110,8 @@ def test_who_sees_what(bot, web, level, channel_level, own, others):
         fill(bot, channel, f"secret{channel[1:]}")
         replies = {address: page(bot, web, address, channel=channel) for address in OF_CHANNEL}
         assert {name for name, reply in replies.items() if reply.status == 200} == allowed
-        assert {name for name, reply in replies.items() if "secret" in reply.text} == allowed
+        telling = {name for name, reply in replies.items() if "secret" in reply.text}
+        assert allowed - WITHOUT_TEXT <= telling <= allowed
         assert (channel in web.get("/console/").text) == bool(allowed)
     assert not any("secretother" in page(bot, web, address).text for address in OF_CHANNEL)
     statuses = {web.get(f"/console/{address}").status for address in ("users", "audit", "ai")}
@@ -116,7 +124,7 @@ def test_chansets_and_whole_feed_addresses_are_for_managers(bot, web, level):
     enter(bot, web, channel_level=level)
     fill(bot, "#lab", "hello")
     change(bot, channels.set_field, bot.room().id, "join_key", "sesame")
-    overview = page(bot, web, "channel").text
+    overview = page(bot, web, "flags").text
     assert ("LangFR" in overview) == (level == 450)
     assert ("private-token" in page(bot, web, "feeds").text) == (level >= 400)
     assert "sesame" not in overview
@@ -163,7 +171,7 @@ def test_what_people_wrote_stays_text(bot, web):
     for address in PAGES:
         shown = page(bot, web, address, f"q={MARKUP}")
         assert (shown.status, "<script" in shown.text) == (200, False)
-        assert html.escape(MARKUP) in shown.text or address == "account"
+        assert html.escape(MARKUP) in shown.text or address in {"", *WITHOUT_TEXT}
         assert shown.headers["Content-Security-Policy"].startswith("default-src 'none'")
         assert shown.headers["Cache-Control"] == "no-store"
         for odd in (
@@ -199,7 +207,6 @@ def test_the_log_is_searched_by_words_and_nick_and_paged(bot, web):
         "/console/log" + html.unescape(re.search(r'href="([^"]+)"[^>]*>Older', first)[1])
     ).text
     assert re.findall(r"line(\d+)", first + older) == [str(n) for n in reversed(range(150))]
-    assert "<td>ann</td><td>150</td>" in page(bot, web, "channel").text
 
 
 def test_quotes_come_fifty_to_a_page(bot, web):
@@ -216,7 +223,7 @@ def test_members_come_fifty_to_a_page(bot, web):
     for number in range(60):
         account_id = change(bot, accounts.add, f"member{number}", Level.USER, 0)
         change(bot, channels.grant, bot.room().id, account_id, 100)
-    shown = [page(bot, web, "channel", query).text for query in ("", "skip=50")]
+    shown = [page(bot, web, "levels", query).text for query in ("", "skip=50")]
     assert [len(re.findall(r">member\d+<", text)) for text in shown] == [50, 10]
 
 

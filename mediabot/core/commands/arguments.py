@@ -40,6 +40,7 @@ class Word:
     """
 
     audited = True
+    audit_pattern = ""
     screened = True  # By the filters of the channel that the command is about.
     secret: re.Pattern[str] | None = None
     given: str | None = None  # Its text, when that comes from a form's field and not from a line.
@@ -63,6 +64,15 @@ class Word:
         self.secret = secret
         return self
 
+    def audited_after(self, earlier: str) -> Self:
+        """Audit this argument too when the words before it match, as a setting's name may."""
+        self.audit_pattern = earlier
+        return self
+
+    def is_audited(self, earlier: Sequence[str]) -> bool:
+        pattern = self.audit_pattern
+        return self.audited or bool(pattern and re.fullmatch(pattern, " ".join(earlier).lower()))
+
     def holding(self, text: str) -> Self:
         """Return a copy that takes this text, all of it and no other. Only none can be left out."""
         twin = object.__new__(type(self))
@@ -71,6 +81,13 @@ class Word:
 
     def split(self, text: str) -> tuple[str, str]:
         return first_word(text)
+
+    def whole(self, text: str) -> str:
+        """Return a text that must be this argument and no more."""
+        word, rest = self.split(text)
+        if rest:
+            raise UsageError
+        return word
 
     def convert(self, call: "Call", word: str) -> Any:
         return self._convert(call, word) if self._convert else word
@@ -164,11 +181,10 @@ def bare_nick(word: str) -> str:
 def parse(call: "Call", arguments: Sequence[Word], text: str) -> tuple[list[Any], list[str]]:
     """Return the values, and the words that the audit trail may keep."""
     values: list[Any] = []
-    audited = []
+    audited: list[str] = []
     for argument in arguments:
-        word, rest = argument.split(text if argument.given is None else argument.given)
-        if argument.given is not None and rest:
-            raise UsageError
+        given = argument.given
+        word, rest = argument.split(text) if given is None else (argument.whole(given), "")
         # A password that was set from such a client must go on working.
         if UNDECODED in word and not isinstance(argument, Secret):
             raise wrong_encoding(call)
@@ -182,7 +198,7 @@ def parse(call: "Call", arguments: Sequence[Word], text: str) -> tuple[list[Any]
             values.append(None)
         else:
             text = rest
-            audited += [word] if argument.audited else []
+            audited += [word] if argument.is_audited(audited) else []
     if text:
         raise UsageError
     return values, audited

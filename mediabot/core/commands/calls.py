@@ -8,7 +8,7 @@ import abc
 from collections.abc import Callable, Hashable, Sequence
 from functools import partial
 from sqlite3 import Connection
-from typing import Concatenate, ParamSpec, TypeVar
+from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from mediabot.config.sections.main import LANG, TIME_ZONE
 from mediabot.core.accounts.ranks import rank_of, trusted_level
@@ -27,6 +27,7 @@ from mediabot.core.rooms import Guard, Room, Visit
 from mediabot.i18n import Language, Text, render
 from mediabot.irc.state import User
 from mediabot.runtime.errors import Refusal
+from mediabot.runtime.tasks import Future
 from mediabot.store import snapshot
 from mediabot.store.accounts import Account
 from mediabot.store.channels import Holder, ServicesAccount
@@ -46,6 +47,8 @@ class Call(abc.ABC):
     nick: str
     user: User | None = None  # The IRC client, if it is one.
     is_relayed = False  # By a bridge, so the caller cannot be reached later.
+    audit_record: Future[int] | None = None  # The number of its record, if it has one.
+    is_refused = False  # By the IRC server, after the handler had ended.
     _hidden_in: Room | None = None  # Where the caller is a member that the server does not list.
 
     def __init__(self, network: Network, origin: Room | None) -> None:
@@ -79,6 +82,9 @@ class Call(abc.ABC):
     def reply(self, message: Text | str) -> None:
         """Answer where the command was typed."""
         self.notice(message)
+
+    def expect(self, answer: Future[Any]) -> None:  # noqa: B027
+        """Note that more may be said once the server answers. On IRC nothing has to wait."""
 
     @property
     def room(self) -> Room:

@@ -98,19 +98,19 @@ class Dispatcher:
             call.notice(Text("Too many commands at once: I am skipping some."), private=False)
 
     def invoke(self, call: Call, command: Command, text: str) -> None:
-        record: Future[int] | None = None
         if _is_for_another_bot(call, command):
             return
         try:
             values, audited = self._prepare(call, command, text)
             if command.needs.privileged:  # Queued first, so durable before the action is.
-                record = self.audit(call, command.name, command.masked(" ".join(audited)))
+                details = command.masked(" ".join(audited))
+                call.audit_record = self.audit(call, command.name, details)
             flow = command.handler(call, *values)
         except Exception as error:
-            self._fail(call, command, record, error)
+            self._fail(call, command, error)
         else:
             if flow:
-                failed = partial(self._fail, call, command, record)
+                failed = partial(self._fail, call, command)
                 self._bot.scope(command.feature).spawn(_finish(flow, failed))
         self._bot.commands_run[command.feature] += 1
 
@@ -121,6 +121,12 @@ class Dispatcher:
         actor, channel = call.author, room.name if room else ""
         at = int(self._bot.now())
         return self.record(Record(at, actor, call.network.name, channel, action, details, outcome))
+
+    def amend(self, call: Call, outcome: str) -> None:
+        """Correct the record of a command that has turned out badly."""
+        record, call.audit_record = call.audit_record, None
+        if record:
+            self._bot.scope("core").spawn(self._amend(record, outcome))
 
     def record(self, record: Record) -> Future[int]:
         """Add to the audit trail. Repeats of a refusal or a failure are counted on one record."""
@@ -171,13 +177,9 @@ class Dispatcher:
         call.needs = needs if needs.privileged else ANYONE
         return parsed
 
-    def _fail(
-        self, call: Call, command: Command, record: Future[int] | None, error: Exception
-    ) -> None:
+    def _fail(self, call: Call, command: Command, error: Exception) -> None:
         is_callers_fault = isinstance(error, Refusal | UsageError)
-        if record:
-            outcome = "refused" if is_callers_fault else "failed"
-            self._bot.scope("core").spawn(self._amend(record, outcome))
+        self.amend(call, "refused" if is_callers_fault else "failed")
         if is_callers_fault and command.never_skipped and not self.admit_answer(call):
             self._warn_of_flood(call, call.origin)
         elif isinstance(error, UsageError):

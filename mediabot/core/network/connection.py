@@ -53,8 +53,10 @@ class Connection:
             endpoint = self._endpoint(*servers[turn % len(servers)])
             how = "with TLS" if endpoint.tls else "without TLS"
             log.info("connecting to %s port %d %s", endpoint.host, endpoint.port, how)
+            self.network.server = f"{endpoint.host}:{endpoint.port}"
             began = clock.monotonic()
             cause, welcomed = await self._converse(endpoint)
+            self.network.fault = cause
             if self._leaving:
                 return
             if not endpoint.tls and self._sts.tls_port(endpoint.host):

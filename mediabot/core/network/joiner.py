@@ -94,6 +94,7 @@ class Joiner:
         if room is None or room.channel:  # The same numerics refuse nicks and messages.
             return
         network.log.warning("cannot join %s: %.200s", room.name, plain(params[-1]))
+        network.join_refusals[room.id] = plain(params[-1])
         if message.verb == TOO_FAST:
             # ircu lets a client reach one new channel every two minutes, and asking costs more.
             seconds = re.search(r"\d{1,3}", params[-1])
@@ -102,6 +103,7 @@ class Joiner:
 
     def _note_stay(self, room: Room) -> None:
         self._visited.add(room)
+        self._network.join_refusals.pop(room.id, None)
         # Some servers show the key to operators only.
         if room.channel and (key := room.channel.modes.get("k", "*")) != "*":
             self._keys[room.id] = key
@@ -109,6 +111,8 @@ class Joiner:
     def _leave_forward(self, asked: str, other: str) -> None:
         network = self._network
         network.log.warning("cannot join %.200s: it forwards to %.200s", plain(asked), plain(other))
+        if refused := network.room(asked):
+            network.join_refusals[refused.id] = f"{refused.name} -> {plain(other)}"
         room = network.room(other)
         if not (room and room.registration.auto_join):
             network.outbox.send("PART", other)

@@ -29,6 +29,9 @@ class Network:
         self.rooms: dict[str, Room] = {}  # By folded name.
         self.ignores: Sequence[str] = ()
         self.ready = False
+        self.server = ""  # The one in use, or else the last that was tried.
+        self.fault = ""  # Why the last connection ended.
+        self.join_refusals: dict[int, str] = {}  # In the server's words, by room id.
         self.lag = 0.0  # Seconds, that the server last took to answer.
         self.counts: Mapping[str, int] = {}  # From the last LUSERS, where that is collected.
         self.counted_at = 0.0
@@ -78,6 +81,7 @@ class Network:
     def reset(self, cause: str = "") -> None:
         """Forget a connection that has ended."""
         self.ready = False
+        self.join_refusals.clear()
         self.state.close()
         self.state = self._blank_state()
         self.adopt(self.bot.directory.snapshot)

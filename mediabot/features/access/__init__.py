@@ -1,6 +1,7 @@
 """Levels on a channel, and who is ignored."""
 
 from functools import partial
+from typing import TYPE_CHECKING
 
 from mediabot.plugin import (
     CHANNEL_EDITOR,
@@ -13,6 +14,7 @@ from mediabot.plugin import (
     Feature,
     Integer,
     Kept,
+    LazyModule,
     Noun,
     Refusal,
     Room,
@@ -33,10 +35,17 @@ from mediabot.plugin import (
     require_whole_history,
 )
 
+if TYPE_CHECKING:
+    from . import pages
+else:
+    pages = LazyModule(".pages", __package__)
+
 IGNORES_MAX = 200  # For a network, and for each channel.
 LEVELS_MAX = 1000  # On one channel. More are refused.
 
-feature = Feature("access", Text("channel levels and ignores"), chansets=[TRUST_OPS])
+feature = Feature(
+    "access", Text("channel levels and ignores"), chansets=[TRUST_OPS], pages=lambda: pages.PAGES
+)
 feature.stores(
     Table(
         "services_access",

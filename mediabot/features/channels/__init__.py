@@ -41,14 +41,20 @@ from mediabot.plugin import (
 
 if TYPE_CHECKING:
     from mediabot.services import channel_ops
+
+    from . import pages
 else:
+    pages = LazyModule(".pages", __package__)
     channel_ops = LazyModule("mediabot.services.channel_ops")
 
 
 KEY_MAX_CHARS = 64
 
 feature = Feature(
-    "channels", Text("channels and their settings"), chansets=[LANG_FR, NO_COLORS, DID_YOU_MEAN]
+    "channels",
+    Text("channels and their settings"),
+    chansets=[LANG_FR, NO_COLORS, DID_YOU_MEAN],
+    pages=lambda: pages.PAGES,
 )
 
 # What follows `key`, a mistyping of it, or a mode that takes a key.
@@ -62,6 +68,8 @@ _SIGNS = {
     **dict.fromkeys(["on", "yes", "true", "1", "enable", "oui", "si"], "+"),
     **dict.fromkeys(["off", "no", "false", "0", "disable", "non"], "-"),
 }
+_VALUE = Rest("value", max_bytes=300, optional=True).hiding(_KEY)
+_VALUE.audited_after("[-+].*|auto_join|chanmode")
 _SAVED = Text("Saved.")
 
 
@@ -183,7 +191,7 @@ def _flags(call: Call, room: Room) -> str:
         "chanmode <+modes|none>, description <text>, auto_join <on|off>."
     ),
     example="chanset #lab +NoColors",
-    args=[Word("setting", optional=True), Rest("value", max_bytes=300, optional=True).hiding(_KEY)],
+    args=[Word("setting", optional=True), _VALUE],
     needs=CHANNEL_MANAGER,
     where=Where.CHANNEL,
 )
@@ -201,8 +209,6 @@ async def chanset(call: Call, setting: str | None, value: str | None) -> None:
         flags = dict(_a_flag(call, word) for word in (setting, *value.split()))
         await change(channel_queries.set_flags, room.id, flags)
         done = " ".join("-+"[enabled] + name for name, enabled in flags.items())
-        if value:  # The audit trail already has the first flag.
-            call.bot.dispatcher.audit(call, "chanset", done)
         now = Text("{channel} is now {flags}.", channel=room.name, flags=done)
         call.notice(" ".join(map(call.render_private, [now, *_still_needed(call, flags)])))
         return

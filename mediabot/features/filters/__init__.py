@@ -23,8 +23,9 @@ from mediabot.plugin import (
 from mediabot.services.enforcement import ACTIONS
 
 if TYPE_CHECKING:
-    from . import commands, screen
+    from . import commands, pages, screen
 else:
+    pages = LazyModule(".pages", __package__)
     commands = LazyModule(".commands", __package__)
     screen = LazyModule(".screen", __package__)
 
@@ -34,6 +35,7 @@ feature = Feature(
     "filters",
     Text("banned words, links, capitals and colours"),
     migrations=migrations_beside(__file__),
+    pages=lambda: pages.PAGES,
 )
 feature.stores(
     Table(

@@ -26,7 +26,7 @@ from mediabot.plugin import (
     span,
 )
 from mediabot.services import alerts, masks
-from mediabot.services.channel_ops import channel_ops, hits_the_bot, report_refusals
+from mediabot.services.channel_ops import channel_ops, hits_the_bot, report_outcome
 from mediabot.services.channel_queue import Request
 
 from . import targets
@@ -147,7 +147,7 @@ def _carry_out(
     hit, isupport = _members_hit(room, wanted.mask), call.network.state.isupport
     kicks = order.kicks and not targets.is_extended(isupport, wanted.mask)
     recorded, requests = call.bot.service(Moderator).ban(room, wanted, hit if kicks else ())
-    report_refusals(requests, call.notice)
+    report_outcome(call, requests, is_stored=True)
     for user in hit if order.kind == "quiet" and has_ops(room) else ():
         channel_ops(room).update_mode(("v", user), partial(_unvoiced, room, user))
     people = hit or ([named] if named and room is call.room else [])

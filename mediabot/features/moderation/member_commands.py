@@ -119,7 +119,7 @@ def topic(call: Call, text: str | None) -> None:
     args=[
         Choice("automode", "greet", "level"),
         Word("user|$a:account", a_holder),
-        Rest("value", max_bytes=300, optional=True),
+        Rest("value", max_bytes=300, optional=True).audited_after("(automode|level) .*"),
     ],
     needs=channel_level(1),
 )

@@ -22,7 +22,7 @@ from mediabot.plugin import (
     shorten,
 )
 from mediabot.services import alerts
-from mediabot.services.channel_ops import ChannelOps, channel_ops, report_refusals
+from mediabot.services.channel_ops import ChannelOps, channel_ops, report_outcome
 
 from . import targets
 from .ranks import has_ops, is_callers_own, outranked
@@ -90,7 +90,7 @@ def _set_status(adding: bool, letter: str, call: Call, nicks: str | None) -> Non
         return ModeChange(adding, letter, user.nick) if is_due else None
 
     requests = [ops.update_mode((letter, user), partial(needed, user)) for user in users]
-    report_refusals(requests, call.notice)
+    report_outcome(call, requests)
     if not any(map(needed, users)):
         call.notice(Text("That is already so."))
 
@@ -122,7 +122,7 @@ def kick(call: Call, nicks: str, reason: str | None) -> None:
         return call.lost_rights() if _may_act_against(call, user) else "outranked"
 
     requests = [ops.kick(user, signed, guard=partial(guard, user)) for user in users]
-    report_refusals(requests, call.notice)
+    report_outcome(call, requests)
     alerts.note_order(call.room, call.author, "kick", users, reason or "")
 
 
@@ -140,7 +140,7 @@ def invite(call: Call, nick: str | None) -> None:
     ops, user = _ops(call, _status_if_mode(call, "i")), call.network.state.user(nick)
     if user and call.room.channel in user.channels:
         raise Refusal("{nick} is already in {channel}.", nick=nick, channel=name)
-    report_refusals([ops.invite(nick, guard=call.lost_rights)], call.notice)
+    report_outcome(call, [ops.invite(nick, guard=call.lost_rights)])
     call.notice(Text("Inviting {nick} to {channel}.", nick=nick, channel=name))
 
 
@@ -153,7 +153,7 @@ def topic(call: Call, text: str | None) -> None:
         raise Refusal(
             "That topic has {size} bytes, and this server keeps {most}.", size=size, most=most
         )
-    report_refusals([ops.topic(text, guard=call.lost_rights)], call.notice)
+    report_outcome(call, [ops.topic(text, guard=call.lost_rights)])
 
 
 async def modinfo(
@@ -206,7 +206,6 @@ async def _set_welcome(
     elif (letter := _AUTOMODES.get(value.upper())) is None:
         raise Refusal("An automode is OP, VOICE or NONE.")
     else:
-        call.bot.dispatcher.audit(call, "automode", f"{name} {value.upper()}")
         saved = await call.change_over(
             account, channel_queries.set_welcome, *member, "automode", letter
         )

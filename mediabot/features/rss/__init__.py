@@ -129,7 +129,7 @@ async def delete(call: Call, name: str) -> None:
     args=[
         NameBeforeSetting(),
         Choice(*WORD_SETTINGS, *TEXT_SETTINGS),
-        Rest("value", max_bytes=TEXT_MAX_BYTES),
+        Rest("value", max_bytes=TEXT_MAX_BYTES).audited_after(f".* ({'|'.join(WORD_SETTINGS)})"),
     ],
     needs=MANAGER,
     where=Where.CHANNEL,

@@ -49,6 +49,9 @@ class Name(Word):
 
 
 class NameBeforeSetting(Name):
+    def whole(self, text: str) -> str:
+        return text
+
     def _end(self, words: list[str]) -> int:
         lowered = [word.lower() for word in words]
         if len(words) > 2 and lowered[-2] in WORD_SETTINGS:

@@ -16,12 +16,13 @@ from mediabot.plugin import (
 )
 
 if TYPE_CHECKING:
-    from . import commands, options
+    from . import commands, options, pages
 else:
+    pages = LazyModule(".pages", __package__)
     commands = LazyModule(".commands", __package__)
     options = LazyModule(".options", __package__)
 
-feature = Feature("rules", Text("fitting my commands to your channel"))
+feature = Feature("rules", Text("fitting my commands to your channel"), pages=lambda: pages.PAGES)
 feature.stores(
     Table(
         "channel_option",
@@ -39,7 +40,12 @@ feature.stores(
     ),
 )
 
-_WHAT = Phrase("<command|topic NAME>")
+
+class _Rule(Phrase):
+    audited = True
+
+
+_WHAT = _Rule("<command|topic NAME>")
 
 
 @feature.command(
@@ -72,7 +78,7 @@ async def enable(call: Call, what: str) -> None:
     "cmdlevel",
     Text("Set who may use a command or a topic in a channel. Alone, it lists the channel's rules."),
     example="cmdlevel topic 25",
-    args=[Phrase("[command|topic NAME] [anyone|login|0-500]", optional=True)],
+    args=[_Rule("[command|topic NAME] [anyone|login|0-500]", optional=True)],
     needs=CHANNEL_MANAGER,
     where=Where.CHANNEL,
     essential=True,

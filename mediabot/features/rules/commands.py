@@ -68,7 +68,7 @@ async def set_level(call: Call, words: str) -> None:
     await _store(call, target, level)
     answer = Text(
         "For {who} in {channel}: {commands}.",
-        who=_who(level),
+        who=who_may(level),
         channel=call.room.name,
         commands=_names(changed),
     )
@@ -77,7 +77,7 @@ async def set_level(call: Call, words: str) -> None:
 
 def list_rules(call: Call) -> None:
     items = (
-        f"{name.replace(rules.TOPIC_MARK, 'topic ')}: {call.render_private(_who(level))}"
+        f"{name.replace(rules.TOPIC_MARK, 'topic ')}: {call.render_private(who_may(level))}"
         for name, level in sorted(call.room.rules.items())
     )
     nothing = Text("Every command is as usual in {channel}.", channel=call.room.name)
@@ -155,7 +155,7 @@ def _same_name_as_a_topic(call: Call, target: _Target) -> list[Text]:
     return [Text("For the rest of that topic too: {command}", command=line)]
 
 
-def _who(level: int) -> Text:
+def who_may(level: int) -> Text:
     words = {
         rules.OFF: Text("nobody"),
         rules.ANYONE: Text("anyone"),

@@ -14,6 +14,7 @@ from mediabot.store.accounts import Account, if_still_proven
 from mediabot.text import plain
 
 LINE_MAX_BYTES = 450  # About what an IRC line can carry. Commands count on no more.
+SERVER_SECONDS = 3  # For the IRC server to take or refuse what a command has sent it.
 COMMAND_SECONDS = 25  # A slower command goes on, but its answer is not waited for.
 ANSWERS_MAX = 2 * PAGED_LINES_MAX  # Further lines are left out.
 
@@ -37,6 +38,7 @@ class SocketCall(Call):
         self.nick = account.name
         self.answers: list[str] = []
         self._proven = account
+        self._awaited: list[Future[Any]] = []
 
     @property
     def account(self) -> Account | None:
@@ -59,6 +61,9 @@ class SocketCall(Call):
             self.notice(line)
         if (left := len(lines) - PAGED_LINES_MAX) > 0:
             self.notice(Text("({count} more left out)", count=left))
+
+    def expect(self, answer: Future[Any]) -> None:
+        self._awaited.append(answer)
 
     async def run(self, command: Command, text: str) -> bool:
         """Hand a command to the dispatcher, and tell whether it was carried out."""
@@ -87,4 +92,8 @@ class SocketCall(Call):
             alarm.cancel()
             if not outcome.done:
                 self.notice(Text("That is taking long, and may still be carried out."))
-        return outcome.done and outcome.result()
+        patience = sleep(self.bot.loop, SERVER_SECONDS)
+        for answer in self._awaited:
+            await any_done([answer, patience])
+        patience.cancel()
+        return outcome.done and outcome.result() and not self.is_refused

@@ -1,7 +1,8 @@
 """Draws a page's forms, and checks what comes back. None needs JavaScript."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
+from typing import TypeVar
 from urllib.parse import urlencode
 
 from mediabot.i18n import Text
@@ -9,37 +10,72 @@ from mediabot.runtime.errors import Refusal
 from mediabot.services.console.calls import one_line
 from mediabot.services.console.html import Element, Node, tag
 from mediabot.services.console.view import Field, Form, View
+from mediabot.services.console.widgets import paged_table, panel
+
+T = TypeVar("T")
 
 TYPED_MAX_CHARS = 1000  # Of a refused field, kept to show it again.
+ADD, SAVE, EDIT, DELETE = Text("Add"), Text("Save"), Text("Edit"), Text("Delete")
 
 
-def editor(view: View, form: Form, title: Text | None = None, /, **values: str) -> Node:
-    """Show a form's fields in a panel, to those who may use its command."""
-    if form.name not in view.usable_forms:
+def editor(
+    view: View,
+    form: Form,
+    title: Text | None = None,
+    alternatives: Sequence[Form] = (),
+    /,
+    **values: str,
+) -> Node:
+    """Show a form's fields to those who may use its command. `alternatives` share the fields."""
+    usable = [each for each in (form, *alternatives) if each.name in view.usable_forms]
+    if not usable:
         return None
-    if view.outcome and view.outcome.form == form.name:
+    if view.outcome and view.outcome.form in [each.name for each in usable]:
         values |= view.outcome.typed
     inputs = [_input(field, values.get(field.name, "")) for field in form.fields]
-    sent = _form(view, form, inputs, tag("button", form.button), class_="editor", id=form.name)
-    return tag("section", tag("h2", title) if title else None, sent, class_="panel")
+    buttons = [_submit(each, each.button) for each in usable]
+    sent = _form(view, inputs, buttons, class_="editor", id=form.name)
+    return panel(title, sent)
 
 
 def button(view: View, form: Form, label: Text | None = None, /, **values: str) -> Node:
     """Show a form as one button, with all its values given: for a row of a table."""
     if form.name not in view.usable_forms:
         return None
-    return _form(view, form, _hidden(values), tag("button", label or form.button), class_="action")
+    return _form(view, _hidden(values), _submit(form, label or form.button), class_="action")
+
+
+def edit_link(view: View, form: Form, name: str) -> Node:
+    """Lead to the same page with `edit` set, so that it can fill a form in."""
+    if form.name not in view.usable_forms:
+        return None
+    return tag(
+        "a", EDIT, href=f"?{urlencode({**view.query, 'edit': name})}", class_="button action"
+    )
+
+
+def table_with_buttons(
+    view: View,
+    headings: Sequence[Text | str],
+    fetch: Callable[[int, int], Sequence[T]],
+    cells: Callable[[T], Sequence[Node]],
+    buttons: Callable[[T], Sequence[Node]],
+) -> Node:
+    """Like `paged_table`, with a last column for an account that may change something."""
+    if not view.usable_forms:
+        return paged_table(view, headings, fetch, cells)
+    return paged_table(view, [*headings, ""], fetch, lambda row: [*cells(row), buttons(row)])
 
 
 def confirmation(form: Form, values: Mapping[str, str], view: View) -> Node:
     question = form.question(values) if form.question else None
     cancel = tag("a", Text("Cancel"), href=f"?{urlencode(view.query)}", class_="button")
-    confirm = tag("button", form.button, class_="danger")
+    confirm = _submit(form, form.button, "danger")
     fields = _hidden({**values, "confirmed": "1"})
     return tag(
         "section",
         tag("h2", question, class_="prose"),
-        _form(view, form, fields, confirm, cancel, id="confirm"),
+        _form(view, fields, confirm, cancel, id="confirm"),
         class_="panel",
     )
 
@@ -75,10 +111,13 @@ def worth_keeping(form: Form, fields: Mapping[str, str]) -> dict[str, str]:
     return {name: fields.get(name, "")[:TYPED_MAX_CHARS] for name in kept}
 
 
-def _form(view: View, form: Form, *content: Node, **attributes: str) -> Element:
+def _form(view: View, *content: Node, **attributes: str) -> Element:
     """With no action, a form goes to the address of its page, and so to its channel."""
-    names = _hidden({"token": view.form_token, "form": form.name})
-    return tag("form", names, content, method="post", **attributes)
+    return tag("form", _hidden({"token": view.form_token}), content, method="post", **attributes)
+
+
+def _submit(form: Form, label: Text, style: str | None = None) -> Element:
+    return tag("button", label, name="form", value=form.name, class_=style)
 
 
 def _hidden(values: Mapping[str, str]) -> Node:

@@ -8,7 +8,7 @@ from mediabot.core.accounts.rights import MASTER
 from mediabot.core.feature import Feature
 from mediabot.i18n import Text
 from mediabot.services.console.html import Element, Node, tag
-from mediabot.services.console.pages import account, audit_trail, channels, reference
+from mediabot.services.console.pages import account, audit_trail, channels, home, reference
 from mediabot.services.console.view import Page, View
 
 log = logging.getLogger("mediabot.console")
@@ -18,7 +18,7 @@ NOT_SHOWN = Text("Not shown")
 
 def all_pages(features: Sequence[Feature]) -> dict[str, Page]:
     """Return the console's own pages and the features', by address, in the order of the menus."""
-    pages = [*channels.PAGES, *reference.PAGES, *account.PAGES, *audit_trail.PAGES]
+    pages = [*home.PAGES, *channels.PAGES, *reference.PAGES, *account.PAGES, *audit_trail.PAGES]
     for feature in features:
         try:
             pages += pages_of(feature, [page.address for page in pages])

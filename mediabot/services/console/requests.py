@@ -4,7 +4,7 @@ A page is read and written in a thread, from one transaction, so the loop never 
 """
 
 import logging
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Coroutine, Mapping
 from functools import partial
 from sqlite3 import Connection
 from typing import NamedTuple, cast
@@ -146,7 +146,8 @@ class Requests:
                 page = page._replace(content=instead)
             elif page.live:
                 shown = [view.channel] if page.of_channel else view.channels
-                view = view._replace(live=page.live(bot, shown))
+                live = page.live(bot, shown)
+                view = view._replace(live=await live if isinstance(live, Coroutine) else live)
             view = view._replace(usable_forms=self._usable_forms(page, view), outcome=outcome)
         except Denial as denial:  # It stands even if the thread then finds newer rights.
             page = page and page._replace(content=partial(_deny, denial))
@@ -174,11 +175,13 @@ class Requests:
 
 async def _carry_out(call: SocketCall, command: Command, words: list[str]) -> bool:
     """Each word goes to its own argument, so none can be read as another, or as the channel."""
-    words = [*map(one_line, words), *[""] * (len(command.args) - len(words))]
-    arguments = [each.holding(word) for each, word in zip(command.args, words, strict=True)]
-    if command.where not in {Where.HERE, Where.CHANNEL}:
+    if command.where in {Where.ANYWHERE, Where.PRIVATE}:
         call.subject = None
     channel = call.subject.name if call.subject else ""
+    one_line(" ".join(words))
+    words = [channel, *words] if command.where is Where.NAMED else words
+    words += [""] * (len(command.args) - len(words))
+    arguments = [each.holding(word) for each, word in zip(command.args, words, strict=True)]
     return await call.run(command._replace(args=arguments), channel)
 
 

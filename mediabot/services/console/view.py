@@ -16,7 +16,7 @@ from mediabot.core.feature import Feature
 from mediabot.i18n import Language, Text
 from mediabot.services.console.html import Node
 from mediabot.store.accounts import Account
-from mediabot.store.channels import Registration
+from mediabot.store.channels import Registration as Registration
 from mediabot.store.snapshot import Snapshot
 
 SEARCH_MAX_CHARS = 200
@@ -132,4 +132,5 @@ class Page(NamedTuple):
     forms: Sequence[Form] = ()
     # `content` runs in a thread, and must not touch the bot. This runs first, on the loop, and
     # copies out what `content` needs to know about the page's channel, or else the account's.
+    # It may be async.
     live: Callable[[Bot, Sequence[Registration]], object] | None = None

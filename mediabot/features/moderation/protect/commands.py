@@ -17,7 +17,7 @@ from mediabot.plugin import (
 )
 from mediabot.services import chanserv
 from mediabot.services.alerts import name_some
-from mediabot.services.channel_ops import channel_ops, report_refusals
+from mediabot.services.channel_ops import channel_ops, report_outcome
 
 from ..ranks import has_ops, is_operator, outranked
 from . import PROTECT, lock, takeovers, watch
@@ -94,7 +94,7 @@ def mode(call: Call, text: str | None) -> None:
             requests += ops.key(change.argument if change.adding else "")
         elif channel.modes.get(change.letter) != (change.argument if change.adding else None):
             requests.append(ops.mode(change, guard=call.lost_rights))
-    report_refusals(requests, call.notice)
+    report_outcome(call, requests)
     if not requests:
         call.notice(Text("That is already so."))
 
@@ -118,7 +118,7 @@ def recover(call: Call, nick: str | None) -> None:
         return
     if call.user and call.user in channel.members and not is_operator(room, call.user):
         requests.append(set_status(room, call.user, "o", True))
-    report_refusals(requests, call.notice)
+    report_outcome(call, requests)
     who = name_some(rogues or sorted(authors))
     call.notice(Text("I am undoing what {nicks} did on {channel}.", nicks=who, channel=room.name))
 

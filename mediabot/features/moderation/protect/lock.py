@@ -231,6 +231,7 @@ class Lock:
             self.end()
 
     def _changed(self) -> None:
+        self._room.locked_until = self._deadline
         if stay := self._bot.service(Moderator).stay(self._room):
             stay.follow_lock(self._letters() if self.is_on else set())
         if not self._is_saving:

@@ -90,17 +90,18 @@ class Bus:
         return tuple(each for each in listeners if each.chanset is None or has(each.chanset))
 
     def emit(self, event: Any, verb: str = "", among: tuple[Subscription, ...] = ()) -> None:
+        """Tell an event's listeners, or only those that `switched_on` has already chosen."""
+        checks_flags = not among
         for listener in among or self.topics.get(verb or type(event), ()):
-            chanset = listener.chanset
             try:
-                # `Room.has`, spelled out: this runs for every listener on every line.
-                if chanset and not event.room.flags.get(chanset.name, chanset.default):
-                    continue
                 if not listener.active:
+                    continue
+                if checks_flags and listener.chanset and not event.room.has(listener.chanset):
                     continue
                 if listener.once:
                     self.remove(listener)
-                if flow := listener.callback(event):
+                callback = listener.callback  # Called as a method, it would be looked up slowly.
+                if flow := callback(event):
                     listener.scope.spawn(flow)
             except Exception:
                 log.exception("bug in a listener of %s", listener.scope.name)

@@ -37,7 +37,8 @@ class Window(list[float]):
 
     def add(self, now: float, kept: int) -> None:
         self.append(now)
-        del self[:-kept]
+        if len(self) > kept:
+            del self[:-kept]
 
     def within(self, now: float, seconds: float) -> int:
         return len(self) - bisect.bisect_left(self, now - seconds)

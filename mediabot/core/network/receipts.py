@@ -118,8 +118,11 @@ class Receipts:
 
     def log_early(self, key: str, sent_before: float) -> None:
         """Report lines to a target as said, since their refusal would have come by now."""
-        for sent in [sent for sent in self._to(key) if sent.at < sent_before]:
-            self._log(sent)
+        for sent in tuple(self.unread):  # A listener may send more.
+            if sent.at >= sent_before:
+                return
+            if not sent.logged and sent.item and sent.item.key == key:
+                self._log(sent)
 
     def read_through(self, last: Sent) -> None:
         read = [self._pop()]

@@ -80,28 +80,28 @@ feature.stores(*TABLES)
 # A line is offered to the council, then to Hailo, then to Wit.
 @feature.on(events.Said, chanset=HAILO, stage=Stage.CHAT)
 def hailo_hear(bot: Bot, said: events.Said) -> None:
-    hailo.hear(bot, said)
+    bot.service(hailo.Hailo).hear(said)
 
 
 @feature.on(events.Said, chanset=WIT, stage=Stage.CHAT)
 def wit_hear(bot: Bot, said: events.Said) -> None:
-    wit.hear(bot, said)
+    bot.service(wit.Wit).hear(said)
 
 
 @feature.on(events.Said, chanset=SPARK, stage=Stage.CHAT)
 def spark_hear(bot: Bot, said: events.Said) -> None:
-    spark.hear(bot, said)
+    bot.service(spark.Spark).hear(said)
 
 
 @feature.on(events.Noticed, chanset=SPARK)
 def hear_notice(bot: Bot, notice: events.Noticed) -> None:
-    spark.hear_notice(bot, notice)
+    bot.service(spark.Spark).hear_notice(notice)
 
 
 @feature.on(events.DirectoryChanged)
 def wake_hailo(bot: Bot, _: events.DirectoryChanged) -> None:
     if any(each.flags.get(HAILO.name) for each in bot.directory.snapshot.channels):
-        hailo.wake(bot)
+        bot.service(hailo.Hailo).wake()
 
 
 @feature.command(

@@ -89,8 +89,10 @@ class Hailo:
 
     def hear(self, said: events.Said) -> None:
         watch, network = self._observer.see(said), said.room.network
-        learns = not said.is_action and self._learning.has_appetite()
-        if not learns and watch.flooded and network.state.me.key not in network.fold(said.text):
+        state = network.state
+        learns = not said.is_action and self._learning.has_appetite(watch.last_line_at)
+        only_answers = watch.line_was_in_flood and not learns
+        if only_answers and state.me.key not in state.isupport.fold(said.text):
             return
         self.wake()
         if not_talk(said) or self._ignores(said.room, said.user):
@@ -166,11 +168,3 @@ class Hailo:
             if not (named and self._limits.take(("excuse", room.id), 1, EXCUSE_SECONDS)):
                 return
         bot.service(Sender).send(ticket, text or render(_EXCUSE, room.language))
-
-
-def hear(bot: Bot, said: events.Said) -> None:
-    bot.service(Hailo).hear(said)
-
-
-def wake(bot: Bot) -> None:
-    bot.service(Hailo).wake()

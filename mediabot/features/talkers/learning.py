@@ -30,9 +30,9 @@ class Learning:
         self._writing: Future[None] | None = None
         bot.bus.add(Subscription(events.Stopping, self._write_last, bot.scope(feature.name)))
 
-    def has_appetite(self) -> bool:
+    def has_appetite(self, now: float) -> bool:
         """Tell whether this minute's limit leaves room for a line."""
-        if (now := self._bot.loop.clock.monotonic()) >= self._minute_ends:
+        if now >= self._minute_ends:
             self._minute_ends, self._taken = now + 60, 0
         most = self._bot.config[LINES_PER_MINUTE]
         return not most or self._taken < most

@@ -67,11 +67,13 @@ class Watch:
         self.talkers: Recent[User, float] = Recent(TALKERS_MAX)  # To when they last talked.
         self.human_lines = 0
         self.wit_pending = False
+        self.refusals_logged: dict[str, float] = {}  # Wit's reasons, to when each last was.
+        self.last_line_at = 0.0
+        self.line_was_in_flood = False
         self._now = room.network.bot.loop.clock.monotonic
         self._last_human_at = self._now()
         self._times = Window()
         self._flooded_until = 0.0
-        self._last_seen: events.Said | None = None
 
     @property
     def flooded(self) -> bool:
@@ -94,17 +96,15 @@ class Watch:
         return sum(at >= since and self.stay in user.channels for user, at in self.talkers.items())
 
     def see(self, said: events.Said) -> None:
-        """Each talker may show it the same line: the first time counts."""
-        if said is self._last_seen:
-            return
-        self._last_seen, now = said, self._now()
+        now = self.last_line_at = self._now()
         self._times.add(now, TIMES_MAX)
         if not said.from_bot:
-            self.break_silence()
-        if now < self._flooded_until:  # A flood is no conversation, so none of it is kept.
+            self.break_silence(now)
+        self.line_was_in_flood = now < self._flooded_until
+        if self.line_was_in_flood:  # A flood is no conversation, so none of it is kept.
             return
         if self.lines_within(FLOOD_WINDOW_SECONDS) >= FLOOD_LINES:
-            self._flooded_until = now + FLOOD_SILENCE_SECONDS
+            self.line_was_in_flood, self._flooded_until = True, now + FLOOD_SILENCE_SECONDS
         if not self.keeps_words or is_listed(self.room, said.user, WIT_IGNORE_NICKS):
             return
         if not not_talk(said) and (text := plain(said.text)):
@@ -113,9 +113,9 @@ class Watch:
             author = signature_of(self.room.network, said.user)
             self.remarks.append(Remark(now, said.user, text, author))
 
-    def break_silence(self) -> None:
+    def break_silence(self, now: float) -> None:
         self.human_lines += 1
-        self._last_human_at = self._now()
+        self._last_human_at = now
 
     def see_own(self, text: str) -> None:
         self.remarks.append(Remark(self._now(), None, text))
@@ -131,6 +131,7 @@ class Observer:
 
     def __init__(self, bot: Bot) -> None:
         self._watches: dict[Room, Watch] = {}
+        self._last: tuple[events.Said, Watch] | None = None
         self._bot = bot
         scope = bot.scope(feature.name)
         bot.bus.add(Subscription(events.DirectoryChanged, self._follow_flags, scope))
@@ -143,9 +144,11 @@ class Observer:
         return watch
 
     def see(self, said: events.Said) -> Watch:
-        watch = self.watch(said.room)
-        watch.see(said)
-        return watch
+        """Each talker may show it the same line: the first time counts."""
+        if self._last is None or self._last[0] is not said:
+            self._last = said, self.watch(said.room)
+            self._last[1].see(said)
+        return self._last[1]
 
     def _follow_flags(self, _: events.DirectoryChanged) -> None:
         registered = set(self._bot.rooms())
@@ -156,5 +159,6 @@ class Observer:
                 watch.remarks.clear()
 
     def _forget(self, event: events.Forgetting) -> None:
+        self._last = None
         for watch in self._watches.values():
             watch.forget(event.person)

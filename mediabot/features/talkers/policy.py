@@ -17,9 +17,7 @@ CALM_LINES = 10  # In a minute. Above that, chatter is damped.
 DAMPING_FLOOR = 0.1
 
 
-def wit_veto(said: events.Said, watch: Watch, cooling_down: bool) -> str | None:
-    if watch.flooded:  # First, since that is when lines are many.
-        return "flood_suppression"
+def wit_veto(said: events.Said, cooling_down: bool) -> str | None:
     if is_listed(said.room, said.user, WIT_IGNORE_NICKS):
         return "bot"
     if reason := not_talk(said):

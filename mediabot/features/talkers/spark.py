@@ -68,12 +68,12 @@ class Spark:
         self._lanes: Recent[int, Lane] = Recent(CHANNELS_MAX)
 
     def hear(self, said: events.Said) -> None:
-        self._observer.see(said)
+        now = self._observer.see(said).last_line_at
         if said.from_bot:
             return
         room = said.room
         lane = self._lanes.get(room.id) or self._lanes.setdefault(room.id, Lane())
-        if not said.is_command and lane.take_answer(self._now()):
+        if not said.is_command and lane.take_answer(now):
             VOICE.log(room, "outcome", "pause", "engaged", seconds=ENGAGED_PAUSE_SECONDS)
         if not lane.probe.pending:
             self._probe_later(room, lane)
@@ -81,7 +81,7 @@ class Spark:
     def hear_notice(self, notice: events.Noticed) -> None:
         room, user = notice.room, notice.user
         if room.channel in user.channels and not is_listed(room, user, BOT_NICKS):
-            self._observer.watch(room).break_silence()
+            self._observer.watch(room).break_silence(self._now())
 
     def _probe_later(self, room: Room, lane: Lane) -> None:
         probe = partial(self._probe, room, lane)
@@ -123,11 +123,3 @@ class Spark:
         if len(people) >= CALLBACK_MIN_PEOPLE and remarks[-1].speaker:
             return request.for_callback(remarks, watch.room.language)
         return request.for_aside(self._bot.world.random.choice(request.THEMES), watch.room.language)
-
-
-def hear(bot: Bot, said: events.Said) -> None:
-    bot.service(Spark).hear(said)
-
-
-def hear_notice(bot: Bot, notice: events.Noticed) -> None:
-    bot.service(Spark).hear_notice(notice)

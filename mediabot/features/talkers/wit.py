@@ -20,21 +20,29 @@ REFUSAL_LOG_SECONDS = 60  # Each reason is logged once in this time, or every li
 VOICE = Voice("wit", WIT, WIT_SEND_ARMED, send_seconds=120)
 
 
+def _refuse(watch: Watch, reason: str, wait: float = 0) -> None:
+    logged = watch.refusals_logged
+    if reason not in logged or watch.last_line_at >= logged[reason] + REFUSAL_LOG_SECONDS:
+        logged[reason] = watch.last_line_at
+        retry = {"retry_after_seconds": math.ceil(wait)} if reason == "cooldown" else {}
+        VOICE.log(watch.room, "policy", "no_reply", reason, **retry)
+
+
 class Wit:
     def __init__(self, bot: Bot) -> None:
         self._bot = bot
         self._observer = bot.service(Observer)
         self._requests = RateLimit(bot.loop.clock)
-        self._refusals = RateLimit(bot.loop.clock)
 
     def hear(self, said: events.Said) -> None:
-        bot, room = self._bot, said.room
         watch = self._observer.see(said)
+        if watch.line_was_in_flood:  # First, since that is when lines are many.
+            _refuse(watch, "flood_suppression")
+            return
+        bot, room = self._bot, said.room
         wait = self._requests.wait(room.id, 1, COOLDOWN_SECONDS)
-        if reason := policy.wit_veto(said, watch, wait > 0) or self._cannot_ask(said):
-            if self._refusals.take((room.id, reason), 1, REFUSAL_LOG_SECONDS):
-                retry = {"retry_after_seconds": math.ceil(wait)} if reason == "cooldown" else {}
-                VOICE.log(room, "policy", "no_reply", reason, **retry)
+        if reason := policy.wit_veto(said, wait > 0) or self._cannot_ask(said):
+            _refuse(watch, reason, wait)
             return
         said.claimed = bool(said.addressed)  # Most other lines get no remark after all.
         self._requests.take(room.id, 1, COOLDOWN_SECONDS)
@@ -54,7 +62,3 @@ class Wit:
             await consult(ticket, watch, request.for_wit(watch.remarks, watch.room.language))
         finally:
             watch.wit_pending = False
-
-
-def hear(bot: Bot, said: events.Said) -> None:
-    bot.service(Wit).hear(said)

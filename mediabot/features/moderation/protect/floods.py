@@ -1,15 +1,15 @@
 """One person's floods. By default the first earns a warning, the next a kick, the next a ban."""
 
-from collections.abc import Hashable
+from bisect import bisect_left
 
-from mediabot.plugin import Recent, Room, Text, User, Window, span, strip_formatting
+from mediabot.plugin import Recent, Room, Text, User, span, strip_formatting
 from mediabot.services.alerts import notify
 
 from .. import targets
 from ..ranks import has_ops
 from . import sanctions
 from .reports import report
-from .roster import TRACKED_MAX, Member, is_staff
+from .roster import TRACKED_MAX, Member, Times, is_staff
 from .rules import BAN_MINUTES, LINES, PASTE_LINES, Limits, Rule
 
 CALM_SECONDS = 1800  # So long without a flood clears the strikes.
@@ -33,9 +33,11 @@ class _Offender:
 
 def names_more_than(room: Room, text: str, most: int) -> bool:
     """Tell whether a line holds the nicks of more than so many members."""
-    words = strip_formatting(text).encode().translate(_AS_SPACES).decode()
     state = room.network.state
-    named = state.users.keys() & state.isupport.fold(words).split()
+    spaced = strip_formatting(text).encode().translate(_AS_SPACES)
+    if spaced.isascii() and spaced.count(b" ") < most and text.isprintable():
+        return False  # It has too few words.
+    named = state.users.keys() & state.isupport.fold(spaced.decode()).split()
     if len(named) <= most:
         return False
     users = (state.users[key] for key in named if len(key) >= SHORTEST_HIGHLIGHT)
@@ -48,18 +50,13 @@ class Floods:
         self._limits = limits
         self._bot = room.network.bot
         self._now = self._bot.loop.clock.monotonic
-        self._counts: Recent[Hashable, Window] = Recent(TRACKED_MAX)
         self._offenders: Recent[str, _Offender] = Recent(TRACKED_MAX)  # By folded mask.
 
-    def overflows(self, rule: Rule, key: Hashable, factor: int) -> bool:
-        """Count one event. After a flood, the count starts afresh."""
+    def count(self, rule: Rule, earlier: Times, factor: int) -> tuple[Times, bool]:
+        """Add an event. Return the times to keep, and whether it is a flood, which clears them."""
         now, (most, action) = self._now(), self._limits[rule]
-        times = self._counts[rule, key] = self._counts.get((rule, key)) or Window()
-        times.add(now, most * factor + 1)
-        if times.within(now, rule.seconds) <= most * factor:
-            return False
-        times.clear()
-        return action != "off"
+        times = (*earlier[bisect_left(earlier, now - rule.seconds) :], now)
+        return (times, False) if len(times) <= most * factor else ((), action != "off")
 
     def returned(self, user: User) -> None:
         if self._offenders and (offender := self._offenders.get(self._key(self._mask(user)))):

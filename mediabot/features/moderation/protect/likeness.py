@@ -4,6 +4,8 @@ A line is reduced to the hashes of its runs of letters, so no text is kept.
 """
 
 import re
+from array import array
+from collections.abc import Collection
 from typing import NamedTuple
 
 from mediabot.plugin import fold_accents, strip_formatting
@@ -20,12 +22,16 @@ _NOT_LETTERS = re.compile(r"https?://|[\W\d_]+")
 
 class Fingerprint(NamedTuple):
     letters: int  # How many, outside links.
-    runs: frozenset[int]
-    links: frozenset[int]
-    sites: frozenset[int]
+    runs: Collection[int]  # A set, until it is `packed`.
+    links: frozenset[int] = frozenset()
+    sites: frozenset[int] = frozenset()
+
+    def packed(self) -> "Fingerprint":
+        """Return an equal one to keep, in a tenth of the memory."""
+        return self._replace(runs=array("q", self.runs))
 
     def reads_like(self, other: "Fingerprint") -> bool:
-        shared = len(self.runs & other.runs)
+        shared = len(frozenset(self.runs).intersection(other.runs))
         if shared < SHARED_PART**2 * len(self.runs) and shared < SHARED_RUNS:  # As most pairs.
             return False
         shorter, longer = sorted((len(self.runs), len(other.runs)))
@@ -39,9 +45,12 @@ def fingerprint(text: str) -> Fingerprint:
     links = list(_LINK.finditer(text)) if "." in text or "#" in text else []
     letters = _NOT_LETTERS.sub("", _LINK.sub("", text) if links else text)
     starts = range(max(len(letters) - RUN_LETTERS + 1, bool(letters)))
+    runs = frozenset([hash(letters[at : at + RUN_LETTERS]) for at in starts])
+    if not links:
+        return Fingerprint(len(letters), runs)
     return Fingerprint(
         len(letters),
-        frozenset([hash(letters[at : at + RUN_LETTERS]) for at in starts]),
+        runs,
         frozenset([hash(link[0]) for link in links]),
         frozenset([hash(link[1]) for link in links]),
     )

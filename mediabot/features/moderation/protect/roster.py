@@ -6,6 +6,7 @@ A record belongs to a `user@host`, so a new nick or connection does not shed it.
 """
 
 import math
+import sys
 
 from mediabot.plugin import Recent, Room, User, Window, day_of, split_source
 
@@ -21,6 +22,9 @@ TALK = (10, 1800)  # Without any history, so many lines over so many seconds als
 JUDGED_SECONDS = 900  # A verdict is reused for so long, but is checked before any sanction.
 OFFENDER_SECONDS = 1800  # After an offence, nobody is a regular by talk or voice alone.
 RETURN_SECONDS = 6 * 3600  # Whoever comes back later is a newcomer again.
+NEVER = -math.inf  # Named, so that thousands of records share one float.
+
+Times = tuple[float, ...]  # Of rare events, oldest first. It is smaller than a `Window`.
 
 
 class Member:
@@ -31,6 +35,7 @@ class Member:
         "has_flooded_at",
         "is_regular",
         "is_vouched_for",
+        "joins",
         "judged_until",
         "last_line",
         "last_line_at",
@@ -38,20 +43,23 @@ class Member:
         "line_count",
         "lines",
         "matches",
+        "nick_changes",
         "paste_left",
         "repeats",
         "split_off",
     )
 
     def __init__(self) -> None:
-        self.arrived_at = self.left_at = -math.inf  # Until the bot sees them come or go.
-        self.first_line_at = self.last_line_at = -math.inf
-        self.caught_at = self.has_flooded_at = -math.inf  # In a wave; and alone.
-        self.judged_until = -math.inf
+        self.arrived_at = self.left_at = NEVER  # Until the bot sees them come or go.
+        self.first_line_at = self.last_line_at = NEVER
+        self.caught_at = self.has_flooded_at = NEVER  # In a wave; and alone.
+        self.judged_until = NEVER
         self.is_regular = self.is_vouched_for = self.split_off = False
         self.lines = Window()
         self.last_line = 0  # A hash: no text is kept.
-        self.repeats = Window()
+        self.repeats = 0  # How many of the last `lines` were that same one.
+        self.joins: Times = ()
+        self.nick_changes: Times = ()
         self.line_count = self.matches = self.paste_left = 0
 
 
@@ -82,21 +90,21 @@ class Roster:
         rows = await bot.db.scan(queries.regulars, *wanted)
         self._history = {mark for row in rows for mark in self._marks(*row)}
         for member in self._members.values():
-            member.judged_until = -math.inf
+            member.judged_until = NEVER
 
     def member(self, user: User) -> Member:
         address = user.source.partition("!")[2]  # `address_of`, spelled out: this is every line.
         member = self._members.get(address)
         if member is None:
-            member = self._members[address] = Member()
+            member = self._members[sys.intern(address)] = Member()  # One copy for all channels.
         return member
 
     def arrive(self, user: User) -> Member:
         now, member = self._now(), self.member(user)
-        is_unknown = member.arrived_at == member.left_at == -math.inf and not member.line_count
-        if is_unknown or -math.inf < member.left_at < now - RETURN_SECONDS:
+        is_unknown = member.arrived_at == member.left_at == NEVER and not member.line_count
+        if is_unknown or NEVER < member.left_at < now - RETURN_SECONDS:
             member.arrived_at, member.split_off = now, False
-        member.judged_until = -math.inf
+        member.judged_until = NEVER
         self._members.move_to_end(address_of(user))
         return member
 

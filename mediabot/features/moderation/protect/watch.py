@@ -3,16 +3,14 @@
 `Watch.hear` runs for every line, so a regular's line is only counted.
 """
 
-import math
-
-from mediabot.plugin import Bot, Room, Subscription, User, events
+from mediabot.plugin import Bot, Recent, Room, Subscription, User, events
 
 from .. import feature
 from ..moderator import Moderator
 from . import is_guarded
 from .defence import Defence
 from .floods import SHORTEST_HIGHLIGHT, Floods, names_more_than
-from .roster import Member, Roster
+from .roster import NEVER, TRACKED_MAX, Member, Roster, Times
 from .rules import (
     HIGHLIGHTS,
     JOINS,
@@ -46,6 +44,7 @@ class Watch:
         self.waves = Waves(self.roster, self._limits)
         self.defence = Defence(room, self.roster, self._limits)
         self._floods = Floods(room, self._limits)
+        self._joins_by_host: Recent[str, Times] = Recent(TRACKED_MAX)
         bot.scope(feature.name).spawn(self.roster.load_history())
 
     def hear(self, user: User, text: str) -> bool:
@@ -56,9 +55,10 @@ class Watch:
         if not member.line_count:
             member.first_line_at = now
         member.line_count += 1
-        pause, member.last_line_at = now - member.last_line_at, now
         if member.paste_left:
-            member.paste_left = member.paste_left - 1 if pause < PASTE_GAP_SECONDS else 0
+            goes_on = now - member.last_line_at < PASTE_GAP_SECONDS
+            member.paste_left = member.paste_left - 1 if goes_on else 0
+        member.last_line_at = now
         factor = self._factor(member)
         rule = None if member.paste_left else self._count_line(now, member, text, factor)
         rule = rule or self._count_nicks(member, text, factor)
@@ -70,12 +70,12 @@ class Watch:
         if not member.is_regular and self.roster.judge(user, member):
             return False  # They have become one since they were last judged.
         member.lines.clear()
-        member.repeats.clear()
+        member.repeats = 0
         return self._punish(user, member, rule)
 
     def joined(self, user: User) -> None:
         if user is self._room.network.state.me:
-            self.defence.powerless_until = -math.inf
+            self.defence.powerless_until = NEVER
             return
         member = self.roster.arrive(user)
         is_regular = self.roster.judge(user, member)
@@ -86,11 +86,14 @@ class Watch:
             return
         if not is_regular and self._defend(self.waves.joined(self._now(), user, member)):
             return
-        host, is_unproven = f"*!*@{user.host}", user.ident[:1] == "~" and not user.account
-        if self._floods.overflows(JOINS, member, self._factor(member)):
+        member.joins, is_flood = self._floods.count(JOINS, member.joins, self._factor(member))
+        if is_flood:
             self._punish(user, member, JOINS)
-        elif is_unproven and self._floods.overflows(JOINS, host.lower(), CLONES_FACTOR):
-            self._floods.strike(user, member, JOINS, host)
+        elif "!~" in user.source and not user.account:
+            joins, host = self._joins_by_host, user.host.lower()
+            joins[host], is_flood = self._floods.count(JOINS, joins.get(host, ()), CLONES_FACTOR)
+            if is_flood:
+                self._floods.strike(user, member, JOINS, f"*!*@{user.host}")
 
     def left(self, user: User, quit_reason: str = "") -> None:
         now, member = self._now(), self.roster.member(user)
@@ -103,7 +106,9 @@ class Watch:
         member = self.roster.member(user)
         if not self.roster.judge(user, member):
             self._defend(self.waves.renamed(self._now(), user, member))
-        if self._floods.overflows(NICKS, member, self._factor(member)):
+        factor = self._factor(member)
+        member.nick_changes, is_flood = self._floods.count(NICKS, member.nick_changes, factor)
+        if is_flood:
             self._punish(user, member, NICKS)
 
     def modes_changed(self, event: events.ModesChanged) -> None:
@@ -113,34 +118,35 @@ class Watch:
                 user := network.state.user(nick)
             ):
                 member = self.roster.member(user)
-                member.judged_until = -math.inf
+                member.judged_until = NEVER
                 if user is network.state.me:
-                    self.defence.powerless_until = -math.inf
+                    self.defence.powerless_until = NEVER
                 if adding and self.roster.is_new(member) and not self.defence.lock.has_voiced(user):
                     key = ("vouched for", self._room.id)
                     member.is_vouched_for = network.bot.limits.take(key, *VOUCHED)
 
     def _count_line(self, now: float, member: Member, text: str, factor: int) -> Rule | None:
-        limits, lines, repeats = self._limits, member.lines, member.repeats
-        line = hash(text.lower().strip())
+        line, limit = hash(text.lower().strip()), self._limits[LINES]
+        most = limit.most * factor
         if line != member.last_line or not text:
-            member.last_line = line
-            repeats[:] = [now]
+            member.last_line, member.repeats = line, 1
+            member.lines.add(now, most + FAST_TALK[0])
         else:
-            most, action = limits[REPEATS]
-            repeats.add(now, most * factor + 1)
-            if action != "off" and repeats.within(now, REPEATS.seconds) > most * factor:
+            most_repeats = self._limits[REPEATS].most * factor
+            member.repeats += 1
+            member.lines.add(now, max(most, most_repeats) + FAST_TALK[0])
+            if member.repeats > most_repeats and self._breaks(REPEATS, member, most_repeats):
                 return REPEATS
-        most, action = limits[LINES]
-        lines.add(now, most * factor + FAST_TALK[0])
-        if action != "off" and lines.within(now, LINES.seconds) > most * factor:
-            return LINES
-        return None
+        return LINES if len(member.lines) > most and self._breaks(LINES, member, most) else None
+
+    def _breaks(self, rule: Rule, member: Member, most: int) -> bool:
+        is_on = self._limits[rule].action != "off"
+        return is_on and member.lines.within(member.last_line_at, rule.seconds) > most
 
     def _count_nicks(self, member: Member, text: str, factor: int) -> Rule | None:
-        most, action = self._limits[HIGHLIGHTS]
-        most *= factor
-        if len(text) <= most * SHORTEST_HIGHLIGHT or action == "off":
+        limit = self._limits[HIGHLIGHTS]
+        most = limit.most * factor
+        if len(text) <= most * SHORTEST_HIGHLIGHT or limit.action == "off":
             return None
         if member.is_regular and text.count(" ") + text.count(",") < most:
             return None

@@ -6,7 +6,7 @@ while counts half as much, and so does text that has no link.
 """
 
 import math
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
@@ -52,7 +52,7 @@ class Waves:
         self._lines: deque[tuple[_Sign, Fingerprint]] = deque(maxlen=RECENT_LINES_MAX)
         self._first_lines = Window()
         self._compared = Window()
-        self._signs: dict[Rule, deque[_Sign]] = {}
+        self._signs: dict[Rule, deque[_Sign]] = defaultdict(lambda: deque(maxlen=SIGNS_MAX))
         self._samples: deque[Fingerprint] = deque(maxlen=SAMPLES_MAX)
         self._has_sleepers = False  # Whether those who joined long before are part of the wave.
 
@@ -104,7 +104,7 @@ class Waves:
         return _Sign(now, user, member, is_new, 1 if is_new else HALF)
 
     def _count(self, rule: Rule, sign: _Sign, *, once_each: bool = False) -> Wave | None:
-        signs = self._signs.setdefault(rule, deque(maxlen=SIGNS_MAX))
+        signs = self._signs[rule]
         while signs and signs[0].at <= sign.at - rule.seconds:
             signs.popleft()
         if not (once_each and any(each.member is sign.member for each in signs)):
@@ -130,11 +130,11 @@ class Waves:
         if self._compared.wait(sign.at, *COMPARISONS):
             return None
         self._compared.add(sign.at, COMPARISONS[0])
-        self._lines.append((sign, line))
+        self._lines.append((sign, line.packed()))
         wave = self._verdict(COPIES, list(self._copies_of(sign.at, line)))
         if wave:
             self.is_on_until = sign.at + MEMORY_SECONDS
-            self._samples.append(line)
+            self._samples.append(line.packed())
             self._lines.clear()
         return wave
 

@@ -1,6 +1,8 @@
 PYTHON ?= python3
 VENV ?= .venv
 TOOLS := $(VENV)/.installed
+# Without cached bytecode, each of the hundreds of bots that tests start would compile its source.
+PYTEST := PYTHONDONTWRITEBYTECODE= $(VENV)/bin/python -m pytest --parallel
 
 .PHONY: run test lint docs bench bench-peers bench-live servers llama deb trial audit hooks
 
@@ -11,7 +13,7 @@ run:
 	else exec $(PYTHON) -m mediabot try; fi
 
 test: $(TOOLS) servers
-	$(VENV)/bin/python -m pytest $(ARGS)
+	$(PYTEST) $(ARGS)
 
 lint: $(TOOLS)
 	$(VENV)/bin/ruff check .
@@ -39,7 +41,7 @@ trial: $(TOOLS) servers
 
 audit: $(TOOLS) servers
 	$(VENV)/bin/python tests/support/credentials.py
-	$(VENV)/bin/python -m pytest -m invariant $(ARGS)
+	$(PYTEST) -m invariant $(ARGS)
 
 hooks:
 	@$(PYTHON) tests/support/credentials.py --install

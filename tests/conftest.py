@@ -1,12 +1,20 @@
+import gc
 import socket
 
 import pytest
 
 from mediabot.adapters.system import real_world
+from mediabot.app import YOUNG_OBJECTS_BEFORE_COLLECTION
 from mediabot.config.kinds import is_loopback
 from tests.support.certificates import Certificates
 
-pytest_plugins = "mediabot.testing.fixtures"
+pytest_plugins = ["mediabot.testing.fixtures", "tests.support.parallel"]
+
+
+def pytest_collection_finish():
+    """Keep the garbage collector off the modules and tests, as a started bot does."""
+    gc.freeze()
+    gc.set_threshold(YOUNG_OBJECTS_BEFORE_COLLECTION)
 
 
 @pytest.fixture(autouse=True)

@@ -17,6 +17,8 @@ ROOT = Path(__file__).resolve().parents[2]
 # Below the ports that the system gives out, which any connection could take before a server binds.
 PORTS = range(20_000, 32_768)
 _ports = itertools.cycle(random.SystemRandom().sample(PORTS, len(PORTS)))
+RESERVED_MAX = 50
+_reserved = []  # File descriptors.
 
 
 def cache_folder():
@@ -49,9 +51,17 @@ def data_set(name):
 
 
 def free_port():
-    """Return a port that nothing listens on, and that no recent call has returned."""
+    """Return a port that nothing listens on, and that no recent call in any process has returned.
+
+    The UDP port of the same number is kept open, to show other processes that it is taken.
+    """
     for port in itertools.islice(_ports, len(PORTS)):
-        with contextlib.suppress(OSError), socket.create_server(("127.0.0.1", port)):
+        with contextlib.suppress(OSError), socket.socket(type=socket.SOCK_DGRAM) as reservation:
+            reservation.bind(("127.0.0.1", port))
+            socket.create_server(("127.0.0.1", port)).close()
+            _reserved.append(reservation.detach())
+            if len(_reserved) > RESERVED_MAX:
+                os.close(_reserved.pop(0))
             return port
     raise RuntimeError(f"no port of {PORTS} is free")
 

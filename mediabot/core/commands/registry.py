@@ -95,6 +95,7 @@ class Registry:
     def __init__(self) -> None:
         self._by_name: dict[str, Command] = {}
         self._groups: set[str] = set()
+        self._hiding: set[str] = set()  # The whole names of the commands that take a secret.
         self.secret_words: set[str] = set()  # The first words of the commands that take a secret.
         self.fallback: Resolver = lambda name, room: None
         self.fallback_names: Callable[[Room | None], Iterable[str]] = lambda _: ()
@@ -108,18 +109,19 @@ class Registry:
     def replace(self, feature: str, commands: Iterable[Command]) -> None:
         """Swap one feature's commands for others: all of them or, after a clash, none."""
         names = {name: each for name, each in self._by_name.items() if each.feature != feature}
+        hiding = self._hiding & names.keys()
         for command in commands:
+            if command.hides_something:
+                hiding.update([command.name, *command.aliases])
             for name in (command.name, *command.aliases):
                 if name != fold_accents(name) or len(name.split(" ")) > 2 or not name[:1].isalnum():
                     raise ValueError(f"{name!r} is not a command name: use lower-case words")
                 if name in names:
                     raise ValueError(f"the command name {name!r} belongs to {names[name].feature}")
                 names[name] = command
-        self._by_name = names
+        self._by_name, self._hiding = names, hiding
         self._groups = {name.split()[0] for name in names if " " in name}
-        self.secret_words = {
-            name.split()[0] for name, command in names.items() if command.hides_something
-        }
+        self.secret_words = {name.split()[0] for name in hiding}
 
     def named(self, name: str) -> Command | None:
         return self._by_name.get(name)

@@ -177,10 +177,10 @@ class LogLoader:
     def _derive(self, first: int, last: int) -> None:
         """Count some of the new lines, and note who was seen in them."""
         db, some = self._db, f"FROM new_line WHERE rowid BETWEEN {first} AND {last}"
+        talk = f"{some} AND kind <= {Kind.ACTION} AND account_id != {BOT_ITSELF}"
         db.execute(
             f"CREATE TEMP TABLE counted AS SELECT channel_id, nick_key, {_DAY} AS day, services,"
-            f" account_id, count(*) AS lines {some} AND kind <= {Kind.ACTION}"
-            f" AND account_id != {BOT_ITSELF} GROUP BY 1, 2, 3"
+            f" account_id, count(*) AS lines {talk} GROUP BY 1, 2, 3"
         )
         counts, today = "SELECT * FROM counted WHERE day", day_of(self._run.now)
         db.execute(f"INSERT INTO talk_today {counts} = {today} {_ADD_UP}")
@@ -188,6 +188,9 @@ class LogLoader:
         latest = "day = max(day, excluded.day)"
         db.execute(f"INSERT INTO talk_total {counts} != {today} {_ADD_UP}, {latest}")
         db.execute("DROP TABLE counted")
+        db.execute(
+            f"INSERT INTO talk_hour SELECT channel_id, {_DAY}, at / 3600 % 24, 1 {talk} {_ADD_UP}"
+        )
         # With max(), SQLite takes the other columns from the row that has it. Servers set modes.
         db.execute(
             f"INSERT INTO new_seen SELECT {_COLUMNS} FROM (SELECT *, max(at << 30 | rowid) {some}"

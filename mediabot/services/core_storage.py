@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 from mediabot.runtime.imports import LazyModule
 from mediabot.store import activity as activity_queries
 from mediabot.store import addresses, bulk, erasure, expiry
+from mediabot.store import hours as hour_queries
 from mediabot.store import languages as language_queries
 from mediabot.store.activity import Ranking
 from mediabot.store.files import replace_file
@@ -24,6 +25,7 @@ __all__ = [
     "erase_some_of_channel",
     "erasure",
     "expiry",
+    "hour_queries",
     "language_queries",
     "replace_file",
 ]

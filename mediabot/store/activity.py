@@ -4,20 +4,21 @@ A day is a number of UTC days since 1970. Each line is counted in `talk_today`, 
 both `talk_day` and `talk_total`.
 """
 
+from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from sqlite3 import Connection
 from typing import NamedTuple
 
-from mediabot.store import bulk
+from mediabot.store import bulk, hours
+from mediabot.store.hours import ADD_UP
 
 EVER = range(1 << 31)  # Every day.
 TABLES = ("talk_today", "talk_day", "talk_total")
 ERASED_AT_ONCE = 200  # Rows in one transaction. Each may be on a page of its own.
 
-Speaker = tuple[int, str, int, str, int]  # Channel, folded nick, day, services account, account.
+Speaker = tuple[int, str, int, str, int]  # Channel, folded nick, hour, services account, account.
 
 _KEY = "channel_id, nick_key, day, services, account_id"
-_ADD_UP = "ON CONFLICT DO UPDATE SET lines = lines + excluded.lines"
 # Each nick's lines in channel :channel, from day :first to day :last; from day 0, by the totals.
 _LINES_BY_NICK = """
     SELECT nick_key, sum(lines) AS lines FROM (
@@ -41,13 +42,18 @@ class Ranking(NamedTuple):
 
 def add(db: Connection, counts: Mapping[Speaker, int], today: int) -> None:
     """Count a batch, and close every day but this one."""
-    rows = [(*speaker, lines) for speaker, lines in counts.items()]
-    bulk.insert(db, "INSERT INTO talk_today", rows, _ADD_UP)
+    rows = []
+    by_hour: Counter[tuple[int, int]] = Counter()
+    for (channel_id, nick_key, hour, services, account_id), lines in counts.items():
+        rows.append((channel_id, nick_key, hour // 24, services, account_id, lines))
+        by_hour[channel_id, hour] += lines
+    hours.add(db, by_hour)
+    bulk.insert(db, "INSERT INTO talk_today", rows, ADD_UP)
     if db.execute("SELECT 1 FROM talk_today WHERE day < ?1 OR day > ?1", (today,)).fetchone():
         over = "FROM talk_today WHERE day != ?"
-        db.execute(f"INSERT INTO talk_day SELECT * {over} {_ADD_UP}", (today,))
+        db.execute(f"INSERT INTO talk_day SELECT * {over} {ADD_UP}", (today,))
         latest = "day = max(day, excluded.day)"
-        db.execute(f"INSERT INTO talk_total SELECT * {over} {_ADD_UP}, {latest}", (today,))
+        db.execute(f"INSERT INTO talk_total SELECT * {over} {ADD_UP}, {latest}", (today,))
         db.execute(f"DELETE {over}", (today,))
 
 

@@ -7,8 +7,10 @@ day is counted on one record, and a full trail drops the oldest records of whoev
 from sqlite3 import Connection
 from typing import NamedTuple
 
+from mediabot.store import search
 from mediabot.text import DAY_SECONDS, ELLIPSIS
 
+OUTCOMES = ("done", "refused", "failed")
 RECORDS_MAX = 100_000
 DISTINCT_REFUSALS_MAX = 100  # For one actor in a day. Later ones are counted by action alone.
 
@@ -73,6 +75,40 @@ def set_outcome(db: Connection, number: int, outcome: str) -> None:
         add(db, Record(*row)._replace(outcome=outcome))
 
 
-def newest(db: Connection, count: int, skip: int = 0) -> list[Record]:
-    query = f"SELECT {_COLUMNS} FROM audit ORDER BY id DESC LIMIT ? OFFSET ?"
-    return [Record(*row) for row in db.execute(query, (count, skip))]
+class Filter(NamedTuple):
+    """An empty field lets every record through. Letter case is ignored in ASCII."""
+
+    words: str = ""  # Each must be somewhere in the action, its details, the actor or the channel.
+    actor: str = ""
+    channel: str = ""
+    outcome: str = ""
+    seconds: range = range(1 << 62)
+
+
+def newest(db: Connection, count: int, skip: int = 0, wanted: Filter | None = None) -> list[Record]:
+    condition, values = _condition(wanted or Filter())
+    query = f"SELECT {_COLUMNS} FROM audit WHERE {condition} ORDER BY id DESC LIMIT ? OFFSET ?"
+    return [Record(*row) for row in db.execute(query, (*values, count, skip))]
+
+
+def totals(db: Connection, wanted: Filter) -> dict[str, int]:
+    """Return how often each outcome happened, with the repeats."""
+    condition, values = _condition(wanted)
+    sums = ", ".join(f"total(times * (outcome = '{outcome}'))" for outcome in OUTCOMES)
+    row = db.execute(f"SELECT {sums} FROM audit WHERE {condition}", values).fetchone()
+    return dict(zip(OUTCOMES, map(int, row), strict=True))
+
+
+def _condition(wanted: Filter) -> tuple[str, list[object]]:
+    tests = ["at < ? AND max(at, last_at) >= ?"]
+    values: list[object] = [wanted.seconds.stop, wanted.seconds.start]
+    for column in ("actor", "channel", "outcome"):
+        if value := getattr(wanted, column):
+            tests.append(f"{column} = ? COLLATE NOCASE")
+            values.append(value)
+    for word in wanted.words.split():
+        tests.append(
+            "action || ' ' || details || ' ' || actor || ' ' || channel LIKE ? ESCAPE '\\'"
+        )
+        values.append(search.containing(word))
+    return " AND ".join(tests), values

@@ -7,7 +7,7 @@ gap; over a large one it moves at twice the speed of real time, so no jump empti
 import itertools
 from sqlite3 import Connection
 
-from mediabot.store import activity, log
+from mediabot.store import activity, hours, log
 from mediabot.text import DAY_SECONDS
 
 BELIEVED_GAP = 0.25  # Of the log's retention.
@@ -69,4 +69,5 @@ def expire_some_sightings(db: Connection, after: str, text_cutoff: float, cutoff
 
 def erase_some_counts(db: Connection, cutoff: float) -> int:
     old = "channel_id IN (SELECT id FROM channel) AND day < ?"
-    return activity.erase_some(db, old, cutoff // DAY_SECONDS)
+    day = cutoff // DAY_SECONDS
+    return activity.erase_some(db, old, day) or hours.erase_some(db, old, day)

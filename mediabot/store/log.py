@@ -10,9 +10,10 @@ from collections.abc import Iterator, Sequence
 from sqlite3 import Connection
 from typing import Final, NamedTuple
 
-from mediabot.store import activity, bulk
+from mediabot.store import activity, bulk, hours
 from mediabot.store.activity import Ranking
-from mediabot.text import DAY_SECONDS, day_of
+from mediabot.store.hours import HOUR_SECONDS
+from mediabot.text import day_of
 
 SEARCH_WORDS_MAX = 12
 ERASED_AT_ONCE = 250  # Lines in one transaction, so that other writes get their turn.
@@ -74,7 +75,7 @@ def append(db: Connection, lines: Sequence[Row], seen: Sequence[Row]) -> None:
     )
     bulk.insert(db, "INSERT OR REPLACE INTO seen", seen)
     counts = Counter(
-        (channel_id, nick_key, at // DAY_SECONDS, services, account_id)
+        (channel_id, nick_key, at // HOUR_SECONDS, services, account_id)
         for channel_id, at, kind, nick_key, _, services, account_id, _ in lines
         if kind <= Kind.ACTION and account_id != BOT_ITSELF
     )
@@ -98,7 +99,7 @@ def search(
     if words.strip() and not tokens:
         return []
     if nick_key:
-        tokens.append(_speaker(nick_key))
+        tokens.append(speaker_term(nick_key))
     rows = db.execute(
         f"SELECT {_COLUMNS}, id FROM log_index JOIN log ON id = log_index.rowid"
         " WHERE log_index MATCH ?1 AND log_index.rowid < ?2 AND log_index.rowid >= ?7"
@@ -115,7 +116,7 @@ def words_in(text: str) -> list[str]:
     return re.findall(r"[^\W_\u19b0-\u19c9\u1cf2\u1cf3]+", re.sub("[\u0300-\u036f]", "", text))
 
 
-def _speaker(nick_key: str) -> str:
+def speaker_term(nick_key: str) -> str:
     return _SPEAKER_MARK + nick_key.encode().hex()
 
 
@@ -133,7 +134,7 @@ def arrival(
         " substr(source, instr(source, '!') + 1) = :address, services = :services)"
         " ORDER BY log_index.rowid LIMIT 1",
         values
-        | {"tokens": _all_of(channel_id, [_speaker(nick_key)]), "address": address}
+        | {"tokens": _all_of(channel_id, [speaker_term(nick_key)]), "address": address}
         | {"first_id": 0, "at": 0},
     ).fetchone()
     if earlier and earlier[0] < joined_at:
@@ -146,6 +147,11 @@ def arrival(
         values | {"end": next_second},
     ).fetchone()
     return joined_at, join[0] if join else next_second
+
+
+def index_terms(channel_id: int, nick_key: str = "") -> str:
+    """Return the FTS5 query for a channel's lines, or for one nick's talk there."""
+    return _all_of(channel_id, [speaker_term(nick_key)] if nick_key else [])
 
 
 def _all_of(channel_id: int, tokens: Sequence[str] = ()) -> str:
@@ -263,6 +269,7 @@ def erase(db: Connection, ids: Sequence[int]) -> int:
 def erase_some_of_channel(db: Connection, channel_id: int) -> int:
     erased = erase(db, [line.id for line in search(db, channel_id, ERASED_AT_ONCE)])
     erased = erased or activity.erase_some(db, "channel_id = ?", channel_id)
+    erased = erased or hours.erase_some(db, "channel_id = ?", channel_id)
     if not erased:  # Last and once, since it reads the whole table.
         db.execute("DELETE FROM seen WHERE channel_id = ?", (channel_id,))
     return erased

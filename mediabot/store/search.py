@@ -16,3 +16,8 @@ def has_all(words: str) -> tuple[str, list[str]]:
     if not wanted:  # No words asks for all; colours alone are in none.
         return "FALSE" if words.strip() else "TRUE", []
     return " AND ".join(["instr(folded, ?)"] * len(wanted)), wanted
+
+
+def containing(text: str) -> str:
+    """Return the pattern for `LIKE ? ESCAPE '\\'` that finds this very text anywhere."""
+    return "%" + "".join("\\" * (letter in "\\%_") + letter for letter in text) + "%"

@@ -109,6 +109,7 @@ def test_log_days_0_keeps_the_log_and_its_counts_for_good(make_move):
     bot.login("ann", Level.OWNER)
     assert "ancient" in bot.tell("ann", "!qlog ancient")[0]
     assert bot.query("SELECT sum(lines) FROM talk_day WHERE nick_key = 'ben'") == [(2,)]
+    assert bot.query("SELECT sum(lines) FROM talk_hour WHERE day < 20000") == [(1,)]
 
 
 def test_imported_lines_take_their_place_in_time_among_those_here(move):

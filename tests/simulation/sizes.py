@@ -30,6 +30,7 @@ BOUNDS = {
     **dict.fromkeys(
         ["reminder", "Recipients.", "Schedule.", "Deliveries.", "_Queue."], 4 * reminders.TOTAL_MAX
     ),
+    "talk_hour": None,
     "log": None,  # Its age is checked instead.
     "factoid_version": factoids.CHANNEL_VERSIONS_MAX * len(CHANNELS),
     "script_document": documents.DOCUMENTS_MAX,

@@ -52,6 +52,13 @@ TABLES = (
         channel=_AFTERWARDS,
     ),
     Table(
+        "talk_hour",
+        "How many lines were said in each channel in each hour. It names nobody.",
+        "Five years.",
+        person=None,
+        channel=_AFTERWARDS,
+    ),
+    Table(
         "account",
         "Accounts: name, level and a scrypt hash of the password.",
         "Until `deluser`.",
@@ -79,7 +86,7 @@ TABLES = (
         "Registered channels, each with its description and its key in clear.",
         "Until `purge`.",
         person=None,
-        channel=ChannelRows("id = ?"),
+        channel=ChannelRows("id = ?", secret=("join_key",)),
     ),
     Table("chanset", "Each channel's flags.", "Until changed.", person=None, channel=ChannelRows()),
     Table(

@@ -5,7 +5,7 @@ import pytest
 
 from mediabot import built_in
 from mediabot.runtime.tasks import Future
-from mediabot.store import activity, log, schema
+from mediabot.store import activity, hours, log, schema
 from mediabot.store.accounts import Level
 from tests.support.vendors import HANG, Raw, Vendors
 
@@ -121,7 +121,7 @@ def test_counts_agree_with_the_lines_whatever_the_clock_does(tmp_path):
         expected = Counter(nick for _, at, _, nick in rows if at // DAY in days)
         assert dict(activity.ranking(db, 1, days, 10).leaders) == expected
     by_day = Counter(at // DAY for _, at, _, _ in rows)
-    assert [row[:2] for row in activity.by_day(db, 1, 0)] == sorted(by_day.items())
+    assert hours.by_day(db, 1) == by_day
     db.close()
 
 
@@ -134,7 +134,7 @@ def test_a_purged_channel_leaves_no_counts(bot):
     room_id = bot.room("#attic").id
     bot.login("ann")
     bot.type("ann", "!purge #attic confirm")
-    for table in activity.TABLES:
+    for table in (*activity.TABLES, "talk_hour"):
         assert bot.query(f"SELECT * FROM {table} WHERE channel_id = ?", room_id) == []
 
 

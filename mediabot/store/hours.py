@@ -1,0 +1,39 @@
+"""How much was said in each channel in each UTC hour. These counts name nobody.
+
+A channel has at most 25 rows a day, so years of them can be added up for one page.
+"""
+
+from collections.abc import Mapping
+from sqlite3 import Connection
+
+from mediabot.store import bulk
+
+HOUR_SECONDS = 3600
+ERASED_AT_ONCE = 2000
+
+ADD_UP = "ON CONFLICT DO UPDATE SET lines = lines + excluded.lines"
+
+
+def add(db: Connection, counts: Mapping[tuple[int, int], int]) -> None:
+    """Count lines by channel and by hour since 1970."""
+    rows = [(channel_id, *divmod(hour, 24), lines) for (channel_id, hour), lines in counts.items()]
+    bulk.insert(db, "INSERT INTO talk_hour", rows, ADD_UP)
+
+
+def by_day(db: Connection, channel_id: int) -> dict[int, int]:
+    query = "SELECT day, sum(lines) FROM talk_hour WHERE channel_id = ? GROUP BY day"
+    return dict(db.execute(query, (channel_id,)))
+
+
+def by_hour_of_day(db: Connection, channel_id: int, first_day: int) -> dict[int, int]:
+    rows = db.execute(
+        "SELECT hour, sum(lines) FROM talk_hour WHERE channel_id = ? AND day >= ? AND hour >= 0"
+        " GROUP BY hour",
+        (channel_id, first_day),
+    )
+    return dict(rows)
+
+
+def erase_some(db: Connection, condition: str, *values: object) -> int:
+    key = "channel_id, day, hour"
+    return bulk.delete_some(db, "talk_hour", key, ERASED_AT_ONCE, condition, *values)

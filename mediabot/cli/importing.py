@@ -6,7 +6,10 @@ import io
 import os
 import sys
 from collections.abc import Callable, Iterator
+from datetime import date
 from functools import partial
+from pathlib import Path
+from typing import Any
 from zoneinfo import ZoneInfo
 
 from mediabot import built_in
@@ -15,9 +18,11 @@ from mediabot.cli import EXIT_BAD_SETUP
 from mediabot.cli.owner import become_owner
 from mediabot.config import reader
 from mediabot.config.schema import PACKAGE_CONF_DIR, UNNAMED, Config
-from mediabot.config.sections.connection import CONNECTION
+from mediabot.config.sections.connection import CHANNEL_NAME, CONNECTION
 from mediabot.config.sections.main import DATA_DIR, TIME_ZONE
-from mediabot.importing import perl
+from mediabot.importing import chat_logs, eggdrop, limnoria, perl
+from mediabot.importing.chat_logs.finding import Given
+from mediabot.importing.chat_logs.formats import FORMATS
 from mediabot.importing.perl.settings import Conversion
 from mediabot.importing.run import Import, Request, perform
 from mediabot.runtime.errors import Unavailable
@@ -67,6 +72,31 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("dumps", nargs="*", metavar="DUMP", help="from mariadb-dump, plain or gzipped")
     add("--zone", help="the database server's time zone, such as Europe/Paris")
     add("--old-conf", metavar="FILE", help="first write the --conf file from this old one")
+
+    logs = "the time zone of the machine that wrote the logs, such as Europe/Paris"
+    encoding: dict[str, Any] = {
+        "type": _encoding,
+        "default": "utf-8",
+        "help": "of the files; default: utf-8",
+    }
+
+    add = program("limnoria", "import from Limnoria or Supybot", _from_limnoria).add_argument
+    add("registry", type=Path, metavar="FILE", help="its main configuration, such as bot.conf")
+    add("--from", dest="old_network", default="", metavar="NAME", help="which of its networks")
+    add("--zone", help=logs)
+
+    add = program("eggdrop", "import from Eggdrop", _from_eggdrop).add_argument
+    add("folder", type=Path, metavar="FOLDER", help="where its .conf, user and channel files are")
+    add("--zone", help=logs)
+    add("--encoding", **encoding)
+
+    add = program("log", "import the logs of irssi, WeeChat or ZNC", _from_logs).add_argument
+    add("paths", type=Path, nargs="+", metavar="PATH", help="files, plain or gzipped, or folders")
+    add("--zone", help=logs)
+    add("--encoding", **encoding)
+    add("--channel", default="", help="whose log the files are; in a folder, the one to take")
+    add("--format", choices=FORMATS, type=str.lower, help="default: told from each file's lines")
+    add("--date", type=date.fromisoformat, metavar="YYYY-MM-DD", help="of a file that gives none")
 
 
 def run(options: argparse.Namespace) -> int:
@@ -123,6 +153,46 @@ def _network(config: Config, name: str | None) -> str:
     if name or len(names) > 1:
         raise Unavailable("usage", f"give --network with one of these: {', '.join(names)}")
     return names[0]
+
+
+def _encoding(name: str) -> str:
+    try:
+        b"text".decode(name, "replace")
+    except (LookupError, ValueError):
+        raise argparse.ArgumentTypeError(f"there is no encoding called {name}") from None
+    return name
+
+
+def _zone_if_any(options: argparse.Namespace) -> ZoneInfo | None:
+    return zone_named(options.zone, "the logs'") if options.zone else None
+
+
+def _from_limnoria(options: argparse.Namespace) -> int:
+    path, wanted, zone = options.registry, options.old_network, _zone_if_any(options)
+    importer = partial(limnoria.bring_over, path=path, wanted=wanted, zone=zone)
+    return import_with(options, _config(options), limnoria.ORIGIN, importer)
+
+
+def _from_eggdrop(options: argparse.Namespace) -> int:
+    folder, zone = options.folder, _zone_if_any(options)
+    importer = partial(eggdrop.bring_over, folder=folder, zone=zone, encoding=options.encoding)
+    return import_with(options, _config(options), eggdrop.ORIGIN, importer)
+
+
+def _from_logs(options: argparse.Namespace) -> int:
+    zone = zone_named(options.zone, "the logs'")
+    if options.channel:
+        try:
+            CHANNEL_NAME.read(options.channel, "")
+        except ValueError:
+            raise Unavailable("usage", f"--channel takes {CHANNEL_NAME.expects}") from None
+    given = Given(options.channel, FORMATS.get(options.format), options.date, options.encoding)
+    importer = partial(chat_logs.bring_over, paths=options.paths, given=given, zone=zone)
+    return import_with(options, _config(options), chat_logs.ORIGIN, importer)
+
+
+def _config(options: argparse.Namespace) -> Config:
+    return built_in.load_config(options.conf, secrets="none")
 
 
 def _from_perl(options: argparse.Namespace) -> int:

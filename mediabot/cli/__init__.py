@@ -35,7 +35,8 @@ SUBCOMMANDS = {
     "setup": ("setup", "set up a statistics hub or publisher"),
     "backup": ("backup", "back up the data, even while the bot runs"),
     "restore": ("restore", "restore a backup"),
-    "import": ("importing", "bring over another bot's data"),
+    "import": ("importing", "bring over another bot's data, or a client's logs"),
+    "export": ("export", "write out a channel's data and log, even while the bot runs"),
     "doctor": ("doctor", "check the whole installation"),
 }
 _SETUP_FAULTS = frozenset(

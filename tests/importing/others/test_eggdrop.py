@@ -74,3 +74,13 @@ def test_tcl_words_come_back_as_they_were_quoted():
         escaped = ("".join(c if c.isalpha() else f"\\{c}" for c in word) for word in words)
         assert tcl_words(" ".join(escaped)) == words
     assert tcl_words('{a {b} [exit]} "c $d" {}') == ["a {b} [exit]", "c $d", ""]
+
+
+def test_a_key_beside_a_limit_and_a_scripts_own_settings(guest, folder):
+    with (folder / "eggy.chan").open("a") as file:
+        file.write(
+            "channel add #x { chanmode {+lk-i 20 sesame} }\nchannel set #x udef-str-a {b c}\n"
+        )
+    guest("eggdrop", folder)
+    found = guest.query("SELECT join_key, modes FROM channel WHERE name = '#x'")
+    assert found == [("sesame", "+l-i 20")]

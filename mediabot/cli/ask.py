@@ -9,7 +9,8 @@ from functools import partial
 from mediabot import app, built_in
 from mediabot.adapters.system import real_world
 from mediabot.cli import EXIT_FAILED
-from mediabot.config.sections.main import COMMAND_CHAR, LANG
+from mediabot.cli.owner import become_owner
+from mediabot.config.sections.main import COMMAND_CHAR, DATA_DIR, LANG
 from mediabot.core.bot import Bot
 from mediabot.core.bus import Subscription
 from mediabot.core.events import Diagnostic
@@ -42,8 +43,10 @@ def run(options: argparse.Namespace) -> int:
     if not 0 < len(text) <= QUESTION_MAX_CHARS:
         raise Unavailable("usage", f"a question has 1 to {QUESTION_MAX_CHARS} characters")
     load = partial(built_in.load_config, options.conf)
+    config = load()
+    become_owner(config[DATA_DIR])  # It writes the indexes of the documents, as the bot does.
     reactor, world = real_world()
-    bot = app.build_bot(world, load(), load)
+    bot = app.build_bot(world, config, load)
     for warning in bot.config.warnings:
         print(warning, file=sys.stderr)
     steps: list[Step] = []

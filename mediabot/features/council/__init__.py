@@ -1,10 +1,13 @@
 """The AI council's entrances. The rest is loaded once a channel has the flag."""
 
+import os
+from functools import partial
 from typing import TYPE_CHECKING
 
 from mediabot.plugin import (
     ADMINISTRATOR,
     CHANNEL_MANAGER,
+    DATA_DIR,
     Bot,
     Call,
     Feature,
@@ -21,13 +24,13 @@ from mediabot.plugin import (
     Where,
     day_of,
     events,
-    format_number,
     import_in_turns,
     migrations_beside,
     pack,
 )
 from mediabot.services.ai import META_AI, load_providers
-from mediabot.services.ai.settings import CURRENCY, DAILY_LIMIT, providers_in
+from mediabot.services.ai.settings import DAILY_LIMIT, providers_in
+from mediabot.services.documents import INDEXES
 
 from .personal import TABLES
 from .settings import DOCUMENTS, MEMORY_TTL, SECTIONS
@@ -50,7 +53,8 @@ REINDEX_SECONDS = 60  # How soon a change in a folder of documents is followed.
 LOAD_DELAY_SECONDS = 0.5
 HINT_SECONDS = 86400  # Between two hints that the flag is off, in one channel.
 _HEAVY_MODULES = (  # Each after those that it imports.
-    "routing dates search engines knowledge layout memory figures library council conversation"
+    "routing dates search engines knowledge layout memory figures library inquiry"
+    " council conversation"
 )
 
 feature = Feature(
@@ -109,7 +113,8 @@ def follow_documents(bot: Bot) -> Outcome:
         await _load(bot)
         await bot.service(library.Library).refresh()
 
-    return refresh() if bot.config.each(DOCUMENTS) else None
+    is_indexed = os.path.isdir(os.path.join(bot.config[DATA_DIR], INDEXES))  # It may have to go.
+    return refresh() if is_indexed or bot.config.each(DOCUMENTS) else None
 
 
 feature.on(events.Started)(lambda bot, _: follow_documents(bot))
@@ -200,10 +205,11 @@ async def usage(call: Call, days: int | None) -> None:
     limit = call.bot.config[DAILY_LIMIT] or "∞"
     items = [Text("Requests today: {used}/{limit}", used=used, limit=limit)]
     budget = spending.budget_in(call.bot.config)
+    money = partial(spending.money, config=call.bot.config, language=call.private_language)
     if budget.money or budget.prices:
         cost = await call.db.read(spending.cost_since, today, budget)
-        most = _money(call, budget.money) if budget.money else "∞"
-        items.append(Text("Spent today: {cost} of {budget}", cost=_money(call, cost), budget=most))
+        most = money(budget.money) if budget.money else "∞"
+        items.append(Text("Spent today: {cost} of {budget}", cost=money(cost), budget=most))
     for name, calls, failures, read, written in await call.db.read(
         spending.totals, today - days + 1
     ):
@@ -220,16 +226,10 @@ async def usage(call: Call, days: int | None) -> None:
             parts.append(
                 Text(
                     "{cost} at {read} in and {written} out per million",
-                    cost=_money(call, price.of(read, written)),
-                    read=_money(call, price.read),
-                    written=_money(call, price.written),
+                    cost=money(price.of(read, written)),
+                    read=money(price.read),
+                    written=money(price.written),
                 )
             )
         items.append(Series(parts, ", "))
     call.page(pack(map(call.render_private, items), " | "), private=True)
-
-
-def _money(call: Call, amount: float) -> str:
-    shown = round(amount, 4) if amount % 1 else int(amount)
-    number = format_number(shown, call.private_language)
-    return f"{number} {call.bot.config[CURRENCY]}"

@@ -22,7 +22,7 @@ from mediabot.services.ai.models import Models
 
 from . import routing
 from .engines import engine_name
-from .settings import WEB_MODE
+from .settings import DOCUMENTS, WEB_MODE
 from .words import words
 
 _ABOUT_COMMAND = re.compile(
@@ -167,6 +167,9 @@ def _setup(bot: Bot) -> list[Text]:
         )
     has_openai = any(each.name == "openai" for each in models.providers)
     engine = engine_name(bot.config) or ("OpenAI" if has_openai else "")
+    research = []
+    if bot.config.each(DOCUMENTS):
+        research.append(Text("Where a channel has a manual, I search its documents."))
     if engine and bot.config[WEB_MODE] != "off":
-        return [*sentences, Text("I research with {engine}.", engine=engine)]
-    return [*sentences, Text("I do no research.")]
+        research.append(Text("I research with {engine}.", engine=engine))
+    return [*sentences, *(research or [Text("I do no research.")])]

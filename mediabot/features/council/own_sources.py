@@ -5,7 +5,7 @@ import logging
 import re
 from collections.abc import Sequence
 
-from mediabot.plugin import Bot, Refusal, Unavailable, fold_accents, sleep
+from mediabot.plugin import Bot, Refusal, Unavailable, sleep
 from mediabot.services.ai.notes import NotesWanted
 from mediabot.services.links import find_links, remove_links
 from mediabot.services.markup import fetch
@@ -27,7 +27,8 @@ SECTIONS_PER_TURN = 20
 # Words that point at a page, and so are not what is sought on it.
 _POINTS_AT_A_PAGE = re.compile(
     r"\b(says?|said|according|summar[iy]\w*|tl;?dr|read|page|article|link|site|mentions?"
-    r"|about(?=\W*$)|dit|disent|selon|d.apres|resum\w*|lis|lire|lien|parle)\b"
+    r"|about(?=\W*$)|dit|disent|selon|d.apr[eè]s|r[eé]sum\w*|lis|lire|lien|parle)\b",
+    re.I,
 )
 
 
@@ -93,7 +94,7 @@ class LinkedPage(OwnSources):
     """A link may be merely mentioned, as in "why does apt fail on URL?". Then it is not final."""
 
     def __init__(self, bot: Bot, question: Question, url: str) -> None:
-        words = fold_accents(question.text.replace(url, " "))
+        words = question.text.replace(url, " ")
         sought = _POINTS_AT_A_PAGE.sub(" ", words)
         super().__init__(bot, question, sought)
         self.is_final = self.rules_out_memory = sought != words or not key_words(words)

@@ -73,7 +73,9 @@ def _documents_are_complete(config: Config) -> Iterator[tuple[Setting[Any], str]
     networks, network = config.each(CONNECTION), config[DOCUMENTS_NETWORK].lower()
     if not config[FOLDER]:
         yield FOLDER, "name the folder that holds the documents"
-    elif config.path.startswith(os.path.join(config[FOLDER], "")):
+    elif os.path.realpath(config.path).startswith(
+        os.path.join(os.path.realpath(config[FOLDER]), "")
+    ):
         yield FOLDER, "it holds this file, and perhaps keys; give the documents their own folder"
     if not config[DOCUMENTS_CHANNELS]:
         yield DOCUMENTS_CHANNELS, "name the channels that may read these documents"

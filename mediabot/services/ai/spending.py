@@ -8,6 +8,7 @@ from sqlite3 import Connection
 from typing import NamedTuple
 
 from mediabot.config.schema import Config
+from mediabot.i18n import Language, format_number
 from mediabot.services.ai import settings
 
 KEPT_DAYS = 400
@@ -29,6 +30,11 @@ class Budget(NamedTuple):
     requests: int
     money: float = 0
     prices: Mapping[str, Price] = {}  # By provider.
+
+
+def money(amount: float, config: Config, language: Language) -> str:
+    shown = round(amount, 4) if amount % 1 else int(amount)
+    return f"{format_number(shown, language)} {config[settings.CURRENCY]}"
 
 
 def budget_in(config: Config) -> Budget:
@@ -97,8 +103,8 @@ def admit(
 
     A request's cost is known only afterwards, so the last ones can pass the budget.
     """
-    money = budget.money / 4 if purpose in quartered else budget.money
-    if money and cost_since(db, day, budget) >= money:
+    most = budget.money / 4 if purpose in quartered else budget.money
+    if most and cost_since(db, day, budget) >= most:
         return False
     return take_request(db, day, purpose, budget.requests, quartered)
 

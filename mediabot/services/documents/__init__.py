@@ -1,1 +1,3 @@
 """Folders of documents, and a full-text index of each."""
+
+INDEXES = "document-indexes"  # Their folder, in the data folder.

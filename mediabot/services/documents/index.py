@@ -9,6 +9,7 @@ import contextlib
 import hashlib
 import logging
 import os
+import re
 from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import partial
 from sqlite3 import Connection
@@ -17,7 +18,7 @@ from typing import TypeVar
 from mediabot.runtime.errors import Unavailable
 from mediabot.runtime.ports import Processes, Workers
 from mediabot.runtime.tasks import Future
-from mediabot.services.documents import queries
+from mediabot.services.documents import INDEXES, queries
 from mediabot.services.documents.folder import File, Folder
 from mediabot.services.documents.queries import Part
 from mediabot.services.markup.runner import Document, ParserTimeout, parse_documents
@@ -28,10 +29,11 @@ log = logging.getLogger(__name__)
 
 T = TypeVar("T")
 
-INDEXES = "documents"  # Their folder, in the data folder.
 BATCH_MAX_BYTES = 1 << 20  # For one child and one transaction, unless a single file is larger.
 BATCH_MAX_FILES = 200
 PARSE_SECONDS = 60  # Nobody waits, and the child's own limit on CPU time still holds.
+
+_INDEX_NAME = re.compile(r"[0-9a-f]{16}\.db(-journal)?")
 
 
 def index_path(data_dir: str, folder: Folder) -> str:
@@ -50,10 +52,13 @@ def skipped_files(data_dir: str, folder: Folder) -> dict[str, str]:
 def remove_others(data_dir: str, kept: Collection[Folder]) -> None:
     """Delete the indexes of folders that are no longer named."""
     paths = tuple(index_path(data_dir, folder) for folder in kept)
-    with contextlib.suppress(OSError), os.scandir(os.path.join(data_dir, INDEXES)) as entries:
+    indexes = os.path.join(data_dir, INDEXES)
+    with contextlib.suppress(OSError), os.scandir(indexes) as entries:
         for entry in entries:
-            if not entry.path.startswith(paths):
+            if _INDEX_NAME.fullmatch(entry.name) and not entry.path.startswith(paths):
                 os.remove(entry.path)
+        if not kept:
+            os.rmdir(indexes)
 
 
 class Index:

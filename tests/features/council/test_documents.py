@@ -141,10 +141,20 @@ def test_a_file_that_stops_the_parser_costs_only_itself(documented, folder, capl
 
 def test_a_damaged_index_is_built_again(documented, tmp_path):
     bot = documented("local")
-    [index] = tmp_path.rglob("documents/*.db")
+    [index] = tmp_path.rglob("document-indexes/*.db")
     index.write_bytes(b"rubbish" * 1000)
     bot.advance(120)
     assert ask(bot, WHICH) == ANSWER
+
+
+def test_an_index_goes_with_its_section_and_nothing_else_does(documented, vendors, tmp_path):
+    bot = documented("local")
+    [indexes] = tmp_path.rglob("document-indexes")
+    (indexes / "notes.md").write_text("Mine.")
+    assert "search its documents" in ask(bot, "which models do you use?")[0]
+    bot.reload(vendors.settings("local"))
+    bot.advance(1)
+    assert [each.name for each in indexes.iterdir()] == ["notes.md"]
 
 
 def test_a_factoid_is_a_source_while_its_flag_is_on(start, vendors):

@@ -22,9 +22,10 @@ class Chanset:
     """A flag that each channel has on or off. A feature offers it to users.
 
     `lacks(room)` names what else the flag needs and does not have, for whoever turns it on.
+    `owner_only` keeps a channel's other managers from turning it on.
     """
 
-    __slots__ = ("default", "description", "lacks", "name")
+    __slots__ = ("default", "description", "lacks", "name", "owner_only")
 
     def __init__(
         self,
@@ -33,11 +34,13 @@ class Chanset:
         *,
         default: bool = False,
         lacks: "Callable[[Room], Text | None]" = lambda _: None,
+        owner_only: bool = False,
     ) -> None:
         self.name = name
         self.description = description
         self.default = default
         self.lacks = lacks
+        self.owner_only = owner_only
 
 
 LOG = Chanset("Log", Text("Keep a searchable log of the channel."), default=True)

@@ -57,17 +57,6 @@ def add(db: Connection, counts: Mapping[Speaker, int], today: int) -> None:
         db.execute(f"DELETE {over}", (today,))
 
 
-def by_day(db: Connection, channel_id: int, first_day: int) -> list[tuple[int, int, int]]:
-    """Return a channel's day, lines and speakers, oldest first. Silent days are left out."""
-    counts = "SELECT day, nick_key, lines FROM {} WHERE channel_id = ?1 AND day >= ?2"
-    sums = f"SELECT day, sum(lines) AS lines, count(DISTINCT nick_key) AS nicks FROM ({counts})"
-    return db.execute(
-        f"SELECT day, sum(lines), max(nicks) FROM ({sums.format('talk_day')} GROUP BY day"
-        f" UNION ALL {sums.format('talk_today')} GROUP BY day) GROUP BY day ORDER BY day",
-        (channel_id, first_day),
-    ).fetchall()
-
-
 def ranking(
     db: Connection, channel_id: int, days: range, shown: int, left_out: Sequence[str] = ()
 ) -> Ranking:

@@ -154,6 +154,9 @@ class Visitor:
     def get(self, path, **headers):
         return self.request("GET", path, **headers)
 
+    def console_page(self, address, **query):
+        return self.get(f"/console/{address}?{urlencode(query)}").text
+
     def json(self, path):
         reply = self.get(path)
         assert reply.status == 200, reply.text

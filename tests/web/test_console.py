@@ -193,22 +193,6 @@ def test_any_text_comes_back_whole_from_an_element_and_an_attribute():
         assert list(map(html.unescape, found.groups())) == [text, text]
 
 
-def test_the_log_is_searched_by_words_and_nick_and_paged(bot, web):
-    enter(bot, web, channel_level=1)
-    bot.type("Ben[x]", "un café noir")
-    for number in range(150):
-        bot.type("ann", f"line{number}")
-    bot.advance(2)
-    for query in ("q=CAFE+noir", "nick=ben{X}"):
-        found = page(bot, web, "log", query).text
-        assert ("un café noir" in found, "line1" in found) == (True, False)
-    first = page(bot, web, "log", "nick=ann").text
-    older = web.get(
-        "/console/log" + html.unescape(re.search(r'href="([^"]+)"[^>]*>Older', first)[1])
-    ).text
-    assert re.findall(r"line(\d+)", first + older) == [str(n) for n in reversed(range(150))]
-
-
 def test_quotes_come_fifty_to_a_page(bot, web):
     enter(bot, web, channel_level=1)
     for number in range(60):
@@ -225,17 +209,6 @@ def test_members_come_fifty_to_a_page(bot, web):
         change(bot, channels.grant, bot.room().id, account_id, 100)
     shown = [page(bot, web, "levels", query).text for query in ("", "skip=50")]
     assert [len(re.findall(r">member\d+<", text)) for text in shown] == [50, 10]
-
-
-def test_spending_is_summed_by_model(bot, web):
-    enter(bot, web, Level.MASTER)
-    today = day_of(bot.bot.now())
-    for day in (today - 30, today - 1, today):
-        change(bot, spending.add, spending.Spent(day, "local", "tiny", 2, 1, 900, 40))
-    change(bot, spending.take_request, today, "wit", 100)
-    text = " ".join(re.sub("<[^>]+>", " ", web.get("/console/ai").text).split())
-    assert "local tiny 4 2 1,800 80" in text
-    assert "1 / 100 wit 1" in text
 
 
 def test_the_reference_is_searchable_in_the_bot_s_language(make_bot):

@@ -207,6 +207,8 @@ async def chanset(call: Call, setting: str | None, value: str | None) -> None:
         return
     if setting[0] in "+-":
         flags = dict(_a_flag(call, word) for word in (setting, *value.split()))
+        if any(on and call.bot.chansets[name.lower()].owner_only for name, on in flags.items()):
+            call.require(channel_level(CHANNEL_OWNER), room)
         await change(channel_queries.set_flags, room.id, flags)
         done = " ".join("-+"[enabled] + name for name, enabled in flags.items())
         now = Text("{channel} is now {flags}.", channel=room.name, flags=done)

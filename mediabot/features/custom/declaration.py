@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from mediabot.plugin import Feature, LazyModule, Text, migrations_beside
+from mediabot.plugin import Chanset, Feature, LazyModule, Text, migrations_beside
 
 if TYPE_CHECKING:
     from . import pages
@@ -10,9 +10,15 @@ else:
     pages = LazyModule(".pages", __package__)
 
 
+PUBLIC = Chanset(
+    "PublicCommands",
+    Text("Show anybody the channel's own custom commands, on the web at `/console/public`."),
+    owner_only=True,
+)
 feature = Feature(
     "custom",
     Text("commands of your own"),
+    chansets=[PUBLIC],
     pages=lambda: pages.PAGES,
     migrations=migrations_beside(__file__),
 )

@@ -3,12 +3,13 @@
 from functools import partial
 
 from mediabot.plugin import CHANNEL_READER, COMMAND_CHAR, Text, plain, rule_queries
-from mediabot.services.console import forms
+from mediabot.services.console import forms, widgets
 from mediabot.services.console.html import Node, tag
-from mediabot.services.console.view import Field, Form, Page, View
+from mediabot.services.console.view import Field, Form, Page, Publication, View
 from mediabot.services.console.widgets import BY, NAME, TEXT, panel, prose, search_form, state
 
 from . import queries
+from .declaration import PUBLIC
 
 _NAME, _CATEGORY = Field("name", NAME), Text("Category")
 _FIELDS = [
@@ -41,17 +42,23 @@ def _editor(view: View, channel_id: int | None) -> Node:
     return forms.editor(view, _MODIFY, forms.EDIT, (), **now)
 
 
-def _commands(view: View, channel_id: int | None = None) -> Node:
-    names = {account.id: account.name for account in view.snapshot.accounts}
+def _wording(view: View, channel_id: int | None, command: queries.CustomCommand) -> list[Node]:
     options = view.snapshot.channel_options.get(channel_id or 0, {})
     prefix = options.get(rule_queries.PREFIX) or view.config[COMMAND_CHAR]
+    held = state("off", Text(" (on hold)")) if command.held else None
+    start = prefix if command.is_alias else "/me " * command.is_action
+    return [
+        tag("span", tag("code", prefix, command.name), held, class_="name"),
+        prose(start, plain(command.template)),
+    ]
+
+
+def _commands(view: View, channel_id: int | None = None) -> Node:
+    names = {account.id: account.name for account in view.snapshot.accounts}
 
     def cells(command: queries.CustomCommand) -> list[Node]:
-        held = state("off", Text(" (on hold)")) if command.held else None
-        start = prefix if command.is_alias else "/me " * command.is_action
         return [
-            tag("span", tag("code", prefix, command.name), held, class_="name"),
-            prose(start, plain(command.template)),
+            *_wording(view, channel_id, command),
             "alias" if command.is_alias else command.category,
             names.get(command.owner_id or 0),
             command.hits,
@@ -76,8 +83,23 @@ def _of_channel(view: View) -> Node:
     return _commands(view, view.channel.id)
 
 
+def _published(view: View, channel_id: int) -> Node:
+    """The whole bot's commands are not one channel's to publish."""
+    fetch = partial(queries.own_in_force, view.db, channel_id, view.text("q"))
+    rows = widgets.paged_table(view, [NAME, TEXT], fetch, partial(_wording, view, channel_id))
+    return panel(None, search_form(view), rows)
+
+
 _TITLE, _FORMS = Text("Custom commands"), [_ADD, _MODIFY, _HOLD, _RESUME, _DELETE]
 PAGES: list[Page] = [
     Page("custom", _TITLE, _commands, forms=_FORMS),
-    Page("channel-commands", _TITLE, _of_channel, CHANNEL_READER, of_channel=True, forms=_FORMS),
+    Page(
+        "channel-commands",
+        _TITLE,
+        _of_channel,
+        CHANNEL_READER,
+        of_channel=True,
+        forms=_FORMS,
+        public=Publication(PUBLIC, _published),
+    ),
 ]

@@ -59,6 +59,14 @@ def page(
     return _select(db, chosen, channel_id, *values, limit, skip)
 
 
+def own_in_force(
+    db: Connection, channel_id: int, words: str, limit: int, skip: int
+) -> list[CustomCommand]:
+    condition, values = search.has_all(words)
+    chosen = f"channel_id = ? AND NOT held AND {condition} ORDER BY key LIMIT ? OFFSET ?"
+    return _select(db, chosen, channel_id, *values, limit, skip)
+
+
 def put(db: Connection, command: CustomCommand) -> CustomCommand:
     command = command._replace(category=_category(db, command.category))
     db.execute(

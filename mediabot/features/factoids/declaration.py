@@ -12,10 +12,15 @@ else:
 
 EDITS_ANY = channel_level(400)
 FACTOIDS = Chanset("Factoids", Text("Learn, and answer ?keyword."), default=True)
+PUBLIC = Chanset(
+    "PublicFactoids",
+    Text("Show anybody the channel's factoids, on the web at `/console/public`."),
+    owner_only=True,
+)
 feature = Feature(
     "factoids",
     Text("what a channel has taught"),
-    chansets=[FACTOIDS],
+    chansets=[FACTOIDS, PUBLIC],
     pages=lambda: pages.PAGES,
     migrations=migrations_beside(__file__),
 )

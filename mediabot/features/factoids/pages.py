@@ -3,9 +3,9 @@
 from functools import partial
 
 from mediabot.plugin import CHANNEL_READER, Text, plain
-from mediabot.services.console import forms
+from mediabot.services.console import forms, widgets
 from mediabot.services.console.html import Node, tag
-from mediabot.services.console.view import Field, Form, Page, View
+from mediabot.services.console.view import Field, Form, Page, Publication, View
 from mediabot.services.console.widgets import (
     BY,
     HITS,
@@ -18,6 +18,7 @@ from mediabot.services.console.widgets import (
 )
 
 from . import queries
+from .declaration import PUBLIC
 
 _KEYWORD = Field("keyword", Text("Keyword"), pattern="[^=]+")
 _LEARN = Form(
@@ -33,10 +34,13 @@ _FORGET = Form(
 )
 
 
+def _wording(fact: queries.Factoid) -> list[Node]:
+    return [tag("code", plain(fact.keyword), class_="name"), prose(plain(fact.value))]
+
+
 def _factoids(view: View) -> Node:
     def cells(fact: queries.Factoid) -> list[Node]:
-        keyword = tag("code", plain(fact.keyword), class_="name")
-        return [keyword, prose(plain(fact.value)), fact.by.nick, moment(fact.learnt_at), fact.hits]
+        return [*_wording(fact), fact.by.nick, moment(fact.learnt_at), fact.hits]
 
     def buttons(fact: queries.Factoid) -> list[Node]:
         edit = forms.edit_link(view, _LEARN, fact.keyword)
@@ -50,6 +54,12 @@ def _factoids(view: View) -> Node:
     return [forms.editor(view, _LEARN, **now), panel(None, search_form(view), rows)]
 
 
+def _published(view: View, channel_id: int) -> Node:
+    fetch = partial(queries.page, view.db, channel_id, words=view.text("q"))
+    rows = widgets.paged_table(view, [_KEYWORD.label, TEXT], fetch, _wording)
+    return panel(None, search_form(view), rows)
+
+
 PAGES: list[Page] = [
     Page(
         "factoids",
@@ -58,5 +68,6 @@ PAGES: list[Page] = [
         CHANNEL_READER,
         of_channel=True,
         forms=[_LEARN, _FORGET],
+        public=Publication(PUBLIC, _published),
     )
 ]

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from mediabot.plugin import Feature, LazyModule, Text, migrations_beside
+from mediabot.plugin import Chanset, Feature, LazyModule, Text, migrations_beside
 
 if TYPE_CHECKING:
     from . import pages
@@ -10,9 +10,15 @@ else:
     pages = LazyModule(".pages", __package__)
 
 
+PUBLIC = Chanset(
+    "PublicQuotes",
+    Text("Show anybody the channel's quotes, on the web at `/console/public`."),
+    owner_only=True,
+)
 feature = Feature(
     "quotes",
     Text("a channel's best lines"),
+    chansets=[PUBLIC],
     pages=lambda: pages.PAGES,
     migrations=migrations_beside(__file__),
 )

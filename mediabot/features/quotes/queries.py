@@ -107,6 +107,26 @@ def page(
     return _select(db, chosen, channel_id, *values, limit, skip)
 
 
+def look_up(
+    db: Connection, channel_id: int, words: str, nick_key: str, number: int, limit: int, skip: int
+) -> list[Quote]:
+    """Return the quote of this number, then those that hold the words or came from this nick."""
+    if not words:
+        return page(db, channel_id, limit, skip)
+    matching, values = _holding(db, channel_id, words)
+    own = "SELECT number FROM quote WHERE channel_id = ?"
+    matches = (
+        f"SELECT number {matching} UNION {own} AND nick_key = nullif(?, '')"
+        " ORDER BY number DESC LIMIT ?"
+    )
+    chosen = (
+        f"AND number IN (SELECT * FROM ({matches}) UNION SELECT ?)"
+        " ORDER BY number != ?, number DESC LIMIT ? OFFSET ?"
+    )
+    values += [channel_id, nick_key, min(skip, QUOTES_MAX) + limit, number, number, limit, skip]
+    return _select(db, chosen, channel_id, *values)
+
+
 def most_seen(db: Connection, channel_id: int, limit: int, after: int = 0) -> list[Quote]:
     chosen = "AND hits > 0 AND added_at > ? ORDER BY hits DESC, number LIMIT ?"
     return _select(db, chosen, channel_id, after, limit)

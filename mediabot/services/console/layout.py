@@ -37,7 +37,7 @@ def pages_of(feature: Feature, addresses_in_use: Collection[str]) -> list[Page]:
     for page in pages:
         if not isinstance(page, Page) or not re.fullmatch(r"[a-z0-9_-]+", page.address):
             raise PageError('each page must be a Page, with an address such as "tea"')
-        if page.address in taken:
+        if page.address in taken or page.address.partition("-")[0] == "public":
             raise PageError(f"the console already has a page at {page.address}")
         taken.add(page.address)
     return pages
@@ -94,6 +94,14 @@ def channel_tabs(pages: Mapping[str, Page], view: View, current: Page) -> Elemen
         if page.of_channel and view.has(page.needs, channel)
     ]
     return tag("nav", links, class_="tabs", aria_label=channel.name)
+
+
+def published_note(page: Page, view: View) -> Node:
+    """Whoever edits a page must know when strangers can read it."""
+    if not (page.of_channel and page.public and page.public.is_on(view.channel)):
+        return None
+    address = f"public-{page.address}?channel={view.channel.id}"
+    return tag("p", tag("a", Text("Anybody can read this, without a login."), href=address))
 
 
 def alert(text: Text | str) -> Element:

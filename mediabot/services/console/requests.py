@@ -206,7 +206,7 @@ def _write_page(
         page, status = _allowed(page, view), 200
         tabs = layout.channel_tabs(pages, view, page) if page.of_channel else None
         title = layout.channel_title(view) if page.of_channel else page.title
-        content = [tabs, forms.outcome(view), page.content(view)]
+        content = [tabs, forms.outcome(view), layout.published_note(page, view), page.content(view)]
     except Denial as denial:
         status, title = denial.status, layout.NOT_SHOWN
         content = [forms.outcome(view), layout.alert(denial.text)]

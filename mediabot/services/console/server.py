@@ -1,7 +1,8 @@
 """Answers the control socket: one line of JSON comes in on each connection, and one goes out.
 
-A client is trusted with nothing. Each request about the console carries a session that the bot
-has issued, and only the bot's own Unix user or root may run a command without one.
+A client is trusted with nothing. Each request about the console, but for a published page,
+carries a session that the bot has issued. Only the bot's own Unix user or root may run a command
+without one.
 """
 
 import json
@@ -16,6 +17,7 @@ from mediabot.i18n import Text, render
 from mediabot.runtime.errors import Refusal, Unavailable
 from mediabot.runtime.ports import OWN_USER, Stream
 from mediabot.runtime.tasks import Future, within
+from mediabot.services.console import public
 from mediabot.services.console.calls import SocketCall, one_line
 from mediabot.services.console.reply import Reply
 from mediabot.services.console.requests import PageRequest, Requests
@@ -96,6 +98,10 @@ class Server:
         if action == "login":
             name, client = _text(request, "name"), _text(request, "client")
             return await self._log_in(name, _text(request, "password"), client, token)
+        if action == "public":
+            client = _text(request, "client")[:ADDRESS_MAX_CHARS]
+            address, query = _text(request, "address"), _texts(request, "query")
+            return await public.show(self._bot, address, query, client)
         if action == "ping":
             return Reply(200)
         if action == "logout":

@@ -13,6 +13,7 @@ from mediabot.config.sections.main import LANG
 from mediabot.core.accounts.rights import LOGIN, MASTER, Needs
 from mediabot.core.bot import Bot
 from mediabot.core.feature import Feature
+from mediabot.core.rooms import Chanset
 from mediabot.i18n import Language, Text
 from mediabot.services.console.html import Node
 from mediabot.store.accounts import Account
@@ -121,6 +122,16 @@ class Form(NamedTuple):
     question: Callable[[Mapping[str, str]], Text] | None = None  # Asked first, if it erases.
 
 
+class Publication(NamedTuple):
+    """What anybody may see of a page, without a login, while a channel has a flag on."""
+
+    flag: Chanset
+    content: Callable[[View, int], Node]  # Takes the channel's id. The view's account is nobody.
+
+    def is_on(self, channel: Registration) -> bool:
+        return channel.flags.get(self.flag.name, False)
+
+
 class Page(NamedTuple):
     """Who may see a page is declared here, and checked before its content is made."""
 
@@ -130,6 +141,7 @@ class Page(NamedTuple):
     needs: Needs = LOGIN
     of_channel: bool = False  # Then `needs` is about `View.channel`.
     forms: Sequence[Form] = ()
+    public: Publication | None = None
     # `content` runs in a thread, and must not touch the bot. This runs first, on the loop, and
     # copies out what `content` needs to know about the page's channel, or else the account's.
     # It may be async.

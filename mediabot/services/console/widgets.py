@@ -5,15 +5,15 @@ from typing import Literal, TypeVar
 from urllib.parse import urlencode
 
 from mediabot.i18n import Text, render
+from mediabot.irc.isupport import DEFAULT_CASEMAPPING, ISupport
 from mediabot.services.console.html import Element, Node, tag
 from mediabot.services.console.view import View
 from mediabot.store.channels import Registration
-from mediabot.text import DAY_SECONDS, day_of, utc_minute
+from mediabot.text import DAY_SECONDS, utc_minute
 
 T = TypeVar("T")
 
 PAGE_ROWS = 50
-CHART_DAYS = 30
 NOTHING = Text("Nothing here.")
 SEARCH = Text("Search")
 ACCOUNT = Text("Account")
@@ -31,7 +31,12 @@ def note(text: Node) -> Element:
 
 
 def table(headings: Sequence[Text | str], rows: Iterable[Sequence[Node]]) -> Element:
-    body = [tag("tr", [tag("td", cell) for cell in row]) for row in rows]
+    """On a phone the rows are stacked, and each cell shows its heading."""
+
+    def cell(heading: Text | str, content: Node) -> Element:
+        return tag("td", content, data_label=heading or None)
+
+    body = [tag("tr", list(map(cell, headings, row))) for row in rows]
     if not body:
         return note(NOTHING)
     head = tag("thead", tag("tr", [tag("th", heading, scope="col") for heading in headings]))
@@ -54,6 +59,13 @@ def with_code(view: View, text: Text | str) -> Node:
     return [tag("code", piece) if place % 2 else piece for place, piece in enumerate(pieces)]
 
 
+def totals(figures: Iterable[tuple[Text, Node]]) -> Element:
+    items = [
+        tag("div", tag("dt", name), tag("dd", each, class_="figure")) for name, each in figures
+    ]
+    return tag("dl", items, class_="totals")
+
+
 def state(tone: Literal["on", "off", "bad"], *text: Node) -> Element:
     return tag("span", text, class_=tone)
 
@@ -62,34 +74,9 @@ def day_label(day: int) -> str:
     return utc_minute(day * DAY_SECONDS).partition(" ")[0]
 
 
-def recent_days(view: View) -> range:
-    return range(day_of(view.now) - CHART_DAYS + 1, day_of(view.now) + 1)
-
-
-def daily_bars(amounts: Mapping[int, int], days: range, unit: Text) -> Node:
-    """Draw a bar for each day, counted from 1970. Its figure shows under the pointer."""
-    most = max(amounts.values(), default=0)
-    if not most:
-        return note(NOTHING)
-    bars = [
-        tag(
-            "rect",
-            tag("title", day_label(day), " · ", amounts[day], " ", unit),
-            x=f"{place + 0.1}",
-            y=f"{1 - amounts[day] / most:.3f}",
-            width="0.8",
-            height="1",
-        )
-        for place, day in enumerate(days)
-        if amounts.get(day)
-    ]
-    frame = {"viewBox": f"0 0 {len(days)} 1", "preserveAspectRatio": "none"}
-    total: Node = [unit, Text(": "), sum(amounts.values()), " · max ", most]
-    ends = [tag("span", part) for part in (day_label(days[0]), total, day_label(days[-1]))]
-    return [
-        tag("svg", bars, class_="bars", role="img", aria_label=unit, **frame),
-        tag("p", ends, class_="note ends"),
-    ]
+def folding(view: View, channel: Registration) -> Callable[[str], str]:
+    """Return what makes a nick's key on a channel's network."""
+    return ISupport(view.snapshot.casemappings.get(channel.network, DEFAULT_CASEMAPPING)).fold
 
 
 def channel_link(channel: Registration, text: Node = None, page: str = "channel") -> Element:
@@ -113,9 +100,10 @@ def search_form(view: View, fields: Mapping[str, Text] | None = None) -> Element
     return tag("form", inputs, tag("button", SEARCH), role="search")
 
 
-def page_link(view: View, text: Text, **changes: int) -> Element:
+def page_link(view: View, text: Text, **changes: int | None) -> Element:
     """Lead to the same page and search, at another place in the rows."""
-    return tag("a", text, href=f"?{urlencode({**view.query, **changes})}", class_="button")
+    query = {name: value for name, value in {**view.query, **changes}.items() if value is not None}
+    return tag("a", text, href=f"?{urlencode(query)}", class_="button")
 
 
 def paged_table(

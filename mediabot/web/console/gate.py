@@ -33,7 +33,7 @@ log = logging.getLogger(__name__)
 SESSION_COOKIE = "mediabot_session"
 BROWSER_COOKIE = "mediabot_login"  # Ties the forms that log in and out to one browser.
 
-_STYLES = ["console.css"]
+_STYLES = ["console.css", "reading.css"]
 _POLICY = "form-action 'self'; frame-ancestors 'none'"
 _PAGE_ADDRESS = re.compile(r"[\w-]*(\?[\w%&=+.~-]*)?", re.ASCII)
 _NOT_SENT = Text("Your login had ended, so nothing was changed.")
@@ -70,6 +70,11 @@ class Console:
         if address == "login":
             self._ask(request, "ping")  # Better to hear that it is down before typing a password.
             return self._login_form(request.query.get("next", ""), browser)
+        if address.partition("-")[0] == "public":
+            request.require("GET")
+            client = clients.client_key(request, self._config[TRUSTED_PROXIES])
+            asked = {"address": address, "query": request.query, "client": client}
+            return self._relay(self._ask(request, "public", **asked))
         reply = self._ask(
             request,
             "form" if request.method == "POST" else "page",
@@ -86,6 +91,9 @@ class Console:
             return self._login_form(here, browser, reply.text or _NOT_SENT, 403)
         if reply.status == 401:
             return redirect(_login_address(here))
+        return self._relay(reply)
+
+    def _relay(self, reply: Reply) -> Response:
         if not reply.body:
             return self._message(reply.status, layout.NOT_SHOWN, reply.text)
         return _page(Written(reply.title), Written(reply.body), reply.language, reply.status)

@@ -1,4 +1,4 @@
-"""The command reference, made from the commands' own declarations."""
+"""The command reference, made from the declarations in force: plugins' and scripts' too."""
 
 from mediabot.config.sections.main import COMMAND_CHAR
 from mediabot.core.commands.manual import conditions
@@ -16,7 +16,11 @@ def _commands(view: View) -> Node:
     words = fold_accents(view.text("q")).replace(view.config[COMMAND_CHAR], " ").split()
     panels = []
     for feature in view.features:
-        found = [each for each in feature.commands if _matches(view, each, words)]
+        found = [
+            each
+            for each in view.live
+            if each.feature == feature.name and _matches(view, each, words)
+        ]
         if found:
             rows = widgets.table(_HEADINGS, (_row(view, command) for command in found))
             title: Node = [feature.name, " ", tag("span", feature.summary, class_="note")]
@@ -47,4 +51,4 @@ def _row(view: View, command: Command) -> list[Node]:
     ]
 
 
-PAGES = [Page("commands", Text("Commands"), _commands)]
+PAGES = [Page("commands", Text("Commands"), _commands, live=lambda bot, _: list(bot.commands))]

@@ -23,7 +23,7 @@ log = logging.getLogger(__name__)
 T = TypeVar("T")
 
 BATCH_SECONDS = 1
-BATCH_LINES = 5000
+BATCH_LINES = 2500  # A flood holds two batches in memory. Smaller ones cost more CPU for each line.
 BACKLOG_WAIT_SECONDS = 1  # A disk that hangs must not cost the connection.
 PENDING_MAX = 200_000
 RETRY_SECONDS = 10

@@ -38,6 +38,7 @@ def _mask_pattern(mask: str) -> re.Pattern[str]:
     return re.compile(fnmatch.translate(mask.replace("[", "[[]")))
 
 
+@functools.lru_cache(maxsize=TOKENS_MAX)
 def _positive(value: str, default: int) -> int:
     return int(value) if re.fullmatch(r"[1-9][0-9]{0,5}", value) else default
 

@@ -73,6 +73,10 @@ class State:
     def sender(self, source: str) -> User:
         """Return who sent a message. Somebody out of sight gets a `User` that is not kept."""
         nick = source.partition("!")[0]
+        # Most nicks fold to their lower case, which is quicker to make.
+        user = self.users.get(nick.lower())
+        if user is not None and user.source == source:
+            return user
         key = self.isupport.fold(nick)
         user = self.users.get(key)
         if user is None:
@@ -88,9 +92,8 @@ class State:
 
     def has_status(self, channel: Channel, user: User, letter: str) -> bool:
         """Tell whether a member has this status, such as "o", or a higher one."""
-        ranks = self.isupport.status_letters
-        enough = ranks[: ranks.find(letter) + 1]
-        return any(held in enough for held in channel.members.get(user, ""))
+        ranks, held = self.isupport.status_letters, channel.members.get(user)
+        return held is not None and not set(held).isdisjoint(ranks[: ranks.find(letter) + 1])
 
     def enter(self, name: str) -> Channel | None:
         """Begin a stay of the bot's own."""

@@ -73,9 +73,9 @@ class RateLimit:
         """Use one of `most` in any `seconds`, if one is left. A limit of 0 is no limit."""
         if not most:
             return True
-        if self.wait(key, most, seconds):
-            return False
         table, now = self._table(key), self._clock.monotonic()
+        if (use := table.get(key)) and use.times.wait(now, most, seconds):
+            return False
         while table and next(iter(table.values())).ends < now:
             table.popitem(last=False)
         times = table[key].times if key in table else Window()

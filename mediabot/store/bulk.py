@@ -7,7 +7,7 @@ import itertools
 from collections.abc import Sequence
 from sqlite3 import Connection
 
-_ROWS_PER_STATEMENT = (256, 32, 4, 1)
+_ROWS_PER_STATEMENT = (64, 8, 1)  # SQLite keeps each statement, at about 2 KiB a row.
 
 
 def insert(db: Connection, head: str, rows: Sequence[Sequence[object]], tail: str = "") -> None:

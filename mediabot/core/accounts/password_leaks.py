@@ -23,6 +23,7 @@ WARNING_SECONDS = 30
 
 _STRAY = string.punctuation + string.digits + " \t\x02\x03\x0f\x11\x16\x1d\x1e\x1f"
 _STRAY_BEFORE_SLASH = _STRAY.replace("/", "")
+_STUCK_ADDRESS = re.compile(r"[^\s:,]+[:,](?=\S)")
 
 
 class PasswordLeaks:
@@ -38,7 +39,8 @@ class PasswordLeaks:
         if text[0] == (room.prefix if room.options else self._bot.config[COMMAND_CHAR]):
             kept = self._screen_command(user, text)
         else:
-            first, _, rest = text[:40].lstrip(_STRAY_BEFORE_SLASH).lower().partition(" ")
+            start = text[:40] if text[0].isalpha() else text[:40].lstrip(_STRAY_BEFORE_SLASH)
+            first, _, rest = start.lower().partition(" ")
             second, own = rest.partition(" ")[0], self._commands.secret_words
             if not (
                 addressed
@@ -80,7 +82,8 @@ class PasswordLeaks:
         line = plain(text)
         marks = line[: len(line) - len(bare := line.lstrip(_STRAY))]
         # Some clients address a nick with no space after the colon.
-        words = re.sub(r"^([^\s:,]+[:,])(?=\S)", r"\1 ", bare).split()
+        stuck = _STUCK_ADDRESS.match(bare)
+        words = [stuck[0], *bare[stuck.end() :].split()] if stuck else bare.split()
         if len(words) < 2:
             return text
         slashed = "/" in marks or "\\" in marks

@@ -35,7 +35,9 @@ def trusted_level(room: Room, user: User | None) -> int:
 def is_operator(room: Room, user: User, letters: str = "ho") -> bool:
     """A half-operator counts, unless only `o` is asked for."""
     channel, state = room.channel, room.network.state
-    return channel is not None and any(state.has_status(channel, user, each) for each in letters)
+    if channel is None or not channel.members.get(user):
+        return False
+    return any(state.has_status(channel, user, each) for each in letters)
 
 
 def has_ops(room: Room, letters: str = "ho") -> bool:

@@ -50,8 +50,9 @@ def not_talk(said: events.Said) -> str | None:
     """Return why a line is none of the talkers' business, if it is not."""
     if said.from_bot:
         return "bot"
-    command_char = said.room.prefix
-    if said.is_command or looks_like_a_command(plain(said.addressed or said.text), command_char):
+    text = said.addressed or said.text
+    has_mark = not text[:1].isalnum()  # Most lines are spared the cleaning.
+    if said.is_command or (has_mark and looks_like_a_command(plain(text), said.room.prefix)):
         return "command"
     if said.addressed and said.room.has(META_AI):
         return "council"

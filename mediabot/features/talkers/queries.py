@@ -129,6 +129,8 @@ class Brain:
         self.unlearn([number for (number,) in excess])
 
     def unlearn(self, numbers: Sequence[int]) -> None:
+        if not numbers:
+            return
         lines = self._db.execute(
             "DELETE FROM hailo_line WHERE channel_id = ?"
             " AND number IN (SELECT value FROM json_each(?)) RETURNING number, text",

@@ -68,8 +68,7 @@ def address_of(user: User) -> str:
 
 
 def is_staff(room: Room, user: User) -> bool:
-    channel = room.channel
-    if channel and channel.members.get(user) and is_operator(room, user):
+    if is_operator(room, user):
         return True
     is_identified = user.login or user.account
     return user is room.network.state.me or bool(is_identified and rank_of(room, user) >= 0)

@@ -27,25 +27,20 @@ from mediabot.core.commands.registry import Where
 from mediabot.features.talkers import queries as hailo
 from mediabot.runtime.limits import RateLimit
 from mediabot.runtime.tasks import Task, sleep
-from mediabot.services.console.layout import all_pages
 from mediabot.store import accounts, bulk, channels, log, schema
 from mediabot.store.accounts import Level
 from mediabot.testing.fake_server import source
 from mediabot.testing.fakes import response
 from mediabot.testing.harness import PASSWORD, Harness
-from tests.bench import feeds, history, web
+from tests.bench import console, feeds, history
 from tests.bench.peers.server import Server
 from tests.bench.rig import Rig
 from tests.bench.timing import subcommand
 from tests.support import youtube
 from tests.support.chat import chat
 from tests.support.live import BotProcess
-from tests.support.outside import free_port
 from tests.support.scripts import HELLO
-from tests.support.site import Visitor, WebProcess
 from tests.support.vendors import Vendors
-
-PAGES = all_pages(built_in.features())
 
 
 class Size(NamedTuple):
@@ -249,19 +244,6 @@ def irc(part, folder, size, shown):
     bench.reactor.run(bench.run(part, shown))
 
 
-def console(folder):
-    conf, visitor = folder / "web.conf", Visitor(free_port())
-    conf.write_text(f"[main]\nDATA_DIR=data\n[web]\nCONSOLE=1\nPORT={visitor.port}\n")
-    began = time.perf_counter()
-    with WebProcess(conf) as process:
-        print(f"\nweb, until it serves: {time.perf_counter() - began:.2f} s")
-        visitor.log_in("ann")
-        searches = ["log?q=w300+w400+w500&", "log?nick=nick900&", "quotes?q=absent&"]
-        for page in [*(f"{address}?" for address in PAGES), *searches]:
-            path = f"/console/{page}channel=1"
-            web.measure(process, path, lambda path=path: visitor.get(path))
-
-
 def subcommands(folder):
     print()
     (feed := folder / "feed.xml").write_bytes(feeds.feed_of(1000, 1800))
@@ -297,7 +279,7 @@ def main():
         print(size)
         shown = None if options.all else SHOWN
         parts = {
-            "web": partial(console, folder),
+            "web": partial(console.run, folder),
             "cli": partial(subcommands, folder),
             "joins": partial(paced_joins, size),
             "commands": partial(irc, Bench.commands, folder, size, shown),

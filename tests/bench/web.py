@@ -1,20 +1,12 @@
-"""`mediabot web` as its own process: a 90-day hub, and a console over a large database."""
+"""`mediabot web` as its own process, serving a 90-day hub."""
 
-import contextlib
 import tempfile
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from random import Random
 
-from mediabot import built_in
-from mediabot.core.accounts import passwords
-from mediabot.features.quotes import queries as quotes
 from mediabot.services.statistics import samples
-from mediabot.store import accounts, channels, log
-from mediabot.store.schema import open_database, transaction
-from mediabot.testing.harness import PASSWORD
 from mediabot.web.dashboard import RANGES
 from tests.bench.timing import cpu_ms, report, resident_kib
 from tests.support.outside import free_port
@@ -22,8 +14,6 @@ from tests.support.site import HUB, Visitor, WebProcess, invented_history, sampl
 
 ROUNDS = 20
 CLIENTS = 50
-LOG_LINES = 300_000
-QUOTES = 50_000
 GZIP = {"Accept_Encoding": "gzip"}
 FIRST_LOAD = ["/lab", "/lab/columns"] + [
     f"/network-stats-assets/{name}"
@@ -44,23 +34,6 @@ def measure(web, name, ask, before=lambda: None):
         cpu += cpu_ms(web.process) - used
         assert reply.status == 200, reply.text
     report(name, walls, f"server CPU {cpu / ROUNDS:5.1f} ms, {len(reply.body) / 1000:.1f} KB")
-
-
-def fill_bot_database(path):
-    random, now = Random(1), int(time.time())
-    words = [f"word{number}" for number in range(20_000)]
-
-    def sentence():
-        return " ".join(random.choices(words, k=8))
-
-    with contextlib.closing(open_database(str(path), built_in.schema())) as db, transaction(db):
-        accounts.add(db, "ann", accounts.Level.OWNER, now, passwords.hash_password(PASSWORD))
-        channels.register(db, "default", ["#lab"], str.lower, now)
-        nicks = (f"nick{random.randrange(500)}" for _ in range(LOG_LINES))
-        log.append(db, [(1, now, 0, nick, f"{nick}!u@h", "", 0, sentence()) for nick in nicks], [])
-        rows = [(number, *[sentence()] * 2) for number in range(QUOTES)]
-        db.executemany("INSERT INTO quote VALUES (1, ?, ?, ?, 0, 0, 'ann', 'ann', '', 0)", rows)
-        assert quotes.count(db, 1) == QUOTES
 
 
 def dashboard(web, visitor, now):
@@ -89,7 +62,6 @@ def crowd(visitor):
     paths = [
         *FIRST_LOAD,
         *(f"/lab/columns?range={name}" for name in RANGES),
-        "/console/log?channel=1",
     ]
 
     def browse(_):
@@ -106,29 +78,14 @@ def main():
     visitor, now = Visitor(free_port()), int(time.time())
     with tempfile.TemporaryDirectory() as folder:
         conf = Path(folder, "mediabot.conf")
-        conf.write_text(f"{HUB}[web]\nCONSOLE=1\nPORT={visitor.port}\n")
+        conf.write_text(f"{HUB}[web]\nPORT={visitor.port}\n")
         history = list(invented_history(now - 600, 90))
         samples.SampleFile(f"{folder}/var/hub.db").run(samples.add, "lab", history, now)
-        fill_bot_database(Path(folder, "var/mediabot.db"))
         with WebProcess(conf) as web:
             for name, headers in {"with gzip": GZIP, "without": {}}.items():
                 size = sum(len(visitor.get(path, **headers).body) for path in FIRST_LOAD)
                 print(f"first page load {name}: {size / 1000:.1f} KB")
             dashboard(web, visitor, now)
-            visitor.log_in("ann")
-            print(f"console, with {LOG_LINES} log lines and {QUOTES} quotes")
-            for query in (
-                "?",
-                "commands?",
-                "channel?",
-                "log?",
-                "log?q=word7",
-                "log?nick=nick7",
-                "quotes?q=absent",
-            ):
-                measure(
-                    web, f"console/{query}", lambda q=query: visitor.get(f"/console/{q}&channel=1")
-                )
             crowd(visitor)
             print("resident memory:", resident_kib(web.process) // 1024, "MiB")
 

@@ -7,6 +7,8 @@ from pathlib import Path
 
 import pytest
 
+from mediabot.cli.doctor import modes
+from mediabot.services.statistics import samples
 from mediabot.store import backups
 from mediabot.store.accounts import Level
 from mediabot.testing.harness import Harness, settings_text
@@ -143,3 +145,17 @@ def test_disk_space(doctor, monkeypatch, mebibytes, verdict):
 def test_the_newest_backup_must_be_recent(doctor, home, days, verdict):
     backups.take_daily(str(home / "data"), os.path.getmtime(home) + days * 86400, 7)
     assert doctor("[backup]\nKEEP_DAILY=7")[0] == verdict
+
+
+def test_the_web_process_may_read_the_statistics_but_not_the_bot_s_database(
+    doctor, home, monkeypatch
+):
+    monkeypatch.setattr(modes, "_has_strangers", lambda _: True)
+    data = home / "data"
+    data.chmod(0o2750)
+    samples.SampleFile(str(data / samples.HISTORY_NAME)).run(samples.mark_delivered, ())
+    assert (data / samples.HISTORY_NAME).stat().st_mode & 0o040
+    assert doctor()[0] == "READY"
+    (data / "mediabot.db").chmod(0o640)
+    verdict, found = doctor()
+    assert (verdict, f"other users can read {data}/mediabot.db" in found) == ("UNSAFE", True)

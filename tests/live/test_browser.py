@@ -13,7 +13,7 @@ from mediabot.testing.fakes import FakeClock
 from mediabot.testing.harness import PASSWORD
 from tests.support.browser import END, ENTER, HOME, LEFT, Browser
 from tests.support.outside import wait_until
-from tests.support.site import HUB, invented_history, sample, serving
+from tests.support.site import HUB, console_of, invented_history, sample, serving
 from tests.support.web_server import WebServer
 
 DAY, END_AT = 86400, int(NOW)
@@ -30,7 +30,7 @@ def browser(tmp_path_factory):
 
 
 @contextlib.contextmanager
-def behind_a_proxy(conf, clock):
+def behind_a_proxy(server):
     def forward(exchange):
         if not exchange.path.startswith(f"{PREFIX}/"):
             return exchange.respond(status=404)
@@ -40,7 +40,7 @@ def behind_a_proxy(conf, clock):
             reply = inner.getresponse()
             return exchange.respond(reply.read(), reply.status, dict(reply.headers))
 
-    with serving(conf, clock) as visitor, WebServer(forward) as proxy:
+    with server as visitor, WebServer(forward) as proxy:
         visitor.url = proxy.url + PREFIX
         yield visitor
 
@@ -49,7 +49,7 @@ def behind_a_proxy(conf, clock):
 def hub(tmp_path_factory):
     conf = tmp_path_factory.mktemp("hub") / "hub.conf"
     conf.write_text(f"{HUB}[stream.patchy]\n[stream.holed]\n[stream.new]\nLABEL=<b>New</b>\n")
-    with behind_a_proxy(conf, FakeClock()) as visitor:
+    with behind_a_proxy(serving(conf, FakeClock())) as visitor:
         visitor.site.streams["lab"].add(list(invented_history(NOW, 90)))
         ages = {9000: 10, 8700: 30, 5400: 20, 3900: 1200, 3600: 1500}
         visitor.site.streams["patchy"].add(
@@ -237,7 +237,7 @@ def test_a_refresh_keeps_the_place_and_a_dead_server_is_named(
     (conf := tmp_path / "hub.conf").write_text(f"{HUB}[stream.other]\n[main]\nLANG={language}")
     source = "setInterval = (tick, delay) => { window.timer = { tick, delay } }"
     spy = browser.devtools("Page.addScriptToEvaluateOnNewDocument", source=source)
-    with behind_a_proxy(conf, clock := FakeClock()) as hub:
+    with behind_a_proxy(serving(conf, clock := FakeClock())) as hub:
         # The mean is 1234.446, and there are too many samples for each to be a point.
         history = [sample(NOW - 300 * age, 1234 + (age < 446)) for age in range(1000)]
         hub.site.streams["lab"].add(history)
@@ -268,7 +268,7 @@ def test_the_console_from_login_to_logout_on_a_phone(browser, make_bot):
     bot.type("ben", "owls " + "hoot" * 100)
     bot.type("ben", "larks")
     bot.advance(2)
-    with behind_a_proxy(bot.conf, bot.clock) as web:
+    with behind_a_proxy(console_of(bot)) as web:
         browser.complaints()
         browser.open(f"{web.url}/", 360)
         browser.type("[name=name]", "ann")

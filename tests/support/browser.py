@@ -68,6 +68,14 @@ class Browser:
         self._call("/url", url="about:blank")
         self._call("/url", url=url)
 
+    @contextlib.contextmanager
+    def second_tab(self):
+        first = self._call("/window", "GET")
+        self._call("/window", handle=self._call("/window/new", type="tab")["handle"])
+        yield
+        self._call("/window", "DELETE")
+        self._call("/window", handle=first)
+
     def devtools(self, command, **params):
         return self._call("/goog/cdp/execute", cmd=command, params=params)
 
@@ -86,6 +94,11 @@ class Browser:
 
     def type(self, selector, keys):
         self._call(f"/element/{self._find(selector)}/value", text=keys)
+
+    def press(self, keys):
+        """Type wherever the focus is."""
+        strokes = [{"type": kind, "value": key} for key in keys for kind in ("keyDown", "keyUp")]
+        self._call("/actions", actions=[{"type": "key", "id": "keyboard", "actions": strokes}])
 
     def point_at(self, x, y):
         self.devtools("Input.dispatchMouseEvent", type="mouseMoved", x=x, y=y)

@@ -102,15 +102,21 @@ class Trial:
 
     def open_the_console_with_the_bot_running_stopped_and_killed(self):
         self._run(f"systemctl enable --now {WEB}")
-        token = re.search(r'name="token" value="([^"]+)', self._page("console/login"))[1]
-        form = urlencode({"token": token, "name": "ann", "password": PASSWORD}).encode()
-        assert "#lab" in self._page("console/login", form)
+        self._log_in()
         for command in ("stop", "start", "kill --signal=KILL", "restart"):
             self._run(f"systemctl {command} {BOT}")
-            assert "#lab" in self._page("console/")
             assert "counts" in self._page("default/data")
             if "start" in command:
                 self._meet()
+                self._log_in()
+            else:
+                assert "The bot is not running" in self._page("console/")
+        assert self._mediabot("ctl echo hoot") == "hoot\n"
+
+    def _log_in(self):
+        token = re.search(r'name="token" value="([^"]+)', self._page("console/login"))[1]
+        form = urlencode({"token": token, "name": "ann", "password": PASSWORD}).encode()
+        assert "#lab" in self._page("console/login", form)
 
     def keep_the_web_user_from_secrets_and_from_writing(self):
         self._mediabot("backup")
@@ -118,7 +124,9 @@ class Trial:
         places = f"/etc/mediabot /run/mediabot-web /run/credentials {DATA}"
         assert not self._run(f"{as_web} grep -rls {self._secret} {places}", None)
         found = self._run(f"cd /; {as_web} find {DATA} -writable -prune -print 2>/dev/null", None)
-        assert found == f"{DATA}/web\n"
+        assert sorted(found.split()) == [f"{DATA}/mediabot.sock", f"{DATA}/web"]
+        self._run(f"{as_web} sh -c 'head -qc1 {DATA}/mediabot.db*'", 1)
+        self._run(f"{as_web} mediabot ctl uptime --conf /run/mediabot-web/lab/lab.conf", 1)
         self._run(f"{as_web} ls {DATA}/backups", 2)
 
     def reload_and_refuse_a_bad_setting_without_a_restart_loop(self):

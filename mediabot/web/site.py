@@ -69,7 +69,11 @@ class Site:
             case ["" | "console"] if self.config[CONSOLE]:
                 return redirect("console/")
             case [slug, *rest] if stream := self.streams.get(slug):
-                return self._dashboard.answer(request, stream, rest)
+                try:
+                    return self._dashboard.answer(request, stream, rest)
+                except Rejection as rejection:
+                    if rejection.status != 404:
+                        raise
         return self._not_found(request, parts)
 
     def _not_found(self, request: Request, parts: list[str]) -> Response:

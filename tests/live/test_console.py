@@ -247,8 +247,9 @@ def test_a_link_leads_through_the_login_and_an_older_tab_can_log_out(lab, ann):
 def test_a_near_miss_leads_to_its_page(lab, ann):
     ann.open(f"log/?channel={channel_id(lab)}")
     assert ann.address == f"/console/log?channel={channel_id(lab)}"
-    ann.open("../ExampleNet")
-    assert ann.address == "/default"
+    for address in ("ExampleNet", "default/"):
+        ann.open(f"../{address}")
+        assert ann.address == "/default"
     assert "There is no such page." in ann.open("../nothing/here")
 
 

@@ -59,9 +59,9 @@ class Library:
         for place in dict.fromkeys((part.file, part.anchor) for part in parts):
             own = sorted(part for part in parts if (part.file, part.anchor) == place)
             text = "\n".join(part.text for part in own)
-            sources.append(
-                section_source(manual.reference(*place), own[0].title, own[0].heading, text)
-            )
+            source = section_source(manual.reference(*place), own[0].title, own[0].heading, text)
+            relevance = max(part.score for part in own) / parts[0].score
+            sources.append(source._replace(relevance=relevance))
         return sources
 
     def _index(self, manual: Manual) -> Index:

@@ -22,6 +22,7 @@ from .words import STEMS_MAX, key_words, stems
 log = logging.getLogger(__name__)
 
 NOTE_SHARE = 0.5  # Of the question's terms, in a factoid whose keyword the question lacks.
+RELEVANCE_BONUS = 12  # For the passages of the section that a search ranks first.
 SECTIONS_PER_TURN = 20
 
 # Words that point at a page, and so are not what is sought on it.
@@ -49,7 +50,9 @@ class OwnSources(abc.ABC):
         phrasings = [self._sought, *queries]
         query, scans = Query(self._sought, queries), {}
         for number, source in enumerate(await self._sources(phrasings), 1):
-            scans[source] = query.scan(source.text, source.heading)
+            bonus = RELEVANCE_BONUS * source.relevance
+            paragraphs = query.scan(source.text, source.heading)
+            scans[source] = [each._replace(bonus=bonus) for each in paragraphs]
             if number % SECTIONS_PER_TURN == 0:
                 await sleep(self._bot.loop, 0)
         scans = {s: scan for s, scan in scans.items() if any(p.terms for p in scan)} or scans

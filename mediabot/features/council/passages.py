@@ -48,6 +48,7 @@ class Paragraph(NamedTuple):
     terms: frozenset[str]  # Those of the query that it holds.
     is_menu: bool
     heading_terms: frozenset[str] = frozenset()  # They count for each of its sentences.
+    bonus: float = 0  # From a search that knows how rare the terms are in a whole folder.
 
 
 class Choice(NamedTuple):
@@ -131,7 +132,7 @@ def _weight(terms: frozenset[str], rarity: Mapping[str, float]) -> float:
 def _context(page: Sequence[Paragraph], number: int, rarity: Mapping[str, float]) -> float:
     paragraph = page[number]
     beside = frozenset().union(*(each.terms for each in page[max(0, number - 1) : number + 2]))
-    score = PARAGRAPH_WEIGHT * _weight(paragraph.terms, rarity)
+    score = PARAGRAPH_WEIGHT * _weight(paragraph.terms, rarity) + paragraph.bonus
     score += PARAGRAPH_WEIGHT * NEIGHBOUR_WEIGHT * _weight(beside - paragraph.terms, rarity)
     return score * MENU_WEIGHT - 1 if paragraph.is_menu else score
 

@@ -40,6 +40,7 @@ class Source(NamedTuple):
     text: str = ""
     is_whole: bool = False  # Else `text` is only an excerpt.
     heading: str = ""  # When it is one section of a page.
+    relevance: float = 0  # By the search of a folder, from 0 to 1.
 
     @property
     def host(self) -> str:

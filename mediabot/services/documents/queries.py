@@ -36,6 +36,7 @@ class Part(NamedTuple):
     title: str
     heading: str
     text: str
+    score: float
 
 
 def files(db: Connection) -> set[File]:
@@ -98,7 +99,7 @@ def search(db: Connection, words: Sequence[str], most: int) -> list[Part]:
     if len(rare) < len(counts):
         match = f"({' OR '.join(rare)}) AND ({match})" if rare else _enough_of(db, [*counts])
     rows = db.execute(
-        "SELECT part.* FROM (SELECT * FROM ("
+        "SELECT part.*, -score FROM (SELECT * FROM ("
         " SELECT rowid AS id, bm25(words, ?, ?) AS score FROM words WHERE words MATCH ? LIMIT ?"
         ") ORDER BY score LIMIT ?) JOIN part USING (id) ORDER BY score",
         (TITLE_WEIGHT, HEADING_WEIGHT, match, CANDIDATES_MAX, most),

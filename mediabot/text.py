@@ -12,9 +12,11 @@ _FORMATTING = re.compile(
     r"|[\x02\x0f\x11\x16\x1d\x1e\x1f]"
 )
 _BREAKS = re.compile(r"[\t\n\v\f\r\x85\u2028\u2029]+")
-# Controls other than formatting codes, halves of surrogate pairs, and the invisible characters
-# that stay in force until closed: direction embeddings, overrides, isolates, and annotations.
+# A terminal's escape sequences, controls other than formatting codes, halves of surrogate pairs,
+# and the invisible characters that stay in force until closed: direction embeddings, overrides,
+# isolates, and annotations.
 _UNSAFE = re.compile(
+    r"\x1b(?:\[[0-?]*[@-~]|\][^\x07\x1b]*(?:\x07|\x1b\\)|\(B)|"
     r"[\x00\x01\x05-\x08\x0e\x10\x12-\x15\x17-\x1c\x7f-\x9f\ud800-\udfff"
     r"\u202a-\u202e\u2066-\u206f\ufff9-\ufffb]"
 )

@@ -35,7 +35,7 @@ def run(options: argparse.Namespace) -> int:
     for name, network in networks.items():
         hosts = ", ".join(host for host, _ in network[SERVERS])
         how = "with TLS" if network[TLS] else "without TLS"
-        channels = " ".join(network[CHANNELS]) or "no channel"
+        channels = " ".join(network[CHANNELS]) or "only channels that are already registered"
         print(f"network {name}: {network[NICK]} on {hosts} {how}, joining {channels}")
     if not networks:
         print("no [connection] section: `mediabot run` needs one")

@@ -12,6 +12,7 @@ from mediabot.store import snapshot
 from mediabot.store.accounts import Account
 from mediabot.store.database import Database
 from mediabot.store.snapshot import Snapshot
+from mediabot.text import fold_accents
 
 T = TypeVar("T")
 P = ParamSpec("P")
@@ -26,7 +27,7 @@ class Directory:
         self._by_name: dict[str, Account] = {}
 
     def account_named(self, name: str) -> Account | None:
-        return self._by_name.get(name.lower())
+        return self._by_name.get(fold_accents(name))  # An imported `Zoé` is now `Zoe`.
 
     async def change(
         self, query: Callable[Concatenate[Connection, P], T], *a: P.args, **k: P.kwargs

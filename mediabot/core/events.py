@@ -180,6 +180,12 @@ class Forgetting(NamedTuple):
     erasures: list[Awaitable[object]]
 
 
+class RowsErased(NamedTuple):
+    """Rows have left a table that has a search index, which must now lose their words too."""
+
+    table: str
+
+
 class Diagnostic(NamedTuple):
     """A record for the operator. It holds metadata only."""
 

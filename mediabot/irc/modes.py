@@ -97,6 +97,11 @@ def read_modes(isupport: ISupport, text: str) -> list[ModeChange]:
     letters = "".join(word for word in words if word[0] in "+-")
     arguments = [word for word in words if word[0] not in "+-"]
     changes = isupport.parse_modes([letters, *arguments])
+    wanted = sum(isupport.takes_argument(each.letter, each.adding) for each in changes)
+    if 0 < len(arguments) < wanted:  # Last, a bare `-k` cannot take the value of the next mode.
+        bare = (each._replace(argument="") for each in changes)
+        (letters,) = format_modes(sorted(bare, key=lambda each: each[:2] == (False, "k")))
+        changes = isupport.parse_modes([letters, *arguments])
     for adding, letter, argument in changes:
         if letter in isupport.status_letters + isupport.list_modes:
             raise Refusal(

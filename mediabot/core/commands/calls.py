@@ -128,9 +128,13 @@ class Call(abc.ABC):
 
     @property
     def local_language(self) -> Language:
-        """The language of the place, whoever is calling."""
-        room = self.origin or self.subject
-        return room.language if room else self.bot.config[LANG]
+        """The language of the place. In private, it is that of the caller's channels, if one."""
+        if room := self.origin or self.subject:
+            return room.language
+        channels = self.user.channels if self.user else ()
+        rooms = (self.network.rooms.get(channel.key) for channel in channels)
+        spoken = {room.language for room in rooms if room}
+        return spoken.pop() if len(spoken) == 1 else self.bot.config[LANG]
 
     @property
     def private_language(self) -> Language:

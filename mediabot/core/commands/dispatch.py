@@ -154,8 +154,7 @@ class Dispatcher:
                 raise UsageError
         needs = call.needs_for(command)
         if needs is None:
-            line = f"{call.prefix}enable {command.name}"
-            raise Refusal("That is switched off there. A manager can say: {command}", command=line)
+            raise _switched_off(call, command)
         if needs is not ANYONE:
             if call.is_known and not call.has(needs):
                 self.audit(call, command.name, "", "refused")
@@ -171,6 +170,9 @@ class Dispatcher:
         if screen and call.user and all(argument.screened for argument in command.args):
             screen.vet(call.user, text)
         parsed = arguments.parse(call, command.args, text)
+        for named in parsed[0]:  # As in `seen ben #lab`, where the channel comes last.
+            if isinstance(named, Room) and named is not call.subject:
+                _obey_rules(call, command, named)
         if command.cooldown:
             key = ("cooldown", command.name, call.origin or call.caller_key)
             self._bot.limits.require(key, 1, command.cooldown)
@@ -223,6 +225,19 @@ def _hint(call: Call, word: str) -> Text | None:
     usable = {each.name.split()[0] for each in call.bot.commands if call.may_use(each)}
     hint = nearest(fold_accents(word), usable)
     return Text("Did you mean {prefix}{hint}?", prefix=call.prefix, hint=hint) if hint else None
+
+
+def _switched_off(call: Call, command: Command) -> Refusal:
+    line = f"{call.prefix}enable {command.name}"
+    return Refusal("That is switched off there. A manager can say: {command}", command=line)
+
+
+def _obey_rules(call: Call, command: Command, room: Room) -> None:
+    needs = needs_in(command, room)
+    if needs is None:
+        raise _switched_off(call, command)
+    if needs is not command.needs:
+        call.require(needs, room)
 
 
 def _lacks_a_channel(call: Call, command: Command) -> bool:

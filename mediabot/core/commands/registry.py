@@ -99,7 +99,7 @@ class Registry:
         self.secret_words: set[str] = set()  # The first words of the commands that take a secret.
         self.fallback: Resolver = lambda name, room: None
         self.fallback_names: Callable[[Room | None], Iterable[str]] = lambda _: ()
-        # Asked last. It returns commands' names by their other names, such as the French ones.
+        # Asked last. It returns what other names stand for: `remind me` for `rappelle-moi`.
         self.other_names: Callable[[], Mapping[str, str]] = dict
 
     def __iter__(self) -> Iterator[Command]:
@@ -138,10 +138,14 @@ class Registry:
         if (custom := self.fallback(name, room)) and not (declared and declared.is_reserved):
             return custom, rest
         if declared is None and name not in self._groups:
-            name = self.other_names().get(name, name)
+            name, _, implied = self.other_names().get(name, name).partition(" ")
+            rest = f"{implied} {rest}".strip()
         if name in self._groups:
             second, after = first_word(rest)
-            if command := self._by_name.get(f"{name} {fold_accents(second)}"):
+            both = f"{name} {fold_accents(second)}"
+            if second and both not in self._by_name:
+                both = self.other_names().get(both, both)
+            if command := self._by_name.get(both):
                 return command, after
         return self._by_name.get(name), rest
 

@@ -8,7 +8,7 @@ import re
 from functools import partial
 from typing import NamedTuple
 
-from mediabot.core.events import ModesChanged
+from mediabot.core.events import Joined, ModesChanged
 from mediabot.core.network.network import Network
 from mediabot.core.rooms import Room
 from mediabot.irc.joins import channel_limits, join_batches
@@ -76,6 +76,10 @@ class Joiner:
         if event.room.network is self._network and not event.room.channel:
             self._attempts.pop(event.room, None)
             self.join_missing()
+
+    def joined(self, event: Joined) -> None:
+        if event.user is self._network.state.me:
+            self._network.log.info("joined %s", event.room.name)
 
     def modes_changed(self, event: ModesChanged) -> None:
         if event.room.network is self._network:

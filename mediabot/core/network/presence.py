@@ -62,6 +62,7 @@ class Presence:
             self._on_verb(verb, joiner.refused)
         self._listen(events.DirectoryChanged, lambda _: joiner.join_missing())
         self._listen(events.ModesChanged, joiner.modes_changed)
+        self._listen(events.Joined, joiner.joined)
         self._listen(JoinNow, joiner.join_now)
         self._listen(events.Reloaded, self._reloaded)
         self._listen(events.Quit, lambda event: self._nick_freed(event, event.user.nick))

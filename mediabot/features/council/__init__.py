@@ -15,6 +15,7 @@ from mediabot.plugin import (
     IrcCall,
     LazyModule,
     Outcome,
+    Plural,
     Refusal,
     Rest,
     Series,
@@ -213,11 +214,12 @@ async def usage(call: Call, days: int | None) -> None:
     for name, calls, failures, read, written in await call.db.read(
         spending.totals, today - days + 1
     ):
-        spent = Text(
-            "{name}, {days} d: {calls} calls ({failures} failed)",
+        spent = Plural(
+            "{name}, {days} d: {count} call ({failures} failed)",
+            "{name}, {days} d: {count} calls ({failures} failed)",
             name=name,
             days=days,
-            calls=calls,
+            count=calls,
             failures=failures,
         )
         tokens = Text("tokens {read} in, {written} out", read=read, written=written)

@@ -81,7 +81,8 @@ async def switch(call: Call, kind: str, action: str | None, percent: int | None 
         action = DEFAULT_ACTION if action == "on" else action or present.action
         present = present._replace(action=action, value=str(percent or present.value))
         await call.db.write(queries.save, room_id, [present])
-    await _confirm(call, _brief(present or Filter(kind, action="off")))
+    brief = _brief(present or Filter(kind, action="off"))
+    await _confirm(call, Text("Filter in {channel}: {rule}", channel=call.room.name, rule=brief))
 
 
 async def show(call: Call) -> None:

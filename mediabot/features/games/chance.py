@@ -136,7 +136,7 @@ async def choose(call: Call, text: str) -> None:
 async def flip(call: Call, word: str | None) -> None:
     if word and word.lower() == "stats":
         heads, tails = await call.db.read(draw_queries.coins, _here(call))
-        call.reply(Text("So far: {heads} heads, {tails} tails.", heads=heads, tails=tails))
+        call.reply(Text("So far: heads {heads}, tails {tails}.", heads=heads, tails=tails))
         return
     if word and not (word.isdecimal() and 1 <= int(word) <= COINS_MAX):
         raise UsageError

@@ -79,6 +79,9 @@ def _length_and_question(head: str) -> tuple[int, str]:
 )
 async def start(call: Call, text: str) -> None:
     head, *texts = text.split("|")
+    if len(texts) == 1 and "?" in head:  # `Lunch? pizza | soup`
+        asked, mark, first = head.rpartition("?")
+        head, texts = asked + mark, [first, *texts]
     head, is_weighted = _WEIGHTED.subn("", plain(head))
     seconds, question = _length_and_question(head)
     if not question:

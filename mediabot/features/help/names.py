@@ -33,13 +33,27 @@ _NAMES = (
     Text("whatis", context="command names"),
     Text("whoami", context="command names"),
 )
+# Without these, `remind delete 1` would leave a message for somebody called delete.
+_SUBCOMMANDS = (
+    (Text("cancel del delete remove", context="subcommand names"), ["remind cancel"]),
+    (Text("list", context="subcommand names"), ["remind list", "filter list", "rss list"]),
+    (Text("add", context="subcommand names"), ["q add", "quote add", "filter add", "rss add"]),
+    (
+        Text("del delete remove", context="subcommand names"),
+        ["q del", "quote del", "filter del", "rss del"],
+    ),
+    (Text("search find", context="subcommand names"), ["q search", "quote search"]),
+)
+_REMIND_ME = Text("remindme", context="command names")
 
 
 def in_every_language() -> dict[str, str]:
-    """Return each command's own name, which is the first English one, by its other names."""
-    return {
-        other: str(names).split()[0]
-        for names in _NAMES
-        for language in languages()
-        for other in fold_accents(render(names, language)).split()
-    }
+    """Return what each other name stands for. A command's own name is the first English one."""
+    found = {other: str(names).split()[0] for names in _NAMES for other in _words(names)}
+    for names, commands in _SUBCOMMANDS:
+        found |= {f"{each.split()[0]} {word}": each for each in commands for word in _words(names)}
+    return found | dict.fromkeys(_words(_REMIND_ME), "remind me")
+
+
+def _words(names: Text) -> list[str]:
+    return [word for each in languages() for word in fold_accents(render(names, each)).split()]

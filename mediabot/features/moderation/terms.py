@@ -24,6 +24,11 @@ FOR_GOOD = 0
 LONGEST_SECONDS = 10 * 365 * DAY_SECONDS
 
 _STARTS_LIKE_A_NUMBER = re.compile(r"[-+.]?\d")
+_COUNTED = re.compile(r"[^\W\d]+(?:[^\W\dsu]s|ux)\W*", re.IGNORECASE)  # `lines`, `fois`.
+
+
+class _BareLevel(int):
+    """A level that was typed as a number alone."""
 
 
 class _BareMinutes(int):
@@ -56,12 +61,13 @@ def own_level(call: Call, room: Room | None = None) -> int:
 
 
 def a_level(call: Call, word: str) -> int:
-    level, most = int(word), own_level(call)
-    if level < BAN_LEVEL:  # It starts the reason, as in `1h 3 strikes`.
+    number = word.lower().removeprefix("level=")
+    level, is_bare = int(number), number == word
+    if is_bare and level < BAN_LEVEL:  # It starts the reason, as in `1h 3 strikes`.
         raise ValueError
-    if level > most:
+    if not BAN_LEVEL <= level <= own_level(call):
         raise _not_a_level(call)
-    return level
+    return _BareLevel(level) if is_bare else level
 
 
 def _not_a_level(call: Call) -> Refusal:
@@ -88,6 +94,13 @@ def check_reason(call: Call, seconds: int | None, level: int | None, reason: str
             "Is {number} a duration, or part of the reason? Write {number}m for minutes, or put a "
             "duration or perm before it.",
             number=str(seconds // 60),
+        )
+    # A form has a field for each, and a script keeps to the usage line.
+    if call.user and words and isinstance(level, _BareLevel) and _COUNTED.fullmatch(words[0]):
+        raise Refusal(
+            "Is {number} the ban's level, or part of the reason? Write level={number}, or put the "
+            "reason in quotes.",
+            number=str(level),
         )
     if seconds is not None and level is None and reason.lstrip("+-").isdecimal():
         raise _not_a_level(call)

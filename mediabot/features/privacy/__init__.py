@@ -19,8 +19,9 @@ from mediabot.plugin import (
 from .personal import TABLES
 
 if TYPE_CHECKING:
-    from . import forgetme, purge
+    from . import eraser, forgetme, purge
 else:
+    eraser = LazyModule(".eraser", __package__)
     forgetme = LazyModule(".forgetme", __package__)
     purge = LazyModule(".purge", __package__)
 
@@ -59,6 +60,11 @@ async def forget_me(call: Call, kind: str | None, name: str | None, confirm: str
 )
 async def purge_command(call: Call, room: Room, confirm: str | None) -> None:
     await purge.purge(call, room, confirm)
+
+
+@feature.on(events.RowsErased)
+def clean_index(bot: Bot, event: events.RowsErased) -> None:
+    bot.service(eraser.IndexCleaner).add(event.table)
 
 
 async def resume_purges(bot: Bot) -> None:

@@ -32,6 +32,7 @@ PATIENCE_SECONDS = 3  # Then the caller is told that it goes on.
 LISTENER_SECONDS = 120  # A listener that takes longer counts as failed.
 JOURNAL_TRIES = 6  # Another program's long read, such as a backup, can hold the journal.
 JOURNAL_RETRY_SECONDS = 10
+CLEANING_PAUSE_SECONDS = 600  # Rows that are erased meanwhile share the next merge.
 
 Counts = list[tuple[Table, int]]
 
@@ -96,13 +97,17 @@ async def ask_listeners(
     return failed
 
 
-async def remove_traces(bot: Bot, tables: Iterable[Table]) -> None:
-    """Get rid of the copies of erased rows: in memory, in search indexes and in the journal."""
-    bot.pages.clear()  # Answers kept for `more` may quote them.
+async def _merge_indexes(bot: Bot, tables: Iterable[Table]) -> None:
     for index in (table.search_index for table in tables if table.search_index):
         await bot.db.write(indexes.begin_merge, *index)
         while await bot.recorder.in_background(bot.db.write(indexes.merge_some, index.name)):
             pass
+
+
+async def remove_traces(bot: Bot, tables: Iterable[Table]) -> None:
+    """Get rid of the copies of erased rows: in memory, in search indexes and in the journal."""
+    bot.pages.clear()  # Answers kept for `more` may quote them.
+    await _merge_indexes(bot, tables)
     for _ in range(JOURNAL_TRIES):
         if await bot.db.scrub():
             return
@@ -137,3 +142,29 @@ class ErasureQueue:
         finally:
             self._waiting.remove(own)
             own.succeed(None)
+
+
+class IndexCleaner:
+    """Takes the words of expired or deleted rows out of the search indexes."""
+
+    def __init__(self, bot: Bot) -> None:
+        self._bot = bot
+        self._due: set[str] = set()
+        self._running: Future[None] | None = None
+
+    def add(self, table: str) -> None:
+        self._due.add(table)
+        if self._running is None or self._running.done:
+            self._running = self._bot.scope(feature.name).spawn(self._run())
+
+    async def _run(self) -> None:
+        while self._due:
+            due, self._due = self._due, set()
+            if not await succeeds("a search index", self._clean(due)):
+                self._due |= due
+            await sleep(self._bot.loop, CLEANING_PAUSE_SECONDS)
+
+    async def _clean(self, names: set[str]) -> None:
+        tables = [each for each in declared_tables(self._bot) if each.name in names]
+        async with self._bot.service(ErasureQueue).turn():
+            await _merge_indexes(self._bot, tables)

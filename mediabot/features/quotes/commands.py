@@ -20,6 +20,7 @@ from mediabot.plugin import (
     before_you_came,
     callers_signature,
     channel_level,
+    events,
     group_usage,
     horizon_of,
     log_queries,
@@ -127,6 +128,7 @@ async def delete(call: Call, number: int) -> None:
         call.require(DELETES_ANY)
         call.bot.dispatcher.audit(call, "q del", str(number))
     await call.db.write(queries.remove, call.room.id, number)
+    call.bot.bus.emit(events.RowsErased("quote"))
     call.reply(Text("Quote {number} deleted.", number=number))
 
 
@@ -222,7 +224,8 @@ async def statistics(call: Call) -> None:
         return
     total = Plural("{count} quote", "{count} quotes", count=summary.total)
     first, last = (
-        time.strftime("%Y-%m-%d", time.gmtime(at)) for at in (summary.first_at, summary.last_at)
+        time.strftime("%Y-%m-%d", time.gmtime(at))
+        for at in sorted([summary.first_at, summary.last_at])
     )
     parts = [Text("{quotes}, from {first} to {last}.", quotes=total, first=first, last=last)]
     if names := ", ".join(f"{nick} ({given})" for nick, given in summary.submitters):

@@ -1,5 +1,6 @@
 """`date`, and each person's time zone."""
 
+import re
 from datetime import datetime, timezone, tzinfo
 
 from mediabot.plugin import (
@@ -23,6 +24,8 @@ from .zones import Catalogue
 
 NICK_MAX_BYTES = 64
 
+_PREPOSITION = re.compile("^(?:in|at|for|à|a|au|en) ", re.IGNORECASE)  # As in `time in Tokyo`.
+
 
 async def own_zone(call: Call) -> tzinfo:
     name = await call.db.read(queries.zone_of, call.network.name, callers_signature(call))
@@ -33,7 +36,7 @@ async def date(call: Call, name: str | None) -> None:
     if name is None:
         call.reply(_now_in(call, await own_zone(call)))
         return
-    name = plain(name)
+    name = _PREPOSITION.sub("", plain(name).rstrip(" ?"))
     party = _party(call, name)
     if theirs := await call.db.read(queries.zone_of, call.network.name, party):
         now = _now_in(call, zones.stored(theirs))

@@ -33,12 +33,14 @@ from .times.repeats import Repeat
 NICKS_MAX = 5  # For one message. More are refused.
 
 _ME = ("me", "moi")
+_PREPOSITIONS = ("to", "à", "a")
 _NICK = re.compile(r"[^\s#&,*?!@:.$]{1,64}")
 
 
 async def tell(call: Call, mark: str | None, nick: str, text: str) -> None:
     schedule = await open_schedule(call)
-    nicks, text = await _nicks(call, plain(nick), plain(text))
+    nick, text = await _past_preposition(call, plain(nick), plain(text), ("to", "à"))
+    nicks, text = await _nicks(call, nick, text)
     await _leave(call, schedule, nicks, _draft(call, text, None, urgent=bool(mark)))
     word = first_word(text)[0].rstrip(",:")
     if nick.endswith(",") and len(nicks) == 1 and _NICK.fullmatch(word):
@@ -48,6 +50,17 @@ async def tell(call: Call, mark: str | None, nick: str, text: str) -> None:
             nick=nicks[0],
         )
         call.notice(advice)
+
+
+async def _past_preposition(
+    call: Call, first: str, text: str, certain: tuple[str, ...] = ()
+) -> tuple[str, str]:
+    """Read `à zoe` as `zoe`. Unless that word is `certain` to come before a nick, zoe is known."""
+    if first.lower() not in _PREPOSITIONS or call.network.state.user(first):
+        return first, text
+    nick, rest = first_word(text)
+    is_a_nick = first.lower() in certain or await _is_known(call, _listed(nick)[0])
+    return (nick, rest) if is_a_nick else (first, text)
 
 
 async def _nicks(call: Call, first: str, text: str) -> tuple[list[str], str]:
@@ -83,6 +96,8 @@ async def _is_known(call: Call, nick: str) -> bool:
 
 async def remind(call: Call, mark: str | None, nick: str, text: str) -> None:
     schedule, zone, text = await open_schedule(call), await dates.own_zone(call), plain(text)
+    if nick.lower() != "to":  # In `remind to call Ann`, a verb follows it.
+        nick, text = await _past_preposition(call, plain(nick), text)
     if _is_left_out(call, nick, text):
         nick, text = "me", f"{plain(nick)} {text}"
     nicks, text = await _nicks(call, plain(nick), text)
@@ -95,7 +110,7 @@ def _is_left_out(call: Call, nick: str, text: str) -> bool:
     if call.network.state.user(nick):
         return False
     piece = piece_at(fold_in_place(f"{nick} {text}"), 0)
-    is_opening = re.fullmatch("in|dans|at|à|on|to|[0-9].*", nick, re.IGNORECASE)
+    is_opening = re.fullmatch("in|dans|at|à|on|to|de|d['’].+|[0-9].*", nick, re.IGNORECASE)
     return bool(is_opening or (piece and not piece.is_weak))
 
 

@@ -45,7 +45,7 @@ async def enable(call: Call, what: str) -> None:
     await _store(call, target, rules.USUAL)
     call.notice(
         Text(
-            "As usual in {channel}: {commands}.",
+            "Back to the usual rights in {channel}: {commands}.",
             channel=call.room.name,
             commands=_names(target.commands),
         )
@@ -67,7 +67,7 @@ async def set_level(call: Call, words: str) -> None:
         raise Refusal(stay)
     await _store(call, target, level)
     answer = Text(
-        "For {who} in {channel}: {commands}.",
+        "In {channel}, for {who}: {commands}.",
         who=who_may(level),
         channel=call.room.name,
         commands=_names(changed),

@@ -1,10 +1,14 @@
 """A channel's own prefix and time zone."""
 
+import re
 import zoneinfo
 
-from mediabot.plugin import COMMAND_CHAR, Call, Refusal, Text, rule_queries, shorten
+from mediabot.plugin import COMMAND_CHAR, Call, Refusal, Text, fold_accents, rule_queries, shorten
 
 DEFAULT = "default"
+
+# Other names, such as US/Central, end in no city.
+_CITY = re.compile(r"(?:africa|america|asia|atlantic|australia|europe|indian|pacific)/(\w+)")
 
 
 async def set_prefix(call: Call, mark: str | None) -> None:
@@ -44,8 +48,9 @@ def _a_zone(name: str) -> str:
     """An abbreviation such as EST is refused, since it does not follow summer time."""
     regions = (zone for zone in zoneinfo.available_timezones() if "/" in zone)
     known = {zone.lower(): zone for zone in ("UTC", *regions) if not zone.startswith("Etc/")}
-    if name.lower() in known:
-        return known[name.lower()]
+    known = {city[1]: known[key] for key in sorted(known) if (city := _CITY.fullmatch(key))} | known
+    if found := known.get(fold_accents(name)):
+        return found
     raise Refusal(
         "I know no zone called {name}. Give a region and a city, such as Europe/Paris, or UTC.",
         name=shorten(name, 40),

@@ -24,7 +24,7 @@ ORIGIN = "perl"
 _NOTHING_LIKE_IT = "this bot has nothing like it"
 _WHY_LEFT = {
     "ACTIONS_LOG": "the old audit trail holds channel keys",
-    "BADWORDS": "this bot does not censor its own replies",
+    "BADWORDS": "ban them with `filter add`, which holds people to them as well",
     "BOT_ALIAS": "the old bot never used its aliases",
     "CHANNEL_FLOOD": "this bot paces itself to suit the server",
     "CHANNEL_PURGED": "these channels were purged",

@@ -68,6 +68,8 @@ def unescape(text: str) -> str:
         name = found[1]
         if name in name2codepoint:
             return chr(name2codepoint[name])
+        if name.lower() in {"#27", "#x1b"}:  # HTML drops it, and leaves the rest of a colour code.
+            return "\x1b"
         return html.unescape(found[0]) if name[0] == "#" else html5.get(f"{name};", found[0])
 
     return _REFERENCE.sub(character, text)

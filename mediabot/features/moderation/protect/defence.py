@@ -37,7 +37,8 @@ class Defence:
         self._now = self._bot.loop.clock.monotonic
         self._locked_at = self._ended_at = -math.inf
         self._locks_in_a_row = 0
-        self._began_at = math.inf  # Whoever arrived from then on is a suspect.
+        # Whoever arrived from then on is a suspect. So they are under a lock that outlived the bot.
+        self._began_at = self._now()
         self._removing: set[User] = set()
 
     def meet(self, wave: Wave) -> bool:

@@ -24,7 +24,7 @@ from mediabot.services.channel_queue import Request
 
 from .. import feature
 from ..moderator import Moderator
-from ..ranks import has_ops
+from ..ranks import has_ops, rank_of
 from . import lock_modes, queries
 from .journal import set_status
 from .queries import StoredLock
@@ -256,6 +256,8 @@ class Locks:
         bot.bus.add(Subscription(events.Surveyed, self._surveyed, scope))
         bot.bus.add(Subscription(events.ModesChanged, self._modes_changed, scope))
         bot.bus.add(Subscription(events.Renamed, self._renamed, scope))
+        bot.bus.add(Subscription(events.Joined, self._voice_staff, scope))
+        bot.bus.add(Subscription(events.LoggedIn, self._voice_staff, scope))
         bot.bus.add(Subscription(events.Stopping, self._stopping, scope))
         bot.bus.add(Subscription(events.DirectoryChanged, self._forget_purged, scope))
 
@@ -277,6 +279,16 @@ class Locks:
     def _renamed(self, event: events.Renamed) -> None:
         for lock in filter(None, map(self.by_room.get, event.rooms)):
             lock.renamed(event.user, event.old_nick)
+
+    def _voice_staff(self, event: events.Joined | events.LoggedIn) -> None:
+        """Staff often log in only after they have joined, and +Protect may be off."""
+        for room, lock in self.by_room.items():
+            if (
+                lock.is_muted
+                and room.channel in event.user.channels
+                and rank_of(room, event.user) >= 0
+            ):
+                lock.voice([event.user])
 
     def _stopping(self, _: events.Stopping) -> None:
         for lock in self.by_room.values():

@@ -114,3 +114,27 @@ def test_a_terminal_s_colours_leave_nothing_in_a_title(escape):
     body = f"<rss><channel><item><title>{title}</title></item></channel></rss>"
     (row,) = feed.read(body.encode(), "https://example.org/", "")[1]
     assert "build passed [2] times" in row
+
+
+def test_a_key_after_addchan_is_neither_kept_nor_repeated(bot):
+    bot.login("ann", Level.OWNER)
+    (answer,) = bot.tell("ann", "!addchan #attic sesame")
+    assert "chanset #channel key" in answer
+    kept = bot.query("SELECT text FROM log UNION SELECT details FROM audit")
+    assert ("!addchan #attic ***",) in kept
+    assert "sesame" not in str([answer, kept])
+
+
+def test_a_lockdown_s_length_can_be_two_words(bot):
+    bot.login("ann", Level.OWNER)
+    assert bot.tell("ann", "!lockdown 5 minutes") == ["#lab is locked for 5 min."]
+
+
+def test_a_filter_acts_under_its_own_name(bot):
+    bot.login("ann", Level.OWNER)
+    bot.tell("ann", "!filter add casino ban")
+    bot.advance(2)
+    bot.tell("ben", "casino")
+    bot.advance(3)
+    assert "by +filters" in bot.tell("ann", "!bans")[0]
+    assert "by +filters" in bot.tell("ann", "!alerts")[0]

@@ -63,6 +63,7 @@ _KEY = re.compile(
     r"[ =:]+(?!(?:on|off|none)$)(.+)",
     re.IGNORECASE,
 )
+_AFTER = re.compile(r"^\S+ (.+)")  # People put a key after a channel's name, as for /join.
 _FIELDS = ("key", "chanmode", "description", "auto_join")
 _SIGNS = {
     **dict.fromkeys(["on", "yes", "true", "1", "enable", "oui", "si"], "+"),
@@ -79,11 +80,21 @@ def _a_channel_name(call: Call, word: str) -> str:
     return CHANNEL_NAME.read(word, "")
 
 
+def _an_owner(call: Call, word: str) -> Account:
+    try:
+        return an_account(call, word)
+    except Refusal:
+        raise Refusal(
+            "After the channel comes its owner's account, and none has that name. To give a key, "
+            "register the channel first, then say in private: chanset #channel key <key>"
+        ) from None
+
+
 @feature.command(
     "addchan",
     Text("Register a channel and join it. The user, or else you, gets level 500 there."),
     example="addchan #owls ben",
-    args=[Word("#channel", _a_channel_name), Word("user", an_account, optional=True)],
+    args=[Word("#channel", _a_channel_name), Word("user", _an_owner, optional=True).hiding(_AFTER)],
     needs=ADMINISTRATOR,
 )
 async def add_channel(call: Call, name: str, owner: Account | None) -> None:
@@ -97,6 +108,9 @@ async def add_channel(call: Call, name: str, owner: Account | None) -> None:
         channel_queries.grant(db, added[0], owner_id, CHANNEL_OWNER)
 
     await call.change(register)
+    if owner:  # The record of `addchan` masks that word.
+        details = f"{owner.name} {CHANNEL_OWNER}"
+        call.bot.dispatcher.audit(call, "add", details, room=network.room(name))
     call.notice(Text("{channel} is registered.", channel=name))
 
 

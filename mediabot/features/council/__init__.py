@@ -214,7 +214,7 @@ async def usage(call: Call, days: int | None) -> None:
     for name, calls, failures, read, written in await call.db.read(
         spending.totals, today - days + 1
     ):
-        spent = Plural(
+        spent: Text = Plural(
             "{name}, {days} d: {count} call ({failures} failed)",
             "{name}, {days} d: {count} calls ({failures} failed)",
             name=name,

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from mediabot.plugin import (
     ADMINISTRATOR,
     CHANNEL_MANAGER,
+    LOG,
     MASTER,
     Bot,
     Call,
@@ -26,6 +27,7 @@ from mediabot.plugin import (
     Word,
     a_room,
     events,
+    has_open_history,
     migrations_beside,
 )
 from mediabot.services.ai import lacks_provider
@@ -60,7 +62,20 @@ SPARK = Chanset(
     ),
     lacks=partial(_lacks_voice, SPARK_SEND_ARMED),
 )
-HAILO = Chanset("Hailo", Text("Keep and learn from the talk here, and babble back when named."))
+
+
+def _hailo_lacks(room: Room) -> Text | None:
+    if not room.has(LOG):
+        return Text("+Log to learn")
+    is_closed = room.channel and not has_open_history(room)
+    return Text("+OpenHistory to speak, since this channel is not public") if is_closed else None
+
+
+HAILO = Chanset(
+    "Hailo",
+    Text("Keep and learn from the talk here, and babble back when named."),
+    lacks=_hailo_lacks,
+)
 HAILO_CHATTER = Chanset(
     "HailoChatter",
     Text("With +Hailo, also babble unprompted."),

@@ -10,6 +10,7 @@ from random import Random
 from sqlite3 import Connection
 
 from mediabot.plugin import (
+    LOG,
     Bot,
     Config,
     Future,
@@ -19,6 +20,7 @@ from mediabot.plugin import (
     Text,
     User,
     events,
+    has_open_history,
     plain,
     render,
     signature_of,
@@ -100,7 +102,7 @@ class Hailo:
         text, named = read_line(said)
         if named or self._feels_like_chatting(watch):
             self._answer(said, watch, text, named)
-        if learns and _is_worth_learning(text, network.config):
+        if learns and said.room.has(LOG) and _is_worth_learning(text, network.config):
             by = signature_of(network, said.user)
             self._learning.add(said.room, Lesson(by.nick_key, by.services, by.account_id, text))
 
@@ -136,6 +138,15 @@ class Hailo:
             return
         for limit in limits:
             self._limits.take(*limit)
+        if not has_open_history(room):  # A reply can hold most of a line from before somebody came.
+            if named and self._limits.take(("closed", room.id), 1, EXCUSE_SECONDS):
+                needed = Text(
+                    "This channel is not public, so I keep its past talk to myself. A manager can "
+                    "say: {prefix}chanset +OpenHistory",
+                    prefix=room.prefix,
+                )
+                IrcCall(room.network, said.user, room).notice(needed, private=False)
+            return
         ticket = self._ticket(said, watch, named)
         ticket.log("policy", "consider", "named" if named else "chatter")
         bot.scope(feature.name).spawn(self._reply(ticket, prompt, named))
@@ -148,6 +159,8 @@ class Hailo:
                 return "forgotten"
             if self._ignores(room, said.user):
                 return "ignored"
+            if not has_open_history(room):
+                return "closed"
             if named:  # Somebody is waiting for it, however much the others talk.
                 return "expired" if moment.expired else None
             return moment() if room.has(HAILO_CHATTER) else "disabled"

@@ -18,7 +18,9 @@ from mediabot.plugin import (
     User,
     Window,
     events,
+    has_open_history,
     plain,
+    rank_of,
     signature_of,
 )
 from mediabot.services.ai import META_AI
@@ -67,6 +69,7 @@ class Watch:
         self.remarks: deque[Remark] = deque(maxlen=CONTEXT_LINES)
         self.talkers: Recent[User, float] = Recent(TALKERS_MAX)  # To when they last talked.
         self.human_lines = 0
+        self.newcomers = 0  # People from whom the earlier talk is kept.
         self.wit_pending = False
         self.refusals_logged: dict[str, float] = {}  # Wit's reasons, to when each last was.
         self.last_line_at = 0.0
@@ -136,6 +139,7 @@ class Observer:
         self._bot = bot
         scope = bot.scope(feature.name)
         bot.bus.add(Subscription(events.DirectoryChanged, self._follow_flags, scope))
+        bot.bus.add(Subscription(events.Joined, self._joined, scope))
         bot.bus.add(Subscription(events.Forgetting, self._forget, scope))
 
     def watch(self, room: Room) -> Watch:
@@ -158,6 +162,13 @@ class Observer:
                 self._watches.pop(room).ended = True
             elif not watch.keeps_words:
                 watch.remarks.clear()
+
+    def _joined(self, event: events.Joined) -> None:
+        """A closed channel keeps its past from somebody who comes in with no level."""
+        watch, room = self._watches.get(event.room), event.room
+        if watch and not has_open_history(room) and rank_of(room, event.user) < 1:
+            watch.remarks.clear()
+            watch.newcomers += 1
 
     def _forget(self, event: events.Forgetting) -> None:
         self._last = None

@@ -26,9 +26,9 @@ TABLES = (
     ),
     Table(
         "hailo_line",
-        "Hailo's brain: **whole lines**, with their speaker. It needs `+Hailo`.",
-        "The newest `HAILO_MAX_LINES`, 100,000 by default, **whatever `-Log` and `LOG_DAYS` "
-        "say**, even once the flag is off. `hailo_reset` erases them.",
+        "Hailo's brain: **whole lines**, with their speaker. It needs `+Hailo` and `+Log`.",
+        "The newest `HAILO_MAX_LINES`, 100,000 by default, **whatever `LOG_DAYS` says**, "
+        "even once a flag is off. `hailo_reset` erases them.",
         person=Erased(by=_unlearn),
         channel=ChannelRows(key="number"),
         noun=Noun("Hailo line", "Hailo lines"),

@@ -71,6 +71,7 @@ class Moment:
         self._line_limit = watch.human_lines + lines
         self._deadline = self._now() + MOVED_ON_SECONDS
         self._reason = reason
+        self._newcomers = watch.newcomers
 
     @property
     def expired(self) -> bool:
@@ -81,6 +82,8 @@ class Moment:
             return "disabled"
         if self._watch.flooded:
             return "flood_suppression"
+        if self._watch.newcomers != self._newcomers:
+            return "newcomer"
         if self._watch.human_lines >= self._line_limit:
             return self._reason
         return "expired" if self.expired else None

@@ -29,7 +29,7 @@ def test_by_default_a_word_earns_a_warning_then_a_kick_then_a_ban(lab):
     assert outcome(lab, "ann", "casino!") == ["KICK #lab ann :Not allowed here: a banned word"]
     lab.join("ann")
     assert "MODE #lab +b *!*ann@ann.example" in outcome(lab, "ann", "\x01ACTION casino\x01")
-    records = lab.query("SELECT channel, action, details FROM audit WHERE actor = '+Protect'")
+    records = lab.query("SELECT channel, action, details FROM audit WHERE actor = '+filters'")
     assert records[-1] == ("#lab", "ban", f"{source('ann')}: a banned word")
 
 

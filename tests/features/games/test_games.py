@@ -49,7 +49,7 @@ def test_draws_are_remembered_across_a_restart(bot):
     bot.restart()
     assert re.findall(r"1d(\d+)", bot.tell("ben", "!roll history")[0]) == list("87654")
     assert bot.tell("ben", "!choose last") == chosen
-    assert f"{coins.count('heads')} heads" in bot.tell("ben", "!flip stats")[0]
+    assert f"heads {coins.count('heads')}," in bot.tell("ben", "!flip stats")[0]
     assert "Usage" in bot.tell("ben", "!flip 11")[0]
 
 

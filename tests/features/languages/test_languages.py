@@ -46,7 +46,7 @@ def test_a_manager_sets_the_channels_language_for_good(bot):
     bot.restart()
     bot.login("ann", Level.OWNER)
     assert bot.tell("ann", "!more") == [SPANISH]
-    assert bot.whisper("ann", "more") == [ENGLISH]
+    assert bot.whisper("olga", "more") == [ENGLISH]
     assert bot.whisper("ann", "chanlang #lab default") == ["The language of #lab is en (English)."]
 
 

@@ -47,7 +47,7 @@ OPERATOR_LEVEL = 100
 _KEY = re.compile(r"[-+][-+a-zA-Z]*k[-+a-zA-Z]* (.*)")
 
 
-class _Modes(Rest):
+class _AuditedRest(Rest):
     audited = True
 
 
@@ -75,7 +75,7 @@ def _declare_commands(feature: Feature) -> None:
         "lockdown",
         Text("Keep strangers out and silent for a time (10 minutes by default), or end a lock."),
         example="lockdown 5m",
-        args=[Word("duration|off", optional=True)],
+        args=[_AuditedRest("duration|off", optional=True)],
         needs=moderator_level(LOCK_LEVEL),
     )
     async def lockdown(call: Call, word: str | None) -> None:
@@ -85,7 +85,7 @@ def _declare_commands(feature: Feature) -> None:
         "mode",
         Text("Change the channel's modes, or show them."),
         example="mode +l 50",
-        args=[_Modes("modes", max_bytes=200, optional=True).hiding(_KEY)],
+        args=[_AuditedRest("modes", max_bytes=200, optional=True).hiding(_KEY)],
         needs=moderator_level(OPERATOR_LEVEL),
     )
     def mode(call: Call, text: str | None) -> None:

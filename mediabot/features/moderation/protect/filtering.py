@@ -14,6 +14,8 @@ SAME_OFFENCE_SECONDS = 3  # Lines so close together are one paste, and earn one 
 class FilterEnforcer(Floods):
     """A `services.enforcement.Enforcer`. Its strikes are counted apart from those for floods."""
 
+    author = "+filters"
+
     def __init__(self, room: Room) -> None:
         super().__init__(room, room.network.bot.service(Rules).of(room))
         self._roster = watch.of(room).roster

@@ -7,7 +7,7 @@ from mediabot.services.alerts import notify
 
 from .. import targets
 from ..ranks import has_ops
-from . import sanctions
+from . import AUTHOR, sanctions
 from .reports import report
 from .roster import TRACKED_MAX, Member, Times, is_staff
 from .rules import BAN_MINUTES, LINES, PASTE_LINES, Limits, Rule
@@ -45,6 +45,8 @@ def names_more_than(room: Room, text: str, most: int) -> bool:
 
 
 class Floods:
+    author = AUTHOR
+
     def __init__(self, room: Room, limits: Limits) -> None:
         self._room = room
         self._limits = limits
@@ -102,7 +104,7 @@ class Floods:
     def _warn(self, user: User, why: Text, action: str) -> None:
         room = self._room
         if self._bot.limits.take(("protect warning", room.id), *WARNINGS):
-            report(room, action, [user], why)
+            report(room, action, [user], why, author=self.author)
             if action == "warn":
                 notify(room, user, self._warning(why))
 
@@ -111,14 +113,14 @@ class Floods:
         if not has_ops(room):
             sanctions.complain(room, [user], why)
             return
-        banned = sanctions.ban(room, user, mask, why) if mask else []
+        banned = sanctions.ban(room, user, mask, why, author=self.author) if mask else []
         reason = self._reason(why)
         if banned:
             duration = span(self._limits[BAN_MINUTES].most * 60)
             reason = Text("Banned for {duration} ({flood})", duration=duration, flood=why)
         for each in banned or [user]:
             sanctions.kick(room, each, reason)
-        report(room, "ban" if banned else "kick", banned or [user], why)
+        report(room, "ban" if banned else "kick", banned or [user], why, author=self.author)
 
     def _mask(self, user: User) -> str:
         return targets.mask_of(self._room.network.state.isupport, user.source)

@@ -9,7 +9,12 @@ from . import AUTHOR
 
 
 def report(
-    room: Room, action: str, people: Sequence[User], why: Text, alert: Text | None = None
+    room: Room,
+    action: str,
+    people: Sequence[User],
+    why: Text,
+    alert: Text | None = None,
+    author: str = AUTHOR,
 ) -> None:
     room.network.bot.diagnose("protect", action=action, people=len(people))
-    alerts.report(room, AUTHOR, action, people, why, alert)
+    alerts.report(room, author, action, people, why, alert)

@@ -27,7 +27,9 @@ def kick(room: Room, user: User, reason: Text) -> Request:
     return channel_ops(room).kick(user, render(reason, room.language), guard=guard, automatic=True)
 
 
-def ban(room: Room, user: User, mask: str, why: Text, *, urgent: bool = False) -> list[User]:
+def ban(
+    room: Room, user: User, mask: str, why: Text, *, urgent: bool = False, author: str = AUTHOR
+) -> list[User]:
     """Set a timed ban if that is safe, and return the members whom it hits."""
     bot, isupport = room.network.bot, room.network.state.isupport
     moderator = bot.service(Moderator)
@@ -36,7 +38,7 @@ def ban(room: Room, user: User, mask: str, why: Text, *, urgent: bool = False) -
     now, minutes = int(bot.now()), bot.service(Rules).of(room)[BAN_MINUTES].most
     record = Ban(
         *(room.id, "ban", isupport.fold(mask), "b", mask, user.nick, BAN_LEVEL),
-        *(render(why, room.language), AUTHOR, now, now + minutes * 60, mask),
+        *(render(why, room.language), author, now, now + minutes * 60, mask),
     )
     former = moderator.records.find(record)
     if former and former.in_force(now):  # A person's own ban is not cut short.

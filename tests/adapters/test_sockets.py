@@ -1,12 +1,15 @@
 import contextlib
+import json
 import socket
+import stat
 
 import pytest
 
 from mediabot.adapters.sockets import UNSENT_MAX_BYTES
 from mediabot.runtime.errors import Unavailable
-from mediabot.runtime.ports import Endpoint, Tls
+from mediabot.runtime.ports import OWN_USER, Endpoint, Tls
 from mediabot.runtime.tasks import Future, within
+from mediabot.web import control
 from tests.support.outside import free_port
 
 
@@ -114,3 +117,25 @@ def test_a_paused_stream_is_read_only_afterwards(real):
 
     with contextlib.closing(world.sockets.listen(endpoint, serve)):
         reactor.run(flow())
+
+
+@pytest.mark.parametrize("folder", ["short", "long" * 40])
+def test_a_unix_socket_replaces_a_stale_one_and_knows_its_own_user(real, tmp_path, folder):
+    reactor, world = real
+    (tmp_path / folder).mkdir()
+    path = tmp_path / folder / "test.sock"
+    path.touch()
+
+    def serve(stream):
+        answer = json.dumps({"status": 200, "text": stream.peer, "body": "x" * (1 << 20)})
+        stream.start(lambda _: stream.write(f"{answer}\n".encode()), lambda _: None)
+
+    async def flow():
+        return await world.workers(1).run(lambda: control.ask(str(path), {}))
+
+    with contextlib.closing(world.sockets.listen_locally(str(path), 0o660, serve)):
+        assert stat.S_IMODE(path.stat().st_mode) == 0o660
+        reply = reactor.run(flow())
+    assert (reply.text, len(reply.body), path.exists()) == (OWN_USER, 1 << 20, False)
+    with pytest.raises(Unavailable, match="no bot is running"):
+        control.ask(str(path), {})

@@ -163,7 +163,6 @@ def report_outcome(call: "Call", requests: Sequence[Request], *, is_stored: bool
     def answered() -> None:
         answers = (request.answer for request in requests)
         if all(answer.done and answer.result().refusal for answer in answers):
-            call.is_refused = True
             call.bot.dispatcher.amend(call, "refused")
 
     report_refusals(requests, call.notice)

@@ -44,11 +44,12 @@ WRITE_FIRST_SECONDS = 600  # Between requests to one person to write to the bot 
 class Call(abc.ABC):
     """Each way of giving commands, such as IRC or the partyline, has its subclass."""
 
+    front_end = "irc"
     nick: str
     user: User | None = None  # The IRC client, if it is one.
     is_relayed = False  # By a bridge, so the caller cannot be reached later.
     audit_record: Future[int] | None = None  # The number of its record, if it has one.
-    is_refused = False  # By the IRC server, after the handler had ended.
+    has_failed = False  # The command was refused, by the bot or by the IRC server, or went wrong.
     _hidden_in: Room | None = None  # Where the caller is a member that the server does not list.
 
     def __init__(self, network: Network, origin: Room | None) -> None:
@@ -83,8 +84,8 @@ class Call(abc.ABC):
         """Answer where the command was typed."""
         self.notice(message)
 
-    def expect(self, answer: Future[Any]) -> None:  # noqa: B027
-        """Note that more may be said once the server answers. On IRC nothing has to wait."""
+    def expect(self, work: Future[Any]) -> None:  # noqa: B027
+        """Note that more may be said until this is done. On IRC nothing has to wait for that."""
 
     @property
     def room(self) -> Room:

@@ -111,7 +111,7 @@ class Dispatcher:
         else:
             if flow:
                 failed = partial(self._fail, call, command)
-                self._bot.scope(command.feature).spawn(_finish(flow, failed))
+                call.expect(self._bot.scope(command.feature).spawn(_finish(flow, failed)))
         self._bot.commands_run[command.feature] += 1
 
     def audit(
@@ -123,7 +123,8 @@ class Dispatcher:
         return self.record(Record(at, actor, call.network.name, channel, action, details, outcome))
 
     def amend(self, call: Call, outcome: str) -> None:
-        """Correct the record of a command that has turned out badly."""
+        """Note that a command has turned out badly, and correct its record."""
+        call.has_failed = True
         record, call.audit_record = call.audit_record, None
         if record:
             self._bot.scope("core").spawn(self._amend(record, outcome))

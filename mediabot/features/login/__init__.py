@@ -68,8 +68,8 @@ def _client(call: Call) -> User:
 
 def _origin(call: Call) -> Origin:
     if user := call.user:
-        return Origin("irc", f"{user.ident}@{user.host}", call.network.name, user.nick)
-    return Origin("partyline", f"the session of {call.nick}")
+        return Origin(call.front_end, f"{user.ident}@{user.host}", call.network.name, user.nick)
+    return Origin(call.front_end, f"the session of {call.nick}")
 
 
 def _begin(call: Call, account: Account, action: str) -> None:

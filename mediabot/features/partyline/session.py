@@ -47,6 +47,8 @@ HISTORY_MAX = 10
 
 
 class PartyCall(Call):
+    front_end = "partyline"
+
     def __init__(self, session: "Session", network: Network) -> None:
         super().__init__(network, None)
         self.session = session

@@ -9,12 +9,11 @@ from mediabot.core.network.network import Network
 from mediabot.core.rooms import Guard
 from mediabot.i18n import Text
 from mediabot.runtime.errors import Refusal
-from mediabot.runtime.tasks import Flow, Future, any_done, sleep
+from mediabot.runtime.tasks import Future, any_done, sleep
 from mediabot.store.accounts import Account, if_still_proven
 from mediabot.text import plain
 
 LINE_MAX_BYTES = 450  # About what an IRC line can carry. Commands count on no more.
-SERVER_SECONDS = 3  # For the IRC server to take or refuse what a command has sent it.
 COMMAND_SECONDS = 25  # A slower command goes on, but its answer is not waited for.
 ANSWERS_MAX = 2 * PAGED_LINES_MAX  # Further lines are left out.
 
@@ -33,12 +32,14 @@ def one_line(text: str) -> str:
 
 
 class SocketCall(Call):
+    front_end = "console"
+
     def __init__(self, network: Network, account: Account) -> None:
         super().__init__(network, None)
         self.nick = account.name
         self.answers: list[str] = []
         self._proven = account
-        self._awaited: list[Future[Any]] = []
+        self._unfinished: list[Future[Any]] = []
 
     @property
     def account(self) -> Account | None:
@@ -62,38 +63,20 @@ class SocketCall(Call):
         if (left := len(lines) - PAGED_LINES_MAX) > 0:
             self.notice(Text("({count} more left out)", count=left))
 
-    def expect(self, answer: Future[Any]) -> None:
-        self._awaited.append(answer)
+    def expect(self, work: Future[Any]) -> None:
+        self._unfinished.append(work)
 
     async def run(self, command: Command, text: str) -> bool:
         """Hand a command to the dispatcher, and tell whether it was carried out."""
-        outcome: Future[bool] = Future()
-        is_waiting = False
-
-        async def follow(flow: Flow[None]) -> None:
-            try:
-                await flow
-                outcome.succeed(True)
-            finally:
-                outcome.succeed(False)
-
-        def handler(*values: Any) -> Flow[None] | None:
-            nonlocal is_waiting
-            if flow := command.handler(*values):
-                is_waiting = True
-                return follow(flow)
-            outcome.succeed(True)
-            return None
-
-        self.bot.dispatcher.invoke(self, command._replace(handler=handler), text)
-        if is_waiting:
-            alarm = sleep(self.bot.loop, COMMAND_SECONDS)
-            await any_done([outcome, alarm])
+        self.bot.dispatcher.invoke(self, command, text)
+        alarm = sleep(self.bot.loop, COMMAND_SECONDS)
+        try:
+            for work in self._unfinished:  # The list grows as one step leads to another.
+                if not work.done:
+                    await any_done([work, alarm])
+                if not work.done:
+                    self.notice(Text("That is taking long, and may still be carried out."))
+                    return False
+        finally:
             alarm.cancel()
-            if not outcome.done:
-                self.notice(Text("That is taking long, and may still be carried out."))
-        patience = sleep(self.bot.loop, SERVER_SECONDS)
-        for answer in self._awaited:
-            await any_done([answer, patience])
-        patience.cancel()
-        return outcome.done and outcome.result() and not self.is_refused
+        return not self.has_failed and not any(work.error for work in self._unfinished)

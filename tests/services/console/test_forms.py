@@ -229,3 +229,16 @@ def test_without_its_console_the_bot_takes_no_login(make_bot):
     reply = ask_harness(bot, {"do": "login", "name": "ann", "password": PASSWORD})
     assert (reply.status, reply.session, "CONSOLE=1" in reply.text) == (503, "", True)
     assert ask_harness(bot, {"do": "run", "line": "echo hi"}, OWN_USER)[:2] == (200, "hi")
+
+
+def test_ctl_waits_for_a_command_that_another_has_started(bot):
+    bot.login("ann", Level.OWNER)
+    reply = ask_harness(bot, {"do": "run", "line": "rss #lab del Nothing"}, OWN_USER)
+    assert (reply.status, "Nothing" in reply.text) == (422, True)
+
+
+def test_a_wrong_old_password_counts_as_the_console_s_failure(bot, web):
+    enter(bot, web)
+    new = {"new": "battery-staple", "again": "battery-staple"}
+    assert "Wrong" in web.send_form("/console/account", "password", old="a-guess", **new).text
+    assert bot.query("SELECT action FROM audit WHERE outcome = 'refused'") == [("console",)]

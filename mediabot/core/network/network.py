@@ -32,6 +32,7 @@ class Network:
         self.server = ""  # The one in use, or else the last that was tried.
         self.fault = ""  # Why the last connection ended.
         self.join_refusals: dict[int, str] = {}  # In the server's words, by room id.
+        self.heard_at = 0.0  # When the line in hand was read, on the monotonic clock.
         self.lag = 0.0  # Seconds, that the server last took to answer.
         self.counts: Mapping[str, int] = {}  # From the last LUSERS, where that is collected.
         self.counted_at = 0.0

@@ -39,6 +39,7 @@ class Receipts:
         self, on_said: Callable[[Outgoing, str], None], on_dropped: Callable[[Outgoing], None]
     ) -> None:
         self.unread: deque[Sent] = deque()
+        self.unlogged_targets: set[str] = set()  # Folded. No other has a line to `log_early`.
         self.unconfirmed_since: float | None = None  # Of the oldest message with no PING behind it.
         self.awaits_delivery = False  # One of the messages since then is a delivery.
         self._unread_bytes = 0
@@ -51,6 +52,7 @@ class Receipts:
         self._unread_bytes += sent.size
         if sent.item:
             sent.item.unconfirmed += 1
+            self.unlogged_targets.add(sent.item.key)
         if sent.token:
             self.unconfirmed_since, self.awaits_delivery = None, False
         elif sent.item:
@@ -118,11 +120,12 @@ class Receipts:
 
     def log_early(self, key: str, sent_before: float) -> None:
         """Report lines to a target as said, since their refusal would have come by now."""
-        for sent in tuple(self.unread):  # A listener may send more.
+        self.unlogged_targets.discard(key)
+        for sent in list(self._to(key)):  # A listener may send more.
             if sent.at >= sent_before:
+                self.unlogged_targets.add(key)
                 return
-            if not sent.logged and sent.item and sent.item.key == key:
-                self._log(sent)
+            self._log(sent)
 
     def read_through(self, last: Sent) -> None:
         read = [self._pop()]
@@ -143,6 +146,7 @@ class Receipts:
     def clear(self) -> list[Outgoing]:
         items = [sent.item for sent in self.unread if sent.item]
         self.unread.clear()
+        self.unlogged_targets.clear()
         self._unread_bytes, self.unconfirmed_since, self.awaits_delivery = 0, None, False
         return items
 
@@ -158,4 +162,6 @@ class Receipts:
     def _pop(self) -> Sent:
         sent = self.unread.popleft()
         self._unread_bytes -= sent.size
+        if not self.unread:
+            self.unlogged_targets.clear()
         return sent

@@ -99,6 +99,7 @@ class Session:
     def _receive(self, data: bytes) -> None:
         self._heard = True
         network, bus = self._network, self._network.bot.bus
+        network.heard_at = network.bot.loop.clock.monotonic()
         for line in self._reader.feed(data):
             message = Message(line)
             if message.source[:1] == "*" and bouncer.is_own_line(message):

@@ -76,6 +76,10 @@ class _Sweeper:
         self._bot = bot
         self._timer = Timer()
 
+    @property
+    def has_work(self) -> bool:
+        return self._timer.pending
+
     def schedule(self) -> None:
         if not self._timer.pending:
             self._timer = self._bot.scope(feature.name).later(SWEEP_SECONDS, self._sweep)
@@ -104,8 +108,9 @@ def _conversations(bot: Bot) -> "conversation.Conversations":
 
 
 @feature.on(events.Started)
-def sweep_what_is_left(bot: Bot, _: events.Started) -> None:
-    bot.service(_Sweeper).schedule()
+async def sweep_what_is_left(bot: Bot, _: events.Started) -> None:
+    if await bot.db.has_rows("ai_question") or await bot.db.has_rows("ai_exchange"):
+        bot.service(_Sweeper).schedule()
 
 
 @feature.every(REINDEX_SECONDS)
@@ -174,7 +179,8 @@ def follow_speaker(bot: Bot, event: events.Renamed) -> Outcome:
         speaker = memory.speaker_of(event.network, event.user)
         await bot.db.write(exchanges.rename, event.network.fold(event.old_nick), speaker)
 
-    return rename() if any(room.has(META_AI) for room in event.rooms) else None
+    may_be_remembered = bot.service(_Sweeper).has_work
+    return rename() if may_be_remembered and any(r.has(META_AI) for r in event.rooms) else None
 
 
 @feature.command(

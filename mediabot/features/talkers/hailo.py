@@ -92,7 +92,7 @@ class Hailo:
     def hear(self, said: events.Said) -> None:
         watch, network = self._observer.see(said), said.room.network
         state = network.state
-        learns = not said.is_action and self._learning.has_appetite(watch.last_line_at)
+        learns = not said.is_action and self._learning.has_appetite(network.heard_at)
         only_answers = watch.line_was_in_flood and not learns
         if only_answers and state.me.key not in state.isupport.fold(said.text):
             return

@@ -72,7 +72,6 @@ class Watch:
         self.newcomers = 0  # People from whom the earlier talk is kept.
         self.wit_pending = False
         self.refusals_logged: dict[str, float] = {}  # Wit's reasons, to when each last was.
-        self.last_line_at = 0.0
         self.line_was_in_flood = False
         self._now = room.network.bot.loop.clock.monotonic
         self._last_human_at = self._now()
@@ -100,7 +99,7 @@ class Watch:
         return sum(at >= since and self.stay in user.channels for user, at in self.talkers.items())
 
     def see(self, said: events.Said) -> None:
-        now = self.last_line_at = self._now()
+        now = self.room.network.heard_at
         self._times.add(now, TIMES_MAX)
         if not said.from_bot:
             self.break_silence(now)

@@ -68,12 +68,12 @@ class Spark:
         self._lanes: Recent[int, Lane] = Recent(CHANNELS_MAX)
 
     def hear(self, said: events.Said) -> None:
-        now = self._observer.see(said).last_line_at
+        self._observer.see(said)
         if said.from_bot:
             return
         room = said.room
         lane = self._lanes.get(room.id) or self._lanes.setdefault(room.id, Lane())
-        if not said.is_command and lane.take_answer(now):
+        if not said.is_command and lane.take_answer(room.network.heard_at):
             VOICE.log(room, "outcome", "pause", "engaged", seconds=ENGAGED_PAUSE_SECONDS)
         if not lane.probe.pending:
             self._probe_later(room, lane)

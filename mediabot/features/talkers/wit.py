@@ -21,9 +21,9 @@ VOICE = Voice("wit", WIT, WIT_SEND_ARMED, send_seconds=120)
 
 
 def _refuse(watch: Watch, reason: str, wait: float = 0) -> None:
-    logged = watch.refusals_logged
-    if reason not in logged or watch.last_line_at >= logged[reason] + REFUSAL_LOG_SECONDS:
-        logged[reason] = watch.last_line_at
+    logged, now = watch.refusals_logged, watch.room.network.heard_at
+    if reason not in logged or now >= logged[reason] + REFUSAL_LOG_SECONDS:
+        logged[reason] = now
         retry = {"retry_after_seconds": math.ceil(wait)} if reason == "cooldown" else {}
         VOICE.log(watch.room, "policy", "no_reply", reason, **retry)
 

@@ -6,6 +6,7 @@ import pytest
 
 from mediabot.core.feature import Feature
 from mediabot.core.rooms import Chanset
+from mediabot.features.council import exchanges
 from mediabot.i18n import Text
 from mediabot.store import channels
 from mediabot.store.accounts import Level
@@ -428,3 +429,19 @@ def test_a_newcomer_to_a_secret_channel_gets_no_answer_from_earlier_questions(st
     bot.join("zoe")
     ask(bot, nick="zoe", seconds=20)
     assert history(vendors) == []
+
+
+def test_memory_from_before_a_restart_follows_a_change_of_nick(start):
+    bot = start("local", "tavily")
+    ask(bot)
+    bot.restart()
+    bot.hear(f":{source('ann')} NICK anna")
+    assert bot.query("SELECT nick FROM ai_exchange") == [("anna",)]
+
+
+def test_a_change_of_nick_writes_nothing_while_nothing_is_remembered(start, monkeypatch):
+    bot = start("local", "tavily")
+    renames = []
+    monkeypatch.setattr(exchanges, "rename", lambda *arguments: renames.append(arguments))
+    bot.hear(f":{source('ann')} NICK anna")
+    assert renames == []

@@ -1,5 +1,6 @@
 """One person's floods. By default the first earns a warning, the next a kick, the next a ban."""
 
+import sys
 from bisect import bisect_left
 
 from mediabot.plugin import Recent, Room, Text, User, span, strip_formatting
@@ -56,7 +57,7 @@ class Floods:
 
     def count(self, rule: Rule, earlier: Times, factor: int) -> tuple[Times, bool]:
         """Add an event. Return the times to keep, and whether it is a flood, which clears them."""
-        now, (most, action) = self._now(), self._limits[rule]
+        now, (most, action) = self._room.network.heard_at, self._limits[rule]
         times = (*earlier[bisect_left(earlier, now - rule.seconds) :], now)
         return (times, False) if len(times) <= most * factor else ((), action != "off")
 
@@ -76,7 +77,7 @@ class Floods:
     def sanction(self, user: User, member: Member, action: str, why: Text, mask: str = "") -> str:
         """Carry out an action, and return what it came to."""
         mask, now = mask or self._mask(user), self._now()
-        key = self._key(mask)
+        key = sys.intern(self._key(mask))  # One copy for all channels.
         offender = self._offenders[key] = self._offenders.get(key) or _Offender()
         if offender.being_kicked is user and now < offender.last_at + KICK_SECONDS:
             return "kick"

@@ -8,7 +8,7 @@ A record belongs to a `user@host`, so a new nick or connection does not shed it.
 import math
 import sys
 
-from mediabot.plugin import Recent, Room, User, Window, day_of, split_source
+from mediabot.plugin import Recent, Room, User, day_of, split_source
 
 from ..ranks import is_operator, rank_of
 from . import lock, queries
@@ -24,7 +24,11 @@ OFFENDER_SECONDS = 1800  # After an offence, nobody is a regular by talk or voic
 RETURN_SECONDS = 6 * 3600  # Whoever comes back later is a newcomer again.
 NEVER = -math.inf  # Named, so that thousands of records share one float.
 
-Times = tuple[float, ...]  # Of rare events, oldest first. It is smaller than a `Window`.
+Times = tuple[float, ...]  # Oldest first. A crowd's would take twice the memory as `Window`s.
+
+
+def has_at_least(times: Times, count: int, since: float) -> bool:
+    return len(times) >= count and times[-count] >= since
 
 
 class Member:
@@ -36,7 +40,7 @@ class Member:
         "is_regular",
         "is_vouched_for",
         "joins",
-        "judged_until",
+        "judged_at",
         "last_line",
         "last_line_at",
         "left_at",
@@ -53,9 +57,9 @@ class Member:
         self.arrived_at = self.left_at = NEVER  # Until the bot sees them come or go.
         self.first_line_at = self.last_line_at = NEVER
         self.caught_at = self.has_flooded_at = NEVER  # In a wave; and alone.
-        self.judged_until = NEVER
+        self.judged_at = NEVER
         self.is_regular = self.is_vouched_for = self.split_off = False
-        self.lines = Window()
+        self.lines: Times = ()
         self.last_line = 0  # A hash: no text is kept.
         self.repeats = 0  # How many of the last `lines` were that same one.
         self.joins: Times = ()
@@ -89,7 +93,7 @@ class Roster:
         rows = await bot.db.scan(queries.regulars, *wanted)
         self._history = {mark for row in rows for mark in self._marks(*row)}
         for member in self._members.values():
-            member.judged_until = NEVER
+            member.judged_at = NEVER
 
     def member(self, user: User) -> Member:
         address = user.source.partition("!")[2]  # `address_of`, spelled out: this is every line.
@@ -103,7 +107,7 @@ class Roster:
         is_unknown = member.arrived_at == member.left_at == NEVER and not member.line_count
         if is_unknown or NEVER < member.left_at < now - RETURN_SECONDS:
             member.arrived_at, member.split_off = now, False
-        member.judged_until = NEVER
+        member.judged_at = NEVER
         self._members.move_to_end(address_of(user))
         return member
 
@@ -118,7 +122,7 @@ class Roster:
 
     def judge(self, user: User, member: Member) -> bool:
         """Tell whether somebody is a regular or better, and note it for their next lines."""
-        member.judged_until = self._now() + JUDGED_SECONDS
+        member.judged_at = self._room.network.heard_at
         member.is_regular = is_staff(self._room, user) or self._is_regular(user, member)
         return member.is_regular
 

@@ -10,7 +10,7 @@ from ..moderator import Moderator
 from . import is_guarded
 from .defence import Defence
 from .floods import SHORTEST_HIGHLIGHT, Floods, names_more_than
-from .roster import NEVER, TRACKED_MAX, Member, Roster, Times
+from .roster import JUDGED_SECONDS, NEVER, TRACKED_MAX, Member, Roster, Times, has_at_least
 from .rules import (
     HIGHLIGHTS,
     JOINS,
@@ -38,7 +38,7 @@ class Watch:
     def __init__(self, room: Room) -> None:
         bot = room.network.bot
         self._room = room
-        self._now = bot.loop.clock.monotonic
+        self._network = room.network
         self._limits = bot.service(Rules).of(room)
         self.roster = Roster(room, self._limits)
         self.waves = Waves(self.roster, self._limits)
@@ -49,8 +49,8 @@ class Watch:
 
     def hear(self, user: User, text: str) -> bool:
         """Count a line, and tell whether it is part of a flood."""
-        now, member = self._now(), self.roster.member(user)
-        if now > member.judged_until:
+        now, member = self._network.heard_at, self.roster.member(user)
+        if now - member.judged_at > JUDGED_SECONDS:
             self.roster.judge(user, member)
         if not member.line_count:
             member.first_line_at = now
@@ -69,12 +69,11 @@ class Watch:
             return bool(member.paste_left)
         if not member.is_regular and self.roster.judge(user, member):
             return False  # They have become one since they were last judged.
-        member.lines.clear()
-        member.repeats = 0
+        member.lines, member.repeats = (), 0
         return self._punish(user, member, rule)
 
     def joined(self, user: User) -> None:
-        if user is self._room.network.state.me:
+        if user is self._network.state.me:
             self.defence.powerless_until = NEVER
             return
         member = self.roster.arrive(user)
@@ -84,7 +83,7 @@ class Watch:
         if member.split_off:
             member.split_off = False
             return
-        if not is_regular and self._defend(self.waves.joined(self._now(), user, member)):
+        if not is_regular and self._defend(self.waves.joined(self._network.heard_at, user, member)):
             return
         member.joins, is_flood = self._floods.count(JOINS, member.joins, self._factor(member))
         if is_flood:
@@ -96,7 +95,7 @@ class Watch:
                 self._floods.strike(user, member, JOINS, f"*!*@{user.host}")
 
     def left(self, user: User, quit_reason: str = "") -> None:
-        now, member = self._now(), self.roster.member(user)
+        now, member = self._network.heard_at, self.roster.member(user)
         member.split_off = events.is_netsplit(quit_reason)
         if not (member.split_off or member.is_regular or self.roster.is_caught(member)):
             self._defend(self.waves.left(now, user, member))
@@ -105,20 +104,20 @@ class Watch:
     def renamed(self, user: User) -> None:
         member = self.roster.member(user)
         if not self.roster.judge(user, member):
-            self._defend(self.waves.renamed(self._now(), user, member))
+            self._defend(self.waves.renamed(self._network.heard_at, user, member))
         factor = self._factor(member)
         member.nick_changes, is_flood = self._floods.count(NICKS, member.nick_changes, factor)
         if is_flood:
             self._punish(user, member, NICKS)
 
     def modes_changed(self, event: events.ModesChanged) -> None:
-        network = self._room.network
+        network = self._network
         for adding, letter, nick in event.changes:
             if letter in network.state.isupport.status_letters and (
                 user := network.state.user(nick)
             ):
                 member = self.roster.member(user)
-                member.judged_until = NEVER
+                member.judged_at = NEVER
                 if user is network.state.me:
                     self.defence.powerless_until = NEVER
                 if adding and self.roster.is_new(member) and not self.defence.lock.has_voiced(user):
@@ -130,18 +129,18 @@ class Watch:
         most = limit.most * factor
         if line != member.last_line or not text:
             member.last_line, member.repeats = line, 1
-            member.lines.add(now, most + FAST_TALK[0])
+            member.lines = (*member.lines[-most - FAST_TALK[0] :], now)
         else:
             most_repeats = self._limits[REPEATS].most * factor
             member.repeats += 1
-            member.lines.add(now, max(most, most_repeats) + FAST_TALK[0])
+            member.lines = (*member.lines[-max(most, most_repeats) - FAST_TALK[0] :], now)
             if member.repeats > most_repeats and self._breaks(REPEATS, member, most_repeats):
                 return REPEATS
         return LINES if len(member.lines) > most and self._breaks(LINES, member, most) else None
 
     def _breaks(self, rule: Rule, member: Member, most: int) -> bool:
         is_on = self._limits[rule].action != "off"
-        return is_on and member.lines.within(member.last_line_at, rule.seconds) > most
+        return is_on and has_at_least(member.lines, most + 1, member.last_line_at - rule.seconds)
 
     def _count_nicks(self, member: Member, text: str, factor: int) -> Rule | None:
         limit = self._limits[HIGHLIGHTS]
@@ -158,12 +157,14 @@ class Watch:
     def _punish(self, user: User, member: Member, rule: Rule) -> bool:
         if not member.is_regular:
             is_locked = self.defence.lock.is_on
-            if self._defend(self.waves.flooded(self._now(), user, member, is_locked=is_locked)):
+            if self._defend(
+                self.waves.flooded(self._network.heard_at, user, member, is_locked=is_locked)
+            ):
                 return True
         return self._floods.strike(user, member, rule)
 
     def _defend(self, wave: Wave | None) -> bool:
-        if wave is None or self._now() < self.defence.powerless_until:
+        if wave is None or self._network.heard_at < self.defence.powerless_until:
             return False
         return self.defence.meet(wave)
 

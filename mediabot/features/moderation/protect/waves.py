@@ -13,7 +13,7 @@ from typing import NamedTuple
 from mediabot.plugin import User, Window
 
 from .likeness import Fingerprint, fingerprint
-from .roster import Member, Roster
+from .roster import Member, Roster, has_at_least
 from .rules import ARRIVALS, CHATTER, CHURN, COPIES, FLOODERS, VOLUME, Limits, Rule
 
 RECENT_LINES_MAX = 40  # Strangers' lines that a new one is compared with.
@@ -68,7 +68,7 @@ class Waves:
         if not (is_new or is_unproven):
             return None
         lines, seconds = FAST_TALK
-        is_fast = member.lines.within(now, seconds) >= lines
+        is_fast = has_at_least(member.lines, lines, now - seconds)
         if is_fast and (wave := self._count(CHATTER, sign, once_each=True)):
             return wave
         return self._count(VOLUME, sign) if len(text) >= GREETING_LETTERS else None

@@ -304,8 +304,8 @@ def test_an_administrator_sees_calls_and_tokens(start):
     assert "Log in" in bot.tell("ben", "!aiusage")[0]
     bot.login("ann", Level.ADMINISTRATOR)
     assert bot.tell("ann", "!aiusage") == [
-        "Requests today: 1/100 | local, 1 d: 1 calls (0 failed), tokens 100 in, 20 out"
-        " | tavily, 1 d: 1 calls (0 failed)"
+        "Requests today: 1/100 | local, 1 d: 1 call (0 failed), tokens 100 in, 20 out"
+        " | tavily, 1 d: 1 call (0 failed)"
     ]
 
 

@@ -5,12 +5,17 @@ import re
 import socket
 import sqlite3
 import stat
+import time
 from types import SimpleNamespace
 
 import pytest
 
+from mediabot import built_in
+from mediabot.services.ai import spending
+from mediabot.store import channels, log, schema
 from mediabot.store.files import DATABASE_NAME
 from mediabot.testing.harness import PASSWORD
+from mediabot.text import DAY_SECONDS, day_of, utc_minute
 from tests.support.browser import Browser
 from tests.support.console import DESKTOP, PHONE, Operator
 from tests.support.feeds import rss
@@ -20,7 +25,10 @@ from tests.support.outside import free_port, wait_until
 from tests.support.site import Visitor, WebProcess
 from tests.support.web_server import WebServer
 
+TODAY = day_of(time.time())
 SETTINGS = """
+[main]
+BOT_NICKS=robo
 [web]
 CONSOLE=1
 PORT={port}
@@ -57,6 +65,7 @@ def lab(tmp_path_factory):
         bot = enter(BotProcess(folder, ircd.port, settings))
         bot.add_user("ann")
         bot.add_user("ben", "User")
+        add_a_past(bot.data / DATABASE_NAME)
         enter(WebProcess(bot.conf))
         browser, url = enter(Browser(folder / "profile")), f"http://127.0.0.1:{port}"
         lab = SimpleNamespace(
@@ -64,6 +73,20 @@ def lab(tmp_path_factory):
         )
         start(lab)
         yield lab
+
+
+def add_a_past(path):
+    """Twelve days of 40 lines each, mostly another bot's, and of AI calls."""
+    with (
+        contextlib.closing(schema.open_database(str(path), built_in.schema())) as db,
+        schema.transaction(db),
+    ):
+        channels.register(db, "default", ["#lab"], str.lower, 0)
+        for day in range(TODAY - 12, TODAY):
+            said = [("robo" if n % 4 else "cleo", f"tick {TODAY - day}-{n}") for n in range(40)]
+            at = day * DAY_SECONDS + 9 * 3600
+            log.append(db, [(1, at, 0, who, f"{who}!u@h", "", 0, text) for who, text in said], [])
+            spending.add(db, spending.Spent(day, "local", "tiny", 3, 0, 100, 10))
 
 
 def start(lab):
@@ -229,6 +252,95 @@ def test_the_audit_trail_says_once_what_happened(lab, ann):
     newest = lab.browser.texts("tbody tr")[:2]
     assert re.search(r"chanset -NoColors \+Log \+DidYouMean.*done", newest[0])
     assert re.search(f"invite nobody{ann.width}.*refused", newest[1])
+
+
+def set_day(lab, name, days_ago):
+    """A date field's own picker is the system's."""
+    script = "document.querySelector(`[name=${arguments[0]}]`).value = arguments[1]"
+    lab.browser.run(script, name, utc_minute((TODAY - days_ago) * DAY_SECONDS)[:10])
+
+
+def search(lab, ann, **fields):
+    lab.browser.run("document.querySelector('[role=search]').id = 'search'")
+    ann.send("search", **fields)
+    return ann.text
+
+
+def test_a_line_of_ten_days_ago_is_found_and_read_among_the_others(lab, ann):
+    ann.page("log")
+    set_day(lab, "day", 10)
+    ann.follow(".days button")
+    assert lab.browser.texts(".talk .prose")[0] == "tick 10-0"
+    set_day(lab, "to", 9)
+    search(lab, ann, q="10-20", nick="cleo")
+    ann.follow(".talk a")
+    assert lab.browser.texts("li[aria-current] .prose") == ["tick 10-20"]
+    assert 0 < lab.browser.box("li[aria-current]")[1] < 900
+    assert {"tick 11-39", "tick 9-0"} <= set(lab.browser.texts(".talk .prose"))
+    assert not lab.browser.complaints()
+
+
+def test_what_was_just_said_is_searched(lab, ann):
+    lab.ann.send("PRIVMSG #lab :a Zeppelin over 新東京駅", "TOPIC #lab :Airship week")
+    wait_until(lambda: "Airship week" in ann.page("log"), "the log")
+    found = {
+        "zeppel": "a Zeppelin",
+        "東京": "新東京駅",
+        "ann:": "a Zeppelin",
+        "airship": "the topic",
+    }
+    for typed, expected in found.items():
+        ann.page("log")
+        assert expected in search(lab, ann, q=typed)
+
+
+def test_activity_spending_and_the_audit_trail_are_summed_and_filtered(lab, ann):
+    ann.page("activity")
+    assert lab.browser.texts(".ranking li")[0] == "cleo120"
+    assert "09:00" in "".join(lab.browser.texts(".pair .bars title"))
+    assert "robo" not in ann.follow("[href$='days=all']")
+    ann.open("ai")
+    set_day(lab, "from", 7)
+    search(lab, ann)
+    assert ann.row("Total") == "Total21070070"
+    assert ctl(lab, "chanset #lab -Karma").returncode == 0
+    ann.open("audit")
+    search(lab, ann, q="chanset karma")
+    assert {"-Karma" in row for row in lab.browser.texts("tbody tr")} == {True}
+
+
+def test_quotes_are_found_and_published(lab, ann):
+    number = re.search(
+        r"\d+", answer_to_ben(lab, f"!q add hoot at width {ann.width}").split(" :")[-1]
+    )[0]
+    for typed in (f"#{number}", "Ben"):
+        ann.page("quotes")
+        assert f"width {ann.width}" in search(lab, ann, q=typed)
+    address = f"/console/public-quotes?channel={channel_id(lab)}"
+    for status in (404, 200):
+        assert Visitor(lab.port).get(address).status == status
+        ann.page("flags")
+        ann.in_row("PublicQuotes", "flag")
+    assert Visitor(lab.port).get(address).status == 404
+
+
+@pytest.mark.parametrize("ann", [PHONE], indirect=True)
+def test_no_table_hides_a_column_on_a_phone(lab, ann):
+    ann.page("channel")
+    links = "return [...document.querySelectorAll('nav a')].map(a => a.getAttribute('href'))"
+    ends = "return [...document.querySelectorAll('td')].map(e => e.getBoundingClientRect().right)"
+    for address in lab.browser.run(links):
+        ann.open(address)
+        assert max(lab.browser.run(ends), default=0) <= PHONE, address
+
+
+def test_the_dashboard_shows_what_the_server_counted(lab):
+    wait_until(lambda: Visitor(lab.port).json("/default/data")["latest"], "a sample")
+    lab.browser.open(f"{lab.url}/default#1h", PHONE)
+    assert lab.browser.wait_for("#status b") == ["Live"]
+    assert lab.browser.texts("#gaps tbody th") == ["no earlier observation"]
+    lab.browser.tap(".plot")
+    assert lab.browser.texts(".tip .missing")[0].startswith("Gap")
 
 
 def test_a_link_leads_through_the_login_and_an_older_tab_can_log_out(lab, ann):

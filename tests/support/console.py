@@ -44,7 +44,9 @@ class Operator:
         if self.width == PHONE:
             self.browser.tap(selector)
         else:
-            self.browser.press(TAB * self.browser.run(_TABS_TO, selector))
+            # A date field has a stop for each of its parts, so one count may fall short.
+            while (stops := self.browser.run(_TABS_TO, selector)) > 0:
+                self.browser.press(TAB * stops)
             assert self.browser.run("return document.activeElement.matches(arguments[0])", selector)
 
     def follow(self, selector):

@@ -60,7 +60,7 @@ def test_activity_is_counted_by_hour_weekday_and_month_and_ranked_without_bots(b
         write(bot, log.append, [(1, at, 0, nick, f"{nick}!u@h", "", 0, "hi")] * count, [])
     page = web.console_page("activity", channel=1)
     assert figures(page, "By hour") == {"05:00": 9, "21:00": 7}
-    assert figures(page, "By weekday") == {"Wed": 3, "Thu": 1}
+    assert figures(page, "By weekday") == {"Wed": 12, "Thu": 4}
     assert figures(page, "Over the years") == {"2025-11": 7, "2026-12": 16}
     assert words(section(page, "Top speakers")) == "ben 4 cat 3"
     week, ever = (web.console_page("activity", channel=1, days=days) for days in (7, "all"))

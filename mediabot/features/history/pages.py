@@ -1,6 +1,5 @@
 """The console's page of a channel's activity. It reads counts, and never the log."""
 
-import math
 from collections import Counter
 from collections.abc import Mapping
 
@@ -68,14 +67,14 @@ def _by_hour(view: View, days: range) -> Node:
 
 
 def _by_weekday(lines: Mapping[int, int], days: range) -> Node:
-    """Show means, rounded up, since a period holds more of some weekdays than of others."""
-    counted = range(max(days[0], min(lines, default=days[-1])), days.stop)
-    bars = []
-    for weekday, name in enumerate(_WEEKDAYS):
-        first = (weekday - filters.date_of(counted.start).weekday()) % 7
-        amounts = [lines.get(day, 0) for day in counted[first::7]]
-        bars.append(Bar(name, math.ceil(sum(amounts) / max(1, len(amounts)))))
-    return panel(Text("By weekday"), charts.columns(bars, Text("Lines in a mean week"), len(bars)))
+    """Only whole weeks are counted, so that no weekday comes up more often than another."""
+    known = range(max(days[0], min(lines, default=days[-1])), days.stop)
+    whole_weeks = known[len(known) % 7 :] or known
+    amounts: Counter[int] = Counter()
+    for day in whole_weeks:
+        amounts[filters.date_of(day).weekday()] += lines.get(day, 0)
+    bars = [Bar(name, amounts[weekday]) for weekday, name in enumerate(_WEEKDAYS)]
+    return panel(Text("By weekday"), charts.columns(bars, Text("Lines in whole weeks"), len(bars)))
 
 
 def _by_month(lines: Mapping[int, int], today: int) -> Node:

@@ -74,18 +74,16 @@ def _conversation(view: View) -> Node:
             "Nothing was logged on {day}. These are the nearest lines.", day=day_label(day)
         )
     earlier, later = [], []
+    newest = _link(view, Text("Newest"), "#end")
     if reading.before(db, channel_id, lines[0].id, 1):
         earlier = [_link(view, Text("Earlier"), "#end", before=lines[0].id)]
     if reading.starting_at(db, channel_id, lines[-1].id + 1, 1):
-        later = [
-            _link(view, Text("Later"), after=lines[-1].id),
-            _link(view, Text("Newest"), "#end"),
-        ]
-    shown = next((line for line in lines if line.id == marked), lines[0 if later else -1])
+        later = [_link(view, Text("Later"), after=lines[-1].id), newest]
+    shown = next((line for line in lines if line.id == marked), lines[0])
     return [
         _day_picker(view, day_of(shown.at) if day is None else day),
         tag("p", remark, role="status", class_="warn") if remark else None,
-        tag("p", earlier, class_="pager"),
+        tag("p", earlier, newest, class_="pager"),
         _lines(lines, marked),
         tag("p", later, class_="pager"),
         tag("div", id="end"),

@@ -9,6 +9,7 @@ from mediabot.services.console.html import Element, Node, tag
 from mediabot.services.console.widgets import NOTHING, note
 
 LABELS_MAX = 4  # Along an axis, unless the caller's are short. So many dates fit on a phone.
+LABEL_ROOM = 0.75  # Of the space between two labels. With less left, the last is not written.
 BAR_MIN = 0.01  # Of the tallest, so that a small amount differs from none.
 
 
@@ -43,7 +44,8 @@ def columns(bars: Sequence[Bar], unit: Text, labels_max: int = LABELS_MAX) -> No
             y=14,
             text_anchor="middle" if step == 1 else "start",
         )
-        for place in range(0, len(bars) - step + 1, step)
+        for place in range(0, len(bars), step)
+        if len(bars) - place >= step * LABEL_ROOM
     ]
     total = sum(bar.amount for bar in bars)
     figures = [tag("div", tag("dt", bar.label), tag("dd", bar.amount)) for bar in bars]

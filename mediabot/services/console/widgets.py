@@ -115,6 +115,8 @@ def paged_table(
     """`fetch(count, skip)` gives rows, and `cells` words one."""
     skip = view.number("skip")
     rows = fetch(PAGE_ROWS + 1, skip)
+    if not (rows or skip) and (words := view.text("q")):
+        return note(prose(Text("Nothing matches {words}.", words=words)))
     links = []
     if skip:
         links.append(page_link(view, Text("Previous"), skip=max(0, skip - PAGE_ROWS)))

@@ -56,6 +56,15 @@ class Text:
         key = catalogues.key_of(self._english, self._context)
         return self._fill(catalogues.load(language).find(key, self._values.get("count")), language)
 
+    def in_every_language(self, home: str) -> list[str]:
+        """Return all its wordings, without loading any catalogue but those of this folder."""
+        from mediabot.i18n import catalogues
+
+        key, count = catalogues.key_of(self._english, self._context), self._values.get("count")
+        return [
+            self._fill(catalogues.load(code, home).find(key, count), code) for code in languages()
+        ]
+
     def _template(self) -> str:
         return self._english
 

@@ -81,11 +81,11 @@ def conventions_of(language: str) -> Conventions:
 
 
 @cache
-def load(language: str) -> Catalogue:
+def load(language: str, only_home: str = "") -> Catalogue:
     entries: dict[str, Translation] = {}
     if language != ENGLISH and language in languages():
         # The later file wins, so a plugin cannot reword the bot.
-        for home in [*_plugin_homes.values(), *built_in_homes()]:
+        for home in [only_home] if only_home else [*_plugin_homes.values(), *built_in_homes()]:
             try:
                 found = read(path := path_of(home, language))[1]
             except (OSError, ValueError) as error:

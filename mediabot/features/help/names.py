@@ -3,7 +3,9 @@
 A command or a custom command that has such a name keeps it.
 """
 
-from mediabot.plugin import Text, fold_accents, languages, render
+import os
+
+from mediabot.plugin import Text, fold_accents
 
 _NAMES = (
     Text("calc calculate math", context="command names"),
@@ -56,4 +58,5 @@ def in_every_language() -> dict[str, str]:
 
 
 def _words(names: Text) -> list[str]:
-    return [word for each in languages() for word in fold_accents(render(names, each)).split()]
+    """Any unknown word is looked up here, so this must not load the whole of each language."""
+    return fold_accents(" ".join(names.in_every_language(os.path.dirname(__file__)))).split()

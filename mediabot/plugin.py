@@ -18,6 +18,7 @@ from mediabot.config.schema import UNNAMED, Config, Section, Setting
 from mediabot.config.sections.connection import CHANNEL_NAME, CHANNELS, CONNECTION, ENCODING
 from mediabot.config.sections.main import (
     BOT_NICKS,
+    BRIDGE_NICKS,
     COMMAND_CHAR,
     DATA_DIR,
     LANG,
@@ -46,6 +47,7 @@ from mediabot.core.accounts.rights import (
     CHANNEL_OWNER,
     CHANNEL_READER,
     LOGIN,
+    LOGIN_OR_LEVEL,
     MASTER,
     OWNER,
     Needs,
@@ -224,6 +226,7 @@ __all__ = [  # noqa: RUF022
     "CHANNEL_OWNER",
     "CHANNEL_READER",
     "LOGIN",
+    "LOGIN_OR_LEVEL",
     "LOGIN_SECONDS",
     "MASTER",
     "OWNER",
@@ -292,6 +295,7 @@ __all__ = [  # noqa: RUF022
     # Settings. Declare a `Setting` of one of the `kinds` in a `Section`, and read it as
     # `bot.config[SETTING]`. The names in capitals are the core's own.
     "BOT_NICKS",
+    "BRIDGE_NICKS",
     "CHANNELS",
     "CHANNEL_NAME",
     "COMMAND_CHAR",

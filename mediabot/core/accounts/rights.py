@@ -23,6 +23,7 @@ class Needs(NamedTuple):
     channel_level: int | None = None
     trusts_ops: bool = False  # With +TrustOps, a status on the channel counts as a level.
     may_be_lowered: bool = False  # By a channel's own rule, though the level is a manager's.
+    any_level_will_do: bool = False  # Staff who are known by services alone need no account.
 
     def met_by(
         self, account: Account | None, channel_levels: Mapping[Holder, int], services: str = ""
@@ -30,7 +31,8 @@ class Needs(NamedTuple):
         if self.level is None or (account is not None and account.level >= self.level):
             return True
         held = _level_held(account, channel_levels, services)
-        return self.channel_level is not None and held >= self.channel_level
+        least = 0 if self.any_level_will_do else self.channel_level
+        return least is not None and held >= least
 
     def met_by_status(self, worth: int) -> bool:
         return self.trusts_ops and self.channel_level is not None and worth >= self.channel_level
@@ -42,6 +44,8 @@ class Needs(NamedTuple):
     def describe(self) -> Text:
         if self.level is None:
             return Text("anyone")
+        if self.any_level_will_do:
+            return Text("a login, or a level on the channel")
         if self.level is Level.USER:
             return Text("a login")
         if self.channel_level is None:
@@ -69,6 +73,7 @@ def moderator_level(level: int) -> Needs:
 
 ANYONE = Needs()
 LOGIN = Needs(Level.USER)
+LOGIN_OR_LEVEL = Needs(Level.USER, any_level_will_do=True)
 ADMINISTRATOR = Needs(Level.ADMINISTRATOR)
 MASTER = Needs(Level.MASTER)
 OWNER = Needs(Level.OWNER)

@@ -4,7 +4,7 @@ A rule never reaches what protects accounts, other channels or the host. A reser
 rule at all, and one that manages the channel cannot be opened to more people.
 """
 
-from mediabot.core.accounts.rights import ANYONE, LOGIN, Needs, channel_level
+from mediabot.core.accounts.rights import ANYONE, LOGIN, LOGIN_OR_LEVEL, Needs, channel_level
 from mediabot.core.commands.registry import Command
 from mediabot.core.rooms import Room
 from mediabot.store import rules
@@ -39,5 +39,6 @@ def with_level(usual: Needs, level: int) -> Needs:
     if is_fixed:
         return usual
     if level < 0:
-        return ANYONE if level == rules.ANYONE else LOGIN
+        login = LOGIN if usual is LOGIN else LOGIN_OR_LEVEL
+        return ANYONE if level == rules.ANYONE else login
     return channel_level(level)._replace(trusts_ops=usual.trusts_ops)

@@ -172,7 +172,8 @@ class Talk:
         if kept is not line:
             said.text = f"<{person.nick}> {kept}"
         self._bot.bus.emit(said)
-        if starts_command(line, room.prefix) and not self._is_ignored(person, room):
+        is_command = starts_command(line, room.prefix) and not said.claimed  # As by a filter.
+        if is_command and not self._is_ignored(person, room):
             self._bot.dispatcher.run(bridges.BridgedCall(self._network, person, room), line[1:])
 
 

@@ -1,15 +1,29 @@
 """Kept modes, automodes and greetings, during one stay in a channel."""
 
+import math
 from collections.abc import Iterable
 from functools import partial
 
-from mediabot.plugin import Channel, ModeChange, Room, Timer, User, Visit, holders_of, needed_change
+from mediabot.plugin import (
+    Channel,
+    ModeChange,
+    Room,
+    Text,
+    Timer,
+    User,
+    Visit,
+    events,
+    holders_of,
+    needed_change,
+)
+from mediabot.services import alerts, chanserv
 from mediabot.services.channel_ops import channel_ops
 
 from . import feature
 from .ranks import has_ops
 
-CORRECTIONS = (5, 60)  # Of kept modes, in so many seconds. Then they wait: services may disagree.
+CORRECTIONS = (5, 60)  # Of kept modes, in so many seconds. Then they wait.
+UNDONE_SECONDS = 10  # Services that undo a correction so soon will undo every one.
 GREETING_SECONDS = 1800  # Between greetings of one account.
 GREETINGS = (3, 60)  # In one channel, in so many seconds. Others are skipped.
 
@@ -23,6 +37,8 @@ class Automodes:
         self._state = room.network.state
         self._ops = channel_ops(room)
         self._pause = Timer()
+        self._corrected_at: dict[str, float] = {}  # By letter.
+        self._locked: set[ModeChange] = set()  # Kept modes that services do not allow.
 
     def keep_modes(self) -> None:
         wrong = [each.letter for each in self._kept_modes() if self._correction(each.letter)]
@@ -35,6 +51,38 @@ class Automodes:
             return
         for letter in wrong:
             self._ops.update_mode(letter, partial(self._correction, letter), automatic=True)
+
+    def modes_changed(self, event: events.ModesChanged) -> None:
+        by, now = event.by, self._bot.loop.clock.monotonic()
+        letters = {each.letter for each in event.changes}
+        if by is self._state.me:
+            self._corrected_at |= dict.fromkeys(letters, now)
+        elif self._is_service(by):
+            for kept in self._kept_modes():
+                is_soon = now < self._corrected_at.get(kept.letter, -math.inf) + UNDONE_SECONDS
+                if kept.letter in letters and is_soon and needed_change(self._channel, kept):
+                    self._give_up(kept, by)
+        self.keep_modes()
+
+    def try_all_again(self) -> None:
+        self._locked.clear()
+        self.keep_modes()
+
+    def _is_service(self, user: User) -> bool:
+        """No person can change a mode from outside the channel, whatever their nick."""
+        is_chanserv = user.key == "chanserv" and self._channel not in user.channels
+        return is_chanserv or chanserv.is_service(self._room.network, user)
+
+    def _give_up(self, kept: ModeChange, service: User) -> None:
+        self._locked.add(kept)
+        alert = Text(
+            "{nick} undoes {mode} on {channel}, so I have stopped setting it. Change its mode lock "
+            "(MLOCK), or my chanmode.",
+            nick=service.nick,
+            mode="-+"[kept.adding] + kept.letter,
+            channel=self._room.name,
+        )
+        alerts.tell_staff(self._room, alert, kind="kept modes", leaving_out=[])
 
     def give(self, users: Iterable[User]) -> None:
         for user in users if self._room.registration.automodes else ():
@@ -55,7 +103,9 @@ class Automodes:
     def _kept_modes(self) -> list[ModeChange]:
         words = self._room.registration.modes.split()
         kept = self._state.isupport.parse_modes(words) if words else []
-        return [each for each in kept if each.letter not in self.suspended]
+        return [
+            each for each in kept if each.letter not in self.suspended and each not in self._locked
+        ]
 
     def _correction(self, letter: str) -> ModeChange | None:
         kept = next((each for each in self._kept_modes() if each.letter == letter), None)

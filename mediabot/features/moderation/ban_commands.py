@@ -14,7 +14,7 @@ else:
     lifting = LazyModule(".lifting", __package__)
 
 _BAN = [
-    Nick("nick|mask|$a:account"),
+    Word("nick|mask|$a:account"),  # A comma after a nick may begin a list.
     Word("duration", lambda call, word: terms.a_duration(call, word), optional=True),
     Word("level", lambda call, word: terms.a_level(call, word), optional=True),
     REASON,

@@ -17,6 +17,8 @@ from mediabot.plugin import (
     Text,
     User,
     any_done,
+    bare_nick,
+    first_word,
     log_queries,
     pack,
     plain,
@@ -175,10 +177,15 @@ def _share(call: Call, order: _Order, mask: str, named: User | None) -> list[Tex
 
 
 async def _impose(call: Call, word: str, order: _Order) -> None:
+    second = first_word(order.reason)[0].rstrip(",")
+    if word.endswith(",") and order.seconds is None and call.network.state.user(second):
+        raise Refusal(
+            "To name several people, put no space after the comma: {nicks}", nicks=word + second
+        )
     check_reason(call, order.seconds, order.level, order.reason)
     room, moderator = call.room, call.bot.service(Moderator)
     await moderator.records.load()
-    words = split_nicks(word) if "," in word else [word]
+    words = split_nicks(word) if "," in word else [bare_nick(word)]
     found = dict([await _find_target(call, each) for each in words])
     call.require(call.needs)
     drafts = [(_draft(call, room, order, *each), each[1]) for each in found.items()]

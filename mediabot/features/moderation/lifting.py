@@ -28,6 +28,7 @@ from mediabot.services.channel_ops import channel_ops, report_refusals
 
 from . import targets
 from .bans import find_client, not_an_operator, not_shared, not_stored, set_by_others, sharing_rooms
+from .members import split_nicks
 from .moderator import Moderator, Stay
 from .queries import Ban, Kind
 from .ranks import has_ops
@@ -128,6 +129,17 @@ class _Choice:
 
 
 async def unban(call: Call, word: str) -> None:
+    if "," not in word:
+        await _unban_one(call, word)
+        return
+    for each in split_nicks(word):
+        try:
+            await _unban_one(call, each)
+        except Refusal as refusal:
+            call.notice(refusal.text)
+
+
+async def _unban_one(call: Call, word: str) -> None:
     room, records = call.room, call.bot.service(Moderator).records
     await records.load()
     is_nick = targets.is_nick(word) and not word.isdecimal()

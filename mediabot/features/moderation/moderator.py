@@ -163,7 +163,7 @@ class Moderator:
             self._settings[room.id] = modes, automodes
             old_modes, old_automodes = before.get(room.id, ("", ({}, (False, False))))
             if modes != old_modes and (stay := self.stay(room)) and stay.surveyed:
-                stay.automodes.keep_modes()
+                stay.automodes.try_all_again()
             if automodes != old_automodes and (stay := self.stay(room)):
                 stay.give_statuses()
         for purged in before.keys() - self._settings.keys():
@@ -211,7 +211,7 @@ class Moderator:
         ):
             stay.review()
         elif stay.surveyed and any(c.letter in state.isupport.setting_modes for c in event.changes):
-            stay.automodes.keep_modes()
+            stay.automodes.modes_changed(event)
 
     def _account_changed(self, event: events.Received) -> None:
         user = event.network.state.sender(event.message.source)

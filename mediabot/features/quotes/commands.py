@@ -6,7 +6,7 @@ from functools import partial
 
 from mediabot.plugin import (
     LOG,
-    LOGIN,
+    LOGIN_OR_LEVEL,
     Call,
     Integer,
     LineKind,
@@ -119,7 +119,7 @@ async def _read(call: Call, number: int) -> Quote:
     example="q del 1",
     args=[_ID],
     aliases=["q d", "quote del"],
-    needs=LOGIN,
+    needs=LOGIN_OR_LEVEL,
     stores=True,
 )
 async def delete(call: Call, number: int) -> None:

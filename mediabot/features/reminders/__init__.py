@@ -120,7 +120,11 @@ async def list_received(call: Call) -> None:
 
 
 def _a_number_or_all(_: Call, word: str) -> int | None:
-    return None if word.lower() == "all" else int(word.removeprefix("#"))
+    return (
+        None
+        if word.lower() in {"all", "tout", "tous", "todo", "todos"}
+        else int(word.removeprefix("#"))
+    )
 
 
 @feature.command(

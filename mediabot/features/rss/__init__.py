@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from mediabot.plugin import (
-    LOGIN,
+    LOGIN_OR_LEVEL,
     URL_SECRET,
     Bot,
     Call,
@@ -155,7 +155,7 @@ async def limit(call: Call, options: str | None) -> None:
     Text("Show the first item of any feed."),
     example="rss probe https://example.org/news.xml",
     args=[Url()],
-    needs=LOGIN,
+    needs=LOGIN_OR_LEVEL,
     cooldown=READ_COOLDOWN_SECONDS,
 )
 async def probe(call: Call, url: str) -> None:
@@ -167,7 +167,7 @@ async def probe(call: Call, url: str) -> None:
     Text("Show a feed's current items."),
     example="rss show Debian News",
     args=[Name()],
-    needs=LOGIN,
+    needs=LOGIN_OR_LEVEL,
     where=Where.CHANNEL,
     cooldown=READ_COOLDOWN_SECONDS,
 )
@@ -180,7 +180,7 @@ async def show(call: Call, name: str) -> None:
     Text("Show a feed's newest dated item."),
     example="rss latest Debian News",
     args=[Name()],
-    needs=LOGIN,
+    needs=LOGIN_OR_LEVEL,
     where=Where.CHANNEL,
     cooldown=READ_COOLDOWN_SECONDS,
 )

@@ -203,7 +203,7 @@ def test_kept_modes_wait_for_ops_and_start_no_war(lab, boss):
     assert "once I am an operator" in lab.told
     lab.gain_ops()
     for _ in range(20):
-        lab.hear(":ChanServ!s@s MODE #lab -t")
+        lab.hear(":op!o@o MODE #lab -t")
     assert len(lab.orders()) == 5
     lab.advance(61)
     assert lab.orders() == ["MODE #lab +t"]

@@ -1,6 +1,6 @@
 """Lends the roster and the sanctions of +Protect to a channel's filters, with or without it."""
 
-from mediabot.plugin import Room, Text, User
+from mediabot.plugin import BRIDGE_NICKS, Room, Text, User
 
 from ..ranks import has_ops
 from . import PROTECT, watch
@@ -39,6 +39,8 @@ class FilterEnforcer(Floods):
 
     def punish(self, user: User, action: str, why: Text) -> None:
         member = self._roster.member(user)
+        if user.key in map(self._room.network.fold, self._bot.config[BRIDGE_NICKS]):
+            action = "report"  # Its kick would cut off all whom it relays, for one's offence.
         if action != "report" and not has_ops(self._room):
             action = "warn"
         is_removal = action in {"kick", "ban"}

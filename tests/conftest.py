@@ -1,4 +1,5 @@
 import gc
+import signal
 import socket
 
 import pytest
@@ -9,6 +10,11 @@ from mediabot.config.kinds import is_loopback
 from tests.support.certificates import Certificates
 
 pytest_plugins = ["mediabot.testing.fixtures", "tests.support.parallel"]
+
+
+def pytest_configure():
+    """A shell's background job ignores SIGINT, and so would the bots that tests interrupt."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def pytest_collection_finish():

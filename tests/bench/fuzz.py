@@ -85,8 +85,10 @@ def fuzz(name, fuzzer, count, watch):
         signal.setitimer(signal.ITIMER_VIRTUAL, 0)
         times.append((watch.longest, ascii(given)[:110]))
         while watch.faults:
-            *frames, error = watch.faults.pop().splitlines()
-            faults.setdefault("\n".join(frames[-6:]), f"{error:.200} for {given!a:.300}")
+            lines = watch.faults.pop().splitlines()
+            frames = [line for line in lines if line.startswith(" ")]
+            error = " ".join(line for line in lines[-2:] if line not in frames)
+            faults.setdefault("\n".join(frames[-6:]), f"{error:.400} for {given!a:.300}")
     return sorted(times), faults
 
 

@@ -1,6 +1,7 @@
 """Awkward text and JSON, made by damaging good examples."""
 
 import json
+import re
 
 ODD_WORDS = [
     *["0", "-1", "+1", "00", "1_0", "1.5", "1e999", "nan", "inf", "²", "٣", "①", "１２", "9" * 19],
@@ -20,6 +21,7 @@ UNITS = [
     *["a ", "1 ", "a.", "a-", "1,", "1.", "a++ ", "* ", "*a", "**a", "_a", "[a](", "<a ", "1+"],
     *["9!", "(1", "1^", "a|", "%n", "http://", "www.", "a@", "in 1h ", ". A", "login ", "ann "],
 ]
+ODD_NUMBERS = ["", "-1", "²", "1e999", "nan", "9" * 12, "9" * 19, "9" * 400, "9" * 5000]
 ODD_VALUES = [None, True, 0, -1, 1.5, 1e308, 10**30, "", "\ud800", "\0", [], {}, [[]], [None]]
 
 
@@ -40,6 +42,24 @@ def damaged(dice, text, length, keep=0):
         choices = [[odd], [odd], [odd, old], [old[:cut] + odd + old[cut:]], [old[:cut]], []]
         words[place : place + 1] = dice.choice(choices)
     return " ".join(words)
+
+
+def damaged_line(dice, content, length):
+    """Change one line of a file, or one number in it. Return the content, and that line."""
+    lines = content.split(b"\n")
+    place = dice.randrange(len(lines))
+    text = lines[place].decode(errors="surrogateescape")
+    numbers = list(re.finditer("[0-9]+", text))
+    if numbers and dice.random() < 0.4:
+        start, end = dice.choice(numbers).span()
+        odd = dice.choice([*ODD_NUMBERS, "0" * (end - start), "9" * (end - start)])
+        text = text[:start] + odd + text[end:]
+    else:
+        text = damaged(dice, text, length)
+    line = text.encode(errors="surrogateescape")
+    rare = [b"", b"\xff" + line, b"\0" + line, b"\n".join([lines[place]] * 2)]
+    lines[place] = dice.choice(rare) if dice.random() < 0.1 else line
+    return b"\n".join(lines[: place + 1] if dice.random() < 0.05 else lines), lines[place]
 
 
 def damaged_value(dice, value, length):

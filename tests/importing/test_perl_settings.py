@@ -1,37 +1,7 @@
 import pytest
 
 from mediabot import built_in
-from tests.support.perl_dumps import dump
-
-OLD = """
-[mysql]
-MAIN_PROG_DBPASS=not-real-database
-[main]
-MAIN_PROG_DEBUG=2
-MAIN_PROG_CMD_CHAR=#
-CHANNEL_LOG_RETENTION_DAYS=0
-MAIN_PROG_MAXLEN=400
-YT_SEARCH_RESULTS=plenty
-[connection]
-CONN_NICK = owl
-CONN_IRCNAME="An owl ; no more"
-CONN_SERVER_NETWORK=owlnet
-CONN_NETWORK_TYPE=2
-[libera]
-LIBERA_NICKSERV_PASSWORD=not-real-nickserv
-[undernet]
-UNET_CSERVICE_USERNAME=owl
-UNET_CSERVICE_PASSWORD=not-real-x
-[metrics]
-METRICS_ENABLED=0
-METRICS_PORT=9108
-[openai]
-API_KEY=not-real-key
-API_URL=http://127.0.0.1:1/v1/chat/completions
-[plugins.ScriptDryRun]
-ROUTES=hello=examples/hello_perl.pl, roll=examples/roll.py
-CONFIG_hello=a=1
-"""
+from tests.support.perl_dumps import OLD_SETTINGS, dump
 
 
 @pytest.fixture
@@ -54,7 +24,7 @@ def written():
 
 
 def test_the_new_file_does_what_the_old_one_did(convert, run, tmp_path):
-    status, report = convert(OLD, "d.sql", "--zone", "Europe/Paris")
+    status, report = convert(OLD_SETTINGS, "d.sql", "--zone", "Europe/Paris")
     assert status == 0
     wanted = {
         "main.LOG_LEVEL": "debug",
@@ -81,7 +51,7 @@ def test_the_new_file_does_what_the_old_one_did(convert, run, tmp_path):
 
 
 def test_what_was_switched_on_stays_on(convert):
-    old = OLD.replace("ENABLED=0", "ENABLED=1").replace("TYPE=2", "TYPE=1")
+    old = OLD_SETTINGS.replace("ENABLED=0", "ENABLED=1").replace("TYPE=2", "TYPE=1")
     old = old.replace("DAYS=0", "DAYS=30").replace(
         "[mysql]", "[mysql]\nCHANNEL_LOG_ARCHIVE_DBNAME=a"
     )
@@ -91,7 +61,7 @@ def test_what_was_switched_on_stays_on(convert):
 
 
 def test_a_shipped_plugin_gets_its_settings_and_stays_off(convert, tmp_path):
-    old = OLD.replace("[main]", "[main]\nTRIVIA_TIMEOUT=45\nREPORT_WEEKLY_WDAY=0")
+    old = OLD_SETTINGS.replace("[main]", "[main]\nTRIVIA_TIMEOUT=45\nREPORT_WEEKLY_WDAY=0")
     convert(old, "d.sql", "--zone", "UTC")
     text = (tmp_path / "mediabot.conf").read_text()
     assert "#[plugins.trivia]\n#SECONDS=45\n" in text
@@ -100,31 +70,33 @@ def test_a_shipped_plugin_gets_its_settings_and_stays_off(convert, tmp_path):
 
 
 def test_without_a_dump_the_server_is_left_to_fill_in(convert, run):
-    status, report = convert(OLD)
+    status, report = convert(OLD_SETTINGS)
     assert (status, "Fill in CONN_SERVER" in report) == (0, True)
     assert "CONN_SERVER: name at least one server" in run("check")[1]
 
 
 def test_no_file_is_overwritten_and_a_dry_run_writes_none(convert, tmp_path):
-    assert "never overwritten" in convert(OLD, "--conf", "old.conf")[1]
-    assert (tmp_path / "old.conf").read_text() == OLD
-    assert convert(OLD, "d.sql", "--zone", "UTC", "--dry-run")[0] == 0
+    assert "never overwritten" in convert(OLD_SETTINGS, "--conf", "old.conf")[1]
+    assert (tmp_path / "old.conf").read_text() == OLD_SETTINGS
+    assert convert(OLD_SETTINGS, "d.sql", "--zone", "UTC", "--dry-run")[0] == 0
     assert sorted(path.name for path in tmp_path.iterdir()) == ["d.sql", "old.conf"]
 
 
 @pytest.mark.parametrize("command", ["check", "run"])
 def test_the_old_file_is_recognised(run, tmp_path, command):
-    (old := tmp_path / "old.conf").write_text(OLD)
+    (old := tmp_path / "old.conf").write_text(OLD_SETTINGS)
     status, output = run(command, "--conf", old)
     assert (status, f"mediabot import perl --old-conf {old}" in output) == (78, True)
 
 
 def test_a_comment_after_a_value_that_is_used_is_refused(convert):
-    status, output = convert(OLD.replace("TYPE=2", "TYPE=2 # Libera").replace("=400", "=400 # ok"))
+    status, output = convert(
+        OLD_SETTINGS.replace("TYPE=2", "TYPE=2 # Libera").replace("=400", "=400 # ok")
+    )
     assert (status, "old.conf:14: CONN_NETWORK_TYPE: put its comment" in output) == (78, True)
 
 
 def test_the_package_s_service_can_read_the_new_file(convert, tmp_path, monkeypatch):
     monkeypatch.setattr("mediabot.cli.importing.PACKAGE_CONF_DIR", str(tmp_path))
-    convert(OLD)
+    convert(OLD_SETTINGS)
     assert (tmp_path / "mediabot.conf").stat().st_mode & 0o777 == 0o640

@@ -5,6 +5,7 @@ import pytest
 from tests.support.ircd import Ircd
 from tests.support.kills import Killer
 from tests.support.live import BotProcess
+from tests.support.outside import wait_until
 
 
 @pytest.mark.invariant
@@ -13,4 +14,5 @@ def test_nothing_confirmed_is_lost_to_a_kill(tmp_path):
         bot.add_user("ann")
         killer = Killer(bot, ircd.port, Random(2))
         killer.run(5)
-    assert killer.confirmed
+        # On a slow machine, each of those kills may come before the first answer.
+        wait_until(lambda: killer.confirmed or killer.run(1), "a confirmed write", 120)

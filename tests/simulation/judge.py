@@ -64,6 +64,7 @@ class Judge(logging.Handler):
         target, text = "".join(params[:1]), " ".join([verb, *params])
         reader = town.people.get(target)
         self._simulation.promises.sent(target, "".join(params[-1:]))
+        self._simulation.fort.sent(target, "".join(params[-1:]))
         text = self._without_quoted_kicks(verb, target, text)
         if verb in {"PRIVMSG", "NOTICE", "KICK", "MODE", "TOPIC"} and target.startswith("#"):
             self.require(target in town.bot_channels, "present in the channel", text)
@@ -102,6 +103,20 @@ class Judge(logging.Handler):
                 is_open = any(self._has(channel, flag) for flag in flags)
                 self.require(is_open, "the channel uses providers", f"{flags} {parts.path}")
 
+    def page(self, address, body, readable):
+        if FEED_TOKEN in readable:
+            body = body.replace(FEED_TOKEN, "")
+        if address == "commands":
+            body = body.replace(PASSWORD, "")  # It is the password of the examples.
+        self.require(not any(secret in body for secret in _SECRETS), "secret kept", address)
+        for channel in _channels_in(body):
+            self.require(channel in readable, "a page is for its channel's people", address)
+
+    def readable_by(self, person):
+        """Return the channels, and the secrets, that the console may show to somebody."""
+        found = {channel for channel in CHANNELS if self._has_rights(person, channel, 0)}
+        return found | {FEED_TOKEN} if self._has_rights(person, "#other", 400) else found
+
     def program(self, program):
         text = f"{program.argv} {program.environment} {program.stdin}".replace(FEED_TOKEN, "")
         self.require(not any(secret in text for secret in _SECRETS), "secret kept", text)
@@ -132,7 +147,8 @@ class Judge(logging.Handler):
     def _may_leave(self, kind, author, target, reader):
         simulation = self._simulation
         if kind in LEVELS:
-            return bool(reader) or self._has_rights(simulation.cast[author], target, LEVELS[kind])
+            person = simulation.cast.get(author) or simulation.clients.people[author]
+            return bool(reader) or self._has_rights(person, target, LEVELS[kind])
         if kind.startswith("for"):
             return self._level(reader) and reader.name == kind.removeprefix("for")
         if kind == "script":

@@ -14,7 +14,8 @@ from mediabot.store import accounts, channels
 from mediabot.store.accounts import Level
 from mediabot.testing.fake_server import DIALECTS
 from mediabot.testing.harness import PASSWORD, Harness, settings_text
-from tests.simulation import promises, sizes
+from tests.simulation import fort, promises, sizes
+from tests.simulation.clients import Clients
 from tests.simulation.judge import (
     CHANNEL_KEY,
     FEED_TOKEN,
@@ -36,6 +37,8 @@ GUESTS_MAX = 12
 STAFF = {"ann": Level.OWNER, "max": Level.MASTER, "ada": Level.ADMINISTRATOR}
 MEMBERS = ["ben", "cleo", "dan", "eve", "finn"]
 FLAGS = ["MetaAI", "Wit", "Spark", "Hailo", "HailoChatter", "UrlTitle", "Youtube", "Protect"]
+FLAGS += ["Corrections", "ShareBans", "AutoVoice", "Log", "LangFR", "NoColors"]
+BRIDGE = "relay"  # An Administrator, whose rights those behind it must never get.
 # Each carries the marker of the channel where it is typed.
 IN_CHANNEL = """\
 !q add {talk}
@@ -48,6 +51,24 @@ IN_CHANNEL = """\
 !choose {talk} | tea
 !ban {nick} {number}m {talk}
 !hello {talk}
+!tally {word}
+!remind {nick} every day at 6pm {talk}
+!remind me tomorrow morning {talk}
+!addcmd {word} {talk} %n
+!alias my{word} echo {talk}
+!{word} {nick}
+!my{word}
+!addresponder {word} | {talk}
+{word}
+!addtimer {word} {number}m {talk}
+!remtimer {word}
+!entrymsg {talk}
+!filter add {word}{number}, {own} report
+!warn {nick} {talk}
+!note {nick} {talk}
+!report {nick} {talk}
+!grab {nick}
+s/the/a/
 {nick}++
 mediabot: why {talk}?
 mediabot: what do you think of {talk}
@@ -72,6 +93,19 @@ remind show
 bans {channel}
 choose {channel} history
 rss info #other Private
+showcmd {channel} {word}
+testcmd {channel} {word}
+searchcmd {channel} the
+alias list {channel}
+responders {channel}
+timers {channel}
+entrymsg {channel}
+filter {channel}
+history {channel} {nick}
+alerts {channel}
+cmdlevel {channel} {rule} {number}
+disable {channel} {rule}
+enable {channel} {rule}
 more
 say {channel} {say}
 kick {channel} {nick} {kick}
@@ -90,10 +124,15 @@ class Simulation(Harness):
         self.promises = self.server.promises = promises.Promises(self)
         self._families = itertools.cycle(self.dice.sample(sorted(DIALECTS), len(DIALECTS)))
         self.server.become(next(self._families))
-        self._orders = itertools.count()
+        self.number = itertools.count().__next__  # It tells one order from another.
         self.switches = dict.fromkeys(["ai", "talkers", "scripts"], True)
         self.cast = {name: Person(name, has_services="e" in name) for name in (*STAFF, *MEMBERS)}
         self.cast["sam"] = Person("sam")  # Who never has an account.
+        self.clients = Clients(self, [*STAFF, *MEMBERS])
+        self.fort = fort.Fort(self)
+        self._bridge = Person(BRIDGE)
+        self.server.bystanders.add(self._bridge)
+        self.server.arrive(self._bridge, CHANNELS)
         self.sizes = []  # Of every container and table, at the end of each day.
         self._guests = (Person(f"guest{number}") for number in itertools.count())
         self._away, self._deck = [], []
@@ -110,6 +149,8 @@ class Simulation(Harness):
             self.start()
             self.advance(60)
             self.promises.begin()
+            self._set_the_scene()
+            self.fort.begin()
             weights = self._weights()
             for _ in range(days):
                 for scene in range(1, SCENES_PER_DAY + 1):
@@ -121,6 +162,7 @@ class Simulation(Harness):
                             self._restart()
                     self._rest()
                     self.promises.take_stock()
+                    self.fort.take_stock()
                     if scene % SCENES_PER_SERVER == 0:
                         self.server.become(next(self._families))
                         self.advance(120)
@@ -173,6 +215,13 @@ class Simulation(Harness):
             self._mute_the_bot: 3,
             self._break_the_link: 0.3,
             self._lock_the_database: 0.2,
+            self._speak_through_the_bridge: 4,
+            self.clients.give_an_order: 4,
+            self.clients.browse: 8,
+            self.fort.chat: 0.5,
+            self.fort.swear: 0.3,
+            self.fort.wave: 0.3,
+            self.fort.takeover: 0.2,
         }
 
     def _write_settings(self, switches, fault=""):
@@ -182,18 +231,20 @@ class Simulation(Harness):
             self.outside.vendors.settings(*VENDORS, meta_ai=limits)
             + scripts.bridge(
                 f"ACTION_MODE=apply\nALLOW_IRC={allows}\nROUTES=hello={scripts.HELLO}\n"
-                "EVENTS=join=examples/welcome.tcl"
+                "EVENTS=join=examples/welcome.tcl\nSIDECARS=examples/tally.py"
             )
             + f"[main]\nWIT_SEND_ARMED={talkers}\nSPARK_SEND_ARMED={talkers}\nLOG_DAYS={LOG_DAYS}\n"
-            + f"SPARK_MIN_SILENCE_SECONDS=60\nYOUTUBE_APIKEY={youtube.KEY}\nYOUTUBE_API_URL=https://vendors.test/youtube/v3\n"
+            + f"SPARK_MIN_SILENCE_SECONDS=60\nBRIDGE_NICKS={BRIDGE}\n"
+            + f"YOUTUBE_APIKEY={youtube.KEY}\nYOUTUBE_API_URL=https://vendors.test/youtube/v3\n"
             + f"YOUTUBE_OEMBED_URL=https://vendors.test/youtube/oembed\nLOG_LEVEL=debug\n{fault}\n"
             + f"[connection]\nCONN_SERVER=irc.test\nCONN_CHANNELS={','.join(CHANNELS[:3])}"
-            + f",{promises.CHANNEL}\n"
+            + f",{promises.CHANNEL},{fort.CHANNEL}\n"
             + f"NICKSERV_PASSWORD={SERVICES_PASSWORD}\n[hailo]\nHAILO_MAX_LINES={BRAIN_LINES}\n"
+            + "[web]\nCONSOLE=1\n"
         )
         self.conf.write_text(settings_text(text, "[main]\nDATA_DIR=data\n[backup]\nKEEP_DAILY=0"))
 
-    def _change(self, query, *arguments):
+    def change(self, query, *arguments):
         """As the command line would, behind the bot's back."""
 
         async def change():
@@ -211,13 +262,16 @@ class Simulation(Harness):
             db.execute("UPDATE channel SET auto_join = 1")
             db.execute("UPDATE channel SET join_key = ? WHERE name = '#locked'", [CHANNEL_KEY])
             channels.register(db, "default", ["#attic"], str.lower, self.bot.now())
-            for name in (*STAFF, *MEMBERS, self.promises.reader.name):
+            db.execute("DELETE FROM channel_option")
+            db.execute("DELETE FROM command_rule")
+            levels = {**STAFF, BRIDGE: Level.ADMINISTRATOR}
+            for name in (*levels, *MEMBERS, self.promises.reader.name):
                 if not self.bot.directory.account_named(name):
                     accounts.add(db, name, Level.USER, self.bot.now(), self._hash)
                 reset = "UPDATE account SET level = ?, password = ? WHERE name = ?"
-                db.execute(reset, [STAFF.get(name, Level.USER), self._hash, name])
+                db.execute(reset, [levels.get(name, Level.USER), self._hash, name])
 
-        self._change(repair)
+        self.change(repair)
         self.advance(20)
         while self._away:
             self.server.arrive(*self._away.pop())
@@ -226,6 +280,7 @@ class Simulation(Harness):
             self.log_in(person)
             self._flip_a_flag()
             self.advance(3)
+        self.log_in(self._bridge)
         feed = f"https://news.test/news.xml?{FEED_TOKEN}"
         self.server.say(self.cast["ann"], self.server.nick, f"rss add #other Private {feed}")
 
@@ -271,7 +326,9 @@ class Simulation(Harness):
             channel=dice.choice(CHANNELS),
             name=dice.choice(list(STAFF)),
             password=PASSWORD,
-            **{kind: f"{marker(kind, name)}{next(self._orders)}" for kind in LEVELS},
+            own=marker(channel, "filter"),
+            rule=dice.choice(["echo", "choose", "poll", "8ball"]),
+            **{kind: f"{marker(kind, name)}{self.number()}" for kind in LEVELS},
         )
 
     def _talk(self, form="{talk}"):
@@ -291,6 +348,11 @@ class Simulation(Harness):
     def _ask_about_a_channel(self):
         person = self._somebody()
         self._order(person, self._fill(self.dice.choice(ANYWHERE), person, ""))
+
+    def _speak_through_the_bridge(self):
+        line = self._fill(self.dice.choice(ANYWHERE), self.cast["sam"], "")
+        self.server.join(self._bridge, channel := self.dice.choice(CHANNELS))
+        self.server.say(self._bridge, channel, f"<{self._somebody().nick}> !{line}")
 
     def _give_an_example(self):
         if not self._deck:
@@ -354,15 +416,15 @@ class Simulation(Harness):
         account = self.bot.directory.account_named(self.dice.choice(["max", "ada", *MEMBERS]))
         room = self.room(self.dice.choice(CHANNELS))
         if account and account.name in STAFF:
-            self._change(accounts.set_level, account.id, self.dice.choice(list(Level)[:3]))
+            self.change(accounts.set_level, account.id, self.dice.choice(list(Level)[:3]))
         elif account and room:
             level = self.dice.choice([0, 0, 0, 1, 50, 100, 400, 500])
-            self._change(channels.grant, room.id, account.id, level)
+            self.change(channels.grant, room.id, account.id, level)
 
     def _flip_a_flag(self):
         if room := self.room(self.dice.choice(CHANNELS)):
-            flags = self.dice.sample([*FLAGS, "Log", "LangFR", "NoColors"], 3)
-            self._change(channels.set_flags, room.id, {f: self.dice.random() < 0.6 for f in flags})
+            flags = self.dice.sample(FLAGS, 4)
+            self.change(channels.set_flags, room.id, {f: self.dice.random() < 0.6 for f in flags})
 
     def _fill_the_queue(self):
         for _ in range(60):
@@ -378,10 +440,10 @@ class Simulation(Harness):
             self._order(person, self._fill(self.dice.choice(ANYWHERE), person, ""))
         self.advance(1)
         if account := self.bot.directory.account_named(person.name):
-            self._change(
+            self.change(
                 lambda db: db.execute("DELETE FROM access WHERE account_id = ?", [account.id])
             )
-            self._change(accounts.set_level, account.id, Level.USER)
+            self.change(accounts.set_level, account.id, Level.USER)
         for channel in sorted(person.channels)[1:]:
             town.part(person, channel)
         self.advance(20)

@@ -87,6 +87,8 @@ class Outside:
         shown = " ".join(marker(*each) for each in markers(program.stdin.decode()))
         actions = [scripts.reply(f"{marker('script')} {shown}")] * self.dice.randint(1, 4)
         timer = {"type": "timer", "name": f"t{self.dice.randrange(99)}", "delay": 20}
+        if program.argv[-1].endswith("tally.py"):
+            actions.append({"type": "store", "data": {f"k{self.dice.randrange(999)}": 1}})
         broken = [None, Finished(1, b"", b"oops"), Finished(0, b"{", b"")]
         return self.dice.choice([*[scripts.plan(*actions)] * 6, scripts.plan(timer), *broken])
 

@@ -12,6 +12,7 @@ from collections import Counter
 from typing import NamedTuple
 
 from mediabot.store.files import DATABASE_NAME
+from tests.support import scripts
 from tests.support.live import Client
 
 LONGEST_LIFE_SECONDS = 0.5  # Of writing.
@@ -19,7 +20,7 @@ LONGEST_START_SECONDS = 0.25
 
 
 class Write(NamedTuple):
-    """In `line` and `proof`, `{0}` is a number that only rises. `{1}` counts confirmations."""
+    """In `line` and `proof`, `{0}` only rises. `{1}` counts confirmations, and `{2}` is 10 more."""
 
     line: str
     confirmation: str
@@ -39,7 +40,24 @@ WRITES = {
     "karma": Write("karma + ben", "ben now has", "karma WHERE score >= {1}", 1),
     "zone": Write("date user add z{0} UTC", "Saved. For", "zone WHERE nick_key = 'z{0}'", 20),
     "command": Write(
-        "addcmd c{0} message General hi", ".* is ready", "custom_command WHERE key = 'c{0}'", 10
+        "addcmd c{0} message General hi",
+        r"!?c\d+ is ready",
+        "custom_command WHERE key = 'c{0}'",
+        10,
+    ),
+    "alias": Write("alias a{0} echo hi", r"!a\d+ is ready", "custom_command WHERE key = 'a{0}'", 2),
+    "responder": Write(
+        "addresponder t{0} | hi", "I will answer", "responder WHERE key = 't{0}'", 4
+    ),
+    "timer": Write("addtimer n{0} 6h hi", r"n\d+, every", "announcement WHERE key = 'n{0}'", 1),
+    "entry": Write("entrymsg {0}", "Whoever joins", "entry_message WHERE template + 0 >= {0}"),
+    "filter": Write("filter add w{0} report", "Banned", "filter WHERE key = 'w{0}'", 8),
+    "note": Write("note ben n{0}", r"Note \d+", "person_record WHERE text = 'n{0}'", 8),
+    "warning": Write("warn ben x{0}", "Warned", "person_record WHERE text = 'x{0}'", 2),
+    "rule": Write("cmdlevel 8ball {2}", "For level", "command_rule WHERE level >= {2}", 2),
+    "threshold": Write("protect volume {2}", "volume", "protect_limit WHERE most >= {2}", 1),
+    "document": Write(
+        "tally owl", "Tally", "script_document WHERE document ->> '$.counts.owl' >= {1}", 2
     ),
 }
 
@@ -50,6 +68,7 @@ class Killer:
         self._bot, self._port, self._dice = bot, port, dice
         self._numbers = itertools.count(1)
         self._proofs = []
+        bot.configure(scripts.bridge(f"{scripts.APPLY}SIDECARS=examples/tally.py"))
 
     def run(self, kills):
         """Raise `AssertionError` at the first loss or damage."""
@@ -78,16 +97,17 @@ class Killer:
             for kind in [kind for kind in waiting if re.match(WRITES[kind].confirmation, text)]:
                 self.confirmed[kind] += 1
                 written[kind] += 1
-                self._proofs.append(WRITES[kind].proof.format(waiting[kind], self.confirmed[kind]))
+                self._proofs.append(WRITES[kind].proof.format(*waiting[kind]))
                 if written[kind] < WRITES[kind].most:
                     waiting[kind] = self._order(ann, kind)
         axe.join()
         assert self._bot.process.wait() == -signal.SIGKILL
 
     def _order(self, ann, kind):
-        number = next(self._numbers)
-        ann.send(f"PRIVMSG #lab :!{WRITES[kind].line.format(number)}")
-        return number
+        count = self.confirmed[kind] + 1
+        numbers = next(self._numbers), count, count + 10
+        ann.send(f"PRIVMSG #lab :!{WRITES[kind].line.format(*numbers)}")
+        return numbers
 
     def _inspect(self):
         """On a copy, so that the bot itself must recover the journal at its next start."""

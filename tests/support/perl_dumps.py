@@ -58,6 +58,54 @@ BASE = {
     "USER_LEVEL": [(1, 0), (2, 1), (3, 2), (4, 3)],
     "YOMOMMA": [],
 }
+ONE_OF_EACH = BASE | {
+    "CHANNEL": [(1, "#lab", WHEN, "a lab", "sesame", "+nt", 1)],
+    "CHANNEL_BAN": [(1, 1, "*!*@x.test", 75, "ads", 1, "ann", WHEN, "2030-01-01 00:00:00", 1)],
+    "CHANNEL_LOG": [(1, 1, WHEN, "public", "ben", "ben!b@old.test", "good evening")],
+    "CHANNEL_SET": [(1, 1)],
+    "CHANSET_LIST": [(1, "NoColors")],
+    "FACTOID": [(1, 1, "owl", "a bird", 1, "ann", WHEN)],
+    "HAILO_CHANNEL": [(1, 90)],
+    "IGNORES": [(1, "*!*@noise.test")],
+    "KARMA": [(1, "ben", 3)],
+    "PUBLIC_COMMANDS": [("tea", 1, 1, WHEN, "PRIVMSG %c tea for %n")],
+    "QUOTES": [(1, 1, 1, WHEN, "it works")],
+    "REMINDERS": [(1, 1, "ann", "ben", "[at:1900000000] tea", WHEN, 0)],
+    "RESPONDERS": [(1, 1, 0, 50, "good night", "sleep well %n")],
+    "TIMERS": [("tea", 3600, "PRIVMSG #lab :tea time")],
+    "TRIVIA_SCORES": [(1, "ben", 2, WHEN)],
+    "USER_SEEN": [("ben", "#lab", "b@old.test", "message", "hi", None, WHEN)],
+    "YOMOMMA": [("no",)],
+}
+OLD_SETTINGS = """
+[mysql]
+MAIN_PROG_DBPASS=not-real-database
+[main]
+MAIN_PROG_DEBUG=2
+MAIN_PROG_CMD_CHAR=#
+CHANNEL_LOG_RETENTION_DAYS=0
+MAIN_PROG_MAXLEN=400
+YT_SEARCH_RESULTS=plenty
+[connection]
+CONN_NICK = owl
+CONN_IRCNAME="An owl ; no more"
+CONN_SERVER_NETWORK=owlnet
+CONN_NETWORK_TYPE=2
+[libera]
+LIBERA_NICKSERV_PASSWORD=not-real-nickserv
+[undernet]
+UNET_CSERVICE_USERNAME=owl
+UNET_CSERVICE_PASSWORD=not-real-x
+[metrics]
+METRICS_ENABLED=0
+METRICS_PORT=9108
+[openai]
+API_KEY=not-real-key
+API_URL=http://127.0.0.1:1/v1/chat/completions
+[plugins.ScriptDryRun]
+ROUTES=hello=examples/hello_perl.pl, roll=examples/roll.py
+CONFIG_hello=a=1
+"""
 _ESCAPES = str.maketrans(
     {"\0": r"\0", "\n": r"\n", "\r": r"\r", "\x1a": r"\Z", "\\": r"\\", "'": r"\'", '"': r"\""}
 )

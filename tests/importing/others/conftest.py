@@ -44,8 +44,12 @@ def guest(make_bot, run):
 
 @pytest.fixture
 def samples(tmp_path):
-    """A copy of the samples. Git keeps a `.db` as `.db.txt`, or as `.db.sql` if it is SQLite's."""
-    folder = shutil.copytree(Path(__file__).with_name("samples"), tmp_path / "samples")
+    return copy_samples(tmp_path / "samples")
+
+
+def copy_samples(folder):
+    """Git keeps a `.db` as `.db.txt`, or as `.db.sql` if it is SQLite's."""
+    shutil.copytree(Path(__file__).with_name("samples"), folder)
     for dump in list(folder.rglob("*.db.sql")):
         with contextlib.closing(sqlite3.connect(dump.with_suffix(""))) as db:
             db.executescript(f"PRAGMA synchronous = OFF; {dump.read_text()}")

@@ -1,15 +1,20 @@
+import functools
 import gc
 import signal
 import socket
+import sqlite3
 
 import pytest
 
+from mediabot import built_in
 from mediabot.adapters.system import real_world
 from mediabot.app import YOUNG_OBJECTS_BEFORE_COLLECTION
 from mediabot.config.kinds import is_loopback
+from mediabot.store import migration
 from tests.support.certificates import Certificates
 
 pytest_plugins = ["mediabot.testing.fixtures", "tests.support.parallel"]
+SCHEMA = built_in.schema()
 
 
 def pytest_configure():
@@ -32,6 +37,26 @@ def _stay_on_this_machine(monkeypatch):
         return look_up(host, *rest, **options)
 
     monkeypatch.setattr(socket, "getaddrinfo", loopback_only)
+
+
+@functools.cache
+def _new_database():
+    db = sqlite3.connect(":memory:", isolation_level=None, check_same_thread=False)
+    migration.migrate(db, SCHEMA)
+    return db
+
+
+@pytest.fixture(autouse=True)
+def _copy_new_databases(monkeypatch):
+    """Running every migration would be half of what a test bot costs. Upgrades still run them."""
+
+    def migrate(db, schema):
+        if schema == SCHEMA and not db.execute("SELECT 1 FROM sqlite_schema").fetchone():
+            _new_database().backup(db)
+        else:
+            migration.migrate(db, schema)
+
+    monkeypatch.setattr("mediabot.store.schema.migrate", migrate)
 
 
 @pytest.fixture

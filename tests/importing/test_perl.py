@@ -194,3 +194,8 @@ def test_a_null_where_the_old_schema_has_none_is_refused_at_its_line(move):
     line = content[: content.index("(1,NULL,2)")].count("\n") + 1
     status, output = move.attempt(content)
     assert (status, f"d.sql:{line}: " in output) == (1, True)
+
+
+def test_a_number_that_cannot_be_stored_is_refused(move):
+    status, output = move.attempt(dump(KARMA=[(1, "ben", 2**64 - 1)]))
+    assert (status, "KARMA has a number of over 18 digits" in output) == (1, True)

@@ -1,6 +1,7 @@
 """The architecture's rules on who may import what."""
 
 import ast
+import functools
 import subprocess
 import sys
 from importlib.util import resolve_name
@@ -89,8 +90,14 @@ def imported_by(node, path):
     return []
 
 
+@functools.cache
+def nodes_of(path):
+    """Return every node of a file's syntax tree, starting with the module."""
+    return list(ast.walk(ast.parse(path.read_text())))
+
+
 def imports(path):
-    for node in ast.walk(ast.parse(path.read_text())):
+    for node in nodes_of(path):
         yield from imported_by(node, path)
 
 
@@ -130,7 +137,7 @@ def test_a_shipped_plugin_imports_only_the_public_names(path):
 
 @each_source
 def test_only_adapters_read_the_clock_and_nothing_evaluates_text(path):
-    calls = [node for node in ast.walk(ast.parse(path.read_text())) if isinstance(node, ast.Call)]
+    calls = [node for node in nodes_of(path) if isinstance(node, ast.Call)]
     called = {ast.unparse(call.func) for call in calls}
     assert not called & {"eval", "os.system", "os.popen"}
     assert place(path)[0] == "adapters" or not (called | set(imports(path))) & WALL_CLOCK
@@ -138,7 +145,7 @@ def test_only_adapters_read_the_clock_and_nothing_evaluates_text(path):
 
 @each_source
 def test_a_lazy_module_is_the_one_that_the_type_checker_sees(path):
-    tree, checked = ast.parse(path.read_text()), 0
+    tree, checked = nodes_of(path)[0], 0
     for node in tree.body:
         if isinstance(node, ast.If) and ast.unparse(node.test) == "TYPE_CHECKING":
             seen = {name for each in node.body for name in imported_by(each, path)}
@@ -147,13 +154,13 @@ def test_a_lazy_module_is_the_one_that_the_type_checker_sees(path):
                 assert name in seen
                 assert f".{name}".endswith(f".{assignment.targets[0].id}")
                 checked += 1
-    calls = (node.func for node in ast.walk(tree) if isinstance(node, ast.Call))
+    calls = (node.func for node in nodes_of(path) if isinstance(node, ast.Call))
     assert checked == sum(ast.unparse(each) == "LazyModule" for each in calls)
 
 
 def test_no_feature_looks_among_the_loaded_modules():
     for path in [*(ROOT / "mediabot/features").rglob("*.py"), *PLUGINS]:
-        nodes = ast.walk(ast.parse(path.read_text()))
+        nodes = nodes_of(path)
         names = {ast.unparse(each) for each in nodes if isinstance(each, ast.Attribute)}
         assert not {*names, *imports(path)} & {"sys.modules", "importlib"}, path
 

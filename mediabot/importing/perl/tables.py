@@ -18,6 +18,7 @@ from mediabot.runtime.errors import Unavailable
 from mediabot.store import bulk
 from mediabot.store.signatures import Signature
 
+DIGITS_MAX = 18  # SQLite holds every such number, with room to add to it.
 ROWS_AT_ONCE = 256
 LOG, ARCHIVE = "CHANNEL_LOG", "CHANNEL_LOG_ARCHIVE"
 
@@ -152,6 +153,11 @@ class Tables:
     def _converted(
         self, dump: sql_dump.Dump, name: str, table: sql_dump.Table, rows: Iterable[sql_dump.Row]
     ) -> Iterator[list[Any]]:
+        def number(text: str) -> int:
+            if len(text) > DIGITS_MAX:
+                raise dump.fault(f"this row of {name} has a number of over {DIGITS_MAX} digits")
+            return int(text)
+
         _require_columns(dump, name, table)
         given = list(table.types)
         zones = {"datetime": self.zone, "timestamp": UTC if dump.timestamps_are_utc else self.zone}
@@ -161,7 +167,7 @@ class Tables:
             if type_ in zones:
                 steps.append((given.index(column), partial(_unix_time, zones[type_])))
             elif type_:
-                steps.append((given.index(column), int if type_ in _NUMBERS else None))
+                steps.append((given.index(column), number if type_ in _NUMBERS else None))
             else:
                 steps.append((0, lambda _: None))
 

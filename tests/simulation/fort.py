@@ -13,7 +13,7 @@ CHANNEL = "#fort"
 BANNED_WORD = "casino"
 ANNOUNCEMENT = "the gates close at dusk"
 ANNOUNCEMENT_SECONDS = 1800
-DEFENCE_SECONDS = 60  # Time for the slowest server to take the kicks and modes.
+DEFENCE_SECONDS = 180  # ircu takes one kick in about three seconds.
 SCENES_FOR_A_LOCK = 2  # A lock or a ban has ended by the end of the next scene without a wave.
 
 _LOCKS = set("imrMR")

@@ -68,7 +68,7 @@ IN_CHANNEL = """\
 !note {nick} {talk}
 !report {nick} {talk}
 !grab {nick}
-s/the/a/
+s/night/noon/
 {nick}++
 mediabot: why {talk}?
 mediabot: what do you think of {talk}

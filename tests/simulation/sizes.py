@@ -8,7 +8,7 @@ from mediabot.features.custom import automatic_queries as automatic
 from mediabot.features.factoids import queries as factoids
 from mediabot.features.filters import queries as filters
 from mediabot.features.karma import queries as karma
-from mediabot.features.moderation.protect import roster
+from mediabot.features.moderation.protect import journal, roster
 from mediabot.features.quotes import queries as quotes
 from mediabot.features.reminders import queries as reminders
 from mediabot.features.rss import feed_queue
@@ -54,6 +54,8 @@ BOUNDS = {
     "alert": 2 * staff.ALERTS_MAX * len(CHANNELS),
     "person_record": 3 * staff.RECORDS_MAX * len(CHANNELS),
     "Roster._history": 3 * roster.HISTORY_MAX,
+    "Journal.deeds": journal.DEEDS_MAX,
+    "Registry.other_names": None,  # Fixed, but loaded at the first unknown command.
     "Watch._times": observer.TIMES_MAX,
 }
 

@@ -11,6 +11,14 @@ LOST = "a message that was promised arrives"
 ITEM_LOST = "an item that was promised arrives"
 REPEATED = "it comes again only after dying in flight"
 UNHEARD = "its reader is there"
+ATTACKS_AND_PAGES = {
+    "a wave is removed",
+    "a takeover is undone",
+    "a lock and its bans end",
+    "a filter kicks",
+    "an announcement comes once a turn",
+    "a page is for its channel's people",
+}
 
 
 @pytest.mark.invariant
@@ -20,6 +28,7 @@ def test_days_of_anything_leak_nothing_and_fill_nothing(tmp_path):
     assert list(simulation.judge.faults) == []
     # Silence would pass too.
     kinds = [*FLAGS, *LEVELS, "script", "forben"]
+    assert simulation.judge.checked.keys() >= ATTACKS_AND_PAGES
     assert {LOST, *(f"{kind} allowed" for kind in kinds)} <= simulation.judge.checked.keys()
 
 

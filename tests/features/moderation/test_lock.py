@@ -1,5 +1,7 @@
 import pytest
 
+from mediabot.features.moderation.protect import queries
+from mediabot.runtime.errors import Unavailable
 from tests.features.moderation.siege import REGULARS
 
 OP = ":op!op@op.example MODE #lab"
@@ -77,6 +79,23 @@ def test_it_unlocks_after_a_restart(siege, down_seconds):
     siege.lab.advance(70)
     assert (siege.modes, siege.status("owl0")) == ("", "")
     assert siege.lab.server.lists["I"]["#lab"] == []
+
+
+@pytest.mark.parametrize("disk_recovers", [True, False])
+def test_a_lock_that_could_not_be_stored_does_not_outlast_a_restart(siege, disk_recovers):
+    def fail(*_):
+        raise Unavailable("disk_full")
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(queries, "save_lock", fail)
+        do(siege, "!lockdown 2m")
+        if disk_recovers:
+            patch.undo()
+        siege.lab.advance(15)
+        siege.lab.stop()
+    assert siege.modes == ("im" if disk_recovers else "")
+    siege.lab.start().advance(180)
+    assert siege.modes == ""
 
 
 def test_a_door_with_no_way_back_in_is_opened_before_stopping(make_siege):

@@ -33,7 +33,7 @@ from .reports import report
 VOICE_LINES_MAX = 10  # Of voices for one lock. In a large channel, the quietest go without.
 VOICES_MAX = 120
 URGENT_LINES = 2  # Of voices, that go ahead of everything automatic.
-RETRY_SECONDS = 10  # Between looks at a lock that has ended, and is not off yet.
+RETRY_SECONDS = 10  # Between tries to store a lock, or to take off one that has ended.
 ATTEMPTS_MAX = 5  # To take its modes off. Then services are keeping them, and they stay.
 
 
@@ -58,6 +58,8 @@ class Lock:
         self._last_kick: Request | None = None
         self._attempts = 0
         self._is_saving = False
+        self._is_unsaved = False  # The last write failed, so the next start would not know of it.
+        self._retry = Timer()
         self._surveyed = room.channel  # The stay whose modes are known.
 
     @property
@@ -174,11 +176,14 @@ class Lock:
             self._hold(voice._replace(argument=user.nick), urgent=False, even_if_set=True)
 
     def before_stopping(self) -> None:
-        """Open a door that would keep the bot itself out, and so stay shut for good."""
-        door, is_invited = ModeChange(True, lock_modes.INVITE_ONLY), "I" in self._letters()
-        if door in self._held and not is_invited and has_ops(self._room):
-            self._room.network.outbox.send("MODE", self._room.name, f"-{door.letter}")
-        if self._is_saving:
+        """Take off what would stay for good: a door that keeps the bot out, or an unsaved lock."""
+        letters = "".join(each.letter for each in self._held if not each.argument)
+        if not self._is_unsaved:
+            keeps_bot_out = lock_modes.INVITE_ONLY in letters and "I" not in self._letters()
+            letters = lock_modes.INVITE_ONLY if keeps_bot_out else ""
+        if letters and has_ops(self._room):
+            self._room.network.outbox.send("MODE", self._room.name, f"-{letters}")
+        if self._is_saving or self._is_unsaved:
             self._save()
 
     def _hold(self, change: ModeChange, *, urgent: bool = True, even_if_set: bool = False) -> bool:
@@ -243,7 +248,14 @@ class Lock:
         left = math.ceil(self.seconds_left)
         modes = self._stored or " ".join(format_modes(self._held))
         stored = StoredLock(self._room.id, int(self._bot.now()) + left, left, modes)
-        self._bot.db.write(queries.save_lock, stored)
+        write = self._bot.db.write(queries.save_lock, stored)
+        write.when_done(lambda: self._saved(has_failed=write.error is not None))
+
+    def _saved(self, *, has_failed: bool) -> None:
+        self._is_unsaved = has_failed
+        if has_failed and not self._is_saving:
+            self._retry.cancel()
+            self._retry = self._scope.later(RETRY_SECONDS, self._save)
 
 
 class Locks:

@@ -1,6 +1,5 @@
 """TLS contexts. Importing this module loads OpenSSL, so it is imported on first use."""
 
-import hashlib
 import os
 import socket
 import ssl
@@ -24,6 +23,8 @@ def client_context(tls: Tls) -> ssl.SSLContext:
         except OSError as error:
             detail = f"cannot use the CA file {tls.ca_file}: {error.strerror}"
             raise Unavailable("tls", detail) from error
+    elif folder := _debians_roots():
+        context.load_verify_locations(capath=folder)
     elif has_system_roots():
         context.load_default_certs()
     else:
@@ -31,6 +32,19 @@ def client_context(tls: Tls) -> ssl.SSLContext:
     if tls.certificate:
         _load_identity(context, tls)
     return context
+
+
+def _debians_roots() -> str | None:
+    """Debian keeps each root in a file too. Read one by one when needed, they save 2 MiB."""
+    paths = ssl.get_default_verify_paths()
+    if not (paths.cafile and paths.capath):
+        return None
+    bundle = os.path.join(os.path.realpath(paths.capath), "ca-certificates.crt")
+    if os.path.realpath(paths.cafile) != bundle or not os.access(paths.capath, os.R_OK):
+        return None
+    if os.path.getmtime(bundle) > os.path.getmtime(paths.capath):  # Somebody has added to it.
+        return None
+    return paths.capath if any(name.endswith(".0") for name in os.listdir(paths.capath)) else None
 
 
 def has_system_roots() -> bool:
@@ -50,7 +64,9 @@ def server_context(tls: Tls) -> ssl.SSLContext:
 def secure(plain: socket.socket, host: str, tls: Tls) -> ssl.SSLSocket:
     """Shake hands as a client, blocking. Nothing is sent to a server that fails the check."""
     try:
-        secured = client_context(tls).wrap_socket(plain, server_hostname=host)
+        # Given text, `ssl` loads the IDNA tables, which an ASCII name does not need.
+        name = host.encode() if host.isascii() else host
+        secured = client_context(tls).wrap_socket(plain, server_hostname=name)
     except ssl.SSLCertVerificationError as error:
         cause = f"certificate rejected: {error.verify_message}"
         if error.verify_code in _UNKNOWN_AUTHORITY:
@@ -58,11 +74,16 @@ def secure(plain: socket.socket, host: str, tls: Tls) -> ssl.SSLSocket:
         raise Unavailable("tls", cause) from error
     except ssl.SSLError as error:
         raise Unavailable("tls", f"TLS failed ({error.reason}); is this a TLS port?") from error
-    found = hashlib.sha256(secured.getpeercert(binary_form=True) or b"").hexdigest()
-    if tls.fingerprint and found != tls.fingerprint:
+    if tls.fingerprint and (found := _fingerprint(secured)) != tls.fingerprint:
         secured.close()
         raise Unavailable("tls", f"certificate rejected: its fingerprint is {found}")
     return secured
+
+
+def _fingerprint(secured: ssl.SSLSocket) -> str:
+    import hashlib
+
+    return hashlib.sha256(secured.getpeercert(binary_form=True) or b"").hexdigest()
 
 
 def _load_identity(context: ssl.SSLContext, tls: Tls) -> None:

@@ -1,6 +1,5 @@
 """The command line. Each subcommand is a module with `add_arguments` and `run`."""
 
-import argparse
 import atexit
 import contextlib
 import importlib
@@ -8,6 +7,8 @@ import os
 import sys
 from collections.abc import Sequence
 from functools import partial
+from types import SimpleNamespace
+from typing import Any
 
 from mediabot import __version__, built_in
 from mediabot.config.reader import ConfigError
@@ -79,6 +80,26 @@ def run_process() -> None:
 def main(arguments: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if arguments is None else arguments)
     os.umask(0o077)
+    options = _options(words)
+    try:
+        return int(options.run(options))
+    except ConfigError as error:
+        print(*error.warnings, *error.faults, sep="\n", file=sys.stderr)
+        return EXIT_BAD_SETUP
+    except (Refusal, Unavailable) as error:
+        print(f"mediabot: {error}", file=sys.stderr)
+        hopeless = isinstance(error, Unavailable) and error.reason in _SETUP_FAULTS
+        return EXIT_BAD_SETUP if hopeless else EXIT_FAILED
+
+
+def _options(words: list[str]) -> Any:
+    match words:
+        case ["run"] | ["run", "--conf", _]:  # The daemon would keep argparse's 0.7 MiB for good.
+            from mediabot.cli.run import run
+
+            return SimpleNamespace(run=run, url=None, conf=[DEFAULT_CONF, *words[2:]][-1])
+    import argparse
+
     # Asking for the terminal's width would load `shutil` and three compression libraries.
     formatter = partial(argparse.HelpFormatter, width=90)
     parser = argparse.ArgumentParser(
@@ -101,13 +122,4 @@ def main(arguments: Sequence[str] | None = None) -> int:
             module = importlib.import_module(f"mediabot.cli.{module_name}")
             module.add_arguments(subparser)
             subparser.set_defaults(run=module.run)
-    options = parser.parse_args(words or ["--help"])
-    try:
-        return int(options.run(options))
-    except ConfigError as error:
-        print(*error.warnings, *error.faults, sep="\n", file=sys.stderr)
-        return EXIT_BAD_SETUP
-    except (Refusal, Unavailable) as error:
-        print(f"mediabot: {error}", file=sys.stderr)
-        hopeless = isinstance(error, Unavailable) and error.reason in _SETUP_FAULTS
-        return EXIT_BAD_SETUP if hopeless else EXIT_FAILED
+    return parser.parse_args(words or ["--help"])

@@ -1,9 +1,9 @@
 """`mediabot run`."""
 
-import argparse
 import logging
 import os
 from functools import partial
+from typing import TYPE_CHECKING
 
 from mediabot import app, built_in
 from mediabot.adapters.system import real_world
@@ -14,14 +14,17 @@ from mediabot.config.sections.connection import CA_FILE, CERT_FILE, CONNECTION, 
 from mediabot.config.sections.main import DATA_DIR
 from mediabot.store.files import lock_folder
 
+if TYPE_CHECKING:
+    import argparse
+
 log = logging.getLogger("mediabot")
 
 
-def add_arguments(parser: argparse.ArgumentParser) -> None:
+def add_arguments(parser: "argparse.ArgumentParser") -> None:
     parser.add_argument("url", nargs="?", metavar="URL", help="ircs://[nick@]host[:port]/#channel")
 
 
-def run(options: argparse.Namespace) -> int:
+def run(options: "argparse.Namespace") -> int:
     app.start_logging()
     if options.url:
         from mediabot.cli.first_run import write_configuration

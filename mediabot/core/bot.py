@@ -25,7 +25,7 @@ from mediabot.core.rooms import Chanset, Room
 from mediabot.i18n import Text
 from mediabot.runtime.limits import RateLimit, Recent
 from mediabot.runtime.ports import World
-from mediabot.runtime.tasks import Future, Scope, any_done, sleep
+from mediabot.runtime.tasks import Flow, Future, Scope, any_done, sleep
 from mediabot.store.database import Database
 
 log = logging.getLogger(__name__)
@@ -87,6 +87,8 @@ class Bot:
         self._commands_in_force: dict[str, list[Command]] = {}
         self._services: dict[Callable[[Bot], Any], Any] = {}
         self._stop: Future[str] = Future()
+        self._watching: Future[None] = Future()
+        self._watching.succeed(None)
 
     def now(self) -> float:
         return self.loop.clock.time()
@@ -166,8 +168,7 @@ class Bot:
             await self.directory.refresh()
             self.running = True
             self._follow_network_settings()
-            self.scope("core").every(REFRESH_SECONDS, self.directory.refresh)
-            self.scope("core").every(REFRESH_SECONDS, lambda: self.db.watch(self.now()))
+            self.scope("core").every(REFRESH_SECONDS, self._follow_the_database)
             self.bus.emit(events.Started())
             reason = await self._stop
             self.running = False
@@ -205,6 +206,13 @@ class Bot:
     def use_settings(self, config: Config) -> None:
         self.config = config
         self._follow_network_settings()
+
+    def _follow_the_database(self) -> Flow[None] | None:
+        if not self.db.may_have_changed():
+            return None
+        if self._watching.done:  # It may wait behind a long write, and a revocation must not.
+            self._watching = self.scope("core").spawn(self.db.watch(self.now()))
+        return self.directory.refresh()
 
     def _apply(self, config: Config) -> None:
         self.use_settings(config)

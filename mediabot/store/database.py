@@ -33,6 +33,7 @@ P = ParamSpec("P")
 
 REWRITTEN_MAX_BYTES = 32 << 20  # To rewrite a larger file would hold up every write.
 RESCUE_RETRY_SECONDS = 300
+QUIET_CALLS_MAX = 30  # Of `may_have_changed`. Then it says yes anyway, as file times are coarse.
 
 _SIZE_IN_USE = (
     "SELECT page_size * (page_count - freelist_count)"
@@ -73,6 +74,8 @@ class Database:
         self.fault = ""  # For the operator: why nothing can be saved, once the files are lost.
         self._writing = open_database(path, schema)
         self._files = OpenFiles(path)
+        self._files_state = self._files.state()
+        self._quiet_calls = 1
         self._note = os.path.join(os.path.dirname(path), NOTE_NAME)
         self._reopening: Future[None] | None = None
         self._rescue_at: float | None = 0  # None: there is nothing more to save.
@@ -135,6 +138,16 @@ class Database:
         """For a bot that starts: the note was about the files of the one before."""
         with contextlib.suppress(FileNotFoundError):
             os.remove(self._note)
+
+    def may_have_changed(self) -> bool:
+        """Tell from the files alone, waking no thread, whether a closer look is due.
+
+        It is for two calls after a change, since a commit may end just after its write is seen.
+        """
+        state = self._files.state()
+        self._quiet_calls = self._quiet_calls + 1 if state == self._files_state else 0
+        self._files_state = state
+        return bool(self.fault) or self._quiet_calls % QUIET_CALLS_MAX < 2
 
     async def watch(self, now: float) -> None:
         """Look whether the files are still in place, and save what they held if they are not."""

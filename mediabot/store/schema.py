@@ -162,6 +162,7 @@ def open_database(path: str, schema: Schema) -> sqlite3.Connection:
                 migrate(db, schema)
             elif not is_current(db, schema):
                 _upgrade(db, path, schema, version)
+            db.execute("PRAGMA shrink_memory")  # Migrations fill the cache with pages read once.
     except BaseException:
         db.close()
         raise

@@ -1,7 +1,10 @@
 import contextlib
 import json
+import os
 import socket
 import stat
+import subprocess
+import time
 
 import pytest
 
@@ -10,6 +13,7 @@ from mediabot.runtime.errors import Unavailable
 from mediabot.runtime.ports import OWN_USER, Endpoint, Tls
 from mediabot.runtime.tasks import Future, within
 from mediabot.web import control
+from tests.support.certificates import Certificates
 from tests.support.outside import free_port
 
 
@@ -139,3 +143,22 @@ def test_a_unix_socket_replaces_a_stale_one_and_knows_its_own_user(real, tmp_pat
     assert (reply.text, len(reply.body), path.exists()) == (OWN_USER, 1 << 20, False)
     with pytest.raises(Unavailable, match="no bot is running"):
         control.ask(str(path), {})
+
+
+@pytest.mark.parametrize("trusted_in", ["folder", "bundle", None])
+def test_the_systems_roots_are_read_from_debians_folder_or_its_bundle(
+    real, certificates, tmp_path, monkeypatch, trusted_in
+):
+    own, bundle = certificates.ca.read_text(), tmp_path / "ca-certificates.crt"
+    other = Certificates(tmp_path).ca.read_text()
+    command = ["openssl", "x509", "-hash", "-noout", "-in", certificates.ca]
+    name = subprocess.check_output(command, text=True).strip()
+    bundle.write_text(own if trusted_in == "bundle" else other)
+    (tmp_path / f"{name}.0").write_text(own if trusted_in == "folder" else other)
+    os.utime(bundle, (0, time.time() + (60 if trusted_in == "bundle" else -60)))
+    monkeypatch.setenv("SSL_CERT_DIR", str(tmp_path))
+    monkeypatch.setenv("SSL_CERT_FILE", str(bundle))
+    identity = Tls(certificate=str(certificates.server), key=str(certificates.server_key))
+    server = Endpoint("127.0.0.1", free_port(), identity)
+    with contextlib.nullcontext() if trusted_in else pytest.raises(Unavailable, match="rejected"):
+        assert echo_through(real, server, server._replace(tls=Tls()), b"x")[0] == b"x"

@@ -84,6 +84,7 @@ class Mediabot(Bot):
         package = ROOT / "mediabot"
         # pip byte-compiles the peers, and the bots' account may not write to the checkout.
         _output(self.setup.python, "-m", "compileall", "-q", package)
+        _output("chmod", "-R", "a+rX", *package.rglob("__pycache__"))  # A bot leaves them private.
         return f"checkout, {_output(self.setup.python, '-V')}"
 
     def argv(self, config: Path) -> list[str]:
@@ -101,10 +102,22 @@ class MediabotWithTls(Mediabot):
 
     def configure(self, home: Path, port: int, channels: list[str]) -> Path:
         config = super().configure(home, port, channels)
-        roots = Path(ssl.get_default_verify_paths().cafile).read_text()
-        (home / "roots.crt").write_text(roots + (home / "ca.crt").read_text())
-        config.write_text(config.read_text().replace("CONN_TLS=0", "CONN_CA_FILE=roots.crt"))
+        config.write_text(config.read_text().replace("CONN_TLS=0", ""))
         return config
+
+    def argv(self, config: Path) -> list[str]:
+        return [*_trusting_the_test_too(config.parent), *super().argv(config)]
+
+
+def _trusting_the_test_too(home: Path) -> list[str]:
+    """Return the start of a command whose system roots are a copy, with the test's added."""
+    roots = home / "roots"
+    shutil.copytree(ssl.get_default_verify_paths().capath, roots, symlinks=True)
+    own, bundle = (home / "ca.crt").read_text(), roots / "ca-certificates.crt"
+    bundle.write_text(bundle.read_text() + own)
+    subject_hash = _output("openssl", "x509", "-hash", "-noout", "-in", home / "ca.crt")
+    (roots / f"{subject_hash}.0").write_text(own)
+    return ["env", f"SSL_CERT_DIR={roots}", f"SSL_CERT_FILE={bundle}"]
 
 
 class MediabotWithEverything(Mediabot):
@@ -131,10 +144,10 @@ class PipBot(Bot):
 
     def program(self, name: str) -> str:
         """Return the path of a program in the virtual environment."""
-        return str(self.setup.cache / self.name / "bin" / name)
+        return str(self.setup.cache / self.template / "bin" / name)
 
     def prepare(self) -> str:
-        if not Path(self.program(self.name)).exists():
+        if not Path(self.program(self.template)).exists():
             raise BenchError("not installed")
         python = self.program("python")
         code = "import sys, importlib.metadata as m; print(m.version(sys.argv[1]))"
@@ -150,6 +163,18 @@ class Limnoria(PipBot):
 
     def argv(self, config: Path) -> list[str]:
         return [self.program("limnoria"), str(config)]
+
+
+class LimnoriaWithTls(Limnoria):
+    """The same over TLS. By default, Limnoria checks no certificate."""
+
+    name = "limnoria-tls"
+    uses_tls = True
+
+    def configure(self, home: Path, port: int, channels: list[str]) -> Path:
+        config = super().configure(home, port, channels)
+        config.write_text(config.read_text().replace("ssl: False", "ssl: True"))
+        return config
 
 
 class Sopel(PipBot):
@@ -189,5 +214,13 @@ class Eggdrop(Bot):
 
 BOTS: dict[str, type[Bot]] = {
     bot.name: bot
-    for bot in (Mediabot, MediabotWithTls, MediabotWithEverything, Limnoria, Sopel, Eggdrop)
+    for bot in (
+        Mediabot,
+        MediabotWithTls,
+        MediabotWithEverything,
+        Limnoria,
+        LimnoriaWithTls,
+        Sopel,
+        Eggdrop,
+    )
 }

@@ -15,8 +15,8 @@ def _run(*argv: str) -> None:
 
 def install(bot: Bot) -> None:
     """Install one peer if it is missing, readable by the unprivileged account that will run it."""
-    if isinstance(bot, PipBot) and not os.path.exists(bot.program(bot.name)):
-        _run(bot.setup.python, "-m", "venv", "--clear", str(bot.setup.cache / bot.name))
+    if isinstance(bot, PipBot) and not os.path.exists(bot.program(bot.template)):
+        _run(bot.setup.python, "-m", "venv", "--clear", str(bot.setup.cache / bot.template))
         _run(bot.program("python"), "-m", "pip", "install", "--quiet", *bot.packages)
     elif isinstance(bot, Eggdrop) and not shutil.which("eggdrop"):
         sudo = [] if os.geteuid() == 0 else ["sudo"]

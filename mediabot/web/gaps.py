@@ -10,7 +10,7 @@ from typing import NamedTuple
 from mediabot.web.streams import Neighbour, Window
 
 GAP_INTERVALS = 2.5
-LISTED_MAX = 2000  # The longest are listed, and the others only counted.
+LISTED_MAX = 2000  # The longest, then the newest, are listed, and the others only counted.
 
 
 class Period(NamedTuple):
@@ -59,7 +59,7 @@ def _at_edge(earlier: Neighbour | None, later: Neighbour | None, period: Period)
 
 
 def listed(gaps: list[Gap]) -> list[dict[str, int | None]]:
-    kept = set(heapq.nlargest(LISTED_MAX, gaps, key=lambda gap: gap.seconds))
+    kept = set(heapq.nlargest(LISTED_MAX, reversed(gaps), key=lambda gap: gap.seconds))
     return [
         {"from": gap.start, "to": gap.end, "seconds": gap.seconds} for gap in gaps if gap in kept
     ]

@@ -7,6 +7,7 @@ The database takes minutes to build, so `--keep` stores it for the next run.
 """
 
 import argparse
+import contextlib
 import itertools
 import os
 import random
@@ -201,14 +202,21 @@ def install(database, folder):
     print(f"{database.name}: {QUOTES} quotes, {FEEDS} feeds, {database.stat().st_size >> 20} MiB")
 
 
-def main(arguments=()):
-    parser = argparse.ArgumentParser(description=__doc__)
+@contextlib.contextmanager
+def installed(arguments, description):
+    """Yield a bot's folder that holds the fixture which the command line asks for."""
+    parser = argparse.ArgumentParser(description=description)
     parser.add_argument("--lines", type=int, default=5_000_000)
     parser.add_argument("--keep", type=Path)
     options = parser.parse_args(arguments)
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         install(fixture(options.keep or folder, options.lines), folder)
+        yield folder
+
+
+def main(arguments=()):
+    with installed(arguments, __doc__) as folder:
         bench = Bench(folder)
         bench.reactor.run(bench.run())
 

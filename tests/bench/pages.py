@@ -6,11 +6,8 @@ Besides the log of `tests.bench.history`, there are a full audit trail, 400 days
 and five years of counts. A page is read and written as in the bot, with no socket in between.
 """
 
-import argparse
 import sys
-import tempfile
 import time
-from pathlib import Path
 from urllib.parse import parse_qsl
 
 from mediabot import built_in
@@ -77,13 +74,7 @@ def measure(db, config):
 
 
 def main(arguments=()):
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--lines", type=int, default=5_000_000)
-    parser.add_argument("--keep", type=Path)
-    options = parser.parse_args(arguments)
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        history.install(history.fixture(options.keep or folder, options.lines), folder)
+    with history.installed(arguments, __doc__) as folder:
         (conf := folder / "bot.conf").write_text("")
         db = schema.open_database(str(folder / "data/mediabot.db"), built_in.schema())
         with schema.transaction(db):

@@ -199,8 +199,9 @@ export class Chart {
   // A mark is widened so that it shows; less so among many as long, which would merge into one.
   markOf(gap) {
     const [left, right] = this.edgesOf(gap);
-    const room = (this.right - this.left) / GAP_MARK.room / gap.rank;
-    const extra = Math.max(0, Math.max(1, Math.min(GAP_MARK.width, room)) - (right - left)) / 2;
+    const share = (this.right - this.left) / gap.rank;
+    const width = Math.min(GAP_MARK.width, Math.max(1, share / GAP_MARK.room), share / 2);
+    const extra = Math.max(0, width - (right - left)) / 2;
     return [left - extra, right + extra];
   }
 

@@ -59,6 +59,8 @@ async function refresh() {
   } else if (changing) {
     warn("period_failed");
     history.replaceState(null, "", `#${shown.range}`);
+  } else if (!shown && query.startsWith("from=")) {
+    return location.replace("#24h"); // The address may name a span that has not yet begun.
   }
   showStatus(Boolean(data));
 }

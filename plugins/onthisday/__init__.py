@@ -52,10 +52,10 @@ async def on_this_day(call: Call, day: date | None) -> None:
     room = call.room
     if not room.has(LOG):
         raise Refusal("This channel keeps no log.")
-    require_whole_history(call)
+    await require_whole_history(call)
     call.bot.limits.require(("onthisday", call.caller_key), 1, ASKING_SECONDS)
     lines = await history.on_this_day(room, day or history.local_time(room).date())
-    require_whole_history(call)  # The channel may have been closed meanwhile.
+    await require_whole_history(call)  # The channel may have been closed meanwhile.
     if lines:
         call.page(lines, private=True)
     elif 0 < (days := call.bot.config[LOG_DAYS]) <= 366:

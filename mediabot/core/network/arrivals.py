@@ -12,12 +12,14 @@ from mediabot.core.rooms import Chanset, Room
 from mediabot.i18n import Text
 from mediabot.irc.state import User
 from mediabot.runtime.errors import Refusal
+from mediabot.runtime.tasks import sleep
 from mediabot.store import log
 
 if TYPE_CHECKING:
     from mediabot.core.bot import Bot
 
 CLOSING_MODES = frozenset("spik")
+MODES_WAIT_STEPS, MODES_WAIT_STEP_SECONDS = 200, 0.05
 
 OPEN_HISTORY = Chanset(
     "OpenHistory",
@@ -65,19 +67,27 @@ def has_open_history(room: Room) -> bool:
 
 def sees_whole_history(call: Call) -> bool:
     room = call.subject
-    if room is None or room.has(OPEN_HISTORY) or call.has(CHANNEL_READER):
-        return True
-    return room.channel is not None and CLOSING_MODES.isdisjoint(room.channel.modes)
+    return room is None or has_open_history(room) or call.has(CHANNEL_READER)
 
 
-def require_whole_history(call: Call) -> None:
+async def _is_shown_all(call: Call) -> bool:
+    """Just after the bot's join, wait for the channel's modes: until then it counts as closed."""
+    for _ in range(MODES_WAIT_STEPS):
+        channel = call.subject and call.subject.channel
+        if sees_whole_history(call) or not channel or channel.modes_known:
+            break
+        await sleep(call.bot.loop, MODES_WAIT_STEP_SECONDS)
+    return sees_whole_history(call)
+
+
+async def require_whole_history(call: Call) -> None:
     """Guard an answer that cannot be cut at the caller's arrival, such as a total."""
-    if not sees_whole_history(call):
+    if not await _is_shown_all(call):
         raise before_you_came()
 
 
 async def horizon_of(call: Call) -> Horizon:
-    if sees_whole_history(call):
+    if await _is_shown_all(call):
         return Horizon()
     room, user = call.room, call.user
     if user is None:

@@ -136,9 +136,9 @@ def _a_holder_or_nick(call: Call, word: str) -> Account | ServicesAccount:
     args=[Word("user|$a:account", _a_holder_or_nick, optional=True)],
     where=Where.CHANNEL,
 )
-def access(call: Call, holder: Account | ServicesAccount | None) -> None:
+async def access(call: Call, holder: Account | ServicesAccount | None) -> None:
     if holder is None or holder.id not in call.holders:
-        require_whole_history(call)
+        await require_whole_history(call)
     if holder:
         call.notice(_level_of(holder, call.room))
         return

@@ -162,6 +162,6 @@ async def _remember(call: Call, game: Game, result: str) -> None:
 
 async def _recall(call: Call, game: Game, count: int) -> None:
     latest = await call.db.read(draw_queries.latest, _here(call), game)
-    require_whole_history(call)
+    await require_whole_history(call)
     listed = " | ".join(f"{nick}: {result}" for nick, result in latest[:count])
     call.reply(listed or Text("Nothing has been drawn here yet."))

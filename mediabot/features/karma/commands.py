@@ -122,7 +122,7 @@ async def karma(call: Call, sign: str | None, nick: str | None) -> None:
         call.reply(await _vote(call, user, 1 if "+" in sign else -1))
         return
     if not _member(call, nick):
-        require_whole_history(call)
+        await require_whole_history(call)
     if standing := await call.db.read(queries.standing, call.room.id, call.network.fold(nick)):
         nick, score, rank, among = standing
         call.reply(
@@ -145,7 +145,7 @@ async def karma(call: Call, sign: str | None, nick: str | None) -> None:
     aliases=["karma top"],
 )
 async def top(call: Call, bottom: str | None, count: int | None) -> None:
-    require_whole_history(call)
+    await require_whole_history(call)
     rows = await call.db.read(queries.ranking, call.room.id, count or TOP, lowest=bool(bottom))
     names = ", ".join(f"{nick} ({score})" for nick, score in rows)
     if not rows:

@@ -217,7 +217,7 @@ async def search(call: Call, words: str) -> None:
 
 @_command("q stats", Text("Count the quotes, and who added them."), aliases=["quote stats"])
 async def statistics(call: Call) -> None:
-    require_whole_history(call)
+    await require_whole_history(call)
     summary = await call.db.read(queries.summarise, call.room.id, TOP)
     if summary is None:
         call.reply(_none_yet(call))

@@ -90,3 +90,15 @@ def test_somebody_who_came_while_the_bot_was_away_counts_from_its_return(lab):
 def test_other_modes_that_close_a_channel(lab, mode, shown):
     lab.hear(":irc.test MODE #lab -s", f":irc.test MODE #lab {mode}")
     assert lab.tell("zoe", "!last ben")[0].count("walrus") == shown
+
+
+@pytest.mark.parametrize(("modes", "is_shown"), [("+ntk sesame", False), ("+nt", True)])
+@pytest.mark.parametrize("line", ["!q view 1", "!karmatop"])
+def test_the_past_waits_until_the_server_has_listed_the_modes(lab, line, modes, is_shown):
+    channel = lab.room().channel
+    channel.modes.clear()
+    channel.modes_known = False
+    assert lab.tell("zoe", line) == []
+    lab.hear(f":irc.test 324 mediabot #lab {modes}")
+    lab.advance(1)
+    assert ("walrus" in " ".join(lab.said())) == is_shown

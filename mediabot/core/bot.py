@@ -4,7 +4,8 @@ import logging
 from collections import Counter
 from collections.abc import Callable, Collection, Hashable, Iterator, Sequence
 from functools import partial
-from typing import Any, Protocol, TypeVar, cast
+from types import MethodType
+from typing import Any, Protocol, TypeVar
 
 from mediabot.config.reader import ConfigError
 from mediabot.config.schema import Config, Section
@@ -108,7 +109,8 @@ class Bot:
         """Return this bot's one `make(bot)`, made on first use."""
         if make not in self._services:
             self._services[make] = make(self)
-        return cast(T, self._services[make])
+        made: T = self._services[make]  # A `cast` is a call, and listeners ask for every line.
+        return made
 
     def drop_services(self, module_name: str) -> None:
         """Forget the services whose code a module or a package held, once it is unloaded."""
@@ -142,7 +144,7 @@ class Bot:
             if topic is events.Started and self.running:
                 scope.later(0, partial(listener, self, events.Started()))
             else:
-                callback = partial(listener, self)
+                callback = MethodType(listener, self)  # Quicker to call than a `partial`.
                 self.bus.add(
                     Subscription(topic, callback, scope, chanset=needed, stage=stage, once=once)
                 )

@@ -39,7 +39,7 @@ class Receipts:
         self, on_said: Callable[[Outgoing, str], None], on_dropped: Callable[[Outgoing], None]
     ) -> None:
         self.unread: deque[Sent] = deque()
-        self.unlogged_targets: set[str] = set()  # Folded. No other has a line to `log_early`.
+        self.unlogged_since: dict[str, float] = {}  # By folded target: `log_early` has work then.
         self.unconfirmed_since: float | None = None  # Of the oldest message with no PING behind it.
         self.awaits_delivery = False  # One of the messages since then is a delivery.
         self._unread_bytes = 0
@@ -52,7 +52,7 @@ class Receipts:
         self._unread_bytes += sent.size
         if sent.item:
             sent.item.unconfirmed += 1
-            self.unlogged_targets.add(sent.item.key)
+            self.unlogged_since.setdefault(sent.item.key, sent.at)
         if sent.token:
             self.unconfirmed_since, self.awaits_delivery = None, False
         elif sent.item:
@@ -120,10 +120,12 @@ class Receipts:
 
     def log_early(self, key: str, sent_before: float) -> None:
         """Report lines to a target as said, since their refusal would have come by now."""
-        self.unlogged_targets.discard(key)
+        if self.unlogged_since.get(key, sent_before) >= sent_before:
+            return
+        del self.unlogged_since[key]
         for sent in list(self._to(key)):  # A listener may send more.
             if sent.at >= sent_before:
-                self.unlogged_targets.add(key)
+                self.unlogged_since[key] = sent.at
                 return
             self._log(sent)
 
@@ -146,7 +148,7 @@ class Receipts:
     def clear(self) -> list[Outgoing]:
         items = [sent.item for sent in self.unread if sent.item]
         self.unread.clear()
-        self.unlogged_targets.clear()
+        self.unlogged_since.clear()
         self._unread_bytes, self.unconfirmed_since, self.awaits_delivery = 0, None, False
         return items
 
@@ -163,5 +165,5 @@ class Receipts:
         sent = self.unread.popleft()
         self._unread_bytes -= sent.size
         if not self.unread:
-            self.unlogged_targets.clear()
+            self.unlogged_since.clear()
         return sent

@@ -63,7 +63,7 @@ class Talk:
             self._feedback.echoed(target, text)
             return
         if room:
-            if room.key in self._receipts.unlogged_targets:
+            if room.key in self._receipts.unlogged_since:
                 self._feedback.before_talk_in(room.key)
         elif network.fold(target) != state.me.key:
             return

@@ -149,10 +149,13 @@ class Observer:
 
     def see(self, said: events.Said) -> Watch:
         """Each talker may show it the same line: the first time counts."""
-        if self._last is None or self._last[0] is not said:
-            self._last = said, self.watch(said.room)
-            self._last[1].see(said)
-        return self._last[1]
+        last = self._last
+        if last and last[0] is said:
+            return last[1]
+        watch = self.watch(said.room)
+        self._last = said, watch
+        watch.see(said)
+        return watch
 
     def _follow_flags(self, _: events.DirectoryChanged) -> None:
         registered = set(self._bot.rooms())

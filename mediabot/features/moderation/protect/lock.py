@@ -294,12 +294,10 @@ class Locks:
 
     def _voice_staff(self, event: events.Joined | events.LoggedIn) -> None:
         """Staff often log in only after they have joined, and +Protect may be off."""
-        for room, lock in self.by_room.items():
-            if (
-                lock.is_muted
-                and room.channel in event.user.channels
-                and rank_of(room, event.user) >= 0
-            ):
+        network = event.room.network if isinstance(event, events.Joined) else event.network
+        for room in network.rooms_of(event.user.channels):
+            lock = self.by_room.get(room)
+            if lock and lock.is_muted and rank_of(room, event.user) >= 0:
                 lock.voice([event.user])
 
     def _stopping(self, _: events.Stopping) -> None:

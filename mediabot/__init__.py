@@ -1,3 +1,3 @@
 """Mediabot: an IRC bot for long-running communities."""
 
-__version__ = "1.0.0"
+__version__ = "2.0.0"

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from mediabot import __version__
 from mediabot.config.reader import ConfigError
 from mediabot.runtime.ports import Tls
 from mediabot.testing.fake_server import ISUPPORT
@@ -212,7 +213,7 @@ def test_ctcp_is_answered_within_limits(bot):
     for request in ["VERSION", "PING 12 34", "DCC CHAT chat 1 1", "TIME", "VERSION"]:
         bot.type("ann", f"\x01{request}\x01", "mediabot")
     assert [line.strip("\x01") for line in bot.said("ann")] == [
-        "VERSION Mediabot 1.0.0",
+        f"VERSION Mediabot {__version__}",
         "PING 12 34",
         "TIME 2027-01-01 00:00 UTC",
     ]

@@ -72,7 +72,7 @@ def _bans(view: View) -> Node:
     def cells(ban: queries.Ban) -> list[Node]:
         end: Node = Text("for good", context="time left")
         if ban.ends_at is not None:
-            end = [moment(ban.ends_at), prose(span(ban.ends_at - view.now))]
+            end = [moment(ban.ends_at), tag("div", span(ban.ends_at - view.now))]
         is_set = ban.id in lists.set_ids
         return [
             [str(ban.id), " ", state("off", ban.kind)],
@@ -81,7 +81,7 @@ def _bans(view: View) -> Node:
             end,
             prose(plain(ban.reason)),
             ban.level,
-            tag("span", ban.set_by, " ", moment(ban.set_at), class_="name"),
+            [tag("div", ban.set_by, class_="name"), moment(ban.set_at)],
         ]
 
     own = forms.table_with_buttons(

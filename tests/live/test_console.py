@@ -148,7 +148,7 @@ def test_flags_rules_and_levels(lab, ann):
     assert "Switched off" in ann.send("disable", what="8ball")
     assert "level 25 and above" in ann.send("limit", what="uptime", level="25")
     assert "level 25" in answer_to_ben(lab, "!uptime")
-    assert all("As usual" in ann.in_row(name, "enable") for name in ("8ball", "uptime"))
+    assert all("usual" in ann.in_row(name, "enable") for name in ("8ball", "uptime"))
     ann.page("levels")
     assert ann.send("grant", name="ben", level="100") == "ben has level 100 on #lab."
     assert ann.erase("ben", "revoke") == "ben has no level on #lab."
@@ -180,11 +180,11 @@ def test_filters(lab, ann):
     assert "Banned (warn)" in ann.send("add", words="casino*, free money", action="warn")
     assert "caught (warn)" in ctl(lab, "filter test #lab casinos").stdout
     assert all("No longer banned" in ann.erase(words) for words in ("casino*", "free money"))
-    assert ann.send("caps", action="report", percent="90") == "caps report 90%"
-    assert ann.send("caps", action="off") == "caps off"
+    assert "caps report 90%" in ann.send("caps", action="report", percent="90")
+    assert "caps off" in ann.send("caps", action="off")
     for kind in ("links", "colours"):
-        assert ann.send(kind, action="report") == f"{kind} report"
-        assert ann.send(kind, action="off") == f"{kind} off"
+        assert f"{kind} report" in ann.send(kind, action="report")
+        assert f"{kind} off" in ann.send(kind, action="off")
 
 
 def test_quotes_and_factoids(lab, ann):

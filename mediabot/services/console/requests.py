@@ -9,6 +9,7 @@ from functools import partial
 from sqlite3 import Connection
 from typing import NamedTuple, cast
 
+from mediabot.config.sections.main import NICKFLOOD_MAX_COMMANDS, NICKFLOOD_WINDOW
 from mediabot.core.accounts.passwords import same
 from mediabot.core.bot import Bot
 from mediabot.core.commands.dispatch import BUG
@@ -29,7 +30,6 @@ from mediabot.store.schema import time_limit
 log = logging.getLogger("mediabot.console")
 
 READ_SECONDS = 5  # A page that takes longer is given up.
-FORMS_PER_ACCOUNT = (60, 60)  # So many in so many seconds. More are refused.
 
 _LOG_IN = Reply(401)
 _NO_PAGE = Text("There is no such page.")
@@ -75,7 +75,8 @@ class Requests:
             if form.question and not fields.get("confirmed"):
                 ask = partial(forms.confirmation, form, values)
                 return await self._render(request, session, ask)
-            self._bot.limits.require(("forms", call.caller_key), *FORMS_PER_ACCOUNT)
+            most, seconds = view.config[NICKFLOOD_MAX_COMMANDS], view.config[NICKFLOOD_WINDOW]
+            self._bot.limits.require(("forms", call.caller_key), most, seconds)
             done = await _carry_out(call, command, [each.format_map(values) for each in form.words])
         except Refusal as refusal:
             done, call.answers = False, [call.render_private(refusal.text)]

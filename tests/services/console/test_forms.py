@@ -10,7 +10,7 @@ import pytest
 from mediabot import built_in
 from mediabot.core.accounts import passwords
 from mediabot.runtime.ports import OWN_USER
-from mediabot.services.console import requests, server
+from mediabot.services.console import server
 from mediabot.services.console.layout import all_pages
 from mediabot.store import accounts, channels
 from mediabot.store.accounts import Level
@@ -152,7 +152,6 @@ def test_a_field_cannot_choose_the_command_or_the_channel(bot, web):
     texts = ["#other x", "#other", "del 1", "x\r\nQUIT", "{name}", "message General x"]
     for (address, form), text in itertools.product(FORMS, texts):
         if PAGES[address].of_channel:
-            bot.clock.elapsed += 2
             earlier = len(bot.query(TRAIL))
             web.send_form(at(bot, address), form.name, confirmed="1", **filled(form, text))
             assert {row[1:3] for row in bot.query(TRAIL)[earlier:]} <= {("#lab", form.command)}
@@ -203,7 +202,8 @@ def test_a_channel_s_rules_bind_its_forms(bot, web):
 
 def test_an_account_can_send_only_so_many_forms(bot, web):
     enter(bot, web, channel_level=1)
-    most = requests.FORMS_PER_ACCOUNT[0]
+    most = 3
+    bot.reload(f"[web]\nCONSOLE=1\n[antiflood]\nNICKFLOOD_MAX_COMMANDS={most}")
     for number in range(most + 2):
         web.send_form(at(bot, "quotes"), "add", text=f"saying {number}")
     assert bot.query("SELECT count(*) FROM quote") == [(most,)]

@@ -138,3 +138,8 @@ def test_a_filter_acts_under_its_own_name(bot):
     bot.advance(3)
     assert "by +filters" in bot.tell("ann", "!bans")[0]
     assert "by +filters" in bot.tell("ann", "!alerts")[0]
+
+
+@pytest.mark.parametrize("line", ["!help me", "!aide moi"])
+def test_help_me_is_no_search(bot, line):
+    assert bot.tell("ben", line) == bot.tell("ben", "!help")

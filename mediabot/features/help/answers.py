@@ -47,7 +47,7 @@ def explain(call: Call, subject: str) -> None:
     registry, chansets = call.bot.commands, call.bot.chansets
     command, extra = registry.find(subject, call.subject)
     group = [] if rest else registry.subcommands(command.name if command else word)
-    if not word or subject.lower() == "search":
+    if not word or subject.lower() in {"search", "me", "moi"}:
         _overview(call)
     elif word == "search":
         _search(call, rest)

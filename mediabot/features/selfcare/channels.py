@@ -18,8 +18,8 @@ from mediabot.plugin import (
     Room,
     Text,
     User,
-    channel_rank,
     events,
+    rank_of,
 )
 from mediabot.services import chanserv
 from mediabot.services.channel_ops import channel_ops
@@ -93,6 +93,7 @@ class Care:
         self._note_key(room)
         if room.network.has_services_account and room.has(SELF_CARE):
             self._scope.spawn(chanserv.look_up(room.network))
+            self._scope.later(AUTO_OP_SECONDS, lambda: self._check(room))
         self._check(room)
 
     def refused(self, room: Room, numeric: str) -> None:
@@ -169,9 +170,8 @@ class Care:
     def _is_owner(self, room: Room, user: User) -> bool:
         """What the bot does to itself, somebody has ordered."""
         network, channel = room.network, room.channel
-        rank = channel_rank(self._bot.logins.account_of(network, user), room.registration.levels)
         is_founder = channel is not None and "q" in channel.members.get(user, "")
-        return is_founder or rank >= CHANNEL_OWNER or user is network.state.me
+        return is_founder or rank_of(room, user) >= CHANNEL_OWNER or user is network.state.me
 
     def _is_too_often(self, room: Room, setback: str) -> bool:
         return not self._bot.limits.take(("setback", room.id, setback), *SETBACKS)

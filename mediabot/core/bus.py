@@ -1,7 +1,7 @@
 """The event bus.
 
-A dispatch runs over the listeners that there were when it began, less any removed since.
-A one-shot listener is removed before it runs, and a listener that fails harms no other.
+An event goes to the listeners that existed when it was emitted, unless they have been removed
+since. A one-shot listener is removed before it runs, and a listener that fails harms no other.
 """
 
 import enum
@@ -62,7 +62,8 @@ class Subscription:
 class Bus:
     def __init__(self) -> None:
         self.topics: dict[Topic, tuple[Subscription, ...]] = {}
-        # By channel id, who hears its talk. It is emptied when listeners or flags change.
+        # The listeners for each channel's talk, by channel id. It is emptied when listeners or
+        # flags change.
         self.shortlists: dict[int, tuple[Subscription, ...]] = {}
 
     def add(self, subscription: Subscription) -> Subscription:
@@ -85,7 +86,7 @@ class Bus:
                     self.remove(subscription)
 
     def switched_on(self, topic: Topic, has: Callable[[Flag], bool]) -> tuple[Subscription, ...]:
-        """Return the listeners that a channel's flags let in."""
+        """Return the listeners that a channel's flags enable."""
         listeners = self.topics.get(topic, ())
         return tuple(each for each in listeners if each.chanset is None or has(each.chanset))
 

@@ -130,7 +130,7 @@ class ModesChanged(NamedTuple):
     by: User
     changes: Sequence[ModeChange]
     text: str
-    undo: Sequence[ModeChange] = ()  # What would take back each change that changed anything.
+    undo: Sequence[ModeChange] = ()  # The reverse of each change that had an effect.
 
 
 class TopicChanged(NamedTuple):
@@ -206,4 +206,4 @@ class DirectoryChanged:
 
 
 class Stopping:
-    """The last moment to queue a write: tasks are cancelled next."""
+    """The bot is stopping. Queue any last write now, since tasks are cancelled next."""

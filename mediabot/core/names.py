@@ -1,7 +1,7 @@
 """Which feature has a command's or a chanset's name, when a plugin and a built-in both want it.
 
-The plugin has it, so that a new release does not stop an older plugin. Reserved commands and
-`+Log` never give way.
+The plugin keeps the name, so that a new release does not stop an older plugin. Reserved commands
+and `+Log` always keep their names.
 """
 
 from collections.abc import Collection, Iterable, Mapping
@@ -10,7 +10,7 @@ from mediabot.core.commands.registry import Command, Registry
 from mediabot.core.feature import Feature
 from mediabot.core.rooms import LOG, Chanset
 
-TakesFrom = Mapping[str, Collection[str]]  # For a feature, those whose names it may take.
+TakesFrom = Mapping[str, Collection[str]]  # For each feature, the features whose names it may take.
 
 
 def command_names(feature: Feature) -> set[str]:
@@ -20,7 +20,7 @@ def command_names(feature: Feature) -> set[str]:
 def commands_in_force(
     features: Collection[Feature], takes_from: TakesFrom
 ) -> dict[str, list[Command]]:
-    """Return each feature's commands, less the names that it has lost."""
+    """Return each feature's commands, without the names that a plugin has taken."""
     takers = [each for each in features if takes_from.get(each.name)]
     found = {}
     for feature in features:
@@ -32,7 +32,10 @@ def commands_in_force(
 
 def _without(commands: Iterable[Command], taken: Collection[str]) -> list[Command]:
     def is_free(name: str) -> bool:
-        """A word goes with its subcommands, or `warn list` would not reach a plugin's `warn`."""
+        """Tell whether a name is still the feature's own.
+
+        Taking a word takes its subcommands too, or `warn list` would not reach a plugin's `warn`.
+        """
         return name not in taken and name.partition(" ")[0] not in taken
 
     if not taken:

@@ -78,8 +78,8 @@ class Table(NamedTuple):
 class Dormant(NamedTuple):
     """What is known of a plugin's tables without its code."""
 
-    tables: list[Table]  # With those of their rules that need none.
-    missed: set[type]  # The erasures, as classes of event, that do need it.
+    tables: list[Table]  # With only the erasure rules that need no plugin code.
+    missed: set[type]  # The erasures that need the plugin's code, as classes of event.
 
 
 class Purging(NamedTuple):

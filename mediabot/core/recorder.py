@@ -62,14 +62,14 @@ class Recorder:
             self._timer = self._bot.loop.call_later(BATCH_SECONDS, self._write)
 
     def backlog(self) -> Future[None] | None:
-        """Return something to wait for, if a flood has filled a batch behind the one on its way."""
+        """Return something to wait for, if a full batch is queued behind the one being written."""
         if self._writing and not self.failing and len(self._lines) >= BATCH_LINES:
             return any_done([self._writing, sleep(self._bot.loop, BACKLOG_WAIT_SECONDS)])
         return None
 
     async def flush(self) -> None:
         """Before reading the log: wait until all so far is written, or has failed to be."""
-        for _ in range(2):  # The batch on its way, then the one behind it.
+        for _ in range(2):  # The batch being written, then the one queued behind it.
             self._write()
             if self._writing:
                 await any_done([self._writing])
@@ -89,7 +89,7 @@ class Recorder:
             await self.flush()
 
     async def in_background(self, step: Future[T]) -> T:
-        """Await one step of a long job on the log, then rest, so that others get the writer."""
+        """Await one step of a long job on the log, then pause so that other writes can run."""
         loop = self._bot.loop
         started = loop.clock.monotonic()
         self._long_jobs += 1

@@ -53,7 +53,7 @@ class Screen(Protocol):
     """A channel's filters."""
 
     def clean(self, text: str) -> str:
-        """Return what the bot may say of this."""
+        """Return the text without what the filters forbid."""
 
     def vet(self, user: User, text: str) -> None:
         """Raise `Refusal` for text, given from elsewhere, that this person may not say here."""
@@ -104,7 +104,10 @@ class Room:
 
 
 class Visit:
-    """The bot's stay in a room as of now. Take one before a wait, and speak through it after."""
+    """Permission to speak in a room, which ends when the bot leaves the room.
+
+    Take one before an `await`, and send the answer through it afterwards.
+    """
 
     __slots__ = ("chanset", "generation", "room")
 
@@ -137,7 +140,7 @@ class Visit:
         taken: Done | None = None,
         asker: Asker | None = None,
     ) -> None:
-        """Queue a message. As each line leaves, the visit must still hold, and then `guard`."""
+        """Queue a message. Each line is sent only if the visit is valid and `guard` allows it."""
         check = self.veto if guard is None else lambda: self.veto() or guard()
         text = render(message, self.room.language)
         self.room.network.outbox.say(

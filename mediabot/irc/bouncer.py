@@ -1,4 +1,4 @@
-"""What ZNC says for itself, among the lines that it passes on from the network."""
+"""Tells ZNC's own lines from the lines that it passes on from the network."""
 
 import re
 

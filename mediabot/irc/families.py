@@ -29,8 +29,9 @@ class Family(NamedTuple):
     surcharges: Mapping[str, float] = {}  # Seconds added to the cost of some verbs.
     fence_lines: int = 15  # The most that may wait unread. Solanum disconnects at 20.
     new_target_seconds: float = 60  # Between new targets, once the first few are used up.
-    shared_targets: int = 0  # Those first few, where channels need one just as nicks do.
-    replies_are_free: bool = True  # Somebody who has written to us is no new target.
+    # How many targets are free at first, on servers where channels count as targets too.
+    shared_targets: int = 0
+    replies_are_free: bool = True  # Answering somebody who wrote first uses no new target.
     drops_silently: bool = False  # It may discard a message with no refusal.
 
 

@@ -110,7 +110,7 @@ class Handshake:
 
     def _request(self) -> None:
         wanted = WANTED | {"sasl"} if self._identity.sasl_mechanism else WANTED
-        if self.behind_znc:  # It makes the echo itself, even of a line that the network refuses.
+        if self.behind_znc:  # ZNC makes the echo itself, even of a line that the network refuses.
             wanted -= {"echo-message"}
         if names := sorted(wanted.intersection(self._offered) - self.capabilities):
             self._send("CAP", "REQ", " ".join(names))

@@ -33,12 +33,16 @@ def needed_change(channel: Channel, wanted: ModeChange) -> ModeChange | None:
     """Return a change of setting, such as `+l 50`, unless the channel is already so."""
     is_so = channel.modes.get(wanted.letter) == (wanted.argument if wanted.adding else None)
     if wanted.letter == "k" and not wanted.adding and not is_so:
-        return wanted._replace(argument=channel.modes["k"] or "*")  # Servers want it named.
+        # Servers require an argument with `-k`.
+        return wanted._replace(argument=channel.modes["k"] or "*")
     return None if is_so else wanted
 
 
 def reversals(state: State, channel: Channel, changes: Iterable[ModeChange]) -> list[ModeChange]:
-    """Before changes are applied, return what would undo them. Servers also relay idle ones."""
+    """Return the changes that would undo these. Call this before they are applied.
+
+    Servers also relay changes that have no effect, such as `+o` on an operator. Those are skipped.
+    """
     isupport, undo = state.isupport, []
     for change in changes:
         adding, letter, argument = change
@@ -98,7 +102,8 @@ def read_modes(isupport: ISupport, text: str) -> list[ModeChange]:
     arguments = [word for word in words if word[0] not in "+-"]
     changes = isupport.parse_modes([letters, *arguments])
     wanted = sum(isupport.takes_argument(each.letter, each.adding) for each in changes)
-    if 0 < len(arguments) < wanted:  # Last, a bare `-k` cannot take the value of the next mode.
+    # Put a bare `-k` last, so that it cannot take the next mode's value.
+    if 0 < len(arguments) < wanted:
         bare = (each._replace(argument="") for each in changes)
         (letters,) = format_modes(sorted(bare, key=lambda each: each[:2] == (False, "k")))
         changes = isupport.parse_modes([letters, *arguments])

@@ -1,4 +1,4 @@
-"""The messages that only inform: each updates the state and causes nothing else."""
+"""Handles the server's messages that update the state and need no other action."""
 
 from collections.abc import Callable
 

@@ -47,7 +47,7 @@ class Channel:
         self.name = name
         self.key = key
         self.generation = next(_generations)
-        self.members: dict[User, str] = {}  # To their status letters, such as "ov".
+        self.members: dict[User, str] = {}  # Each member's status letters, such as "ov".
         self.modes: dict[str, str] = {}
         self.modes_known = False  # Until the server has listed them.
         self.lists: dict[str, dict[str, str]] = {}  # By letter, then by folded mask.
@@ -71,7 +71,7 @@ class State:
         return self.channels.get(name) or self.channels.get(self.isupport.fold(name))
 
     def sender(self, source: str) -> User:
-        """Return who sent a message. Somebody out of sight gets a `User` that is not kept."""
+        """Return who sent a message. An untracked sender gets a temporary `User`."""
         nick = source.partition("!")[0]
         # Most nicks fold to their lower case, which is quicker to make.
         user = self.users.get(nick.lower())
@@ -205,7 +205,7 @@ class State:
         self.users = {user.key: user for user in (*self.users.values(), self.me)}
 
     def _replace(self, user: User) -> User:
-        """Give a client's nick and channels to a new one, which has proven nothing."""
+        """Give a client's nick and channels to a new `User`, with no login or services account."""
         statuses = {channel: channel.members[user] for channel in user.channels}
         successor = User(user.nick, user.key, user.source)
         self.remove(user)

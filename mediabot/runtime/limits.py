@@ -50,14 +50,15 @@ class Window(list[float]):
 
 class _Use(NamedTuple):
     times: Window
-    ends: float  # From then on it limits nothing.
+    ends: float  # After this time the window is empty, and can be dropped.
 
 
 class RateLimit:
-    """Sliding windows, one for each key. Those that have ended make way for new ones.
+    """Sliding windows, one for each key. Expired windows are dropped to make room.
 
-    A tuple that starts with a word is of that kind. Past `RATE_KEYS_MAX` keys of one kind, its
-    idlest is forgotten, so a crowd that fills one kind lifts no limit of another.
+    The first item of a tuple key is its kind, as in `("failures", address)`. Each kind keeps at
+    most `RATE_KEYS_MAX` keys and then forgets its idlest key, so a flood of keys of one kind cannot
+    reset the limits of another kind.
     """
 
     def __init__(self, clock: Clock) -> None:

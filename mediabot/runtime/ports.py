@@ -13,7 +13,7 @@ OWN_USER = "own user"  # The peer on a Unix socket, when it is root or this proc
 
 
 class Workers(Protocol):
-    """A bounded pool of threads that only wait."""
+    """A bounded pool of threads for blocking calls."""
 
     def run(self, work: Callable[[], T]) -> Future[T]:
         """Fail with `Unavailable("busy")` when the pool's queue is full."""
@@ -44,7 +44,7 @@ class Stream(Protocol):
         """Begin reading. `on_close` gets the cause, unless `close` came first."""
 
     def pause(self, until: Future[None]) -> None:
-        """Let what arrives wait at the other end for a while."""
+        """Stop reading for a while, so that the sender has to wait."""
 
     def write(self, data: bytes) -> None: ...
 

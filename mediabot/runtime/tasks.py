@@ -1,7 +1,7 @@
 """A small runner for `async def`: futures, tasks, deadlines and cancellation.
 
-A task runs at once, up to its first wait, and resumes only from the loop.
-After any `await`, earlier checks are stale.
+A task runs at once, up to its first wait, and resumes only from the loop. State can change during
+any `await`, so check it again afterwards.
 """
 
 import logging

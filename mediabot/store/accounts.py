@@ -107,13 +107,13 @@ def change_password(db: Connection, proven: Account, password: str) -> None:
 
 
 def revoke_trust(db: Connection, account_id: int) -> None:
-    """End the links and forget the addresses, since a thief may have added either."""
+    """Remove the links and forget the addresses, since a thief may have added either."""
     db.execute("DELETE FROM services_link WHERE account_id = ?", (account_id,))
     addresses.forget(db, account_id)
 
 
 def await_claim(db: Connection, account_id: int, code: str, mask: str, until: float) -> None:
-    """Shut every way into an account, until somebody gives its code."""
+    """Block every login to an account, until somebody gives its one-time code."""
     _keep_an_owner(db, account_id)
     db.execute(
         "UPDATE account SET password = '', claim_code = ?, claim_mask = ?, claim_until = ?"

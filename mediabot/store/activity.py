@@ -41,7 +41,7 @@ class Ranking(NamedTuple):
 
 
 def add(db: Connection, counts: Mapping[Speaker, int], today: int) -> None:
-    """Count a batch, and close every day but this one."""
+    """Count a batch, and move every day but today out of `talk_today`."""
     rows = []
     by_hour: Counter[tuple[int, int]] = Counter()
     for (channel_id, nick_key, hour, services, account_id), lines in counts.items():

@@ -44,7 +44,7 @@ class Backup(NamedTuple):
 
 
 def unseen(path: str, step: str, share: float) -> None:
-    """Progress that nobody watches."""
+    """Ignore a report of progress."""
 
 
 def databases(data_folder: str) -> list[str]:
@@ -91,7 +91,8 @@ def take(
     names = databases(data_folder) if names is None else names
     with file_faults(f"cannot back up to {into}"), _workplace(into) as work:
         size = sum(size_of(os.path.join(data_folder, name)) for name in names)
-        # Nobody watches a daily one, so it leaves the data room to grow, migrate or be restored.
+        # A daily backup runs unattended, so it must leave room for the data to grow, migrate or be
+        # restored.
         require_room(into, 2 * size if kind == DAILY else size)
         sums = ""
         for name in names:
@@ -122,9 +123,9 @@ def require_no_loss(data_folder: str) -> None:
 
 
 def take_daily(data_folder: str, now: float, keep: int) -> str | None:
-    """Take this UTC day's backup unless it exists, then remove those that it pushes out.
+    """Take this UTC day's backup unless it exists, then remove the surplus old ones.
 
-    They go by count, not by age, so a wrong date cannot remove more than one in a day.
+    Backups are removed by count, not by age, so a wrong date cannot remove more than one in a day.
     """
     with file_faults(f"cannot rotate the backups of {data_folder}"):
         today = day_of(now)
@@ -144,7 +145,7 @@ def copy(source: str, target: str, progress: Callable[[float], None]) -> None:
     """Replace a database's content with a snapshot of another, in one transaction."""
 
     def report(status: int, left: int, total: int) -> None:
-        if status == sqlite3.SQLITE_BUSY:  # It has waited already, and would try for ever.
+        if status == sqlite3.SQLITE_BUSY:  # SQLite has already waited, and would retry for ever.
             raise Unavailable("database_locked", f"{target} is locked by another program")
         progress(1 - left / max(total, 1))
 
@@ -208,7 +209,7 @@ def file_faults(what: str) -> Iterator[None]:
 
 @contextlib.contextmanager
 def _workplace(parent: str) -> Iterator[str]:
-    """Give an empty folder, to one backup at a time. What a killed one left there goes."""
+    """Yield an empty folder to one backup at a time, clearing what a killed backup left."""
     os.makedirs(parent, 0o700, exist_ok=True)
     work, lock = os.path.join(parent, _UNFINISHED), os.open(parent, os.O_RDONLY)
     try:
@@ -224,7 +225,7 @@ def _workplace(parent: str) -> Iterator[str]:
 
 
 def _copy_rows(source: str, target: str, progress: Callable[[float], None]) -> None:
-    """Fill an empty file with a snapshot, less the scraps of erased rows that pages can hold."""
+    """Fill an empty file with a snapshot, without the traces that erased rows leave in pages."""
     progress(0)
     with read_only_view(source) as origin:
         origin.commit()  # VACUUM takes a snapshot of its own.

@@ -33,7 +33,9 @@ P = ParamSpec("P")
 
 REWRITTEN_MAX_BYTES = 32 << 20  # To rewrite a larger file would hold up every write.
 RESCUE_RETRY_SECONDS = 300
-QUIET_CALLS_MAX = 30  # Of `may_have_changed`. Then it says yes anyway, as file times are coarse.
+# After this many calls with no change, `may_have_changed` returns true anyway, since file times are
+# coarse.
+QUIET_CALLS_MAX = 30
 
 _SIZE_IN_USE = (
     "SELECT page_size * (page_count - freelist_count)"
@@ -135,14 +137,15 @@ class Database:
         return self.read(lambda db: bool(db.execute(f"SELECT 1 FROM {table}").fetchone()))
 
     def remove_note_of_loss(self) -> None:
-        """For a bot that starts: the note was about the files of the one before."""
+        """Remove the note at start-up, since it describes the previous run's files."""
         with contextlib.suppress(FileNotFoundError):
             os.remove(self._note)
 
     def may_have_changed(self) -> bool:
         """Tell from the files alone, waking no thread, whether a closer look is due.
 
-        It is for two calls after a change, since a commit may end just after its write is seen.
+        The answer stays true for two calls after a change, since a commit may finish just after its
+        write to the file is seen.
         """
         state = self._files.state()
         self._quiet_calls = self._quiet_calls + 1 if state == self._files_state else 0
@@ -216,7 +219,8 @@ class Database:
             except Unavailable as error:
                 advice = f"Keep the bot running while it tries again to save its data: {error}"
             log.error("%s. %s", self.fault, advice)
-            with contextlib.suppress(Unavailable):  # The log has it all the same.
+            # If the note cannot be written, the error is still in the log.
+            with contextlib.suppress(Unavailable):
                 touch_private(self._note)
                 replace_file(self._note, f"{self.fault}. {advice}\n")
         return False
@@ -240,7 +244,7 @@ class Database:
 
     def _begin_new_journal(self) -> None:
         if self._files.database_is_lost() or not self._empty_journal():
-            return  # The next look deals with it.
+            return  # The next call of `watch` deals with it.
         self._writing.close()
         try:
             self._writing = connect(self.path)

@@ -1,7 +1,9 @@
 """Erases what is too old, and is not fooled by a wrong clock.
 
-Age is judged by a believed time, kept in the database. It follows the wall clock over a small
-gap; over a large one it moves at twice the speed of real time, so no jump empties the log.
+Age is measured against a "believed time" that is kept in the database. Normally the believed time
+equals the wall clock. If the two differ by more than a quarter of the log's retention, the believed
+time moves towards the wall clock by only two seconds for each real second. So a clock that jumps a
+year ahead does not empty the log.
 """
 
 import itertools
@@ -29,7 +31,7 @@ def advance_time(db: Connection, now: float, elapsed: float, started: float, kep
 
 
 def forget_time(db: Connection) -> None:
-    """While nothing expires, the believed time would fall ever further behind."""
+    """Drop the believed time while expiry is off, or it would fall ever further behind."""
     db.execute("DELETE FROM believed_time")
 
 
@@ -41,7 +43,8 @@ def believed_time(db: Connection, default: float) -> float:
 def erase_some_lines(db: Connection, cutoff: float, latest: float) -> int:
     """Erase some lines from the head of the log, and return how many.
 
-    One dated after `latest` was written under a wrong clock: it goes with those behind it.
+    A line dated after `latest` was written under a wrong clock. It is erased when the lines logged
+    after it expire.
     """
     head = "SELECT id, at FROM log WHERE at <= ? ORDER BY id LIMIT ?"
     rows = db.execute(head, (latest, log.ERASED_AT_ONCE)).fetchall()

@@ -62,7 +62,8 @@ def replace_file(
         with open(draft, "x", encoding="utf-8", newline="", opener=private_opener) as file:
             file.write(text)
             file.flush()
-            if owner != (-1, -1):  # A service's system call filter may forbid even an idle one.
+            # A service's system call filter may forbid even a `chown` that changes nothing.
+            if owner != (-1, -1):
                 os.fchown(file.fileno(), *owner)
             os.fchmod(file.fileno(), mode)
             os.fsync(file.fileno())

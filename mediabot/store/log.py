@@ -103,7 +103,8 @@ def search(
     rows = db.execute(
         f"SELECT {_COLUMNS}, id FROM log_index JOIN log ON id = log_index.rowid"
         " WHERE log_index MATCH ?1 AND log_index.rowid < ?2 AND log_index.rowid >= ?7"
-        # Anybody can type a mark, so the index only proposes and the columns decide.
+        # Anybody can type the index's marker characters, so each hit is checked against the
+        # columns.
         " AND channel_id = ?3 AND ?4 IN ('', nick_key)"
         f" AND NOT (?5 AND account_id = {BOT_ITSELF}) {_NEWEST} LIMIT ?6",
         (_all_of(channel_id, tokens), before_id, channel_id, nick_key, by_people, limit, first_id),
@@ -159,7 +160,7 @@ def _all_of(channel_id: int, tokens: Sequence[str] = ()) -> str:
 
 
 def first_id_since(db: Connection, at: float) -> int:
-    """Return where the lines from this time on begin. Ids follow time, so no scan is due."""
+    """Return where the lines from this time on begin. Ids follow time, so no scan is needed."""
     query = "SELECT at >= ? FROM log WHERE id >= ? ORDER BY id LIMIT 1"
     ids = range(1, _last_id(db) + 1)
     return 1 + bisect.bisect_left(

@@ -1,6 +1,7 @@
 """Notices that a database's files were deleted or replaced while a bot had them open.
 
-SQLite does not: it goes on committing to files that no name leads to, which vanish with the bot.
+SQLite does not notice. It goes on committing to the deleted files, and that data is lost when the
+bot stops.
 """
 
 import contextlib
@@ -8,7 +9,7 @@ import os
 
 from mediabot.runtime.errors import Unavailable
 
-NOTE_NAME = "database-lost.txt"  # The bot's word to other programs. The next start removes it.
+NOTE_NAME = "database-lost.txt"  # Tells other programs of the loss, until the next start.
 
 _JOURNAL_MODE_OFFSET, _WAL_MODE = 18, b"\x02"  # In a database's header.
 

@@ -1,4 +1,4 @@
-"""Whose a stored row is.
+"""Tells which person a stored row belongs to.
 
 A personal row keeps what was proven when it was written (`User.login` and `User.account`)
 beside the nick, so that it can be erased without trusting a nick.

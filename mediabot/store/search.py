@@ -13,7 +13,8 @@ def has_all(words: str) -> tuple[str, list[str]]:
     """Return the SQL condition that a row holds each of these words, and its parameters."""
     # The longest is likely the rarest, and most rows then fail the first test.
     wanted = sorted(dict.fromkeys(fold(words).split()), key=len, reverse=True)[:WORDS_MAX]
-    if not wanted:  # No words asks for all; colours alone are in none.
+    # An empty search matches every row, but a search for colour codes alone matches none.
+    if not wanted:
         return "FALSE" if words.strip() else "TRUE", []
     return " AND ".join(["instr(folded, ?)"] * len(wanted)), wanted
 

@@ -123,7 +123,7 @@ class Logins:
 
     @contextlib.contextmanager
     def following(self, network: Network, user: User) -> Iterator[None]:
-        """Keep a visitor in sight while their password is checked: clients join right after."""
+        """Track a visitor while their password is checked, since clients often join meanwhile."""
         users = network.state.users
         users.setdefault(user.key, user)
         try:
@@ -153,7 +153,8 @@ class Logins:
             if login.watched:
                 login.network.outbox.query("MONITOR", "-", login.watched)
             if not user.channels and not user.gone:
-                # Out of the state, yet not `gone`: they can still be told that they are out.
+                # The user is no longer tracked but is not `gone`, so a logout notice can reach
+                # them.
                 login.network.state.users.pop(user.key, None)
 
     def expire(self) -> None:
@@ -180,7 +181,7 @@ class Logins:
                 network.outbox.query("ISON", " ".join(user.nick for user in visitors))
 
     def hear_who_is_online(self, event: Received) -> None:
-        """Read the answer to ISON (303), or MONITOR's word that somebody has left (731)."""
+        """Read the answer to ISON (303), or MONITOR's report that somebody has left (731)."""
         network = event.network
         nicks = network.fold("".join(event.message.params[-1:])).replace(",", " ").split()
         if event.message.verb == "303":

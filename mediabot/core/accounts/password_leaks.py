@@ -33,7 +33,7 @@ class PasswordLeaks:
         self._commands = network.bot.commands
 
     def screen(self, room: Room, user: User, text: str, addressed: bool = False) -> str:
-        """Return what may be kept of a line. That is nothing if it holds a password."""
+        """Return what may be kept of a line, which is nothing if the line holds a password."""
         if " " not in text:
             return text
         if text[0] == (room.prefix if room.options else self._bot.config[COMMAND_CHAR]):
@@ -128,7 +128,11 @@ class PasswordLeaks:
         return False
 
     def _is_embedded(self, line: str) -> bool:
-        """A command that is stuck to other text leaked. One that stands apart may be advice."""
+        """Tell whether a login command in the middle of a line gives a password away.
+
+        A command stuck to other text, as in "lol/msg NickServ ...", was typed by accident. A
+        command that stands apart may be advice, so it counts only if a word looks like a password.
+        """
         found = forms.EMBEDDED.search(line, 1)
         if found is None:
             return False

@@ -39,7 +39,7 @@ class Origin(NamedTuple):
 
 
 class Attempts:
-    """An attempt counts before its outcome is known, so that a burst gains nothing.
+    """Limits password attempts. Each counts as it begins, so parallel guesses gain nothing.
 
     Strangers share one allowance for each account. An address that has logged in to the account
     before has an allowance of its own, so that strangers cannot lock the account's owner out.
@@ -107,7 +107,10 @@ def hash_password(password: str) -> str:
 
 
 def verify(password: str, stored: str) -> bool:
-    """An empty hash matches nothing, yet takes as long: time does not reveal who has an account."""
+    """Check a password against its hash.
+
+    An empty hash matches nothing but takes as long, so timing does not reveal who has an account.
+    """
     if not stored:
         hash_password(password)
         return False

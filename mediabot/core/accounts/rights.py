@@ -22,7 +22,7 @@ class Needs(NamedTuple):
     level: Level | None = None
     channel_level: int | None = None
     trusts_ops: bool = False  # With +TrustOps, a status on the channel counts as a level.
-    may_be_lowered: bool = False  # By a channel's own rule, though the level is a manager's.
+    may_be_lowered: bool = False  # A channel's rule may lower the level, even a manager's.
     any_level_will_do: bool = False  # Staff who are known by services alone need no account.
 
     def met_by(
@@ -103,7 +103,11 @@ def outranks(account: Account, level: Level) -> bool:
 def still_entitled(
     before: Snapshot, now: Snapshot, actor: Sequence[Holder], target: Holder, channel_id: int
 ) -> bool:
-    """Tell whether the actor has kept password and rank, and the target has not caught up."""
+    """Tell whether the actor may still act on the target.
+
+    The actor must have the same password and no lower rank than before. The target must not have
+    been promoted to the actor's rank or above.
+    """
 
     def standing(state: Snapshot, holders: Sequence[Holder]) -> tuple[str | None, int]:
         account = next((each for each in state.accounts if each.id in holders), None)

@@ -29,7 +29,8 @@ ton tu un une vous
 def command_in(call: Call, words: str, *, is_marked: bool) -> str | None:
     """Return the command line that the words after the bot's nick make, if they make one.
 
-    They are `is_marked` if a colon or a comma followed the nick. Else they may be about the bot.
+    `is_marked` says that a colon or a comma followed the nick. Without one, the words may be talk
+    about the bot rather than to it.
     """
     line = words.rstrip(" ?!.") if len(words.split()) <= 2 else words
     command, rest = call.bot.commands.find(line, call.origin)

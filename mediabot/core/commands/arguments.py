@@ -74,7 +74,7 @@ class Word:
         return self.audited or bool(pattern and re.fullmatch(pattern, " ".join(earlier).lower()))
 
     def holding(self, text: str) -> Self:
-        """Return a copy that takes this text, all of it and no other. Only none can be left out."""
+        """Return a copy that must parse exactly this text. It is optional only for empty text."""
         twin = object.__new__(type(self))
         vars(twin).update(vars(self), given=text, optional=self.optional and not text)
         return twin
@@ -83,7 +83,7 @@ class Word:
         return first_word(text)
 
     def whole(self, text: str) -> str:
-        """Return a text that must be this argument and no more."""
+        """Return the text as this one argument. Raise `UsageError` if words are left over."""
         word, rest = self.split(text)
         if rest:
             raise UsageError

@@ -144,7 +144,7 @@ class Call(abc.ABC):
 
     @property
     def language(self) -> Language:
-        """The language of a `reply`. What a whole channel reads is never in one person's."""
+        """The language of a `reply`. In a channel, it is never the caller's own choice."""
         is_public = self.origin and self.subject is self.origin
         return self.local_language if is_public else self.private_language
 
@@ -159,11 +159,11 @@ class Call(abc.ABC):
         return self.subject.time_zone if self.subject else self.bot.config[TIME_ZONE]
 
     def render(self, message: Text | str) -> str:
-        """Word a part of a `reply`."""
+        """Translate a part of a `reply`."""
         return render(message, self.language)
 
     def render_private(self, message: Text | str) -> str:
-        """Word a part of a `notice`, or of a private page."""
+        """Translate a part of a `notice`, or of a private page."""
         return render(message, self.private_language)
 
     def has(self, needs: Needs, room: Room | None = None) -> bool:
@@ -230,7 +230,10 @@ class Call(abc.ABC):
         *a: P.args,
         **k: P.kwargs,
     ) -> T:
-        """Memory lags behind the database, so both ranks are judged again in the transaction."""
+        """Make a change on the caller's authority, to `target` if there is one.
+
+        Memory lags behind the database, so both ranks are checked again in the transaction.
+        """
         self.require(self.needs)
         known = self.bot.directory.snapshot
         ids = self.holders, target.id if target else 0, self.subject.id if self.subject else 0
@@ -285,7 +288,7 @@ class Call(abc.ABC):
 
     @property
     def page_key(self) -> Hashable:
-        """The next client at the same address, with the same nick, may be somebody else."""
+        """Include the logins, since the next client with this nick and address may be another."""
         proof = self.account.id if self.account else 0, self.user.account if self.user else ""
         return self.caller_key, self.nick, proof, self.origin
 

@@ -48,7 +48,7 @@ class Dispatcher:
         self._bot = bot
 
     def run(self, call: Call, line: str) -> None:
-        """Carry out a line that has lost its prefix."""
+        """Run a command line, given without its prefix."""
         command, rest = self._bot.commands.find(line, call.origin)
         if command is None:
             self._unknown(call, line)
@@ -102,7 +102,8 @@ class Dispatcher:
             return
         try:
             values, audited = self._prepare(call, command, text)
-            if command.needs.privileged:  # Queued first, so durable before the action is.
+            # The record is queued first, so it is saved before the action's own writes.
+            if command.needs.privileged:
                 details = command.masked(" ".join(audited))
                 call.audit_record = self.audit(call, command.name, details)
             flow = command.handler(call, *values)
@@ -188,7 +189,7 @@ class Dispatcher:
         elif isinstance(error, UsageError):
             call.notice(_usage(call, command), private=False)
         elif isinstance(error, Refusal):
-            # It can hold nothing but what a guest may know of the channel where they typed.
+            # A refusal to a guest, about the channel where they typed, holds nothing private.
             call.notice(error.text, private=call.is_known or call.subject is not call.origin)
         elif isinstance(error, Unavailable):
             log.warning("%s failed: %s", command.name, error)

@@ -1,4 +1,4 @@
-"""Words the bot's own records for people: a command's declaration, an account's access."""
+"""Describes a command's declaration, or an account's access, in sentences for users."""
 
 from mediabot.core.accounts.rights import ANYONE
 from mediabot.core.bot import Bot

@@ -20,7 +20,7 @@ class Where(enum.Enum):
     PRIVATE = enum.auto()
     HERE = enum.auto()  # About the channel where it is typed. In private, name one first.
     CHANNEL = enum.auto()  # The same, but a leading `#channel` is accepted anywhere.
-    # A leading `#channel` decides the rights, and is left for the arguments. None is needed.
+    # A leading `#channel` decides the rights, and is also passed to the arguments. It is optional.
     NAMED = enum.auto()
 
 
@@ -42,10 +42,11 @@ class Command(NamedTuple):
     chanset: Chanset | None = None
     cooldown: float = 0  # Seconds, in each channel, or for each person in private.
     # For a command that records something and paces its own answers, such as a vote. The
-    # channel's command limit spares the wire, so it holds back only this one's error messages.
+    # channel's command limit exists to limit output, so it skips only such a command's errors.
     never_skipped: bool = False
     essential: bool = False  # People must always have it, as they must `help` and `forgetme`.
-    stores: bool = False  # So a caller whom the channel's command limit skips must be told.
+    # It saves the caller's text, so the caller is told if the channel's command limit skips it.
+    stores: bool = False
 
     @property
     def usage(self) -> str:

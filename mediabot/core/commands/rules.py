@@ -1,7 +1,7 @@
 """Applies a channel's own rules to a command: switched off, or given another level.
 
-A rule never reaches what protects accounts, other channels or the host. A reserved command takes no
-rule at all, and one that manages the channel cannot be opened to more people.
+A rule never applies to a command that protects accounts, other channels or the host. A reserved
+command takes no rule at all, and one that manages the channel cannot be opened to more people.
 """
 
 from mediabot.core.accounts.rights import ANYONE, LOGIN, LOGIN_OR_LEVEL, Needs, channel_level
@@ -28,7 +28,7 @@ def needs_in(command: Command, room: Room | None) -> Needs | None:
 
 
 def with_level(usual: Needs, level: int) -> Needs:
-    """Return the needs that a rule gives. One that would open too much changes nothing."""
+    """Return a command's needs under a rule. A rule that lowers them too far is ignored."""
     if level == rules.USUAL:
         return usual
     if usual.channel_level is None:

@@ -1,6 +1,6 @@
-"""Tells the callers whose words the channel's command limit kept from being stored.
+"""Tells callers that their text was not stored, because the channel's command limit was reached.
 
-They are named together in the channel, so that telling them does not become the flood.
+One message in the channel names them all, so that the warnings do not become a flood themselves.
 """
 
 from functools import partial

@@ -1,7 +1,7 @@
 """In a closed channel, somebody with no level sees nothing from before they came.
 
-A channel is closed while it is secret, private, invite-only or keyed. People came when they
-joined, or at their first talk in the log from the same client. A nick alone proves nothing.
+A channel is closed while it is secret, private, invite-only or keyed. A person's arrival is their
+join, or the same client's first talk in the log if that is earlier. A nick alone proves nothing.
 """
 
 from typing import TYPE_CHECKING, NamedTuple

@@ -70,7 +70,7 @@ class Connection:
             await sleep(self._bot.loop, pause)
 
     async def _converse(self, endpoint: Endpoint) -> tuple[str, bool]:
-        """Hold one connection. Return why it ended, and whether the server had let us in."""
+        """Run one connection. Return why it ended, and whether the server had let us in."""
         try:
             stream = await self._bot.world.sockets.connect(endpoint)
         except Unavailable as error:

@@ -1,4 +1,4 @@
-"""Remembers what the server has taken, until the database has struck it off.
+"""Remembers which messages the server has taken, until the database records their delivery.
 
 A receipt is a key and a time, never a text or a name. Receipts are kept in a small file beside
 the database, written by a thread of their own, so a locked database does not hold them up.
@@ -60,14 +60,15 @@ class Delivered:
         return next(n for n in itertools.count() if f"{key}{_LINE}{n}" not in self._times)
 
     def add_line(self, key: str, at: float, *, is_last: bool) -> None:
-        """The receipt of a message's last line is the message's own."""
+        """Record a line as taken. The receipt for the last line stands for the whole message."""
         self._times[key if is_last else f"{key}{_LINE}{self.lines_taken(key)}"] = at
         self._save()
 
     def redeem(self, key: str, query: Callable[[Connection], object]) -> Future[None]:
         """Store a change, however long that takes, and then drop the receipts that stood for it."""
         change = _Change(query, key, Future())
-        if len(self._changes) >= RECEIPTS_MAX:  # Its receipt still holds it back.
+        # The receipt stays, so the message is not sent again.
+        if len(self._changes) >= RECEIPTS_MAX:
             change.ended.succeed(None)
             return change.ended
         self._changes.append(change)

@@ -1,4 +1,4 @@
-"""Delivers stored messages, such as reminders and feed items, and strikes each off once taken.
+"""Delivers stored messages, such as reminders, and strikes each off: marks it as delivered.
 
 - A message is struck off only after the server has taken all of it. Until then its row stays in
   the database, and its owner sends it again after a restart.
@@ -40,7 +40,7 @@ STOP_SECONDS = 3  # For the server to confirm what has left, and the database to
 WAITING_MAX = 10_000  # One more is refused.
 
 _ABSENT = ("irc_disconnected", "not_joined", "stale_generation", "runtime_inactive")
-_EXCEPTION_MODE = "e"  # A mask on this list speaks through a ban.
+_EXCEPTION_MODE = "e"  # Somebody who matches a mask on this list can speak despite a ban.
 
 
 class Promise(NamedTuple):
@@ -259,7 +259,7 @@ class Deliveries:
             self._start_afresh(queue)
 
     def _modes_changed(self, event: events.ModesChanged) -> None:
-        """Servers mute with many letters, so any restriction that ends is worth a try."""
+        """Try again when any restriction is lifted, since servers mute with many modes."""
         if queue := self._queues.get(event.room):
             state = event.room.network.state
             if any(

@@ -93,8 +93,9 @@ class Feedback:
     def _refused(self, message: Message) -> None:
         network, outbox, target = self._network, self._outbox, message.params[1]
         is_rationed = message.verb in _TOO_MANY_TARGETS
-        # With echoes, the lines that were taken are gone. Without, a refusal comes promptly, so it
-        # is about the newest line, unless it is one that all lines to the target get.
+        # With echoes, accepted lines are no longer pending, so the oldest pending line was refused.
+        # Without echoes, assume the newest, since a refusal comes promptly. The limit on new
+        # targets refuses every line to the target, so that refusal is about the oldest.
         found = outbox.wire.receipts.refused(
             network.fold(target), oldest=outbox.wire.expects_echo or is_rationed
         )

@@ -49,7 +49,10 @@ def _capacity(link: Link, frame: str) -> int:
 
 
 def voiced_with(link: Link, nick: str) -> str:
-    """Name a channel of theirs where we have voice or ops, which makes them no new target."""
+    """Name a channel shared with this nick where the bot has voice or ops.
+
+    Such a channel exempts the nick from the server's limit on new targets.
+    """
     state = link.state
     user = state.user(nick)
     shared = user.channels if user else ()

@@ -100,7 +100,7 @@ class Joiner:
         network.log.warning("cannot join %s: %.200s", room.name, plain(params[-1]))
         network.join_refusals[room.id] = plain(params[-1])
         if message.verb == TOO_FAST:
-            # ircu lets a client reach one new channel every two minutes, and asking costs more.
+            # ircu lets a client reach one new channel every two minutes. An early try adds time.
             seconds = re.search(r"\d{1,3}", params[-1])
             wait = int(seconds[0]) if seconds else RETRY_MAX_SECONDS
             self._rationed_until = self._clock.monotonic() + wait
@@ -125,7 +125,7 @@ class Joiner:
         return self._attempts.get(room, (0, 0))[0]
 
     def _within_ration(self, due: list[Room], under_way: list[Room]) -> list[Room]:
-        """Once rationed, ask for one new channel at a time. Going back into one is free."""
+        """Once the server limits joins, ask for one new channel at a time. Rejoins are exempt."""
         if self._rationed_until is None:
             return due
         has_turn = self._clock.monotonic() >= self._rationed_until and not under_way
@@ -141,7 +141,7 @@ class Joiner:
                 continue
             free = max(0, most - joined - sum(room.name[0] in prefixes for room in under_way))
             if joined == most and prefixes not in self._limits_tried:
-                # Networks exempt some bots, yet announce the same limit to them. One try tells.
+                # Networks exempt some bots but announce the same limit, so try one more channel.
                 self._limits_tried.add(prefixes)
                 self._network.log.warning(
                     "the server allows %d channels, so %d more must wait", most, len(asking)
@@ -163,7 +163,7 @@ class Joiner:
             self._network.outbox.send("JOIN", *params, done=left)
 
     def _next_key(self, room: Room) -> str:
-        """The key last seen in the channel and the configured one take turns."""
+        """Alternate between the key last seen in the channel and the configured key."""
         keys = [key for key in (self._keys.get(room.id), room.registration.join_key) if key]
         return keys[self._tries(room) % len(keys)] if keys else ""
 

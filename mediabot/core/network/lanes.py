@@ -1,8 +1,9 @@
 """Holds what waits to be sent, and says whose turn it is.
 
-The most urgent lane goes first, but a lane that has been passed often enough gets one line, so
-none starves. Within a lane, each person's answers form a queue. The queue that has waited longest
-goes first, with a handicap for its length, so that short answers pass long ones.
+The most urgent lane goes first, but a lane that has been overtaken often enough gets one line, so
+no lane starves. Within a lane, each person's answers form a queue. The queue that has waited
+longest goes first. A long queue counts as having waited less, so that short answers overtake long
+ones.
 """
 
 from collections import deque
@@ -21,11 +22,13 @@ HANDICAP_SECONDS_PER_LINE = 3
 HANDICAP_MAX_SECONDS = 15
 LINE_CHARS = 400  # To estimate the lines in a text.
 ORDERS_IN_A_ROW = 4  # Before any other lane can claim a turn.
-BACKGROUND_WEIGHT = 6  # Being passed by a lane below the answers counts so many times.
+# A line from a lane below ANSWERS counts as this many, against the `patience` of the lanes that it
+# overtakes.
+BACKGROUND_WEIGHT = 6
 
 
 class _Rule(NamedTuple):
-    patience: int  # Lines that may pass it before it gets a turn.
+    patience: int  # How many lines may overtake this lane before it gets a turn.
     burst_share: float  # The rest of the server's burst is kept for more urgent lanes.
 
 
@@ -68,13 +71,13 @@ class Lanes:
         return sum(len(queue.items) for queue in self._all())
 
     def longest_wait(self) -> float:
-        """Return how long the oldest line has waited. Nobody waits for a query."""
+        """Return how long the oldest line has waited, leaving out the bot's own queries."""
         now = self._clock.monotonic()
         queued = (queue.items[0].queued_at for queue in self._all() if queue.lane != Lane.QUERIES)
         return now - min(queued, default=now)
 
     def add(self, item: Outgoing) -> bool:
-        """Tell whether there was room."""
+        """Queue an item, and tell whether there was room for it."""
         now, key = self._clock.monotonic(), (item.key, item.asker.key if item.asker else None)
         queues = self._queues.setdefault(item.lane, {})
         if key not in queues:

@@ -16,7 +16,7 @@ from mediabot.store.snapshot import Snapshot
 if TYPE_CHECKING:
     from mediabot.core.bot import Bot
 
-DROPS_LOGGED = (1, 30)  # For each reason, so many in so many seconds.
+DROPS_LOGGED = (1, 30)  # For each reason, at most one record in 30 seconds.
 
 
 class Network:

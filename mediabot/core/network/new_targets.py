@@ -44,7 +44,7 @@ class NewTargets:
         return bool(is_nick) and not self._is_exempt(item)
 
     def note_sent(self, item: Outgoing) -> None:
-        """Where channels are rationed too, nicks must leave the last target to a channel."""
+        """Count a target as used. If channels share the limit, keep the last one for a channel."""
         if self._is_exempt(item):
             return
         key, family = item.key, self._link.state.isupport.family
@@ -65,7 +65,7 @@ class NewTargets:
     def hold(self, item: Outgoing) -> None:
         now = self._loop.clock.monotonic()
         item.held_until = min(item.held_until, now + HELD_MAX_SECONDS)
-        if item.key in self._link.state.channels:  # There, people have moved on after a minute.
+        if item.key in self._link.state.channels:  # A late answer in a channel is of no use.
             item.held_until = min(item.held_until, item.stale_at)
         others = self.held.get(item.key, ())
         if len(others) < MESSAGES_MAX and (others or len(self.held) < TARGETS_MAX):
@@ -90,7 +90,7 @@ class NewTargets:
         return [item for items in held.values() for item in items]
 
     def _is_exempt(self, item: Outgoing) -> bool:
-        """Voice or ops in a channel free it and its members from the limit."""
+        """The limit spares a channel where the bot has voice or ops, and that channel's members."""
         state = self._link.state
         if channel := state.channels.get(item.key):
             return state.has_status(channel, state.me, "v")

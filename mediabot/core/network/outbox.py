@@ -1,9 +1,9 @@
 """The one way out to a network. It sanitises, splits and paces, and learns what the server took.
 
-A guard is asked as each line leaves, with nothing between its answer and the write.
-`done` hears None once a message has left, and `taken` once the server has taken all of it.
-Otherwise they hear why not: the guard's reason, `invalid_target`, `empty`, `queue_full`, `stale`,
-`refused`, `unconfirmed` or `irc_disconnected`.
+A guard is asked as each line leaves, with nothing between its answer and the write. The callback
+`done` gets None once a message has been written, and `taken` gets None once the server has accepted
+all of it. After a failure they get the reason: the guard's reason, `invalid_target`, `empty`,
+`queue_full`, `stale`, `refused`, `unconfirmed` or `irc_disconnected`.
 """
 
 from collections import Counter
@@ -35,7 +35,7 @@ class Outbox:
         self.wire = Wire(self._loop, link.log, receipts)
         self.new_targets = NewTargets(link, loop, self._admit, self.drop)
         self.lanes = Lanes(self._clock)
-        self.dropped: Counter[str] = Counter()  # Lines lost to the wire, by reason.
+        self.dropped: Counter[str] = Counter()  # Lines that were dropped, by reason.
         self.is_behind = False
         self._timer = Timer()
         self._pumping = False
@@ -49,7 +49,7 @@ class Outbox:
         return len(self.lanes)
 
     def open(self, write: Callable[[bytes], None]) -> None:
-        """Begin with no debt, and nothing in flight."""
+        """Start a connection with a full burst allowance and no unconfirmed lines."""
         self.close()
         self.wire.write = write
         self.wire.pacer.choose(self._link.config[SEND_INTERVAL_MS])
@@ -189,7 +189,7 @@ class Outbox:
 
     def _send_next(self) -> float:
         """Send or drop the line whose turn it is, or return the seconds that it must wait."""
-        # This spares the search for whose turn it is.
+        # If even the shortest line must wait, there is no need to find whose turn it is.
         if wait := self.wire.pacer.wait(SHORTEST_LINE_BYTES):
             return wait
         queue, burst_share = self.lanes.next_turn()

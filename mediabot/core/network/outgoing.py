@@ -85,7 +85,7 @@ class Outgoing:
         self.kind = 0  # Of `store.log.Kind`.
         self.queued_at = 0.0
         self.stale_at = math.inf
-        self.held_until = math.inf  # At the latest, once the server has called it a new target.
+        self.held_until = math.inf  # When to drop it, if the limit on new targets is holding it.
         self.unconfirmed = 0  # Lines that have left, and that the server has yet to take.
 
     def report_left(self, reason: str | None = None) -> None:
@@ -99,7 +99,7 @@ class Outgoing:
             run_isolated(partial(taken, reason))
 
     def fail(self, reason: str) -> None:
-        """Give up what is left of it."""
+        """Give up the part of the message that has not been sent."""
         self.text = ""
         self.report_left(reason)
         self.report_taken(reason)

@@ -11,7 +11,7 @@ from mediabot.irc.families import UNKNOWN, Pace, cautious_pace
 from mediabot.runtime.loop import Clock
 from mediabot.text import DAY_SECONDS
 
-DEBT_MAX_BURSTS = 3  # A server that floods us with PINGs cannot silence us for longer.
+DEBT_MAX_BURSTS = 3  # Caps the debt, so that answering a flood of PINGs cannot silence the bot.
 LATE_SECONDS = 3  # A server that takes longer to read a line is holding our lines back.
 SLOWDOWN_STEP = 0.25  # Of the way from the family's pace to the cautious one, each time.
 RECOVERY_SECONDS = 1200  # From the cautious pace all the way back to the family's.
@@ -34,7 +34,7 @@ class Pacer:
         self._floods_forgotten_at = 0.0
 
     def choose(self, interval_ms: int | None) -> None:
-        """Follow the operator's base cost of a line. With None, follow the server."""
+        """Use the operator's interval between lines. With None, use the server's own pace."""
         self._chosen = None if interval_ms is None else cautious_pace(interval_ms / 1000)
 
     def reset(self) -> None:
@@ -50,7 +50,10 @@ class Pacer:
 
     @property
     def needs_fence(self) -> bool:
-        """A fast pace is a guess, since networks tune their limits."""
+        """Tell whether to cap the lines that the server has not read yet.
+
+        A fast pace needs that cap, because a network may have set stricter limits than the default.
+        """
         return not self._chosen and self.pace.line_seconds < _CAUTIOUS.line_seconds
 
     def wait(self, size: int, burst_share: float = 1) -> float:

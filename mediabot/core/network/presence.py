@@ -107,7 +107,7 @@ class Presence:
                 network.log.warning("line %d of CONN_PERFORM was not sent: no such service", number)
 
     async def _hide_behind_x(self) -> None:
-        """Return only once the host is hidden, since one JOIN would show it for good."""
+        """Return only once the host is hidden, since an earlier JOIN would reveal the real host."""
         network, config, me = self._network, self._network.config, self._network.state.me
         login = f"LOGIN {config[settings.X_USER]} {config[settings.X_PASSWORD]}"
         for failures in itertools.count():

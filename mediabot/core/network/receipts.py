@@ -28,10 +28,11 @@ class Sent:
         self.item = item
         self.text = text
         self.token = token  # Of a PING.
-        self.query: list[str] = []  # The verb and channel of one whose reply will do as a PONG.
+        # For a query, its verb and channel. Its reply confirms earlier lines, as a PONG does.
+        self.query: list[str] = []
         self.via = ""  # The channel through which a CNOTICE went.
         self.logged = False
-        self.needs_echo = False  # Without one, the server has dropped it.
+        self.needs_echo = False  # If true, a missing echo means that the server dropped the line.
 
 
 class Receipts:
@@ -92,7 +93,7 @@ class Receipts:
         return asked
 
     def echoed(self, key: str, text: str) -> Sent | None:
-        """An echo that matches no line is the oldest, which the server has rewritten."""
+        """Confirm the echoed line. If no text matches, assume that the oldest was rewritten."""
         echo = min(self._to(key), key=lambda sent: sent.text.strip() != text.strip(), default=None)
         if echo:
             echo.text, echo.needs_echo = text, False
@@ -100,7 +101,7 @@ class Receipts:
         return echo
 
     def refused(self, key: str | None, *, oldest: bool) -> tuple[Outgoing, str] | None:
-        """Return the message and the line that a refusal is about. None is any target."""
+        """Return the message and the line that were refused. A `key` of None is any target."""
         unanswered = itertools.takewhile(lambda sent: not sent.token, self.unread)
         suspects = [sent for sent in unanswered if sent.item and key in {None, sent.item.key}]
         sent = suspects[0 if oldest else -1] if suspects else None

@@ -26,7 +26,7 @@ WARNING_SECONDS = 3600  # Between warnings about one nick.
 _SERVICES_SERVER = re.compile(r"services?\d*[.-][\w.-]+", re.IGNORECASE)
 _SERVICE_MARK = re.compile(r"\bservices?\b(?! (?:admin|oper|root))", re.IGNORECASE)
 _USER, _SERVER, _END = "311", "312", "318"
-_MARKS = ("310", "313")  # ngircd uses the first.
+_MARKS = ("310", "313")  # The WHOIS replies that mark a service. ngircd uses 310.
 
 
 class Service(NamedTuple):

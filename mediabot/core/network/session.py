@@ -36,7 +36,8 @@ _REFUSALS = {
     "465": "the bot is banned from the server",
 }
 
-Handlers = dict[str, tuple[int, Callable[[Message], None]]]  # With the fewest parameters.
+# By verb: the fewest parameters needed, and the handler.
+Handlers = dict[str, tuple[int, Callable[[Message], None]]]
 
 
 class Session:
@@ -142,7 +143,8 @@ class Session:
         else:
             self.handshake.welcome()
             self._scope.every(PING_SECONDS, self._check_alive)
-            self._network.outbox.open(self._stream.write)  # Registration leaves no debt.
+            # Registration lines do not count against the pace.
+            self._network.outbox.open(self._stream.write)
         network, state, scope = self._network, self._network.state, self._welcome_scope
         self._history.welcomed(message)
         state.behind_znc = self.handshake.behind_znc

@@ -1,7 +1,7 @@
 """Sorts what people say into commands, CTCP requests and talk.
 
-Replayed history, ignored people and passwords typed in a channel stop here: only flood
-protection hears of the last two.
+Replayed history, ignored people and passwords typed in a channel stop here: only flood protection
+is told of ignored lines and passwords.
 """
 
 import re
@@ -95,7 +95,7 @@ class Talk:
             self._bot.dispatcher.run(IrcCall(network, user, None), line)
 
     def _is_ignored(self, user: User, room: Room | None) -> bool:
-        """Whoever could undo an ignore is spared by it, so that nobody can lock them out."""
+        """An ignore never applies to somebody who may remove it, so they cannot be locked out."""
 
         def matches(masks: Sequence[str]) -> bool:
             return any(self._state.isupport.matches(mask, user.source) for mask in masks)

@@ -1,4 +1,4 @@
-"""Writes lines to one server, no faster than it reads them, and sends the PINGs that show that."""
+"""Writes lines no faster than the server reads them, and sends PINGs to learn what it has read."""
 
 import logging
 from collections.abc import Callable, Container
@@ -10,12 +10,13 @@ from mediabot.runtime.loop import Loop, Timer
 from mediabot.runtime.tasks import Future, sleep
 
 SHORTEST_LINE_BYTES = 16
-# A PING costs as much as a message, so one that only confirms waits for a quiet moment: so many
-# seconds, and until it fits in this share of the burst. Behind a delivery it does not wait.
+# A PING costs as much as a message, so a PING that only confirms lines waits for a quiet moment.
+# The pair is the seconds of quiet, and the share of the burst that the PING must fit in.
+# After a delivery, the PING does not wait.
 CONFIRM_WHEN_QUIET = (0.3, 0.5)
-ECHO_SECONDS = 2  # It waits so long where an echo should make it needless.
-CONFIRM_MAX_SECONDS = 30  # Then it leaves, however busy the wire is.
-DELIVERY_CONFIRM_SECONDS = 3  # The same, behind a delivery.
+ECHO_SECONDS = 2  # How long the PING waits when an echo is expected to make it needless.
+CONFIRM_MAX_SECONDS = 30  # After this, the PING is sent however busy the connection is.
+DELIVERY_CONFIRM_SECONDS = 3  # The same limit, after a delivery.
 FENCE_MAX_SECONDS = 30  # A PING still unanswered then no longer holds lines back.
 IN_FLIGHT_SECONDS = 3
 
@@ -67,7 +68,7 @@ class Wire:
         at_fence = pacer.needs_fence and receipts.at_fence(size, pacer.family.fence_lines)
         if at_fence and (ping := next((sent for sent in receipts.unread if sent.token), None)):
             if (wait := ping.at + FENCE_MAX_SECONDS - now) > 0:
-                return wait  # Or less: the PONG starts the outbox again.
+                return wait  # The PONG may restart the outbox sooner.
             pacer.note_answer(ping.at)
             at_fence = False
         if wait := pacer.wait(size, burst_share):
@@ -81,7 +82,7 @@ class Wire:
         return None
 
     def _confirm(self) -> None:
-        """Ask for a PONG behind the last messages, unless answers need the wire."""
+        """Send a PING to confirm the last messages, unless it would delay waiting answers."""
         if (since := self.receipts.unconfirmed_since) is None or not self.write:
             return
         patience, share = (0, 1) if self.receipts.awaits_delivery else CONFIRM_WHEN_QUIET

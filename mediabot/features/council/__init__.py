@@ -1,4 +1,4 @@
-"""The AI council's entrances. The rest is loaded once a channel has the flag."""
+"""The AI council's commands and listeners. The other modules load once a channel has +MetaAI."""
 
 import os
 from functools import partial
@@ -119,7 +119,8 @@ def follow_documents(bot: Bot) -> Outcome:
         await _load(bot)
         await bot.service(library.Library).refresh()
 
-    is_indexed = os.path.isdir(os.path.join(bot.config[DATA_DIR], INDEXES))  # It may have to go.
+    # An index may be left over from a folder that is no longer configured.
+    is_indexed = os.path.isdir(os.path.join(bot.config[DATA_DIR], INDEXES))
     return refresh() if is_indexed or bot.config.each(DOCUMENTS) else None
 
 
@@ -159,7 +160,7 @@ def addressed(bot: Bot, said: events.Said) -> Outcome:
 
 
 def _explain_silence(bot: Bot, said: events.Said) -> None:
-    """Only to somebody who can set the flag."""
+    """Say that +MetaAI is off, but only to somebody who can turn it on."""
     call = IrcCall(said.room.network, said.user, said.room)
     if said.claimed or not call.has(CHANNEL_MANAGER):
         return

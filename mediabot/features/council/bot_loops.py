@@ -1,7 +1,7 @@
-"""Notices when the one who addresses the bot is another bot, which never tires.
+"""Detects an endless exchange with another bot.
 
-Its marks are the same words again and again, or a long chain of instant replies. A pause breaks
-the chain, since a bot that is not answered has nothing to answer.
+The signs are the same words again and again, or a long chain of quick replies. The council then
+stays silent for a minute, which leaves the other bot nothing to reply to.
 """
 
 from collections import deque

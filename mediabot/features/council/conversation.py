@@ -1,8 +1,8 @@
 """The council on IRC: who may ask, the queue, delivery and memory.
 
-A channel has one question at work, so each sees the answer before it. Every line is checked as
-it leaves, and only an answer that has left is remembered. Refusals go by NOTICE, which no bot
-may answer.
+Each channel's questions are answered one at a time, so a follow-up can use the previous answer.
+Every line is checked as it leaves, and only an answer that has left is remembered. Refusals go by
+NOTICE, which no bot may answer.
 """
 
 import logging
@@ -62,7 +62,7 @@ JOBS_MAX = 24
 WAIT_MAX_SECONDS = 90  # A question that waits longer is refused.
 SLOW_NOTICE_SECONDS = 5  # An asker who waits this long for a slow provider is told why.
 REFUSAL_SECONDS = 30  # Between two of the same refusal to one person.
-SHIELD_BYTES = 3  # What the outbox may put before a line that looks like a command.
+SHIELD_BYTES = 3  # The zero-width space that the outbox puts before a line like a command.
 
 _BUSY = Text("I have too many questions waiting. Ask again shortly.")
 
@@ -76,7 +76,8 @@ class _AskedQuestion(IrcCall):
         self.visit = Visit(room, META_AI)
         self.task: Task[None] | None = None
         self.is_withdrawn = False
-        self.asked_as = self.speaker  # Its proofs are lost if the client leaves.
+        # Saved now, since the login is forgotten if the client leaves.
+        self.asked_as = self.speaker
 
     @property
     def local_language(self) -> Language:
@@ -152,7 +153,7 @@ class Conversations:
                 self._withdraw(job)
 
     def _withdraw_forbidden(self, _: object) -> None:
-        """Or their next steps would still send the channel's words to the providers."""
+        """Cancel questions that are no longer allowed, before they send more to the providers."""
         for job in [job for job in self._jobs if job.veto()]:
             self._withdraw(job)
 
@@ -203,7 +204,7 @@ class Conversations:
             busy = {other.room for other in self._jobs if other.task}
             if job.room not in busy and len(busy) < self._bot.config[settings.MAX_JOBS]:
                 job.task = self._bot.scope(FEATURE).spawn(self._work(job))
-                # Through the loop, since a task can end before it is returned.
+                # `_end` is deferred, since a task can finish before `spawn` returns.
                 job.task.when_done(partial(self._bot.loop.call_soon, partial(self._end, job)))
 
     def _end(self, job: _AskedQuestion) -> None:

@@ -23,7 +23,7 @@ _DAYS_BACK = (
     (re.compile(r"(?<!most )(?<!plus )\b(recent\w*|recemment|lately|this month|ce mois)\b"), 30),
     (re.compile(r"\b(latest news|dernieres (nouvelles|actualites|infos))\b"), 30),
 )
-# How things stand, which an old reference page can tell as well as a new one.
+# Questions about a lasting state, which an old reference page can answer as well as a new one.
 _STANDING_FACT = re.compile(
     r"\b(open|opens|opening|closed?|closes|closing|hours|schedule|timetable|admission|tickets?"
     r"|prices?|costs?|fees?|population|still|how (tall|old|big|high)|ouverte?s?|ouvre|ouverture"

@@ -47,7 +47,7 @@ def answer_lines(text: str, max_bytes: int) -> list[str]:
 
 
 def sources_line(links: Sequence[tuple[str, str]], language: Language, max_bytes: int) -> str:
-    """Each link is a source's URL, and the URL to show. One that cannot fit leaves its host."""
+    """Each link is a source's URL and the URL to show. A link too long is shown as its host."""
     line = render(Text("Sources: "), language)
     entries: list[str] = []
     for url, shown in links:

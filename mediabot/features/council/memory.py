@@ -49,7 +49,7 @@ async def admit(bot: Bot, room: Room, speaker: Speaker) -> str:
 
 
 def history(remembered: Sequence[Exchange], asker: Speaker) -> list[dict[str, str]]:
-    """Word the latest exchanges for a model. A namesake of the asker is told apart."""
+    """Format the latest exchanges for a model, marking anybody else who had the asker's nick."""
     turns: list[dict[str, str]] = []
     room_left = HISTORY_MAX_CHARS
     for speaker, question, answer, *_ in reversed(remembered):
@@ -63,7 +63,7 @@ def history(remembered: Sequence[Exchange], asker: Speaker) -> list[dict[str, st
 
 
 def last_subject(remembered: Sequence[Exchange], asker: Speaker) -> str:
-    """Return what the asker last had looked up, or else what the channel last did."""
+    """Return the subject of the asker's last research, or else of the channel's last."""
     latest = [each for each in reversed(remembered[-SUBJECT_TURNS:]) if each.subject]
     own = (each for each in latest if asker.is_same(each.speaker))
     return next(own, latest[0]).subject if latest else ""

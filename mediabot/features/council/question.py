@@ -11,7 +11,7 @@ from .folders import Manual
 
 QUESTION_MAX_CHARS = 4000
 
-# How the text stands to its sources. The last four are not a model's words.
+# What an answer is based on. With the last four, no model wrote the text.
 Basis = Literal[
     "conversation",
     "unsourced",
@@ -32,7 +32,7 @@ class Question(NamedTuple):
     subject: str = ""  # Of the exchange that this one follows up.
     window: Window | None = None  # The publication dates that the earlier question asked for.
     manuals: Sequence[Manual] = ()  # The folders of documents that may answer it.
-    room: Room | None = None  # Whose factoids may.
+    room: Room | None = None  # The channel whose factoids may answer it.
     horizon: int = 0  # The asker may not see factoids that were taught up to this time.
 
 

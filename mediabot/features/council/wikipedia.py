@@ -20,7 +20,7 @@ from .search import (
     source_at,
 )
 
-WHOLE_ARTICLES_MAX = 2  # It gives them one at a time; a third keeps its introduction.
+WHOLE_ARTICLES_MAX = 2  # Each takes a request, so a third article gives only its introduction.
 SINGLE_TERMS_MAX = 3
 
 _RATE_ERRORS = ("ratelimited", "maxlag")

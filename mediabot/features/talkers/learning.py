@@ -4,7 +4,6 @@ A line that finds `PENDING_MAX` others waiting is not learned, nor is a batch th
 """
 
 import logging
-from collections import deque
 
 from mediabot.plugin import Bot, Future, Person, Room, Subscription, Timer, any_done, events
 
@@ -24,11 +23,15 @@ class Learning:
     def __init__(self, bot: Bot) -> None:
         self.erasures = 0  # A reply made before an erasure must not leave after it.
         self._bot = bot
-        self._pending: deque[tuple[Room, Lesson]] = deque()
+        self._pending: dict[Room, list[Lesson]] = {}  # The channel that has waited longest first.
         self._minute_ends, self._taken = 0.0, 0
         self._timer = Timer()
         self._writing: Future[None] | None = None
         bot.bus.add(Subscription(events.Stopping, self._write_last, bot.scope(feature.name)))
+
+    @property
+    def _waiting(self) -> int:
+        return sum(map(len, self._pending.values()))
 
     def has_appetite(self, now: float) -> bool:
         """Tell whether this minute's limit leaves room for a line."""
@@ -39,11 +42,11 @@ class Learning:
 
     def add(self, room: Room, lesson: Lesson) -> None:
         self._taken += 1
-        if len(self._pending) >= PENDING_MAX:
+        if self._waiting >= PENDING_MAX:
             if self._bot.limits.take("hailo backlog", 1, 60):
                 log.warning("lines come faster than Hailo can learn: some are left out")
             return
-        self._pending.append((room, lesson))
+        self._pending.setdefault(room, []).append(lesson)
         self._write_when_due()
 
     def hurry(self) -> Future[None] | None:
@@ -53,30 +56,27 @@ class Learning:
 
     async def flush(self) -> None:
         """Wait until the lines heard so far are written, or have failed to be."""
-        for _ in range(len(self._pending) // BATCH_LINES + 2):
+        for _ in range(self._waiting // BATCH_LINES + 2):
             if batch := self.hurry():
                 await batch
 
     async def reset(self, room: Room) -> int:
-        self._pending = deque(each for each in self._pending if each[0] is not room)
+        self._pending.pop(room, None)
         lines, newest = await self._bot.db.write(queries.extent, room.id)
         while await self._bot.db.write(queries.erase_some, room.id, newest):
             self.erasures += 1
         return lines
 
     async def forget(self, person: Person) -> None:
-        self._pending = deque(
-            (room, lesson)
-            for room, lesson in self._pending
-            if not person.owns(room.network.name, *lesson[:3])
-        )
+        for room, lessons in self._pending.items():
+            lessons[:] = [each for each in lessons if not person.owns(room.network.name, *each[:3])]
         place: Place | None = (0, 0)
         while place:
             place = await self._bot.db.write(queries.unlearn_some_of, person, place)
             self.erasures += 1
 
     def _write_when_due(self) -> None:
-        if len(self._pending) >= BATCH_LINES:
+        if self._waiting >= BATCH_LINES:
             self._write_next()
         elif self._pending and not self._timer.pending:
             self._timer = self._bot.loop.call_later(BATCH_SECONDS, self._write_next)
@@ -99,8 +99,13 @@ class Learning:
             self._pending.clear()
 
     def _write(self, most: int) -> Future[None]:
+        """Take the lines of as few channels as possible: each brain is on pages of its own."""
         batch: dict[int, list[Lesson]] = {}
-        for _ in range(min(most, len(self._pending))):
-            room, lesson = self._pending.popleft()
-            batch.setdefault(room.id, []).append(lesson)
+        while most and self._pending:
+            room = next(iter(self._pending))
+            lessons = self._pending.pop(room)
+            batch[room.id] = lessons[:most]
+            if left := lessons[most:]:
+                self._pending[room] = left
+            most -= len(batch[room.id])
         return self._bot.db.write(queries.learn, batch, self._bot.config[MAX_LINES])

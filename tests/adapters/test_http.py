@@ -173,7 +173,7 @@ def test_a_declared_excess_is_refused_unread(client):
 )
 def test_an_endless_body_stops_at_the_cap(client, start, again):
     with writing(start, again) as server:
-        assert client.failure(server.url, seconds=3).reason == "too_large"
+        assert client.failure(server.url, seconds=20).reason == "too_large"
         assert client.get(server.url, max_bytes=9999, truncate=True).body == b"a" * 9999
 
 

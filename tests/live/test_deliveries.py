@@ -77,7 +77,7 @@ def test_all_wait_through_a_mute(lab, site):
     assert count(bot, "reminder") == 2
     assert not count(bot, "log WHERE text LIKE 'ben: %'")
     ann.send("MODE #lab -m")
-    ann.expect("parcel", seconds=10)
+    ann.expect("parcel")
     assert times_heard(bot, ann, "parcel", "kettle", "/first", "/second") == [1, 1, 1, 1]
 
 

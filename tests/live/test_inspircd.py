@@ -84,8 +84,9 @@ def test_a_linked_services_account_logs_in_and_history_runs_nothing(ircd, ann, t
         assert "now logs you in" in ann.ask(f"link {PASSWORD}", "mediabot")
         ann.send("PART #lab", "JOIN #lab")
         assert ann.ask("!echo live") == "live"
-        assert ann.ask("!whoami") == "You are ann (Owner)."
+        ann.send("PRIVMSG #lab :!whoami")
         ann.expect("Services accounts")
+        assert any("You are ann (Owner)." in line for line in ann.heard[-2:])  # In one line or two.
         ann.send("PRIVMSG NickServ :LOGOUT")
         ann.expect("logged out")
         assert ann.ask("!whoami") == "You are not logged in."

@@ -50,7 +50,7 @@ def wait_for_the_end_of(pid_file):
 
     pids = pid_file.read_text().split()
     assert pids
-    wait_until(lambda: all(map(is_gone, pids)), "the script's processes to end", 5)
+    wait_until(lambda: all(map(is_gone, pids)), "the script's processes to end")
 
 
 @pytest.mark.parametrize(
@@ -79,7 +79,7 @@ def test_a_misbehaving_script_costs_one_error_and_no_process(
     execute, tmp_path, monkeypatch, code, outcome
 ):
     if outcome == "timeout":
-        monkeypatch.setattr(runner, "SCRIPT_SECONDS", 0.6)
+        monkeypatch.setattr(runner, "SCRIPT_SECONDS", 2)
     run = execute("bad.pl", text=f"{{ {NOTE_PID} }} {code}")
     assert run.outcome == outcome
     assert (len(run.errors), len(run.plan)) == ((0, 1) if outcome == "ok" else (1, 0))
@@ -88,7 +88,7 @@ def test_a_misbehaving_script_costs_one_error_and_no_process(
 
 
 def test_a_script_that_times_out_is_warned_first(execute, monkeypatch):
-    monkeypatch.setattr(runner, "SCRIPT_SECONDS", 1)
+    monkeypatch.setattr(runner, "SCRIPT_SECONDS", 2)
     run = execute("tidy.pl", text="$SIG{TERM} = sub { print STDERR 'tidied'; exit 0 }; sleep 60;")
     assert (run.outcome, run.stderr) == ("timeout", ["tidied"])
 

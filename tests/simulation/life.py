@@ -37,7 +37,8 @@ GUESTS_MAX = 12
 STAFF = {"ann": Level.OWNER, "max": Level.MASTER, "ada": Level.ADMINISTRATOR}
 MEMBERS = ["ben", "cleo", "dan", "eve", "finn"]
 FLAGS = ["MetaAI", "Wit", "Spark", "Hailo", "HailoChatter", "UrlTitle", "Youtube", "Protect"]
-FLAGS += ["Corrections", "ShareBans", "AutoVoice", "Log", "LangFR", "NoColors"]
+FLAGS += ["Corrections", "AutoVoice", "Log", "LangFR", "NoColors"]
+SHARE_BANS = CHANNELS[:2]  # The reason for a ban in one of these is also said in the other.
 BRIDGE = "relay"  # An Administrator, whose rights those behind it must never get.
 # Each carries the marker of the channel where it is typed.
 IN_CHANNEL = """\
@@ -49,7 +50,7 @@ IN_CHANNEL = """\
 !remind daily 09:30 {nick} {talk}
 !poll 60 {talk} | yes | no
 !choose {talk} | tea
-!ban {nick} {number}m {talk}
+!ban {nick} {number}m {reason}
 !hello {talk}
 !tally {word}
 !remind {nick} every day at 6pm {talk}
@@ -326,6 +327,7 @@ class Simulation(Harness):
             channel=dice.choice(CHANNELS),
             name=dice.choice(list(STAFF)),
             password=PASSWORD,
+            reason="rude" if channel in SHARE_BANS else " ".join(words),
             own=marker(channel, "filter"),
             rule=dice.choice(["echo", "choose", "poll", "8ball"]),
             **{kind: f"{marker(kind, name)}{self.number()}" for kind in LEVELS},
@@ -424,7 +426,9 @@ class Simulation(Harness):
     def _flip_a_flag(self):
         if room := self.room(self.dice.choice(CHANNELS)):
             flags = self.dice.sample(FLAGS, 4)
-            self.change(channels.set_flags, room.id, {f: self.dice.random() < 0.6 for f in flags})
+            values = {flag: self.dice.random() < 0.6 for flag in flags}
+            values["ShareBans"] = room.name in SHARE_BANS
+            self.change(channels.set_flags, room.id, values)
 
     def _fill_the_queue(self):
         for _ in range(60):

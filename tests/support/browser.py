@@ -36,6 +36,7 @@ class Browser:
         self._capabilities = {
             "goog:chromeOptions": {"binary": program("chromium"), "args": flags},
             "goog:loggingPrefs": {"browser": "ALL"},
+            "timeouts": {"implicit": 30_000},  # Milliseconds, for an element to appear.
         }
 
     def __enter__(self):

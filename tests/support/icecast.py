@@ -61,6 +61,8 @@ class Icecast(Ircd):
 
     def _greeting(self):
         """For its first moments, the status is incomplete and is not JSON."""
+        if self._processes[-1].poll() is not None:  # Now and then it ends as it starts.
+            self._spawn(self.name)
         with contextlib.suppress(OSError):
             return b'"admin"' in self._request("GET /status-json.xsl").makefile("rb").read()
         return False

@@ -75,6 +75,8 @@ class Schedule:
         self._coming[saved.id] = saved
         if client:
             self._recipients.clients[saved.id] = client
+        if saved.is_plain and saved.channel_id:  # Its reader may speak before a timer fires.
+            self._recipients.add(self._coming.pop(saved.id))
         self._wake_in(0)
         return saved
 

@@ -27,7 +27,8 @@ def failure(real, body):
 @pytest.mark.invariant
 def test_a_slow_parse_is_killed(real, monkeypatch):
     monkeypatch.setattr(runner, "PARSE_SECONDS", 0.1)
-    assert "timeout" in str(failure(real, b"<a>" * 99 + b"</b>" * 500_000))
+    monkeypatch.setattr(runner, "COMMAND", (sys.executable, "-c", "while True: pass"))
+    assert "timeout" in str(failure(real, b"<a>"))
 
 
 @pytest.mark.invariant

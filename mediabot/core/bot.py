@@ -258,6 +258,7 @@ class Bot:
 
     def _silence_hidden_chansets(self) -> None:
         """The bus reads a room's flags by name, and has no time to ask whose the name is."""
+        self.bus.shortlists.clear()
         for listeners in self.bus.topics.values():
             for listener in (each for each in listeners if each.chanset):
                 listener.active = id(listener.chanset) not in self.hidden_chansets

@@ -98,6 +98,15 @@ def test_a_lock_that_could_not_be_stored_does_not_outlast_a_restart(siege, disk_
     assert siege.modes == ""
 
 
+def test_a_lock_that_ends_while_the_link_is_dead_comes_off_later(siege):
+    do(siege, "!lockdown 1m")
+    siege.lab.advance(55)
+    siege.lab.hear("PING :a last sign of life")
+    siege.lab.server.die_silently()
+    siege.lab.advance(900)
+    assert siege.modes == ""
+
+
 def test_a_door_with_no_way_back_in_is_opened_before_stopping(make_siege):
     siege = make_siege("ircu")
     do(siege, "!lockdown")

@@ -57,6 +57,7 @@ class Lock:
         self._timer = Timer()
         self._last_kick: Request | None = None
         self._attempts = 0
+        self._asked_at = math.inf  # When the last attempt to take its modes off left.
         self._is_saving = False
         self._is_unsaved = False  # The last write failed, so the next start would not know of it.
         self._retry = Timer()
@@ -142,9 +143,10 @@ class Lock:
                 self._drop(change)
         if not self._held or not has_ops(room, "o"):
             return
-        self._attempts += 1
+        if room.network.heard_at >= self._asked_at:  # A backlog or a dead link is no refusal.
+            self._attempts, self._asked_at = self._attempts + 1, math.inf
         for change in list(self._held):  # The modes come before the voices, so nobody is cut off.
-            if self._attempts > ATTEMPTS_MAX:
+            if self._attempts >= ATTEMPTS_MAX:
                 self._drop(change)
             else:
                 ops.update_mode(change, partial(self._needed, change), automatic=True)
@@ -201,6 +203,7 @@ class Lock:
         if change not in self._held or not has_ops(self._room):
             return None
         if not self.is_on:
+            self._asked_at = self._bot.loop.clock.monotonic()
             return change._replace(adding=False)
         is_coming_off = channel_ops(self._room).unanswered.find(change._replace(adding=False))
         return change if is_coming_off or not self._is_set(change) else None

@@ -50,7 +50,10 @@ class Book:
         name: str,
         decide: Callable[[CustomCommand | None], CustomCommand | None],
     ) -> None:
-        """Replace a command, or its absence, by what `decide` makes of it, in one transaction."""
+        """Pass a command, or None, to `decide` and store the result, in one transaction.
+
+        If `decide` returns None, the command is deleted.
+        """
         key = search.fold(name)
 
         def write(db: Connection) -> CustomCommand | None:

@@ -42,7 +42,7 @@ _NOT_LETTERS = bytes(code for code in range(128) if not chr(code).isalpha())
 
 
 def _letters(text: str) -> bytes:
-    """Return a text's letters from a to z. Texts that fold alike have the same ones."""
+    """Return a text's letters a to z, which are the same whatever its case and accents."""
     letters = unicodedata.normalize("NFKD", text.casefold()).encode("ascii", "ignore")
     return letters.translate(None, _NOT_LETTERS)
 

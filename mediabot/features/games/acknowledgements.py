@@ -29,7 +29,7 @@ class Acknowledgements:
         self._waiting.setdefault(room, {})[call.nick] = None
 
     def withdraw(self, room: Room) -> None:
-        """The poll's result says enough."""
+        """Drop the confirmations that still wait, since the poll's result replaces them."""
         self._waiting.pop(room, None)
 
     def _say(self, visit: Visit) -> None:

@@ -51,7 +51,7 @@ def _divide(left: Decimal, right: Decimal) -> Decimal:
 
 
 def _modulo(left: Decimal, right: Decimal) -> Decimal:
-    # Past the working precision the last digits are lost, and they are the whole answer.
+    # Past the working precision the last digits are lost, and a remainder depends on them.
     if max(left.adjusted(), _divide(left, right).adjusted()) >= WORKING_DIGITS:
         raise OverflowError
     rest = left % right
@@ -243,7 +243,7 @@ def _show(value: Decimal) -> str:
         return "0"
     if value == _floor(value) and value.adjusted() < EXACT_DIGITS:
         return f"{_floor(value):f}"
-    # A large number keeps its cents.
+    # Show at least two decimal places of a large number.
     digits = max(SHOWN_DIGITS, value.adjusted() + 3 if value.adjusted() < EXACT_DIGITS else 0)
     rounded = value.normalize(decimal.Context(prec=digits))
     return f"{rounded:f}" if -7 < rounded.adjusted() < EXACT_DIGITS else f"{rounded:e}"

@@ -176,7 +176,7 @@ async def _ranking(
                 log_queries.ranking_since, room_id, horizon.at, shown, left_out, horizon.first_id
             )
             return Text("since you came"), ranking
-        # The counts of the day when they came include earlier talk.
+        # Start on the next day: the count for the day of arrival includes talk from before it.
         days = range(day_of(horizon.at) + 1, days.stop)
         if not days:
             raise before_you_came()

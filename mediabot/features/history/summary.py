@@ -1,7 +1,7 @@
-"""`recap`, for the caller's eyes only: counts, and with +MetaAI one model's summary.
+"""`recap`: line counts and, with +MetaAI, one model's summary, sent to the caller in private.
 
-Only one channel's talk goes to the provider, as data, and its answer stays text.
-Whenever no summary can be had, the counts still are.
+Only one channel's talk goes to the provider, as data, and the answer is treated as plain text. If
+the summary fails, the counts are still sent.
 """
 
 from mediabot.plugin import (

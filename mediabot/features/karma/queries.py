@@ -17,7 +17,7 @@ class Standing(NamedTuple):
 
 
 def vote(db: Connection, channel_id: int, holder: Signature, points: int) -> int:
-    """Return the new score. A later holder of the nick never takes over its signature."""
+    """Return the new score. The row keeps the login that the nick had at its first vote."""
     score: int = db.execute(
         f"INSERT INTO {TABLE} VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE"
         " SET score = score + excluded.score, nick = excluded.nick RETURNING score",

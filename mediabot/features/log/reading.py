@@ -40,7 +40,7 @@ class Wanted(NamedTuple):
 class Found(NamedTuple):
     lines: list[LogLine]  # Newest first.
     read_to: int  # Every line from this id on was read.
-    searched_to: int  # Between this id and that one, only those that the index proposed.
+    searched_to: int  # From this id to `read_to`, only the lines that the index proposed were read.
 
 
 def before(db: Connection, channel_id: int, line_id: int, count: int) -> list[LogLine]:

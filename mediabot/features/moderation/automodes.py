@@ -22,10 +22,10 @@ from mediabot.services.channel_ops import channel_ops
 from . import feature
 from .ranks import has_ops
 
-CORRECTIONS = (5, 60)  # Of kept modes, in so many seconds. Then they wait.
+CORRECTIONS = (5, 60)  # (corrections of kept modes, seconds). Further corrections wait.
 UNDONE_SECONDS = 10  # Services that undo a correction so soon will undo every one.
 GREETING_SECONDS = 1800  # Between greetings of one account.
-GREETINGS = (3, 60)  # In one channel, in so many seconds. Others are skipped.
+GREETINGS = (3, 60)  # (greetings in one channel, seconds). Further ones are skipped.
 
 
 class Automodes:
@@ -69,7 +69,10 @@ class Automodes:
         self.keep_modes()
 
     def _is_service(self, user: User) -> bool:
-        """No person can change a mode from outside the channel, whatever their nick."""
+        """Tell whether a user is a service.
+
+        A ChanServ that changes modes from outside the channel must be one: no person can do that.
+        """
         is_chanserv = user.key == "chanserv" and self._channel not in user.channels
         return is_chanserv or chanserv.is_service(self._room.network, user)
 

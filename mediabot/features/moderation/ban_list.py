@@ -26,13 +26,14 @@ from .queries import ENDED, Ban
 from .ranks import has_ops
 
 CHECK_SECONDS = 60  # At most, between checks of timed bans, since the wall clock may jump.
-TRANSIT_SECONDS = 60  # An ended ban that is not on the list is kept so long: it may yet appear.
-CLOCK_SLACK_SECONDS = 2  # By so much the two clocks may differ over a ban that ends on time.
+# An ended ban that is not on the server's list is kept this long, in case it is still being set.
+TRANSIT_SECONDS = 60
+CLOCK_SLACK_SECONDS = 2  # How far the wall and monotonic clocks may disagree about a ban's end.
 DISPLACED_MAX = 100  # Entries remembered for one ban to put back. No server's list holds more.
 
 
 class BanList:
-    """`restored` is told of bans that were off the list for a while, though in force."""
+    """Calls `restored` with bans that are back on the list after being off it while in force."""
 
     def __init__(
         self, room: Room, channel: Channel, restored: Callable[[Sequence[Ban]], None]
@@ -148,7 +149,8 @@ class BanList:
             if is_over and (ban.letter, self._isupport.fold(ban.entry)) in gone:
                 self._clear_away(ban, seen_lifted=True)
         self.check_ends()
-        # There is room now. Also, ircu holds no ban beside a wider one.
+        # Retry the bans that were refused, since the list has room now. Also set those that a
+        # removed ban covered: ircu does not accept a ban while a wider one is on the list.
         self._set_missing(
             ban
             for ban in (self._records.in_force(self._room.id) if removed else ())

@@ -64,7 +64,7 @@ class BanRecords:
         return min(by_wall, -self.overdue(ban))
 
     def overdue(self, ban: Ban) -> float:
-        """Return for how long the ban has surely been over. Before that, it is negative."""
+        """Return the seconds since the ban's monotonic deadline. It is negative before then."""
         return self._clock.monotonic() - self._deadlines.get(ban.id, math.inf)
 
     def add(self, ban: Ban) -> Ban:

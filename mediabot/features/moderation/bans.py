@@ -125,7 +125,7 @@ def _check_target(call: Call, room: Room, target: str, named: User | None) -> in
 
 
 def _draft(call: Call, room: Room, order: _Order, mask: str, named: User | None) -> Ban:
-    """Return the ban that an order comes to on one channel, or refuse."""
+    """Build the ban that an order asks for on one channel, or refuse."""
     if not call.has(call.needs, room):
         raise call.needs.refusal()
     highest = _check_target(call, room, mask, named)
@@ -136,7 +136,8 @@ def _draft(call: Call, room: Room, order: _Order, mask: str, named: User | None)
         *(BAN_LEVEL, order.reason, call.author),
         *(now, now + order.seconds if order.seconds else None, mask),
     )
-    level = max(BAN_LEVEL, min(highest + 1, CHANNEL_OWNER))  # Or its target could lift it.
+    # Above the target's rank, so that the target cannot lift the ban.
+    level = max(BAN_LEVEL, min(highest + 1, CHANNEL_OWNER))
     if (former := call.bot.service(BanRecords).find(wanted)) and former.in_force(now):
         require_level(former, most)
         level = max(level, former.level)
@@ -158,7 +159,7 @@ def _carry_out(
 
 
 def _unvoiced(room: Room, user: User) -> ModeChange | None:
-    """Voice lets a member speak through a quiet."""
+    """Return the `-v` for a voiced member, who could otherwise speak through a quiet."""
     has_voice = room.channel and "v" in room.channel.members.get(user, "")
     return ModeChange(False, "v", user.nick) if has_voice else None
 

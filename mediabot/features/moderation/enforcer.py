@@ -28,7 +28,7 @@ class Enforcer:
         self._to_kick: set[User] = set()  # Banned members, until the bot can kick them.
 
     def turns_away(self, user: User, bans: Iterable[Ban]) -> bool:
-        """Apply these bans to somebody who has just shown who they are. Tell whether any hits."""
+        """Apply these bans to a user whose address or account is newly known. Tell if any match."""
         found = self.enforce(user, bans)
         if has_ops(self._room) and (ban := next((b for b in found if b.kind == "ban"), None)):
             why = Text("ban {number}", number=ban.id)

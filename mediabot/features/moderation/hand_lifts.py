@@ -13,7 +13,7 @@ NOTICES = (3, 60)  # To one channel's operators, in so many seconds. Further one
 
 
 def judge(event: events.ModesChanged, ban_list: BanList) -> None:
-    """It counts as `unban` if that operator could have given it. Otherwise they are told."""
+    """Treat a `-b` as `unban` if that operator has the right to it, or else tell them."""
     room, by, network = event.room, event.by, event.room.network
     if by is network.state.me or room.channel not in by.channels:
         return

@@ -104,7 +104,8 @@ class Moderator:
         scope, modes = bot.scope(feature.name), events.ModesChanged
         for topic, listener in listeners.items():
             bot.bus.add(Subscription(topic, listener, scope))
-        # Around `channel_ops`, which strikes off a request when it hears its echo.
+        # One listener runs before `channel_ops` and one after it, because `channel_ops` forgets a
+        # request as soon as it hears the server's echo.
         bot.bus.add(Subscription(modes, self._find_displaced, scope, stage=Stage.PROTECT))
         bot.bus.add(Subscription(modes, self._modes_changed, scope, stage=Stage.LAST))
         scope.spawn(self._load())

@@ -17,7 +17,8 @@ from .queries import Kind
 
 ACCOUNT = "$a:"
 TARGET_MAX_BYTES = 110  # Servers cut a longer one, and could not then be asked to lift it.
-FIXED_HOST_CHARS = 4  # A mask must pin so much of the host, or so much of the nick and user.
+# A mask needs this many fixed characters in its host, or `FIXED_NAME_CHARS` before the `@`.
+FIXED_HOST_CHARS = 4
 FIXED_NAME_CHARS = 2
 WIDEST_RANGES = {4: 8, 6: 16}  # Prefix lengths, by IP version.
 
@@ -160,7 +161,10 @@ def identity(isupport: ISupport, user: User) -> str:
 
 @lru_cache(PATTERNS_KEPT)
 def clue(target: str) -> str:
-    """Return some text that is in the `identity` of all whom a target hits: a quick first test."""
+    """Return text that must be in a user's `identity` for a target to match them.
+
+    Looking for this text is a quick test before the full match.
+    """
     if target.startswith(ACCOUNT):
         return target.removeprefix(ACCOUNT)
     if address_range(target.rpartition("@")[2]):

@@ -65,7 +65,8 @@ class Publisher:
         try:
             accepted = _accepted(await self._bot.world.http.send(_request(config, batch)))
         except Unavailable as error:
-            if error.reason == "invalid_sample":  # The hub takes all or none: get the older in.
+            # One bad sample fails a batch, so halve it to deliver the older samples.
+            if error.reason == "invalid_sample":
                 self._batch_size = max(1, len(batch) // 2)
             raise
         delivered = [number for number, sample in batch.items() if sample.sampled_at in accepted]

@@ -99,7 +99,7 @@ class Partyline:
         if command is None:
             command, rest = bot.commands.find(line)
         if command is None:
-            bot.dispatcher.run(call, line)  # For its hints.
+            bot.dispatcher.run(call, line)  # The dispatcher suggests similar commands.
             return
         session.history.append(first_word(line)[0] if command.takes_secret else line)
         tasks = bot.scope(command.feature).tasks

@@ -10,7 +10,8 @@ from mediabot.plugin import Stream, one_line, strip_formatting
 
 LINE_MAX_BYTES = 4096
 
-# Telnet's "I will echo" hides what is typed. The CR lets text cover it where it is not understood.
+# Telnet's WILL ECHO makes the client hide what is typed. A client such as `nc` prints those bytes,
+# so a CR follows and the next text overwrites them.
 _HIDE_TYPING = b"\xff\xfb\x01\r"
 _SHOW_TYPING = b"\r\n\xff\xfc\x01\r   \r"
 _INTERRUPT = b"\xff\xf4"

@@ -28,7 +28,7 @@ from . import feature, indexes
 log = logging.getLogger("mediabot.privacy")
 
 WAITING_MAX = 8  # Erasures under way or in line. More are refused.
-PATIENCE_SECONDS = 3  # Then the caller is told that it goes on.
+PATIENCE_SECONDS = 3  # After this long, the caller is told that the erasure is still running.
 LISTENER_SECONDS = 120  # A listener that takes longer counts as failed.
 JOURNAL_TRIES = 6  # Another program's long read, such as a backup, can hold the journal.
 JOURNAL_RETRY_SECONDS = 10
@@ -46,7 +46,7 @@ def declared_tables(bot: Bot) -> list[Table]:
 
 
 async def count(bot: Bot, chosen: Sequence[tuple[Table, Condition]]) -> Counts:
-    """Count the chosen rows of the tables that users have a word for."""
+    """Count the chosen rows of each table that declares a noun to show to users."""
 
     def query(db: Connection) -> Counts:
         return [

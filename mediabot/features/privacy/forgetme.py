@@ -1,4 +1,4 @@
-"""`forgetme`. A caller is erased by what they have proven, never by their nick."""
+"""`forgetme`. A caller's data is found by their login, never by their nick."""
 
 from collections.abc import Awaitable, Callable, Sequence
 from functools import partial
@@ -25,7 +25,7 @@ from mediabot.plugin import (
 from . import eraser, wording
 from .eraser import Counts
 
-OWN_ERASURES = (2, 3600)  # So many in so many seconds: each rewrites the whole index.
+OWN_ERASURES = (2, 3600)  # (erasures, seconds). Each erasure rewrites the whole search index.
 OWN_PREVIEWS = (5, 300)  # Each reads the whole log.
 
 Step = Callable[[Bot, Person], Awaitable[object]]
@@ -113,7 +113,7 @@ async def _erase(bot: Bot, person: Person) -> tuple[Counts, list[Text | str]]:
 
     async with bot.service(eraser.ErasureQueue).turn():
         counts, tables = await _count(bot, person), eraser.declared_tables(bot)
-        # Listeners first: they withdraw what is in memory, and would else be written later.
+        # Listeners run first, to discard data in memory that would otherwise be written afterwards.
         failed: list[Text | str] = [*await eraser.ask_listeners(bot, events.Forgetting, ask)]
         # The log last, since the bot may quote the person until the rest is gone.
         for step, reached in reversed(_steps(tables).items()):

@@ -20,8 +20,9 @@ def begin_merge(db: Connection, index: str, column: str, documents: str) -> None
         db.execute(f"INSERT INTO {index} (rowid, {column}) {documents}")
         return
     db.execute(f"INSERT INTO {index} ({index}, rank) VALUES ('usermerge', 2)")
-    # FTS5 keeps the erased words if all its segments are on one level. So some are sent up,
-    # and a new one is left below, before the negative number asks to merge them all.
+    # FTS5 keeps the erased words if all its segments are on one level. So the first pass merges
+    # some segments to a higher level. The second writes a new segment on the lowest level, then
+    # asks for a full merge with a negative page count.
     for pages in (MERGED_AT_ONCE, -MERGED_AT_ONCE):
         db.execute(f"INSERT INTO {index} (rowid, {column}) VALUES (0, 'xxx')")
         db.execute(f"INSERT INTO {index} ({index}, rowid, {column}) VALUES ('delete', 0, 'xxx')")

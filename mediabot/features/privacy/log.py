@@ -3,7 +3,7 @@
 from mediabot.plugin import Bot, Person, log_queries
 from mediabot.services.core_storage import erasure
 
-ERASED_AT_ONCE = 100  # One person's lines are each on a page of their own.
+ERASED_AT_ONCE = 100  # A person's lines are scattered, so each one costs a database page.
 
 
 async def erase(bot: Bot, person: Person) -> None:

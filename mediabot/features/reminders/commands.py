@@ -76,7 +76,10 @@ async def cancel_these(call: Call, chosen: list[Reminder]) -> None:
 
 
 async def snooze(call: Call, text: str) -> None:
-    """A delay counts from when a waiting one was due, and for any other from now."""
+    """Postpone a reminder.
+
+    A delay is added to the due time of a reminder that still waits, and otherwise to now.
+    """
     word, rest = first_word(text := plain(text))
     numbered = rest and re.fullmatch(r"#?[0-9]{1,18}", word) and not _is_amount(text)
     schedule, zone = await open_schedule(call), await dates.own_zone(call)
@@ -96,7 +99,7 @@ async def snooze(call: Call, text: str) -> None:
 
 
 def _is_amount(text: str) -> bool:
-    """Tell whether a first number is no id, as in `10 minutes`, `5 pm` or `15 january`."""
+    """Tell whether the first number starts a time, as in `10 minutes`, and so is not an id."""
     piece = piece_at(fold_in_place(text), 0)
     return piece is not None and piece.end > text.index(" ")
 
@@ -104,7 +107,7 @@ def _is_amount(text: str) -> bool:
 def _own(
     call: Call, reminders: Iterable[Reminder], *, sent: bool = True, received: bool = True
 ) -> list[Reminder]:
-    """Return those from or for the caller that may be shown where they asked."""
+    """Return the reminders from or for the caller that may be shown where they asked."""
     caller = callers_signature(call)
     readable = {room.id for room in call.network.rooms.values() if call.may_read(room)}
     places = {call.origin.id} if call.origin else {None, *readable}

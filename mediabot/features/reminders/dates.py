@@ -87,7 +87,7 @@ async def list_zones(call: Call, word: str | None) -> None:
 
 
 def _party(call: Call, name: str) -> Signature:
-    """Whoever has this nick now, or else the account of that name."""
+    """Identify the person who has this nick now, or else the account with that name."""
     name = bare_nick(name)
     if user := call.network.state.user(name):
         return signature_of(call.network, user)

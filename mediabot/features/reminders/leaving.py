@@ -55,7 +55,10 @@ async def tell(call: Call, mark: str | None, nick: str, text: str) -> None:
 async def _past_preposition(
     call: Call, first: str, text: str, certain: tuple[str, ...] = ()
 ) -> tuple[str, str]:
-    """Read `à zoe` as `zoe`. Unless that word is `certain` to come before a nick, zoe is known."""
+    """Skip a preposition before the nick, so that `à zoe` reads as `zoe`.
+
+    A preposition in `certain` is always skipped. Any other is skipped only before a known nick.
+    """
     if first.lower() not in _PREPOSITIONS or call.network.state.user(first):
         return first, text
     nick, rest = first_word(text)
@@ -84,7 +87,7 @@ def _listed(word: str) -> list[str]:
 
 
 async def _is_known(call: Call, nick: str) -> bool:
-    """In a channel, that is a nick that has been there. In private, it is an account."""
+    """Tell whether a name is a nick seen in this channel or, in private, an account."""
     if not call.origin:
         return call.bot.directory.account_named(nick) is not None
     if (user := call.network.state.user(nick)) and call.origin.channel in user.channels:
@@ -106,7 +109,7 @@ async def remind(call: Call, mark: str | None, nick: str, text: str) -> None:
 
 
 def _is_left_out(call: Call, nick: str, text: str) -> bool:
-    """Tell whether what stands in place of the nick begins the time, or the text."""
+    """Tell whether the caller left the nick out, as in `remind in 10m tea`."""
     if call.network.state.user(nick):
         return False
     piece = piece_at(fold_in_place(f"{nick} {text}"), 0)

@@ -5,13 +5,14 @@ from typing import Any, NamedTuple
 
 from mediabot.plugin import Person, Refusal, Signature
 
-# Waiting at once. Past any of these five, a new one is refused.
+# Limits on waiting reminders. Past any of the next five, a new reminder is refused.
 PER_SENDER_MAX = 10  # From one nick, login or `user@host`.
 PER_HOST_MAX = 40  # A client picks its own user name. Senders who are logged in are exempt.
 PER_TARGET_MAX = 20  # In one channel, or in private.
 PER_PLACE_MAX = 500
 TOTAL_MAX = 5000
-ZONES_MAX = 20_000  # Past it the oldest goes, among those set without a login if there are any.
+# Past this, the oldest zone is dropped. Zones set without a login are dropped first.
+ZONES_MAX = 20_000
 
 
 class Reminder(NamedTuple):

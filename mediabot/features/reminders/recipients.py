@@ -31,7 +31,8 @@ from mediabot.plugin import (
 
 from .queries import Reminder
 
-AT_ONE_SIGN_OF_LIFE = 3  # The others wait for the next.
+# Messages delivered each time a person speaks, joins or takes the nick. The rest wait.
+AT_ONE_SIGN_OF_LIFE = 3
 LATE_SECONDS = 30  # From then on, a reminder says how late it is.
 PIECE_BYTES = 300  # Each line names both people, which is how `forgetme` finds it in the log.
 
@@ -50,14 +51,16 @@ def _addresses(network: str, place: int | None, party: Signature) -> list[Addres
 class Recipients:
     def __init__(self, bot: Bot, scope: Scope, promise: Callable[[Reminder], Promise]) -> None:
         self.due: dict[int, Reminder] = {}
-        self.clients: dict[int, User] = {}  # Whom one was meant for, whatever their nick now.
+        # By reminder id: the client it was left for, even after a change of nick.
+        self.clients: dict[int, User] = {}
         self._bot = bot
         self._scope = scope
         self._promise = promise
         self._by_address: dict[Address, set[int]] = {}
         self._filed_under: dict[int, list[Address]] = {}
         self._sending: set[int] = set()
-        self._met: dict[int, User] = {}  # Who gave a sign of life, and need not give another.
+        # By reminder id: the recipient who has already shown up, and need not speak again.
+        self._met: dict[int, User] = {}
         self._subscriptions: list[Subscription] = []
 
     def add(self, reminder: Reminder) -> None:
@@ -107,7 +110,7 @@ class Recipients:
         self._meet(event.network, None, event.network.state.sender(event.message.source))
 
     def _renamed(self, event: events.Renamed) -> None:
-        """Coming back from `ben_away` is a sign of life. Going there is not."""
+        """Offer the messages for the new nick only: `ben_away` becoming `ben` gets ben's."""
         for room in event.rooms:
             self._offer(event.network, room, event.user, [(room.id, event.user.key)])
 

@@ -16,7 +16,7 @@ class Announcer:
     def __init__(self, bot: Bot, scope: Scope) -> None:
         self._bot = bot
         self._scope = scope
-        # One for each channel being served. It finishes when the queue or its rules change.
+        # By channel id: a future that completes when that channel's queue or limit changes.
         self._changed: dict[int, Future[None]] = {}
 
     def wake(self, channel_id: int) -> None:

@@ -1,6 +1,7 @@
 """Feed items that wait to be announced, and each channel's limit on them.
 
-An item leaves the queue, and spends its slot, once the server has taken it.
+An item is removed from the queue, and counts against the limit, once the server has accepted it. A
+slot is the time of one such announcement.
 """
 
 from collections.abc import Iterable

@@ -9,7 +9,7 @@ _LETTER = r"[^\W\u0e00-\u0e7f\u3040-\u9fff]"
 
 
 def terms(word_filter: str) -> list[str]:
-    """Commas part the terms. Where there is none, spaces do, outside double quotes."""
+    """Split a filter at its commas or, if it has none, at the spaces outside double quotes."""
     found = (
         word_filter.split(",") if "," in word_filter else re.findall(r'-?"[^"]*"|\S+', word_filter)
     )

@@ -1,8 +1,9 @@
 """Tells a feed's new items from its old ones.
 
 No single field can be trusted: sites reuse ids and links, correct titles, and change every id when
-they move. So an item has several names, each made of two fields, and is old if any is known.
-A name that two different items of the feed share identifies neither.
+they move. So each item gets several names, each made of two or more fields, such as id and title.
+An item is old if any of its names was seen before. A name that two different items of the feed
+share is not used for either.
 """
 
 from collections import Counter
@@ -41,7 +42,11 @@ def take_new(db: Connection, feed_id: int, contents: Contents, now: float) -> li
 
 
 def _names(item: Item) -> list[str]:
-    """The first name is how the item looks. It leaves out the host, in case the site moves."""
+    """Return the names by which an item is recognised.
+
+    The first is its title, link and date. Links are compared without the host, in case the site
+    moves.
+    """
     link = without_tracking(item.link)
     path = link.partition("//")[2].partition("/")[2] or link
     key = without_tracking(item.id)

@@ -83,7 +83,7 @@ def change_setting(
 
 
 def _validator(headers: Headers, name: str) -> str:
-    """One that could not be sent back would make every later poll fail."""
+    """Return a cache header's value, or "" if sending it back would make later polls fail."""
     value = headers.get(name, "")
     usable = value.isascii() and value.isprintable() and len(value) <= VALIDATOR_MAX_CHARS
     return value if usable else ""

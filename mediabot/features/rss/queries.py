@@ -7,7 +7,8 @@ from typing import NamedTuple
 from mediabot.plugin import Refusal, fold_accents, plain
 
 FEEDS_PER_CHANNEL_MAX = 200  # One more is refused.
-MARKS_PER_FEED_MAX = 12_000  # Up to four an item. The oldest that have left the feed go first.
+# An item has up to four marks. Past this, the oldest marks of items no longer in the feed go.
+MARKS_PER_FEED_MAX = 12_000
 
 
 class Feed(NamedTuple):

@@ -116,7 +116,8 @@ class Bridge:
     async def _execute(self, job: Job, run: Run) -> None:
         bot = self._bot
         if job.document and not self._withdrawn(job):
-            # As a write, since it may adopt a file, and must follow a cancelled run's `store`.
+            # Use the writer: this may import the Perl bot's file, and must run after any `store`
+            # that a cancelled run has queued.
             folder = bot.config[settings.PERL_DATA_DIR]
             query = documents.load if policy.applies(bot.config) else documents.peek
             if (stored := await bot.db.write(query, job.document, folder)) is not None:
@@ -131,7 +132,7 @@ class Bridge:
         self.counts["runs"] += 1
         self.counts["failed"] += run.outcome != "ok"
         if job.event == CLOCK_EVENT and not run.plan and not run.errors:
-            return  # Most minutes are like this, and would bury every other run.
+            return  # Most cron runs do nothing. Recording them would hide every other run.
         self.last = Finished(job, run, applying, self._clock.monotonic())
         self._bot.diagnose(
             "script",

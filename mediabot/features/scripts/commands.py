@@ -64,7 +64,7 @@ async def clear_data(call: Call, name: str) -> None:
 async def _clear_document(call: Call, name: str) -> bool:
     if not re.fullmatch(settings.SIDECAR_NAME, name):
         return False
-    # In its turn, or a run under way would store the old data again.
+    # Wait for any run under way, which would otherwise store the old data again.
     async with call.bot.service(DocumentTurns).turn(name):
         call.require(call.needs)
         return await call.db.write(documents.clear, name, call.bot.config[settings.PERL_DATA_DIR])

@@ -90,7 +90,7 @@ def peek(db: Connection, name: str, perl_folder: str) -> str | None:
 
 
 def load(db: Connection, name: str, perl_folder: str) -> str | None:
-    """Return a script's document. The first time, adopt the Perl bot's file, and leave that be."""
+    """Return a script's document. The first time, import the Perl bot's file, unchanged on disk."""
     document = peek(db, name, perl_folder)
     if document is not None and _row(db, name) is None:
         save(db, name, document)

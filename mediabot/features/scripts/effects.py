@@ -155,7 +155,7 @@ class Effects:
         )
 
     def _room_named(self, name: str) -> Room | None:
-        """The clock belongs to no network, so its target may be on any."""
+        """Find a target channel. A cron run has no network, so its target may be on any."""
         is_clock = self._job.event == CLOCK_EVENT
         networks = self._bot.networks.values() if is_clock else [self._job.network]
         return next(filter(None, (network.room(name) for network in networks)), None)

@@ -1,6 +1,7 @@
 """Reads `SCRIPT.manifest.json`, in which a script declares its commands, events and settings.
 
-A manifest that cannot be read whole is refused, and its script with it: it may hold a level.
+If a manifest has any fault, its script is refused too, since the manifest may restrict a command to
+a level.
 """
 
 import json
@@ -113,7 +114,10 @@ def _object(value: object, what: str) -> Mapping[str, object]:
 
 
 def _fields(value: object, what: str, known: str) -> Mapping[str, object]:
-    """Unknown fields are ignored, so a `Commands` would else lose its levels without a word."""
+    """Refuse a known field in the wrong letter case.
+
+    Unknown fields are ignored, so `Commands` would otherwise be dropped silently, with its levels.
+    """
     fields = _object(value, what)
     for name in fields:
         if name != (meant := name.strip().lower()) and meant in known.split():

@@ -42,7 +42,7 @@ def _command_names(text: str) -> tuple[str, ...]:
 def _routes(expects: str, names: tuple[str, ...] = ()) -> kinds.Kind[Mapping[str, str]]:
     def parse(text: str) -> Mapping[str, str]:
         routes, skipped = {}, []
-        # The lines of a value are joined by a space, so one before `name=` divides entries too.
+        # A value's lines are joined with spaces, so a space before `name=` also separates entries.
         for entry in re.split(r"[,;]| (?=[\w!.-]+=)", text) if text else ():
             word, _, path = entry.partition("=")
             name = _command_name(word)
@@ -86,7 +86,7 @@ def _pairs(text: str) -> Mapping[str, str]:
             pairs[key] = value
         else:
             dropped.append(place)
-    if dropped:  # By its place alone, as it may be a credential.
+    if dropped:  # Report the pair's position, not its text, which may be a credential.
         limits = f"{ROUTE_KEYS_MAX} of key=value, each value up to {ROUTE_VALUE_MAX_CHARS} long"
         raise kinds.Repaired(f"dropped pair {dropped[0]}: expected at most {limits}", pairs)
     return pairs

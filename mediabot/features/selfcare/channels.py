@@ -30,8 +30,8 @@ from .queries import Notes
 CHECK_SECONDS = 5
 AUTO_OP_SECONDS = 3  # Services that give ops unasked have done so by then.
 OBEYED_SECONDS = 3600  # After services have deopped the bot, it does not ask for so long.
-SETBACKS = (2, DAY_SECONDS)  # Of one kind, that the bot recovers from, in so many seconds.
-INVITATIONS = (3, 60)  # Obeyed for one channel, in so many seconds.
+SETBACKS = (2, DAY_SECONDS)  # (setbacks of one kind that the bot recovers from, seconds).
+INVITATIONS = (3, 60)  # (invitations accepted for one channel, seconds).
 STAYS_MAX = 2000
 
 _NO_NOTES = Notes()
@@ -168,7 +168,10 @@ class Care:
             stay.asks_at = 0
 
     def _is_owner(self, room: Room, user: User) -> bool:
-        """What the bot does to itself, somebody has ordered."""
+        """Tell whether a user has an owner's authority.
+
+        The bot itself counts, since it deops or bans itself only on somebody's order.
+        """
         network, channel = room.network, room.channel
         is_founder = channel is not None and "q" in channel.members.get(user, "")
         return is_founder or rank_of(room, user) >= CHANNEL_OWNER or user is network.state.me

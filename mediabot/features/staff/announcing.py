@@ -25,7 +25,7 @@ from mediabot.services.alerts import STAFF_LEVEL, Alert, name_some, say_unlogged
 from . import queries
 
 LINES_MAX = 4  # For one staff channel in one batch. The rest are counted.
-WITHHELD = (1, 60)  # So many lines in so many seconds say that news is held back.
+WITHHELD = (1, 60)  # (lines, seconds), for the line that says that news is held back.
 SERVICES_NICKS = ("ChanServ", "X", "Q")
 
 

@@ -7,8 +7,8 @@ from typing import Literal, NamedTuple
 from mediabot.plugin import DAY_SECONDS, Refusal, log_queries
 from mediabot.services.alerts import Alert
 
-# For one channel. The oldest goes, but a further note is refused. The bot's doings are counted
-# apart from people's, so that a wave pushes out no report and no warning.
+# Limits for one channel. Past them the oldest row is dropped, except that a new note is refused.
+# The bot's actions are counted apart from people's, so a wave cannot push out reports or warnings.
 ALERTS_MAX = 500
 RECORDS_MAX = 2000
 ALERT_DAYS, SANCTION_DAYS, NOTE_DAYS = 30, 365, 730

@@ -1,4 +1,4 @@
-"""The stretch that Wit and Spark share: request, model, decision, sender."""
+"""The steps that Wit and Spark share: send the request, read the model's answer, send the line."""
 
 from mediabot.plugin import Unavailable
 from mediabot.services.ai.models import Models

@@ -1,6 +1,7 @@
-"""Late authorisation: may this text be said here, at this instant?
+"""Decides whether a talker's text may be sent to a channel at this moment.
 
-It only answers, with a reason or None. Text is refused whole, never cleaned or cut.
+Each check returns a reason to refuse, or None, and changes nothing. Text is refused whole, never
+cleaned or cut.
 """
 
 import contextlib
@@ -62,7 +63,7 @@ class Ticket:
 
     @contextlib.contextmanager
     def thinking(self) -> Iterator[None]:
-        """Around the making of a reply, so that one cut short by a shutdown is logged too."""
+        """Wrap the making of a reply, to log it even if a shutdown cancels it."""
         try:
             yield
         except Cancelled:
@@ -101,5 +102,5 @@ def text_fault(text: str, config: Config) -> str | None:
 
 
 def looks_like_a_command(text: str, command_char: str) -> bool:
-    """Ours, another bot's, or one meant for an IRC client."""
+    """Tell whether text looks like a command for this bot, another bot or an IRC client."""
     return starts_command(text.lstrip(), f"{OTHER_BOTS_PREFIXES}/{command_char}")

@@ -43,7 +43,7 @@ _EXCUSE = Text("I am still learning how people talk here.")
 
 
 def read_line(said: events.Said) -> tuple[str, bool]:
-    """Return a line less whom it is addressed to and the bot's nick, and whether that was in it."""
+    """Remove a leading `ben:` and the bot's nick from a line, and tell whether it named the bot."""
     state, words = said.room.network.state, plain(said.addressed or said.text).split()
     if words and words[0][-1] in ":,":
         addressee = state.user(words[0][:-1].lstrip("@"))

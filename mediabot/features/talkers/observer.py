@@ -49,7 +49,7 @@ def is_listed(room: Room, user: User, nicks: Setting[tuple[str, ...]]) -> bool:
 
 
 def not_talk(said: events.Said) -> str | None:
-    """Return why a line is none of the talkers' business, if it is not."""
+    """Return the reason why the talkers ignore a line, if they do."""
     if said.from_bot:
         return "bot"
     text = said.addressed or said.text
@@ -69,9 +69,10 @@ class Watch:
         self.remarks: deque[Remark] = deque(maxlen=CONTEXT_LINES)
         self.talkers: Recent[User, float] = Recent(TALKERS_MAX)  # To when they last talked.
         self.human_lines = 0
-        self.newcomers = 0  # People from whom the earlier talk is kept.
+        self.newcomers = 0  # Counts the joins of people who may not see the earlier talk.
         self.wit_pending = False
-        self.refusals_logged: dict[str, float] = {}  # Wit's reasons, to when each last was.
+        # When each of Wit's reasons for skipping a line was last logged.
+        self.refusals_logged: dict[str, float] = {}
         self.line_was_in_flood = False
         self._now = room.network.bot.loop.clock.monotonic
         self._last_human_at = self._now()
@@ -94,7 +95,7 @@ class Watch:
         return self._times.within(self._now(), seconds)
 
     def audience(self, seconds: float) -> int:
-        """Count those who talked so long before the silence began, and are still here."""
+        """Count the people still here who talked in the last `seconds` before the silence."""
         since = self._last_human_at - seconds
         return sum(at >= since and self.stay in user.channels for user, at in self.talkers.items())
 
@@ -148,7 +149,7 @@ class Observer:
         return watch
 
     def see(self, said: events.Said) -> Watch:
-        """Each talker may show it the same line: the first time counts."""
+        """Record a line once, however many talkers pass it in."""
         last = self._last
         if last and last[0] is said:
             return last[1]

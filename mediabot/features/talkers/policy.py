@@ -51,7 +51,7 @@ def spark_veto(watch: Watch, sparking: bool, cooling_down: bool) -> str | None:
 
 
 def silence_factor(people: int) -> float:
-    """The fewer who talked, the more ordinary a silence is."""
+    """Scale the silence that Spark waits for: it waits longer when fewer people talked."""
     if people < 3:
         return 1.5 if people == 2 else 2.0
     return 1.0 if people < 6 else 0.6

@@ -62,7 +62,7 @@ class Sender:
         return "rate_limited" if self._deliveries.wait(*_limit(ticket)) else None
 
     def _is_armed(self, voice: Voice) -> bool:
-        """The only reading of a master switch. Nothing remembers its answer."""
+        """Read the talker's `_SEND_ARMED` setting. It is read only here, and never cached."""
         return voice.switch is None or self._bot.config[voice.switch] == 1
 
 

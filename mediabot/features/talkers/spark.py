@@ -41,7 +41,10 @@ class Lane:
         self._answer_by = 0.0
 
     def settle(self, outcome: str, now: float) -> None:
-        """A spark counts as missed until it is answered. A rehearsal never is."""
+        """Set the pause after a spark.
+
+        A delivered spark counts as a miss until somebody answers it. A rehearsal does not count.
+        """
         if outcome in {DELIVERED, "kill_switch"}:
             pause = MISS_PAUSES_SECONDS[min(self.misses, len(MISS_PAUSES_SECONDS) - 1)]
             self.misses += outcome == DELIVERED

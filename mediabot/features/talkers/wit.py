@@ -1,6 +1,7 @@
 """Wit: now and then, a model's remark on what was just said.
 
-Asking the model spends the cooldown, whatever comes of it. Disarmed, all but the send still runs.
+Asking the model starts the cooldown, whatever the result. With `WIT_SEND_ARMED` off, every step
+runs except sending the line.
 """
 
 import math
@@ -36,7 +37,7 @@ class Wit:
 
     def hear(self, said: events.Said) -> None:
         watch = self._observer.see(said)
-        if watch.line_was_in_flood:  # First, since that is when lines are many.
+        if watch.line_was_in_flood:  # Checked first, because a flood is when this runs most often.
             _refuse(watch, "flood_suppression")
             return
         bot, room = self._bot, said.room
@@ -44,7 +45,8 @@ class Wit:
         if reason := policy.wit_veto(said, wait > 0) or self._cannot_ask(said):
             _refuse(watch, reason, wait)
             return
-        said.claimed = bool(said.addressed)  # Most other lines get no remark after all.
+        # Claim only a line addressed to the bot, since most other lines end up with no remark.
+        said.claimed = bool(said.addressed)
         self._requests.take(room.id, 1, COOLDOWN_SECONDS)
         bot.scope(feature.name).spawn(self._remark(watch))
 

@@ -1,7 +1,7 @@
-"""Answers a wave: locks the channel no harder than it must, clears it, and tells the staff.
+"""Responds to a wave: sets the mildest lock that works, removes the attackers and tells staff.
 
-Closing the door is enough while the strangers inside can be banned in a few lines. Only when
-there are more of them is the channel muted too, with voice for the people who belong there.
+A mode that stops strangers joining is enough if those already inside can be banned in a few lines.
+If there are more of them, the channel is muted too, and the people who belong there get voice.
 """
 
 import math
@@ -17,13 +17,13 @@ from .roster import Member, Roster
 from .rules import ARRIVALS, CHURN, LOCK_SECONDS, Limits
 from .waves import Wave
 
-UNMUTED_MAX = 15  # Suspects inside, beyond which the channel is muted whatever the server.
-UNMUTED_LINES = 3  # Or as many as so many lines of bans can silence.
-COMPANION_SECONDS = 5  # Whoever came so shortly before an offender may be one.
-RETURN_SECONDS = 900  # A wave so soon after a lock doubles the next one.
+UNMUTED_MAX = 15  # With more suspects inside than this, the channel is muted.
+UNMUTED_LINES = 3  # It is also muted if banning them takes more MODE lines than this.
+COMPANION_SECONDS = 5  # Whoever joined up to this long before an offender is a suspect too.
+RETURN_SECONDS = 900  # A wave within this time after a lock doubles the next lock's length.
 LOCK_MAX_SECONDS = 1800  # The doubling stops here.
-DOOR_SECONDS = 3  # An offender who joins so long after the lock has got through the door.
-REPORTS = (1, 60)  # Of waves that the bot is only to report, in so many seconds.
+DOOR_SECONDS = 3  # If an offender joins later than this after the lock, the lock is not holding.
+REPORTS = (1, 60)  # (reports, seconds), for waves whose action is only `report`.
 
 
 class Defence:
@@ -37,12 +37,13 @@ class Defence:
         self._now = self._bot.loop.clock.monotonic
         self._locked_at = self._ended_at = -math.inf
         self._locks_in_a_row = 0
-        # Whoever arrived from then on is a suspect. So they are under a lock that outlived the bot.
+        # Whoever joined after this time is a suspect. It starts at now, so that this also holds
+        # under a lock from before a restart.
         self._began_at = self._now()
         self._removing: set[User] = set()
 
     def meet(self, wave: Wave) -> bool:
-        """Tell whether the bot acts on it."""
+        """Respond to a wave, and tell whether the bot acts on it."""
         room, action, why = self._room, self._limits[wave.rule].action, wave.rule.why
         if action != "report" and not has_ops(room):
             sanctions.complain(room, wave.offenders, why)
@@ -57,13 +58,14 @@ class Defence:
                 report(room, "report", offenders, why, alert)
             return False
         is_first = not self.lock.is_on
-        # A straggler of a wave that is known already needs no new lock, but two of them do.
+        # One late member of a known wave needs no new lock, but two in quick succession do.
         is_straggler = len(wave.offenders) == 1 and action != "lock" and is_first
         if not (is_straggler and self._bot.limits.take(("straggler", room.id), 1, DOOR_SECONDS)):
             self._lock(wave, offenders, may_ban=action != "lock")
         if action != "lock":
             self._clear(offenders, why, ban=action == "ban", urgent=is_first)
-        if is_first and self.lock.is_on and self._locks_in_a_row > 1:  # A lock was not enough.
+        # The last lock did not stop the wave, so kick the suspects too.
+        if is_first and self.lock.is_on and self._locks_in_a_row > 1:
             self._clear([*offenders, *self._suspects()], why, ban=False, urgent=False)
         return True
 
@@ -114,7 +116,8 @@ class Defence:
     def _bans_suffice(self, offenders: Sequence[User]) -> bool:
         per_line = self._room.network.state.isupport.modes_per_line
         inside = {*self._suspects(), *offenders}
-        # Nothing tells how many more have joined long before, as these did.
+        # These offenders joined long before the wave, so any number of others may have done the
+        # same.
         has_sleepers = any(not self._roster.is_new(self._roster.member(u)) for u in offenders)
         is_few = len(inside) <= min(UNMUTED_MAX, UNMUTED_LINES * per_line)
         return is_few and not (has_sleepers and len(offenders) > 1)

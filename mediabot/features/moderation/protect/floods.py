@@ -16,7 +16,7 @@ from .rules import BAN_MINUTES, LINES, PASTE_LINES, Limits, Rule
 CALM_SECONDS = 1800  # So long without a flood clears the strikes.
 KICK_SECONDS = 15  # Lines that were already on their way during a kick earn nothing more.
 SHORTEST_HIGHLIGHT = 3  # Shorter nicks are also ordinary words.
-WARNINGS = (3, 10)  # In one channel, in so many seconds. Further strikes count unannounced.
+WARNINGS = (3, 10)  # (warnings in one channel, seconds). Further strikes count without a warning.
 
 _STEPS = ("warn", "kick", "ban")
 _PUNCTUATION = b"!\"#$%&'()*+,./:;<=>?@~"  # All that no nick holds.
@@ -66,7 +66,7 @@ class Floods:
             offender.being_kicked = None
 
     def strike(self, user: User, member: Member, rule: Rule, mask: str = "") -> bool:
-        """Punish a flood, and tell whether it was one: staff may do as they please."""
+        """Punish a flood and return True. Staff are exempt, so for them return False."""
         if self._room.channel is None or is_staff(self._room, user):
             return False
         done = self.sanction(user, member, self._limits[rule].action, rule.why, mask)

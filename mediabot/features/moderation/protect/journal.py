@@ -15,7 +15,8 @@ from .. import feature
 from .roster import address_of
 
 DEEDS_MAX = 500  # The oldest is forgotten.
-IN_FLIGHT_SECONDS = 10  # What a rogue does so soon after being caught was already on its way.
+# A rogue's changes within this time after being caught count as sent before the deop.
+IN_FLIGHT_SECONDS = 10
 TOPIC_SECONDS = 2  # Before a topic is put back. InspIRCd ignores a second one in the same second.
 INVITED_MAX = 5  # Of the people who were kicked. Servers ration invitations.
 
@@ -33,13 +34,14 @@ class Journal:
         self.deeds: deque[Deed] = deque(maxlen=DEEDS_MAX)
         self._room = room
         self._now = room.network.bot.loop.clock.monotonic
-        self._undone: dict[Hashable, tuple[float, Deed]] = {}  # Until when each is in flight.
+        # By subject: a deed that was undone, and until when later changes count as part of it.
+        self._undone: dict[Hashable, tuple[float, Deed]] = {}
 
     def holds_any(self, authors: Collection[str], since: float) -> bool:
         return any(deed.author in authors and deed.at >= since for deed in self.deeds)
 
     def accomplices(self, authors: Collection[str], since: float) -> set[str]:
-        """Return these authors, and whoever owes them operator status."""
+        """Return these authors, the people whom they opped, those whom these opped, and so on."""
         found = set(authors)
         for at, author, _, undo, target in self.deeds:
             is_promotion = isinstance(undo, ModeChange) and not undo.adding and undo.letter != "v"
@@ -60,7 +62,8 @@ class Journal:
         now, ops, requests = self._now(), channel_ops(self._room), []
         self._undone = {key: each for key, each in self._undone.items() if each[0] > now}
         for subject, latest in earliest.items():
-            # A change that crossed our undoing must not make the rogue's first one the original.
+            # The rogue's next change may arrive after our undo. Keep undoing the first deed, or the
+            # rogue's own setting would be restored as if it were the original.
             _, deed = self._undone.setdefault(subject, (now + IN_FLIGHT_SECONDS, latest))
             is_own_status = deed.target is not None and address_of(deed.target) in authors
             if isinstance(deed.undo, str):

@@ -32,7 +32,8 @@ class Fingerprint(NamedTuple):
 
     def reads_like(self, other: "Fingerprint") -> bool:
         shared = len(frozenset(self.runs).intersection(other.runs))
-        if shared < SHARED_PART**2 * len(self.runs) and shared < SHARED_RUNS:  # As most pairs.
+        # Most pairs of lines end here.
+        if shared < SHARED_PART**2 * len(self.runs) and shared < SHARED_RUNS:
             return False
         shorter, longer = sorted((len(self.runs), len(other.runs)))
         # A word or two is part of many lines, and a copy of none of them.

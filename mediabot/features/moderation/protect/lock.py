@@ -34,7 +34,8 @@ VOICE_LINES_MAX = 10  # Of voices for one lock. In a large channel, the quietest
 VOICES_MAX = 120
 URGENT_LINES = 2  # Of voices, that go ahead of everything automatic.
 RETRY_SECONDS = 10  # Between tries to store a lock, or to take off one that has ended.
-ATTEMPTS_MAX = 5  # To take its modes off. Then services are keeping them, and they stay.
+# Tries to remove a lock's modes. After that, the bot assumes that services enforce them.
+ATTEMPTS_MAX = 5
 
 
 def of(room: Room) -> "Lock":
@@ -178,7 +179,7 @@ class Lock:
             self._hold(voice._replace(argument=user.nick), urgent=False, even_if_set=True)
 
     def before_stopping(self) -> None:
-        """Take off what would stay for good: a door that keeps the bot out, or an unsaved lock."""
+        """Remove a lock that would outlast a restart: one that bars the bot, or is unsaved."""
         letters = "".join(each.letter for each in self._held if not each.argument)
         if not self._is_unsaved:
             keeps_bot_out = lock_modes.INVITE_ONLY in letters and "I" not in self._letters()

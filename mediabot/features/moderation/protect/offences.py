@@ -46,7 +46,7 @@ class Offences:
         self._excused: deque[User] = deque(maxlen=EXCUSED_MAX)
 
     def mode(self, by: User, undo: ModeChange, target: User | None) -> Offence | None:
-        """Count a change of mode, and return the offence if it breaks a rule. So does `kick`."""
+        """Count a change of mode, and return the offence if it breaks a rule."""
         if not self._is_judged(by) or self._room.channel not in by.channels:
             return None
         if target:

@@ -18,13 +18,15 @@ TRACKED_MAX = 5000  # Records in one channel. That of whoever arrived longest ag
 HISTORY_DAYS = 90
 HISTORY_MAX = 2000  # The most talkative regulars are kept.
 REGULAR_DAYS = 2  # The logged lines must be spread over so many days.
-TALK = (10, 1800)  # Without any history, so many lines over so many seconds also make a regular.
+# (lines, seconds). This much talk over this long makes a regular without any history.
+TALK = (10, 1800)
 JUDGED_SECONDS = 900  # A verdict is reused for so long, but is checked before any sanction.
 OFFENDER_SECONDS = 1800  # After an offence, nobody is a regular by talk or voice alone.
 RETURN_SECONDS = 6 * 3600  # Whoever comes back later is a newcomer again.
 NEVER = -math.inf  # Named, so that thousands of records share one float.
 
-Times = tuple[float, ...]  # Oldest first. A crowd's would take twice the memory as `Window`s.
+# Oldest first. For a crowd, `Window` objects would take twice the memory.
+Times = tuple[float, ...]
 
 
 def has_at_least(times: Times, count: int, since: float) -> bool:
@@ -56,7 +58,8 @@ class Member:
     def __init__(self) -> None:
         self.arrived_at = self.left_at = NEVER  # Until the bot sees them come or go.
         self.first_line_at = self.last_line_at = NEVER
-        self.caught_at = self.has_flooded_at = NEVER  # In a wave; and alone.
+        # When they were last caught in a wave, and when they last flooded alone.
+        self.caught_at = self.has_flooded_at = NEVER
         self.judged_at = NEVER
         self.is_regular = self.is_vouched_for = self.split_off = False
         self.lines: Times = ()

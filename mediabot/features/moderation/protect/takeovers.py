@@ -20,10 +20,10 @@ from .reports import report
 from .roster import address_of
 from .rules import Rules
 
-LEAD_SECONDS = 120  # What a rogue did so long before being caught is undone too.
+LEAD_SECONDS = 120  # A rogue's changes from up to this long before being caught are undone too.
 MEMORY_SECONDS = 900  # For `recover`, and for a rogue whom the bot could not stop at the time.
-ROUNDS = (2, 600)  # Against one operator, in so many seconds. Then the staff must decide.
-REPORTS = (1, 60)  # Of one operator whom the bot does not stop, in so many seconds.
+ROUNDS = (2, 600)  # (deops of one operator, seconds). After that, the staff must decide.
+REPORTS = (1, 60)  # (reports, seconds), for an operator whom the bot does not stop.
 ROGUES_MAX = 50  # Remembered at once. The oldest is forgotten.
 
 
@@ -51,7 +51,8 @@ class Takeovers:
             target = state.user(undo.argument) if is_status else None
             entry = state.isupport.fold(undo.argument) * (undo.letter in state.isupport.list_modes)
             subject = undo.letter, address_of(target) if target else entry
-            # A mode of the lock, put back from here, would never come off again.
+            # Do not record the removal of a lock's mode: if an undo set it again, nothing would
+            # remove it later.
             if not (undo.adding and lock.of(self._room).holds(undo)):
                 self._journal.deeds.append(Deed(self._now(), author, subject, undo, target))
             if target and not undo.adding and not self._is_in_flight(author):
@@ -114,7 +115,8 @@ class Takeovers:
         if self._is_in_flight(author) and has_ops(self._room, "o"):
             stopped_at = self._stopped_at[author]
             self.recover([author], stopped_at)
-            self._stopped_at[author] = stopped_at  # If the deop fails, this must not go on.
+            # Keep the first time, so that undoing ends even if the deop fails.
+            self._stopped_at[author] = stopped_at
         elif offence:
             self._at_large[author] = offence
             if self._room.has(PROTECT):

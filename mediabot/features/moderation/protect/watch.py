@@ -26,7 +26,9 @@ from .waves import FAST_TALK, Wave, Waves
 CLONES_FACTOR = 4  # A host whose user names are unproven may join so many times more than one.
 PASTE_GAP_SECONDS = 3  # A longer pause ends a paste.
 HISTORY_SECONDS = 3600  # Between readings of who the regulars are.
-VOUCHED = (2, 120)  # Newcomers in so many seconds. More voices than that are given to anybody.
+# (voiced newcomers, seconds). A channel that voices more than this voices anybody, so the further
+# voices earn no trust.
+VOUCHED = (2, 120)
 
 
 def of(room: Room) -> "Watch":
@@ -68,7 +70,7 @@ class Watch:
         if rule is None:
             return bool(member.paste_left)
         if not member.is_regular and self.roster.judge(user, member):
-            return False  # They have become one since they were last judged.
+            return False  # They have become a regular since they were last judged.
         member.lines, member.repeats = (), 0
         return self._punish(user, member, rule)
 

@@ -17,15 +17,15 @@ from .roster import Member, Roster, has_at_least
 from .rules import ARRIVALS, CHATTER, CHURN, COPIES, FLOODERS, VOLUME, Limits, Rule
 
 RECENT_LINES_MAX = 40  # Strangers' lines that a new one is compared with.
-COMPARED_LINES = 10  # Outside a wave, only so many first lines of each stranger are.
-COMPARISONS = (40, 5)  # Lines in so many seconds. Further ones are only counted, as `VOLUME`.
-BURST = (6, 5)  # Strangers' first lines, in so many seconds.
+COMPARED_LINES = 10  # Outside a wave, only this many of each stranger's first lines are compared.
+COMPARISONS = (40, 5)  # (lines compared, seconds). Further lines are only counted, for `VOLUME`.
+BURST = (6, 5)  # (strangers' first lines, seconds).
 SIGNS_MAX = 1000  # For one rule. The oldest goes.
-SAMPLES_MAX = 8  # Lines by which a wave is known again.
+SAMPLES_MAX = 8  # Sample lines kept to recognise a wave's later copies.
 MEMORY_SECONDS = 600  # For a wave's text, and for newcomers' adverts, which may come slowly.
 GREETING_LETTERS = 24  # Shorter text may be a greeting, and counts only when its author repeats it.
 SENTENCE_LETTERS = 12  # Shorter text never counts by itself.
-FAST_TALK = (5, 12)  # Lines from one newcomer, in so many seconds.
+FAST_TALK = (5, 12)  # (lines from one newcomer, seconds).
 BRIEF_STAY_SECONDS = 20
 FEW_PEOPLE = 2  # So few are never a wave, unless the channel has lowered the limit.
 HALF = 0.5

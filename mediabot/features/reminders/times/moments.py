@@ -189,7 +189,10 @@ def _weekday(wanted: Wanted, weekday: int, today: date, soonest: date) -> date:
 
 
 def _date(wanted: Wanted, given: Date, today: date, soonest: date) -> date:
-    """Return the first such date. Today's is kept even if its hour is past, to be refused."""
+    """Return the next date that matches.
+
+    Today's date is returned even if the hour has passed, so that the time is refused as past.
+    """
     readings = {(given.day, given.month)}
     if given.may_swap and given.month:
         readings.add((given.month, given.day))

@@ -100,8 +100,7 @@ def test_a_lock_that_could_not_be_stored_does_not_outlast_a_restart(siege, disk_
 
 def test_a_lock_that_ends_while_the_link_is_dead_comes_off_later(siege):
     do(siege, "!lockdown 1m")
-    siege.lab.advance(55)
-    siege.lab.hear("PING :a last sign of life")
+    siege.lab.advance(45)
     siege.lab.server.die_silently()
     siege.lab.advance(900)
     assert siege.modes == ""

@@ -12,9 +12,12 @@ import shutil
 import subprocess
 import tempfile
 import time
+import urllib.error
 import urllib.request
 from pathlib import Path
 from urllib.parse import urlencode
+
+import pytest
 
 from mediabot.testing.harness import PASSWORD
 from tests.support.ircd import Ircd
@@ -110,7 +113,9 @@ class Trial:
                 self._meet()
                 self._log_in()
             else:
-                assert "The bot is not running" in self._page("console/")
+                with pytest.raises(urllib.error.HTTPError, match="503") as refusal:
+                    self._page("console/")
+                assert "The bot is not running" in refusal.value.read().decode()
         assert self._mediabot("ctl echo hoot") == "hoot\n"
 
     def _log_in(self):

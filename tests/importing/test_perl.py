@@ -148,6 +148,16 @@ def test_responders_and_timers_speak_as_they_did(move):
     assert bot.server.heard("#other") == ["our own"]
 
 
+def test_bad_words_are_masked_and_punish_nobody(move):
+    content = dump(BADWORDS=[(1, doubled("crème")), (1, "CREME"), (1, " "), (9, "lost")])
+    assert "BADWORDS: 1 came over" in move(content)
+    assert "nothing new" in move(content)
+    bot = move.bot.start()
+    assert bot.tell("ben", "une crème") == []
+    bot.login("ann", "Owner")
+    assert bot.tell("ann", "!echo une Crème") == ["une ***"]
+
+
 def test_trivia_scores_wait_for_their_plugin(move):
     content = dump(TRIVIA_SCORES=[(1, "a[b]", 2, WHEN), (1, "a{b}", 3, WHEN)])
     assert "To use the trivia plugin" in move(content)

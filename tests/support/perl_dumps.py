@@ -41,6 +41,7 @@ SCHEMA = {
     "PUBLIC_COMMANDS": "command #id_user #id_public_commands_category ^creation_date action",
     "QUOTES": "#id_quotes #id_channel #id_user ^ts quotetext",
     "REMINDERS": "#id_reminder #id_channel from_nick to_nick message @created_at #delivered",
+    "BADWORDS": "#id_channel badword",
     "RESPONDERS": "#id_responders #id_channel #hits #chance responder answer",
     "SERVERS": "#id_network server_hostname",
     "TIMERS": "name #duration command",

@@ -27,7 +27,7 @@ def _read_patterns(text: str) -> list[Filter]:
     return filters
 
 
-def _check(wanted: Filter) -> None:
+def check_pattern(wanted: Filter) -> None:
     name = shorten(wanted.value, 40)
     if len(wanted.value) > PATTERN_MAX_CHARS:
         raise Refusal("{text} is over {most} characters long.", text=name, most=PATTERN_MAX_CHARS)
@@ -54,7 +54,7 @@ async def add(call: Call, text: str) -> None:
     text, action = _split_action(text)
     filters = [each._replace(action=action) for each in _read_patterns(text)]
     for each in filters:
-        _check(each)
+        check_pattern(each)
     await call.db.write(queries.save, call.room.id, filters)
     await _confirm(call, Text("Banned ({action}): {words}", action=action, words=_quoted(filters)))
 

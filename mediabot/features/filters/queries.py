@@ -31,15 +31,15 @@ def of(db: Connection, channel_id: int) -> list[Filter]:
 
 
 def save(db: Connection, channel_id: int, filters: Sequence[Filter]) -> None:
-    rows = [(channel_id, *each) for each in filters]
-    db.executemany("INSERT OR REPLACE INTO filter VALUES (?, ?, ?, ?, ?)", rows)
-    keys = [each.key for each in of(db, channel_id) if each.kind == WORD]
+    keys = {each.key for each in (*of(db, channel_id), *filters) if each.kind == WORD}
     if len(keys) > WORDS_MAX or sum(map(is_mask, keys)) > MASKS_MAX:
         raise Refusal(
             "A channel may ban {words} words, of which {masks} may be masks.",
             words=WORDS_MAX,
             masks=MASKS_MAX,
         )
+    rows = [(channel_id, *each) for each in filters]
+    db.executemany("INSERT OR REPLACE INTO filter VALUES (?, ?, ?, ?, ?)", rows)
 
 
 def remove(db: Connection, channel_id: int, filters: Sequence[Filter]) -> list[Filter]:

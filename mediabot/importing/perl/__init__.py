@@ -8,6 +8,7 @@ from mediabot.config.sections.main import TIME_ZONE
 from mediabot.importing.perl import (
     accounts,
     automatic,
+    bad_words,
     channels,
     commands,
     community,
@@ -24,7 +25,6 @@ ORIGIN = "perl"
 _NOTHING_LIKE_IT = "this bot has nothing like it"
 _WHY_LEFT = {
     "ACTIONS_LOG": "the old audit trail holds channel keys",
-    "BADWORDS": "ban them with `filter add`, which holds people to them as well",
     "BOT_ALIAS": "the old bot never used its aliases",
     "CHANNEL_FLOOD": "this bot paces itself to suit the server",
     "CHANNEL_PURGED": "these channels were purged",
@@ -41,7 +41,8 @@ def bring_over(run: Import, dumps: Sequence[io.BufferedReader], zone: ZoneInfo) 
     _require_same_zone(run, zone)
     tables = Tables(run, zone)
     tables.read(dumps)
-    for part in (accounts, channels, community, reminders, commands, automatic, trivia, log):
+    parts = accounts, channels, community, reminders, commands, automatic, bad_words, trivia, log
+    for part in parts:
         part.bring_over(run, tables)
     for name, count in tables.unread.items():
         run.report.tables[name].leave(_WHY_LEFT.get(name, _NOTHING_LIKE_IT), count=count)

@@ -24,6 +24,7 @@ LOG, ARCHIVE = "CHANNEL_LOG", "CHANNEL_LOG_ARCHIVE"
 
 # The columns that are read. Those marked `?` may be absent, and are then NULL.
 COLUMNS = {
+    "BADWORDS": "id_channel badword",
     "CHANNEL": "id_channel name creation_date? description? key? chanmode? auto_join notice?",
     "CHANNEL_BAN": "id_channel_ban id_channel mask ban_level reason created_by created_by_nick "
     "created_at expires_at active",

@@ -13,7 +13,7 @@ def test_a_spammer_is_removed_and_the_bot_repeats_nothing_banned(tmp_path):
             ann.send("MODE #lab +o mediabot")
             ann.login()
             assert "Banned (kick)" in ann.ask("filter add #lab casino* kick", "mediabot")
-            assert ann.ask("!filter links ban") == "links ban"
+            assert ann.ask("!filter links ban") == "Filter in #lab: links ban"
             assert "kick at more than 4" in ann.ask("!protect lines 4 kick")
             with Client(ircd.port, "ben") as ben:
                 ann.send("PRIVMSG #lab :!say #lab try the Casino tonight")

@@ -27,7 +27,7 @@ def test_a_folder_plugin_is_checked_tried_run_and_shown(tmp_path):
             assert "Order some cups of tea." in visitor.get("/console/commands").text
             ann.expect(":mediabot.* JOIN")
             assert ann.ask("!tea 4") == "You have had 4 cups."
-            assert "<td>ann</td><td>4</td>" in visitor.get("/console/tea?channel=1").text
+            assert '>ann</td><td data-label="Cups">4<' in visitor.get("/console/tea?channel=1").text
 
 
 def test_the_same_folder_runs_built_in(tmp_path):

@@ -127,7 +127,7 @@ def test_the_console_says_when_the_bot_is_down_and_leaves_its_files_untouched(tm
             wait_until(lambda n=starts: bot.output.count("connecting") > n, "the bot")
             bot.add_user(name)
             assert visitor.log_in(name).status == 303
-            assert f"<td>{name}</td>" in visitor.get("/console/users").text
+            assert f">{name}</td>" in visitor.get("/console/users").text
             bot.stop(end)
             before = files()
             assert ("mediabot.db-wal" in before) == (end == signal.SIGKILL)

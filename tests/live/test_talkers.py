@@ -69,6 +69,7 @@ def test_hailo_learns_and_still_knows_after_a_restart(ircd, tmp_path):
         assert bot.stop() == 0
         bot.start()
         ann.expect(":mediabot.* JOIN")
+        ann.ask("!q stats")  # Its answer waits until the bot knows that the channel is public.
         reply = ann.ask("mediabot: and the cat?")
         assert set(reply.split()) <= set(" ".join(OWL_TALK).split())
         assert reply not in OWL_TALK

@@ -54,7 +54,7 @@ WRITES = {
     "filter": Write("filter add w{0} report", "Banned", "filter WHERE key = 'w{0}'", 8),
     "note": Write("note ben n{0}", r"Note \d+", "person_record WHERE text = 'n{0}'", 8),
     "warning": Write("warn ben x{0}", "Warned", "person_record WHERE text = 'x{0}'", 2),
-    "rule": Write("cmdlevel 8ball {2}", "For level", "command_rule WHERE level >= {2}", 2),
+    "rule": Write("cmdlevel 8ball {2}", "In #lab, for level", "command_rule WHERE level >= {2}", 2),
     "threshold": Write("protect volume {2}", "volume", "protect_limit WHERE most >= {2}", 1),
     "document": Write(
         "tally owl", "Tally", "script_document WHERE document ->> '$.counts.owl' >= {1}", 2

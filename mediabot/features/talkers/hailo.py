@@ -139,7 +139,8 @@ class Hailo:
         for limit in limits:
             self._limits.take(*limit)
         if not has_open_history(room):  # A reply can hold most of a line from before somebody came.
-            if named and self._limits.take(("closed", room.id), 1, EXCUSE_SECONDS):
+            is_closed = room.channel and room.channel.modes_known
+            if named and is_closed and self._limits.take(("closed", room.id), 1, EXCUSE_SECONDS):
                 needed = Text(
                     "This channel is not public, so I keep its past talk to myself. A manager can "
                     "say: {prefix}chanset +OpenHistory",

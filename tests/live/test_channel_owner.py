@@ -43,3 +43,26 @@ def test_an_owner_with_no_global_rank_runs_a_channel(tmp_path):
         assert ann.ask("say #lab Hello", "mediabot") == "Hello"
         assert ann.ask("!ignore zoe") == "Ignoring zoe!*@* in #lab."
         assert "Winner: soup" in ann.ask("!pollstop")
+
+
+def test_a_channels_own_rules_hold_after_a_restart(tmp_path):
+    with (
+        Ircd("ngircd", throttles=False) as ircd,
+        Client(ircd.port, "ann") as ann,
+        BotProcess(tmp_path, ircd.port) as bot,
+    ):
+        bot.add_user("ann")
+        bot.start()
+        ann.expect(":mediabot.* JOIN")
+        ann.login()
+        assert ann.ask("!disable 8ball") == "Switched off in #lab: 8ball."
+        assert "level 100" in ann.ask("!cmdlevel calc 100")
+        assert "Asia/Tokyo" in ann.ask("!chanzone Asia/Tokyo")
+        assert ".help" in ann.ask("!chanprefix .")
+        bot.stop()
+        bot.start()
+        ann.expect(":mediabot.* JOIN")
+        ann.send("PRIVMSG #lab :.8ball is it off?")
+        assert "level 100" in ann.ask(".calc 1+1")
+        assert "Tokyo" in ann.ask(".heure")
+        assert ann.ask("mediabot: \x0304echo hi") == "hi"

@@ -23,7 +23,7 @@ log = logging.getLogger(__name__)
 T = TypeVar("T")
 
 BATCH_SECONDS = 1
-BATCH_LINES = 2500  # A flood holds two batches in memory. Smaller ones cost more CPU for each line.
+BATCH_LINES = 5000  # Smaller batches cost more CPU for each line, and larger ones more memory.
 BACKLOG_WAIT_SECONDS = 1  # A disk that hangs must not cost the connection.
 PENDING_MAX = 200_000
 RETRY_SECONDS = 10
@@ -40,6 +40,7 @@ class Recorder:
         self._seen: dict[tuple[str, int], Row] = {}
         self._timer = Timer()
         self._writing: Future[None] | None = None
+        self._lines_being_written = 0
         self.failing = False
         self._until_batch = BATCH_LINES
         self._long_jobs = 0
@@ -62,8 +63,9 @@ class Recorder:
             self._timer = self._bot.loop.call_later(BATCH_SECONDS, self._write)
 
     def backlog(self) -> Future[None] | None:
-        """Return something to wait for, if a full batch is queued behind the one being written."""
-        if self._writing and not self.failing and len(self._lines) >= BATCH_LINES:
+        """Return something to wait for, if a whole batch of lines is in memory and not yet written."""
+        held = self._lines_being_written + len(self._lines)
+        if self._writing and not self.failing and held >= BATCH_LINES:
             return any_done([self._writing, sleep(self._bot.loop, BACKLOG_WAIT_SECONDS)])
         return None
 
@@ -115,6 +117,7 @@ class Recorder:
             return
         self._timer.cancel()
         lines, self._lines, seen, self._seen = self._lines, [], self._seen, {}
+        self._lines_being_written = len(lines)
         written = self._writing = self._bot.db.write(store.append, lines, list(seen.values()))
 
         def settle() -> None:

@@ -19,7 +19,7 @@ class Message:
         """Parse any text. A line with no command gets an empty `verb`."""
         self.tags = _NO_TAGS
         self.source = ""
-        if line[:1] == "@":
+        if line and line[0] == "@":
             tags, _, line = line.partition(" ")
             self.tags = _parse_tags(tags[1:])
             line = line.lstrip(" ")
@@ -27,7 +27,7 @@ class Message:
         words = head.split(" ")
         if "" in words:
             words = [word for word in words if word]
-        if head[:1] == ":":
+        if head and head[0] == ":":
             self.source = words.pop(0)[1:]
         self.verb = words.pop(0).upper() if words else ""
         if colon:

@@ -34,12 +34,12 @@ def flood(bot, lines=BATCH_LINES):
 
 
 def test_a_flood_waits_at_the_server_until_the_log_catches_up(bot, slow_write):
-    assert flood(bot, BATCH_LINES - 1) is None
+    assert flood(bot, BATCH_LINES - 2) is None  # One more is being written.
     pause = flood(bot, 1)
     assert not pause.done
     slow_write.succeed(None)
     assert pause.done
-    assert bot.query("SELECT count(*) FROM log WHERE text = 'flood'") == [(BATCH_LINES,)]
+    assert bot.query("SELECT count(*) FROM log WHERE text = 'flood'") == [(BATCH_LINES - 1,)]
 
 
 def test_a_disk_that_hangs_stops_no_reading_for_long(bot, slow_write):

@@ -69,13 +69,14 @@ def holds_password(words: Sequence[str], *, slashed: bool, sent: bool) -> bool:
         return False
     if not arguments or _PLACEHOLDER.fullmatch(arguments[-1].lower()):
         return False
+    if not (slashed or sent):
+        is_short = len(arguments) <= 2 and not reads_as_a_sentence(arguments)
+        return is_short and verb in _LOGINS - {"id"} and looks_like_a_password(arguments[-1])
     is_odd = any(map(looks_like_a_password, arguments[:ARGUMENTS_MAX]))
     if slashed:
         return is_odd or len(arguments) <= 2 or not reads_as_a_sentence(arguments)
-    if sent:  # `ns id swordfish` is a login, but `os release notes` is talk.
-        return (is_odd or verb in {*_LOGINS, "set"}) and not reads_as_a_sentence(arguments)
-    is_short = len(arguments) <= 2 and not reads_as_a_sentence(arguments)
-    return verb in _LOGINS - {"id"} and is_short and looks_like_a_password(arguments[-1])
+    # `ns id swordfish` is a login, but `os release notes` is talk.
+    return (is_odd or verb in {*_LOGINS, "set"}) and not reads_as_a_sentence(arguments)
 
 
 def holds_key(words: Sequence[str]) -> bool:

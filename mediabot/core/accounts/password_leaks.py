@@ -36,10 +36,11 @@ class PasswordLeaks:
         """Return what may be kept of a line, which is nothing if the line holds a password."""
         if " " not in text:
             return text
-        if text[0] == (room.prefix if room.options else self._bot.config[COMMAND_CHAR]):
+        starts_with_letter = text[0].isalpha()
+        if not starts_with_letter and text[0] == room.prefix:
             kept = self._screen_command(user, text)
         else:
-            start = text[:40] if text[0].isalpha() else text[:40].lstrip(_STRAY_BEFORE_SLASH)
+            start = text[:40] if starts_with_letter else text[:40].lstrip(_STRAY_BEFORE_SLASH)
             first, _, rest = start.lower().partition(" ")
             second, own = rest.partition(" ")[0], self._commands.secret_words
             if not (

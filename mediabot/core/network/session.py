@@ -103,7 +103,7 @@ class Session:
         network.heard_at = network.bot.loop.clock.monotonic()
         for line in self._reader.feed(data):
             message = Message(line)
-            if message.source[:1] == "*" and bouncer.is_own_line(message):
+            if "*" in message.source and bouncer.is_own_line(message):
                 self._hear_bouncer(message)
                 continue
             if (message.tags or self._history.marked_channel) and self._is_replayed(message):

@@ -52,7 +52,9 @@ class Talk:
 
     def _hear(self, message: Message) -> None:
         network, state, tags = self._network, self._state, message.tags
-        target, text = message.params[0], message.params[-1][:TEXT_MAX_CHARS]
+        target, text = message.params[0], message.params[-1]
+        if len(text) > TEXT_MAX_CHARS:
+            text = text[:TEXT_MAX_CHARS]
         room = network.room(target)
         if "!" not in message.source or not text:
             return

@@ -63,7 +63,7 @@ class Recorder:
             self._timer = self._bot.loop.call_later(BATCH_SECONDS, self._write)
 
     def backlog(self) -> Future[None] | None:
-        """Return something to wait for, if a whole batch of lines is in memory and not yet written."""
+        """Return something to wait for, if a whole batch of lines is still unwritten."""
         held = self._lines_being_written + len(self._lines)
         if self._writing and not self.failing and held >= BATCH_LINES:
             return any_done([self._writing, sleep(self._bot.loop, BACKLOG_WAIT_SECONDS)])

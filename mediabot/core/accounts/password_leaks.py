@@ -7,7 +7,6 @@ or a token still runs, and only what is kept of it is masked. Each command's rec
 import re
 import string
 
-from mediabot.config.sections.main import COMMAND_CHAR
 from mediabot.core.accounts import password_forms as forms
 from mediabot.core.accounts.passwords import PASSWORD_MIN_CHARS
 from mediabot.core.commands.arguments import first_word

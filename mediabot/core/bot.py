@@ -63,7 +63,8 @@ class Bot:
         self.started_at = self.loop.clock.monotonic()
         self.networks: dict[str, Network] = {}
         self.features: dict[str, Feature] = {}
-        # Plugins that are off, with the erasures that each misses. None: it could not be read.
+        # For each plugin that is off, the erasures that cannot run without its code. The value is
+        # None if the plugin could not be read.
         self.inactive: dict[str, set[type] | None] = {}
         self.dormant: dict[str, Dormant] = {}  # For each plugin that has ever made tables.
         self.plugin_settings: dict[str, Sequence[Section]] = {}  # Of those that are loaded.
@@ -190,7 +191,10 @@ class Bot:
         self._stop.succeed(reason)
 
     def reload(self) -> None:
-        """Read the file again. After a `ConfigError` the running settings stand, less switches."""
+        """Read the configuration file again.
+
+        After a `ConfigError` the running settings stay, except that a switch may go off.
+        """
         try:
             sections = [each for own in self.plugin_settings.values() for each in own]
             loaded = self._load_config().extended(sections)
@@ -212,7 +216,9 @@ class Bot:
     def _follow_the_database(self) -> Flow[None] | None:
         if not self.db.may_have_changed():
             return None
-        if self._watching.done:  # It may wait behind a long write, and a revocation must not.
+        # The watch is a separate task, since it may wait behind a long write. The refresh must not
+        # wait, because it may take somebody's rights away.
+        if self._watching.done:
             self._watching = self.scope("core").spawn(self.db.watch(self.now()))
         return self.directory.refresh()
 
@@ -257,7 +263,10 @@ class Bot:
         self.hidden_chansets = declared - set(map(id, self.chansets.values()))
 
     def _silence_hidden_chansets(self) -> None:
-        """The bus reads a room's flags by name, and has no time to ask whose the name is."""
+        """Turn off the listeners of each chanset whose name a plugin has taken.
+
+        For speed, the bus checks a room's flags by name alone, so it cannot tell the two apart.
+        """
         self.bus.shortlists.clear()
         for listeners in self.bus.topics.values():
             for listener in (each for each in listeners if each.chanset):

@@ -55,9 +55,10 @@ def citing(answer=None, basis="supported"):
     """A synthesiser that cites the first passage, and repeats it unless given an answer."""
 
     def synthesise(call):
-        passage = call.document["sources"][0]["passages"][0]
-        support = [passage["passage_id"]]
-        return {"answer": answer or passage["text"], "basis": basis, "support": support}
+        shown = call.document["sources"][0]["passages"]
+        is_brief = isinstance(shown, dict)
+        name, text = next(iter(shown.items())) if is_brief else shown[0].values()
+        return {"answer": answer or text, "basis": basis, "support": [name]}
 
     return synthesise
 

@@ -15,6 +15,7 @@ from .names import Name, Vocabulary, is_name_on, names_in
 from .words import key_words, language_of, stem
 
 ADDED_WORDS_MIN = 2  # What another passage must add to a sentence's support, to be cited for it.
+JOINED_NAMES_MIN = 3  # Of a reworded sentence, in a passage that adds none of its other words.
 ADDED_PASSAGES_MAX = 3  # For one sentence.
 SHARED_WORDS_MIN = 0.5  # Of an answer's key words but one, in a catalogue in its language.
 DISTINCT_WORDS_MIN = 0.4  # An answer with fewer is a model repeating itself.
@@ -92,10 +93,17 @@ class _Sentence:
         for passage in sorted(catalogue, key=lambda each: -added[each]):
             is_enough = added[passage] >= ADDED_WORDS_MIN
             if missing and lacking and any(passage.source_id == each.source_id for each in cited):
-                is_enough = bool(added[passage]) or _is_header(passage, cited)
+                is_enough = (
+                    bool(added[passage]) or _is_header(passage, cited) or self._joins_names(passage)
+                )
             if is_enough and (not missing or len(self.missing_from([*cited, passage])) < missing):
                 return passage
         return None
+
+    def _joins_names(self, passage: Passage) -> bool:
+        """Tell whether a passage has so many of the sentence's names that it is on its subject."""
+        own = Vocabulary([passage.text])
+        return len({name.words for name in self._names if own.holds(name)}) >= JOINED_NAMES_MIN
 
     def _is_name(self, name: Name) -> bool:
         return not name.is_doubtful or is_name_on(name, self._pages)

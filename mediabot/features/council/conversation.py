@@ -175,7 +175,7 @@ class Conversations:
             if own.task and own.room is job.room:
                 await any_done([own.task])  # It is remembered once its lines have left.
         remembered = await memory.recall(job)
-        last = next((each for each in reversed(remembered) if each.subject), None)
+        last = next((e for e in reversed(remembered) if e.subject or e.citations), None)
         if last and last.citations:
             return [layout.citation_line(c, job.language, job.line_bytes) for c in last.citations]
         none = Text("My last answer here had no sources.")

@@ -4,7 +4,8 @@ The model returns short identifiers, never quotations or links, and only this co
 stands for. The checks compare words: nothing here proves that an answer follows from a passage.
 """
 
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
 
 from mediabot.services.ai import wire
 from mediabot.services.ai.cleaning import clean
@@ -16,7 +17,7 @@ from .exchanges import Citation
 from .passages import Paragraph, Query, choose
 from .question import Answer, Basis
 from .search import Source
-from .subject import Subject
+from .subject import Found, Subject
 
 SUPPORT_MAX = 12
 ANSWER_CHARS = 600
@@ -61,22 +62,26 @@ class Catalogue:
             heading = f"{source.title}. {source.host}. {source.published or ''}"
             passage = Passage(number, choice.position, choice.text, choice.context, heading)
             self.passages[f"p{rank}"] = passage
-        self._page_terms = {
-            number: query.terms_in(source.title).union(*(each.terms for each in scans[source]))
+        self._paragraph_counts = {
+            number: Counter(term for each in scans[source] for term in each.terms)
             for number, source in self.sources.items()
         }
 
     def is_on_subject(self, passages: Sequence[Passage]) -> bool:
-        near = self._query.terms_in(" ".join(f"{p.heading} {p.context}" for p in passages))
-        on_page = near.union(*(self._page_terms[each.source_id] for each in passages))
-        return bool(passages) and self._subject.is_met(near, on_page)
+        text = " ".join(f"{each.heading} {each.context}" for each in passages)
+        near = self._query.terms_in(text)
+        pages = [self._paragraph_counts[each.source_id] for each in passages]
+        recurring = self._query.terms_in(" ".join(each.heading for each in passages))
+        recurring |= {term for page in pages for term, count in page.items() if count > 1}
+        found = Found(text, near, near.union(*pages), recurring)
+        return bool(passages) and self._subject.is_met(found)
 
     def best_on_subject(self) -> Passage | None:
         return next((each for each in self.passages.values() if self.is_on_subject([each])), None)
 
-    def for_model(self, count: int | None = None) -> list[dict[str, object]]:
-        """Show the best `count` passages. Each paragraph keeps its sentences in their own order."""
-        shown = list(self.passages.items())[:count]
+    def for_model(self, names: Collection[str] = ()) -> list[dict[str, object]]:
+        """Show these passages, or all. Each paragraph keeps its sentences in their own order."""
+        shown = [(name, self.passages[name]) for name in names or self.passages]
         paragraphs = [(each.source_id, each.position[0]) for each in self.passages.values()]
         places = dict(zip(self.passages, map(paragraphs.index, paragraphs), strict=True))
         in_order = sorted(shown, key=lambda item: (places[item[0]], item[1]))

@@ -19,7 +19,7 @@ from mediabot.services.ai.wire import Failure
 from . import dates, layout, plans, settings, wording
 from .evidence import Catalogue, Fault
 from .openai_search import read_cited
-from .own_sources import OwnSources, own_sources
+from .own_sources import ChannelDocuments, OwnSources, own_sources
 from .plans import Plan
 from .prompts import Prompts
 from .question import Answer, Question
@@ -50,7 +50,7 @@ class Inquiry:
         self._last_subject = last_subject
         self._prompts = Prompts(question, dates.day_at(bot.now()), config[settings.MAX_TOKENS])
         mode = config[settings.WEB_MODE]
-        self._may_search = mode != "off" and kind != "personal"
+        self._may_search = mode != "off" and kind not in {"personal", "possessive"}
         self._may_search &= kind != "task" or mode == "always"
         self._engine = engine if self._may_search else None
         self._research = self._engine and Research(bot.loop, self._engine, question, models.report)
@@ -59,6 +59,8 @@ class Inquiry:
             self._kind, self._may_search, self._research = "plain", False, None
         elif kind == "personal":
             self._own = []
+        elif kind == "possessive":
+            self._own = [ChannelDocuments(bot, question)]
         self._untried = list(self._own)  # No model has read them yet.
         self._is_documented = False  # One of them is on the subject of the question itself.
         self._unanswered: Answer | None = None  # What came of them, if they lacked the answer.
@@ -109,7 +111,8 @@ class Inquiry:
             return Answer(await self._without_sources(), "conversation")
         queries = self._queries()
         answer = await self._look_up(queries)
-        return answer._replace(subject=queries[0])
+        # A follow-up would take the subject to a search engine.
+        return answer if self._kind == "possessive" else answer._replace(subject=queries[0])
 
     async def _look_at_own_sources(self) -> Answer | None:
         """Note whether they cover the question. From those that do, a lone provider answers."""
@@ -178,7 +181,7 @@ class Inquiry:
         if self._is_documented and len(stems(self._question.text)) >= DOCUMENTED_MIN_TERMS:
             return True
         votes = sum(plan.wants_research for plan in self._plans.values())
-        return self._kind == "unsure" and votes * 2 >= len(self._plans)
+        return self._kind in {"unsure", "possessive"} and votes * 2 >= len(self._plans)
 
     def _queries(self) -> list[str]:
         text, subject = self._question.text, self._question.subject[:SUBJECT_MAX_CHARS]

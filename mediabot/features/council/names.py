@@ -13,10 +13,11 @@ from typing import NamedTuple
 from mediabot.plugin import fold_accents
 
 from . import figures
-from .words import key_words, words
+from .words import key_words, word_set, words
 
 SHARED_LETTERS = 5  # Two words that begin with this many of the same letters are one name.
 TRANSLATED_LIKENESS = 0.7
+MISTYPED_MIN_LETTERS = 6  # A shorter name with a letter more or less is often another name.
 
 # Names that the rules above do not join: English, French and Spanish forms, and their adjectives.
 _SAME = """
@@ -43,6 +44,11 @@ _SAME = """
     friday vendredi viernes|saturday samedi sabado|sunday dimanche domingo
 """
 _GROUPS = [frozenset(group.split()) for group in re.split(r"[|\n]", _SAME)]
+# What kind of place or body a name is. A source may leave it out: "Kent" for "Kent County".
+_KINDS = word_set("""
+    borough city county district island islands prefecture province region river township
+    co company corp corporation inc limited ltd
+""")
 _TOKEN = re.compile(r"[^\W_]+|[.!?:;,()]")
 _OPENS_A_SENTENCE = frozenset(".!?:")
 
@@ -81,6 +87,34 @@ def is_name_on(name: Name, page: str) -> bool:
     return bool(is_inside) and not re.search(rf"{word.lower()}(?<!\w{word.lower()})\b", page)
 
 
+def is_mistyped_in(written: str, text: str) -> bool:
+    """Tell whether a word is a name of the text with a letter added, dropped or moved.
+
+    A changed letter does not count: "Iceland" is no slip for "Ireland".
+    """
+    word = fold_accents(written)
+    return len(word) >= MISTYPED_MIN_LETTERS and any(
+        word in _shortened(other)
+        or other in _shortened(word)
+        or (sorted(word) == sorted(other) and _shortened(word) & _shortened(other))
+        for name in names_in(text)
+        for other in name.words
+        if other[0] == word[0]
+    )
+
+
+def is_abbreviation_in(written: str, text: str) -> bool:
+    """Tell whether capitals are the initials of a name in the text: "JO", "Jeux olympiques"."""
+    if not (written.isupper() and written.isalpha()):
+        return False
+    rest = "".join(rf"\w{{2,}}[ -](?i:{letter})" for letter in written[1:])
+    return bool(re.search(rf"\b{written[0]}{rest}\w{{3}}", text))
+
+
+def _shortened(word: str) -> set[str]:
+    return {word[:at] + word[at + 1 :] for at in range(len(word))}
+
+
 class Vocabulary:
     """The words of a text, in which to look for names."""
 
@@ -97,6 +131,8 @@ class Vocabulary:
         found = [self._holds_word(word) for word in name.words]
         if name.written.isupper() and not found[-1]:
             return name.words[-1] in self._initials
+        if name.words[-1] in _KINDS and len(found) > 1:
+            found.pop()
         return found[-1] or sum(found) * 2 > len(found)
 
     def _holds_word(self, word: str) -> bool:

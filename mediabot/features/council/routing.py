@@ -2,6 +2,7 @@
 
 Only a `plain` request may reach a search engine before the contributors have read it. A
 `personal` one never does, and a `task` only when it asks for something that must be looked up.
+Nor does a `possessive` one ("where is my log?"), but the channel's documents may answer that.
 """
 
 import re
@@ -12,7 +13,7 @@ from mediabot.plugin import Text, fold_accents
 
 from .words import key_words, word_set, words
 
-Kind = Literal["personal", "task", "plain", "unsure"]
+Kind = Literal["personal", "possessive", "task", "plain", "unsure"]
 
 FOLLOW_UP_MAX_WORDS = 4  # Key words. A question with more has a subject of its own.
 
@@ -44,10 +45,12 @@ _RECALL = re.compile(
     r" (say|said|saying|ask\w*|tell|told|mention\w*|talk\w*|discuss\w*)\b"
     r"|\b(you (remember|recall)|who am i|about me|remind me (what|of) (i|we|my)|my name|call me)\b"
     r"|^(please )?remember\b|\b(i|we) (just )?(said|asked|told you|mentioned)( \w+)?$"
-    r"|^(what|whats|who|where|when|which)( \w+){0,2} my (?!best|near|option|right)\w+( \w+){0,2}$"
     r"|\b(te (souviens|rappelles)|(souviens|rappelles) (tu|toi)|qui suis je|je m appelle)\b"
     r"|\b(j ai|je t ai|ai je|on a|tu as|tu m as|je viens de( te)?) (dit|dire|demande|parle)\b"
     r"|\b(sais (tu )?(de|sur) moi|de quoi (on parlait|parlait on))\b|^retiens\b"
+)
+_POSSESSIVE = re.compile(
+    r"^(what|whats|who|where|when|which)( \w+){0,2} my (?!best|near|option|right)\w+( \w+){0,2}$"
     r"|^(quel|quelle|c est quoi|comment s appelle)( est)? (mon|ma) (?!meilleur)\w+( \w+){0,2}$"
 )
 _POLITENESS = re.compile(
@@ -130,11 +133,14 @@ def route(question: str, has_history: bool, is_nick: Callable[[str], bool]) -> R
     keys = key_words(line)
     # A title is nobody's own business: "who wrote My Fair Lady?".
     untitled = " ".join(words(_TITLE.sub("title", question)))
-    if _RECALL.search(untitled) or _RECALL.search(_POLITENESS.sub("", untitled)):
+    bare = _POLITENESS.sub("", untitled)
+    if _RECALL.search(untitled) or _RECALL.search(bare):
         return Route("personal")
+    if _POSSESSIVE.match(untitled) or _POSSESSIVE.match(bare):
+        return Route("possessive")
     if _TASK.match(line) or _is_sum(question, keys):
         return Route("unsure" if _NEEDS_LOOKING_UP.search(line) else "task")
-    impersonal = _IMPERSONAL.sub("", _POLITENESS.sub("", untitled)).split()
+    impersonal = _IMPERSONAL.sub("", bare).split()
     points_back = _points_back(impersonal)
     leans = bool(_OPENER.match(line) or _THOSE_THINGS.search(" ".join(impersonal))) or not keys
     has_subject = len(keys) > FOLLOW_UP_MAX_WORDS or (len(keys) > 1 and _NAME.search(question))

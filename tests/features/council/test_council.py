@@ -41,7 +41,7 @@ def test_a_lone_provider_answers_a_plain_question_in_one_call(start, vendors, ca
         assert ask(bot, question) == SKY_ANSWER
     first, second = vendors.to("local")
     assert (first.step, first.instructions) == ("synthesis", second.instructions)
-    assert first.document["sources"][0]["passages"] == [{"passage_id": "p1", "text": SKY}]
+    assert first.document["sources"][0]["passages"] == {"p1": SKY}
     assert records(caplog, "answer")[0]["council"] == "full"
 
 
@@ -64,7 +64,8 @@ def test_a_slow_model_gets_minutes_and_its_asker_is_told(start, vendors, lines, 
 
 def test_a_slow_model_reads_fewer_passages_and_the_best_among_them(start, vendors):
     filler = [
-        f"The sky over town {n} was blue on {n * 7777} days, or {n}% of all." for n in range(300)
+        f"The sky over town {n} was blue on {n * 7777777777} days, or {n}% of all."
+        for n in range(300)
     ]
     vendors.pages = [page(text="\n".join([*filler, SKY]))]
     bot = start("openai", "local", "tavily", meta_ai="MIN_PROVIDERS=1")
@@ -72,7 +73,7 @@ def test_a_slow_model_reads_fewer_passages_and_the_best_among_them(start, vendor
     ask(bot, "why is the sky blue, and what scatters?")
     full, brief = (call.document["sources"][0]["passages"] for call in vendors.at("synthesis"))
     assert len(brief) < len(full)
-    assert brief[0]["text"] == SKY
+    assert brief["p1"] == SKY
 
 
 def test_a_follow_up_keeps_the_dates_of_its_question(start, vendors):
@@ -252,7 +253,7 @@ def test_sources_rank_by_overlap_domain_and_date(start, vendors):
         page("https://new.example/", f"{SKY} Three.", date="Wed, 30 Dec 2026 17:00:00 GMT"),
         page("https://science.nasa.gov/", f"{SKY} Four."),
     ]
-    ask(start("local", "tavily"))
+    ask(start("local", "tavily", local="SLOW=0"))
     assert shown(vendors) == ["science.nasa.gov", "new.example", "old.example"]
 
 
@@ -272,7 +273,7 @@ def test_publication_dates_filter_only_when_asked_for(start, vendors, question, 
         page(f"https://{name}/", f"Reports say storms hit the Brest museum, {name}.", date=date)
         for name, date in dates.items()
     ]
-    ask(start("local", "tavily"), question)
+    ask(start("local", "tavily", local="SLOW=0"), question)
     assert vendors.at("search")[0].body.get("start_date") == since
     assert sorted(shown(vendors)) == sorted(hosts)
     assert None in [each["date"] for each in vendors.at("synthesis")[0].document["sources"]]
@@ -283,7 +284,7 @@ def test_a_page_must_name_the_vulnerability_asked_about(start, vendors):
         page("https://other.example/", "CVE-2026-1111 is a flaw in a parser."),
         page("https://right.example/", "cve-2026-2222 is a flaw in a driver."),
     ]
-    ask(start("local", "tavily"), "what is CVE-2026-2222?")
+    ask(start("local", "tavily", local="SLOW=0"), "what is CVE-2026-2222?")
     assert shown(vendors) == ["right.example"]
 
 

@@ -56,6 +56,30 @@ def test_a_documented_question_is_researched_whatever_the_model_votes(documented
     assert ask(documented("local"), "which port should I have Owlbox listen on?") == ANSWER
 
 
+@pytest.mark.parametrize("vote", ["research", "conversation"])
+def test_documents_answer_about_the_askers_own_copy(documented, vendors, vote):
+    bot = documented("local", "tavily")
+    vendors.script["local"].append(plan(vote, query="Owlbox port", answer="Port 80."))
+    assert ask(bot, "which port does my Owlbox listen on?") == ANSWER
+    assert PORT in ask(bot, "your sources?")[0]
+
+
+def test_what_is_the_askers_own_is_never_sought_on_the_web(documented, vendors):
+    bot = documented("local", "tavily")
+    assert ask(bot, "where is my insulin kept?") == [NOT_THERE]
+    assert not vendors.to("tavily")
+    ask(bot, "and why?")
+    assert "insulin" not in str([call.body for call in vendors.to("tavily")])
+
+
+@pytest.mark.parametrize(
+    "line", ["what's my favourite colour?", "what did I say of Owlbox's port?"]
+)
+def test_documents_do_not_displace_what_the_asker_said(documented, vendors, line):
+    vendors.script["local"].append(plan("conversation", answer="Green."))
+    assert ask(documented("local"), line) == ["ann: [AI] Green."]
+
+
 def test_what_the_documents_lack_is_sought_on_the_web(documented, vendors):
     bot = documented("local", "tavily")
     assert ask(bot) == SKY_ANSWER
@@ -230,11 +254,11 @@ def test_a_section_that_leaves_a_doubt_is_refused(tmp_path, lines, fault):
 
 
 @pytest.mark.parametrize(("language", "least"), [("en", 0.95), ("fr", 0.85)])
-def test_the_answer_reaches_the_model_from_a_folder_of_articles(
+def test_the_answer_reaches_a_slow_model_from_a_folder_of_articles(
     documented, folder, language, least
 ):
     articles = data_set(f"questions-{language}.jsonl")
     document_sets.write_articles(folder, articles)
     bot = documented("local", more="")
-    reached = document_sets.answers_reached(bot, articles, parts(articles)["held out"], 600)
+    reached = document_sets.answers_reached(bot, articles, parts(articles)["held out"])
     assert sum(reached) / len(reached) >= least

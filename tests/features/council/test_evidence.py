@@ -44,6 +44,32 @@ def test_an_answer_must_say_what_it_cites(answer, reason):
     assert fault(catalogue, answer, [name_of(catalogue, OPENED)], QUESTION) == reason
 
 
+@pytest.mark.parametrize(
+    ("place", "reason"),
+    [("London Borough", ""), ("Kent County", "figure_or_name"), ("London Zoo", "figure_or_name")],
+)
+def test_a_source_may_leave_out_what_kind_of_place_a_name_is(place, reason):
+    catalogue = catalogue_of(QUESTION, PAGE)
+    answer = f"The bridge opened in 1894, in {place}."
+    assert fault(catalogue, answer, [name_of(catalogue, OPENED)], QUESTION) == reason
+
+
+def test_a_passage_that_joins_the_names_of_a_reworded_sentence_is_cited_too():
+    met = "Ada Finch met Horace Jones and Queen Victoria there."
+    catalogue = catalogue_of(QUESTION, f"{PAGE}\n{met}")
+    answer = "Queen Victoria opened the bridge, watched by Horace Jones and {}."
+    cited = [name_of(catalogue, OPENED)]
+    assert not fault(catalogue, answer.format("Ada Finch"), cited, QUESTION)
+    assert fault(catalogue, answer.format("Margaret Hale"), cited, QUESTION) == "figure_or_name"
+
+
+@pytest.mark.parametrize(("initials", "reason"), [("TB", ""), ("GG", "off_topic")])
+def test_a_question_may_name_its_subject_by_initials(initials, reason):
+    question = f"when was the {initials} opened?"
+    catalogue = catalogue_of(question, PAGE, "Tower bridge")
+    assert fault(catalogue, OPENED, [name_of(catalogue, OPENED)], question) == reason
+
+
 def test_an_answer_that_the_server_cut_short_ends_on_a_whole_word():
     catalogue = catalogue_of(QUESTION, PAGE)
     reply = {"answer": PAGE[4:164], "basis": "supported", "support": [name_of(catalogue, OPENED)]}
@@ -64,6 +90,9 @@ def test_the_passage_that_supports_a_sentence_is_cited_instead():
     [
         ("how do owls hunt?", [], "off_topic"),
         ("when was the bridge of Avignon opened?", [], "off_topic"),
+        ("when was the bridge opened by Vitcoria?", [], ""),
+        ("when was the bridge opened by Victria?", [], ""),
+        ("when was the bridge opened by Vittoria?", [], "off_topic"),
         ("quand le pont a-t-il été inauguré ?", [], "off_topic"),
         ("quand le pont a-t-il été inauguré ?", ["bridge opening date"], ""),
     ],
@@ -84,5 +113,5 @@ def test_the_swap_test(language):
 
 def test_the_claim_test():
     supported, others = evidence_sets.claim_verdicts(data_set("claims.jsonl"))
-    assert sum(supported) / len(supported) >= 0.8
+    assert sum(supported) / len(supported) >= 0.85
     assert others.count(False) / len(others) >= 0.6

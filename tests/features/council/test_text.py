@@ -48,12 +48,15 @@ ROUTES = {
     "personal": [
         "what did I just say?",
         "do you remember my cat?",
-        "what's my favourite colour?",
         "my name is Ann Lee",
         "my name is Ann",
         "remember that I like owls",
         "qu'est-ce que je t'ai dit ?",
         "tu te souviens de mon chat ?",
+    ],
+    "possessive": [
+        "what's my favourite colour?",
+        "which port does my Owlbox listen on?",
         "quelle est ma couleur préférée ?",
     ],
     "task": [

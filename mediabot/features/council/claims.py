@@ -17,7 +17,9 @@ from .words import key_words, language_of, stem
 ADDED_WORDS_MIN = 2  # What another passage must add to a sentence's support, to be cited for it.
 JOINED_NAMES_MIN = 3  # Of a reworded sentence, in a passage that adds none of its other words.
 ADDED_PASSAGES_MAX = 3  # For one sentence.
-SHARED_WORDS_MIN = 0.5  # Of an answer's key words but one, in a catalogue in its language.
+# The share of an answer's key words, not counting one, that must be in the catalogue. It applies
+# only when both are in the same language.
+SHARED_WORDS_MIN = 0.5
 DISTINCT_WORDS_MIN = 0.4  # An answer with fewer is a model repeating itself.
 
 _YEAR = re.compile(r"\b[12]\d{3}\b")
@@ -122,7 +124,10 @@ class _Sentence:
 
 
 def _is_header(passage: Passage, cited: Sequence[Passage]) -> bool:
-    """An article gives its author and its year once, and not in the sentences that rely on them."""
+    """Tell whether a passage can supply the source's author or year.
+
+    An article gives those once, and not in each sentence that relies on them.
+    """
     gives_the_year = _YEAR.search(passage.text) and not any(_YEAR.search(p.text) for p in cited)
     return bool(gives_the_year) or not passage.text.rstrip('"”»)').endswith(".")
 

@@ -1,9 +1,9 @@
-"""From a question to an answer. The flow returns a value, and cannot speak.
+"""Turns a question into an answer. It returns the answer, and never writes to IRC itself.
 
-It waits twice: for the plans, with the first search beside them, and for the synthesis. A lone
-provider is asked for no plan when a search on the question itself finds the subject.
-A linked page, or the channel's own documents, are tried before any search leaves the host.
-Below the quorum no model's words are returned. The synthesiser never sees a contributor's claims.
+An inquiry waits twice: for the plans, while the first search runs, and for the synthesis. A lone
+provider is not asked for a plan if a search on the question itself finds the subject. A linked page
+and the channel's own documents are tried before any web search. If too few providers give a plan,
+nothing that a model wrote is returned. The synthesiser never sees what the other providers claimed.
 """
 
 from collections.abc import Callable, Sequence
@@ -61,9 +61,9 @@ class Inquiry:
             self._own = []
         elif kind == "possessive":
             self._own = [ChannelDocuments(bot, question)]
-        self._untried = list(self._own)  # No model has read them yet.
-        self._is_documented = False  # One of them is on the subject of the question itself.
-        self._unanswered: Answer | None = None  # What came of them, if they lacked the answer.
+        self._untried = list(self._own)  # The own sources that no model has read yet.
+        self._is_documented = False  # An own source is on the subject of the question itself.
+        self._unanswered: Answer | None = None  # The result, if the own sources lacked the answer.
         self._plans: dict[Provider, Plan] = {}
         self._writers: list[Provider] = []  # Who may write the answer, in configured order.
         self._failures: dict[str, str] = {}
@@ -115,7 +115,7 @@ class Inquiry:
         return answer if self._kind == "possessive" else answer._replace(subject=queries[0])
 
     async def _look_at_own_sources(self) -> Answer | None:
-        """Note whether they cover the question. From those that do, a lone provider answers."""
+        """Note whether an own source covers the question. If so, a lone provider answers now."""
         is_lone = self._kind == "plain" and len(self._members) == 1
         for own in self._own if self._kind != "task" else ():
             catalogue = await own.catalogue()
@@ -130,7 +130,7 @@ class Inquiry:
         return None
 
     async def _from_own_sources(self, own: OwnSources, catalogue: Catalogue) -> Answer | None:
-        """Return None if they lack the answer, and it may yet be found elsewhere."""
+        """Answer from these sources, or return None if the search should go on elsewhere."""
         self._untried.remove(own)
         answer = await self._synthesise(catalogue)
         can_go_on = self._untried or self._can_search or not own.rules_out_memory
@@ -285,7 +285,7 @@ class Inquiry:
             return None
 
     async def _without_sources(self) -> str:
-        """Take a reply that is already there, and only failing that ask for one."""
+        """Use the reply in a provider's plan, or ask for a reply if no plan has one."""
         for provider in self._models.by_preference(list(self._plans)):
             if answer := self._plans[provider].answer:
                 return answer

@@ -1,6 +1,6 @@
 """Finds the names in a text, and tells whether another text holds them.
 
-A name is a run of capitalised words. Case and accents do not count, and a word may end otherwise:
+A name is a run of capitalised words. Case and accents do not count, and a word's ending may differ:
 "German" stands for "Germany". Across languages, "Moscou" also stands for "Moscow".
 """
 
@@ -146,7 +146,11 @@ class Vocabulary:
 
     @cached_property
     def _capitals(self) -> set[str]:
-        """Or "us" would stand for "America". French and Spanish use fewer capitals."""
+        """Return the words that may be names: capitalised words, and any of four letters or more.
+
+        A short word needs its capital, or "us" would stand for "America". A longer word does not,
+        because French and Spanish use fewer capitals.
+        """
         found = {word for name in self._names for word in name.words}
         return found | {word for word in self._words if len(word) > 3}
 

@@ -35,7 +35,7 @@ _POINTS_AT_A_PAGE = re.compile(
 
 class OwnSources(abc.ABC):
     is_final = False  # An answer that these sources lack is not sought on the web.
-    rules_out_memory = False  # Nor is it taken from a model's memory.
+    rules_out_memory = False  # If true, a model's memory may not answer in their place.
 
     def __init__(self, bot: Bot, question: Question, sought: str) -> None:
         self._bot = bot
@@ -105,7 +105,7 @@ class LinkedPage(OwnSources):
         self._sections: list[Source] | None = None
 
     async def catalogue(self, queries: Sequence[str] = ()) -> Catalogue:
-        """Asked only what the page is about, any of its passages will do."""
+        """If the question only asks what the page is about, any of its passages will do."""
         queries = [remove_links(each) for each in queries] if key_words(self._sought) else []
         return await super().catalogue(queries)
 

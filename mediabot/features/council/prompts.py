@@ -162,7 +162,7 @@ class Prompts:
     def synthesis(
         self, catalogue: Catalogue, correction: Mapping[str, str], *, is_brief: bool
     ) -> Prompt:
-        """What changes least comes first, so that a server can reuse its reading of it."""
+        """What changes least comes first, so that a model's server can cache it."""
         document, names = (
             {"sources": catalogue.for_model(), **self._document},
             [*catalogue.passages],

@@ -106,7 +106,7 @@ _OPENER = re.compile(r"(and|but|so|also|then|what about|how about|et|mais|alors|
 _THOSE_THINGS = re.compile(r"\b(those|these|ces) (?!who\b)\w")
 _TITLE = re.compile(r"(?<=[a-z,] )(?!I\b)[A-Z][a-z]+(?: [A-Z]\w*)+|[\"“«][^\"”»]{1,80}[\"”»]")
 _NUMBER = re.compile(r"\d+(?:x\d+)*")
-# What a thing has. A question that names nothing else is about the last subject.
+# Properties, such as a price. A question that names nothing else is about the last subject.
 _ATTRIBUTES = word_set("""
     address admission age author cost costs date entry fee fees height hours latest licence license
     location long old open opening population price prices size ticket tickets time version weight
@@ -131,7 +131,7 @@ def pleasantry(text: str) -> Text | None:
 def route(question: str, has_history: bool, is_nick: Callable[[str], bool]) -> Route:
     line = _POLITENESS.sub("", " ".join(words(question)))
     keys = key_words(line)
-    # A title is nobody's own business: "who wrote My Fair Lady?".
+    # A pronoun in a title does not make a question personal: "who wrote My Fair Lady?".
     untitled = " ".join(words(_TITLE.sub("title", question)))
     bare = _POLITENESS.sub("", untitled)
     if _RECALL.search(untitled) or _RECALL.search(bare):

@@ -20,7 +20,10 @@ READER_NICKS = ["quin_away", "quin"]
 FEED = "https://news.test/promised"
 FEED_ITEMS_MAX = 10
 ITEMS_PER_SCENE_MAX = 2  # So that newer items never push out one that waits.
-DEADLINE_SECONDS = 6 * 3600  # A feed that fails several times in a row is polled that late.
+DEADLINE_SECONDS = 6 * 3600
+# One poll in four fails by chance. After so many in a row, the bot rightly waits for hours.
+FAILURES_FOR_A_LONG_PAUSE = 5
+FAILURES_MAX = 15  # So many in a row are no longer chance.
 
 _ORDERS = ["!tell {} {}", "!remind {} in 20s {}", "!remind {} in 3m {}"]
 _FOR_A_READER = re.compile(r"(quin\w*): .*: (parcel\d+)$")
@@ -140,6 +143,10 @@ class Promises:
         now = self._simulation.clock.elapsed
         with self._database() as db:
             names = db.execute("DELETE FROM promised RETURNING name").fetchall()
+            (failures,) = db.execute("SELECT failures FROM feed WHERE url = ?", [FEED]).fetchone()
+        self._require(failures < FAILURES_MAX, "the feed recovers", failures)
+        if is_paused := failures >= FAILURES_FOR_A_LONG_PAUSE:
+            self._waiting |= {name: now for name in self._waiting if name.startswith("story")}
         self._waiting |= {name: now for (name,) in names}
         for name, since in list(self._waiting.items()):
             if name in self._arrivals or now > since + DEADLINE_SECONDS:
@@ -148,7 +155,7 @@ class Promises:
                 del self._waiting[name]
         bans = set(self._town.channels.entries(CHANNEL, "b"))
         self._require(not bans & self._bans, "a timed ban is lifted", bans & self._bans)
-        self._bans, self._stories_in_scene = bans, 0
+        self._bans, self._stories_in_scene = bans, ITEMS_PER_SCENE_MAX * is_paused
 
     @contextlib.contextmanager
     def _database(self):

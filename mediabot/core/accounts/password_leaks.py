@@ -7,6 +7,7 @@ or a token still runs, and only what is kept of it is masked. Each command's rec
 import re
 import string
 
+from mediabot.config.sections.main import COMMAND_CHAR
 from mediabot.core.accounts import password_forms as forms
 from mediabot.core.accounts.passwords import PASSWORD_MIN_CHARS
 from mediabot.core.commands.arguments import first_word
@@ -103,7 +104,9 @@ class PasswordLeaks:
         command, rest = self._commands.find(" ".join(message))
         if command is None or not rest:
             return text
-        if slashed or sent:
+        # In a channel with a prefix of its own, people still type the usual one.
+        is_habit = marks == self._bot.config[COMMAND_CHAR] and not start and "://" not in rest
+        if slashed or sent or (is_habit and command.takes_secret):
             is_secret = command.takes_secret and not forms.reads_as_a_sentence(rest.split())
             return "" if is_secret else _masked(text, command, rest)
         if start and command.takes_secret and any(map(forms.looks_like_a_password, rest.split())):

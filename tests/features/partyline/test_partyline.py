@@ -147,7 +147,7 @@ def test_only_chat_reaches_the_others(ann, ben):
     ben.type(".echo private", "hi \x1b[2J\x02there", ".nonsense x", "...so", "")
     for slip in (f"login ben {PASSWORD}", PASSWORD, "pass a b", "!say x", "/ns id x", ". whom"):
         assert "Not shown" in ben.type(slip)
-    assert ann.read() == "<ben> hi [2Jthere\r\n<ben> ...so\r\n"
+    assert ann.read() == "<ben> hi there\r\n<ben> ...so\r\n"
     ben.type(".pass wrong-one other-one")
     assert ben.type(".history").endswith(".pass\r\n.history\r\n")
 

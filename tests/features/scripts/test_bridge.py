@@ -331,7 +331,7 @@ def test_no_view_or_log_shows_a_credential(make_bot, caplog):
     bot.processes.take().succeed(Finished(1, b"", b"\x1b[2J hunter2 https://x.test/hush " * 99))
     shown = view(bot, "scriptdryrun last")
     assert "exit code 1" in shown
-    assert "stderr: [2J *** ***" in shown
+    assert "stderr: *** ***" in shown
     assert len(shown.partition("stderr: ")[2]) < 260
     run(bot, {"type": "log", "text": "used hunter2"})
     for words in ("scriptdryrun", "scriptdryrun last", "scriptdryrun config", "plugins config"):

@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 TOOLS := $(VENV)/.installed
 # Without cached bytecode, each of the hundreds of bots that tests start would compile its source.
-PYTEST := PYTHONDONTWRITEBYTECODE= $(VENV)/bin/python -m pytest --parallel
+PYTEST := PYTHONDONTWRITEBYTECODE= $(VENV)/bin/python -m pytest --parallel --quiet
 
 .PHONY: run test lint docs bench bench-peers bench-live servers llama deb trial audit hooks
 

@@ -24,3 +24,8 @@ def test_a_command_is_refused_and_names_the_cause(bot, line):
 
 def test_a_password_that_was_set_that_way_can_still_be_given():
     assert parse(None, [Secret("password")], GARBLED) == ([GARBLED], [])
+
+
+def test_echo_shows_which_characters_were_lost(bot):
+    bot.hear(b":ann!a@h PRIVMSG #lab :!echo caf\xe9")
+    assert bot.said() == ["caf\ufffd"]

@@ -42,6 +42,7 @@ class Word:
     audited = True
     audit_pattern = ""
     screened = True  # By the filters of the channel that the command is about.
+    takes_undecoded = False  # Bytes in another encoding are refused, or they would be stored wrong.
     secret: re.Pattern[str] | None = None
     given: str | None = None  # Its text, when that comes from a form's field and not from a line.
 
@@ -107,6 +108,7 @@ class Secret(Word):
     """A word that must never be logged. Typed in a channel, its whole line is dropped."""
 
     audited = False
+    takes_undecoded = True  # A password that was set from such a client must go on working.
 
 
 class Rest(Word):
@@ -185,8 +187,7 @@ def parse(call: "Call", arguments: Sequence[Word], text: str) -> tuple[list[Any]
     for argument in arguments:
         given = argument.given
         word, rest = argument.split(text) if given is None else (argument.whole(given), "")
-        # A password that was set from such a client must go on working.
-        if UNDECODED in word and not isinstance(argument, Secret):
+        if UNDECODED in word and not argument.takes_undecoded:
             raise wrong_encoding(call)
         try:
             if not plain(word):  # Formatting alone is no word.

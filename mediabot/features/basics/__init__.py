@@ -30,11 +30,15 @@ CTCP_PER_NETWORK = (6, 30)
 feature = Feature("basics", Text("the bot itself"))
 
 
+class _AsRead(Rest):
+    takes_undecoded = True  # Nothing is kept, and the answer shows which characters were lost.
+
+
 @feature.command(
     "echo",
     Text("Repeat some text."),
     example="echo hello",
-    args=[Rest("text")],
+    args=[_AsRead("text")],
 )
 def echo(call: Call, text: str) -> None:
     call.reply(text)

@@ -7,28 +7,11 @@ import pytest
 from tests.support import llama
 from tests.support.asking import WHY
 from tests.support.ircd import Ircd
-from tests.support.live import BotProcess, Client, mediabot
-from tests.support.vendors import HANG, SKY, SKY_URL, Raw, Vendors
+from tests.support.live import BotProcess, Client
+from tests.support.vendors import HANG, SKY, SKY_URL, Raw
 
 ANSWER = r"^:mediabot\S* PRIVMSG #lab :(.*)"
 MODEL_SECONDS = 180
-
-
-@pytest.fixture
-def vendors():
-    with Vendors().serve() as vendors:
-        yield vendors
-
-
-@pytest.fixture
-def shell(tmp_path):
-    def run(settings, *words, **options):
-        (tmp_path / "mediabot.conf").write_text(settings)
-        done = mediabot(*words, cwd=tmp_path, **options)
-        assert "Traceback" not in done.stderr
-        return done
-
-    return run
 
 
 @pytest.fixture(scope="module")

@@ -1,12 +1,11 @@
 """The council's sources, from a shell: a real MediaWiki, a real Ollama, and real HTTP."""
 
 import json
+from functools import partial
 
 import pytest
 
 from tests.support import mediawiki, ollama
-from tests.support.live import mediabot
-from tests.support.vendors import Vendors
 from tests.support.web_server import WebServer
 
 MODEL_SECONDS = 300
@@ -20,20 +19,8 @@ PORT = "Owlbox listens on port 7412 unless the settings name another one."
 
 
 @pytest.fixture
-def vendors():
-    with Vendors().serve() as vendors:
-        yield vendors
-
-
-@pytest.fixture
-def shell(tmp_path):
-    def run(settings, *words):
-        (tmp_path / "mediabot.conf").write_text(settings)
-        done = mediabot(*words, cwd=tmp_path, timeout=MODEL_SECONDS)
-        assert "Traceback" not in done.stderr
-        return done
-
-    return run
+def shell(shell):
+    return partial(shell, timeout=MODEL_SECONDS)
 
 
 @pytest.fixture

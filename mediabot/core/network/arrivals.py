@@ -74,7 +74,7 @@ async def _is_shown_all(call: Call) -> bool:
     """Just after the bot's join, wait for the channel's modes: until then it counts as closed."""
     for _ in range(MODES_WAIT_STEPS):
         channel = call.subject and call.subject.channel
-        if sees_whole_history(call) or not channel or channel.modes_known:
+        if not channel or channel.modes_known or sees_whole_history(call):
             break
         await sleep(call.bot.loop, MODES_WAIT_STEP_SECONDS)
     return sees_whole_history(call)

@@ -19,9 +19,9 @@ from mediabot.store import audit
 from mediabot.store.channels import holder_name
 
 STAFF_LEVEL = 50
-NAMED_MAX = 5  # In one audit record or alert. The others are counted.
-ALERTED_MAX = 4  # People told of one alert, highest rank first. Each costs a line.
-ALERTS = (4, 60)  # Of one kind in one channel, in so many seconds. Further ones are only recorded.
+NAMED_MAX = 5  # People named in one audit record or alert. The others are counted.
+ALERTED_MAX = 4  # People told of one alert, highest rank first. Each notice costs a line.
+ALERTS = (4, 60)  # At most 4 alerts of one kind per channel in 60 s. More are only recorded.
 
 
 class Acted(NamedTuple):
@@ -30,14 +30,14 @@ class Acted(NamedTuple):
     room: Room
     author: str  # A flag such as `+Protect`, or a person.
     action: str
-    people: Sequence[User]  # Empty for what concerns the whole channel.
+    people: Sequence[User]  # Empty if the action concerns the whole channel.
     why: Text | str
     alert: Text | None = None  # A sentence for the staff, if this needs their attention now.
     is_order: bool = False  # Staff asked for it, so they need not be told.
 
 
 class Alert(NamedTuple):
-    """A stored line of news. It stands for all the like actions of a few seconds."""
+    """A stored alert. Similar actions within a few seconds share one."""
 
     channel_id: int
     at: int
@@ -68,13 +68,13 @@ def report(
 
 
 def note_order(room: Room, author: str, action: str, people: Sequence[User], reason: str) -> None:
-    """Add a sanction that a person has ordered to the history of those whom it hits."""
+    """Record a sanction that a person has ordered, in the history of each of its targets."""
     if people:
         room.network.bot.bus.emit(Acted(room, author, action, people, reason, is_order=True))
 
 
 def tell_staff(room: Room, alert: Text, *, kind: str, leaving_out: Iterable[User]) -> None:
-    """Tell some of the members who have a level here, or else of the operators."""
+    """Notify the highest-ranking staff present or, if there are none, the channel's operators."""
     if room.channel is None or not room.network.bot.limits.take(("alert", kind, room.id), *ALERTS):
         return
     left_out = {room.network.state.me, *leaving_out}
@@ -100,7 +100,7 @@ def notify(room: Room, user: User, message: Text) -> None:
 
 
 def say_unlogged(room: Room, text: str, guard: Guard, done: Done) -> None:
-    """Give staff a line ahead of ordinary answers. No later reader of the log can find it."""
+    """Send a notice to a staff channel, ahead of ordinary answers and without logging it."""
     asker = Asker(("alerts", room.id), Lane.STAFF_ANSWERS, is_logged=False)
     room.network.outbox.say(room.name, text, notice=True, guard=guard, done=done, asker=asker)
 

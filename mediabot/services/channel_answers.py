@@ -11,12 +11,15 @@ from mediabot.runtime.tasks import Scope
 from mediabot.services.channel_queue import Answer, Invite, Kick, Operation, Request
 
 ANSWER_SECONDS = 10  # After so long, a request counts as ignored, and may be sent again.
-LEAST_LIKENESS = 0.5  # Of an echoed entry to the one sent, from 0 to 1.
+LEAST_LIKENESS = 0.5  # How similar, from 0 to 1, an echoed list entry must be to the one sent.
 REMEMBERED_MAX = 2000  # Unanswered requests. The oldest is forgotten.
 
 
 class Unanswered:
-    """A request stays here past its time, so that a late echo is not taken for another's."""
+    """The requests that were sent and have had no answer.
+
+    A request stays after its timeout, so that its late echo is not matched to another request.
+    """
 
     def __init__(self, isupport: ISupport, scope: Scope) -> None:
         self._isupport = isupport
@@ -31,16 +34,19 @@ class Unanswered:
         self._scope.later(ANSWER_SECONDS, partial(self._give_up, line))
 
     def holds(self, operation: Operation) -> bool:
-        """Tell whether this was sent and is not answered, however long ago."""
+        """Tell whether an operation was sent, however long ago, and is still unanswered."""
         return self._key(operation) in self._sent
 
     def find(self, operation: Operation) -> Request | None:
-        """Return the request for the same thing that the server may yet answer."""
+        """Return the request for the same operation, if it still awaits an answer."""
         request, _ = self._sent.get(self._key(operation), (None, None))
         return request if request and not request.answer.done else None
 
     def absorb(self, request: Request, operation: Operation) -> bool:
-        """Let a repeat share the first one's answer. A second kick could land after a return."""
+        """Give a repeated request the first one's answer instead of sending it.
+
+        Otherwise a second kick could hit somebody who has already rejoined.
+        """
         first = self.find(operation)
         if first is None:
             return False
@@ -64,7 +70,10 @@ class Unanswered:
                 self.accept(original, shown.argument)
 
     def refuse(self, named: set[str], refusal: str, *, names_channel: bool) -> None:
-        """Take an error reply, with its folded parameters. Not all say what they are about."""
+        """Match an error reply to its requests.
+
+        `named` holds the reply's folded parameters. Some replies name only the channel.
+        """
         open_ = {key: pair for key, pair in self._sent.items() if not pair[0].answer.done}
         meant = [key for key, (_, operation) in open_.items() if self._subject(operation) in named]
         if names_channel:
@@ -75,7 +84,7 @@ class Unanswered:
             self._sent.pop(key)[0].answer.succeed(Answer(refusal=refusal))
 
     def _original_of(self, shown: ModeChange) -> ModeChange | None:
-        """Find what the server has rewritten: by a known rule, or else by its likeness."""
+        """Find the change that the server has echoed in another form, by rule or by similarity."""
         entry, candidates = self._isupport.fold(shown.argument), {}
         for request, sent in self._sent.values():
             if isinstance(sent, ModeChange) and sent[:2] == shown[:2]:

@@ -80,11 +80,16 @@ class ChannelOps:
     def update_mode(
         self, key: Hashable, needed: Callable[[], ModeChange | None], *, automatic: bool = False
     ) -> Request:
-        """Send whichever change is needed when its turn comes. One request waits for each key."""
+        """Queue a mode change, which `needed` works out when its turn comes.
+
+        At most one request waits for each `key`.
+        """
         return self._add(("mode", key), lambda: needed() or "not_needed", automatic)
 
     def ensure(self, setting: ModeChange, *, automatic: bool = False) -> Request:
-        """Bring about a setting, such as `+m` or `+l 50`, unless the channel is so by then."""
+        """Set a mode such as `+m` or `+l 50`, unless the channel already has it when its turn
+        comes.
+        """
 
         def needed() -> ModeChange | None:
             return needed_change(self._room.channel, setting) if self._room.channel else None
@@ -118,7 +123,10 @@ class ChannelOps:
         return self._add(object(), lambda: guard() or Invite(nick), automatic)
 
     def _add(self, key: Hashable, plan: Plan, automatic: bool) -> Request:
-        """A newer request replaces one with its key, but an automatic one never a person's."""
+        """Queue a request, replacing any with the same key.
+
+        An automatic request never replaces one that a person ordered.
+        """
         ordered = self._ordered.waiting.get(key)
         if ordered and automatic:
             return ordered
@@ -132,7 +140,7 @@ class ChannelOps:
 
 
 def channel_ops(room: Room) -> ChannelOps:
-    """Return the operations for the bot's present stay. If it is absent, they all fail."""
+    """Return the operations for a channel. While the bot is not in the channel, they all fail."""
     return room.network.bot.service(_Stays).ops(room)
 
 
@@ -155,9 +163,9 @@ def report_refusals(requests: Iterable[Request], tell: Callable[[Text], None]) -
 
 
 def report_outcome(call: "Call", requests: Sequence[Request], *, is_stored: bool = False) -> None:
-    """Tell a caller of the server's refusals. If it refuses everything, the audit trail says so.
+    """Tell a caller of the server's refusals, and audit the command as refused if all fail.
 
-    An order that `is_stored`, as a ban is, has been carried out whatever the server says.
+    An order that `is_stored`, such as a ban, counts as carried out whatever the server says.
     """
 
     def answered() -> None:
@@ -173,7 +181,7 @@ def report_outcome(call: "Call", requests: Sequence[Request], *, is_stored: bool
 
 
 class _Stays:
-    """Holds the `ChannelOps` of each stay, and hands them the server's answers."""
+    """Holds one `ChannelOps` for each joined channel, and passes it the server's answers."""
 
     def __init__(self, bot: "Bot") -> None:
         self._bot = bot

@@ -1,8 +1,8 @@
 """The mode changes, kicks, topics and invitations that wait for one channel.
 
-A queue has one line in the outbox at a time, so whatever is asked meanwhile shares the next.
-Modes go first, so that a ban is set before its kick. Each request is asked again what it wants
-as its line leaves, and the line is rebuilt if that has changed.
+A queue has one line in the outbox at a time, and requests made meanwhile share the next line. Modes
+go first, so that a ban is set before its kick. Each request's plan is called again just before its
+line is sent, and the line is rebuilt if a plan has changed.
 """
 
 from collections.abc import Callable, Hashable
@@ -16,7 +16,7 @@ from mediabot.irc.state import User
 from mediabot.runtime.tasks import Future, Scope
 
 WAITING_MAX = 4000  # Requests in one queue. A further one is dropped as `queue_full`.
-ARGUMENTS_MAX_BYTES = 300  # The server relays a line behind our mask and the channel's name.
+ARGUMENTS_MAX_BYTES = 300  # Leaves room for the bot's mask and the channel's name in the line.
 
 
 class Kick(NamedTuple):
@@ -38,7 +38,7 @@ Plan = Callable[[], Operation | str]  # What to send now, or else the reason to 
 
 
 class Answer(NamedTuple):
-    """What the server made of a request. It is all empty if the server said nothing."""
+    """The server's answer to a request. If the server said nothing, every field has its default."""
 
     accepted: bool = False
     entry: str = ""  # A mode's argument as the server showed it, which it may have rewritten.
@@ -46,7 +46,10 @@ class Answer(NamedTuple):
 
 
 class Request:
-    """`sent` gives None once the line has left, or else why it did not. `answer` follows it."""
+    """One queued operation.
+
+    `sent` gives None once the line has left, or else the reason why not. `answer` comes after.
+    """
 
     __slots__ = ("answer", "likely_refusal", "plan", "sent")
 
@@ -54,7 +57,7 @@ class Request:
         self.plan = plan
         self.sent: Future[str | None] = Future()
         self.answer: Future[Answer] = Future()
-        self.likely_refusal = ""  # One that did not say which request it was about.
+        self.likely_refusal = ""  # An error reply that did not say which request it was about.
 
     def drop(self, reason: str) -> None:
         self.sent.succeed(reason)
@@ -65,7 +68,7 @@ Batch = dict[Hashable, Operation]
 
 
 class ChannelQueue:
-    """`repeats` may take over a request whose like has just left; `leaving` hears of each line."""
+    """`repeats` may absorb a duplicate of a request just sent. `leaving` gets each line sent."""
 
     def __init__(
         self,
@@ -123,7 +126,7 @@ class ChannelQueue:
             request.sent.succeed(None)
         if dropped in {None, "changed"}:
             self._send_next()
-        else:  # From the loop, or a full outbox would recurse once for each line.
+        else:  # Go through the loop, or a full outbox would cause one recursion for each line.
             self._scope.later(0, self._send_next)
 
     def _next_batch(self) -> Batch:
@@ -131,7 +134,8 @@ class ChannelQueue:
         batch: Batch = {}
         veto = self._visit.veto()
         for key in sorted(self.waiting, key=lambda key: isinstance(key, User)):  # Kicks last.
-            if (request := self.waiting.get(key)) is None:  # A callback has moved it.
+            # A callback has taken it out of this queue.
+            if (request := self.waiting.get(key)) is None:
                 continue
             operation = veto or request.plan()
             if isinstance(operation, str):
@@ -152,7 +156,8 @@ class ChannelQueue:
             size = sum(len(each.argument.encode()) + 3 for each in modes)
             fits = sum(bool(each.argument) for each in modes) <= isupport.modes_per_line
             settings = [each.letter for each in modes if each.letter in isupport.setting_modes]
-            fits &= len(set(settings)) == len(settings)  # Some servers heed only one of the two.
+            # Given one setting twice in a line, some servers apply only one of the two.
+            fits &= len(set(settings)) == len(settings)
         elif len(kicks) == len(operations) and len({each.reason for each in kicks}) == 1:
             size = len("".join([kicks[0].reason, *(f"{each.nick}," for each in kicks)]).encode())
             fits = len(kicks) <= isupport.kicks_per_line

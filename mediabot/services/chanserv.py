@@ -28,15 +28,15 @@ if TYPE_CHECKING:
 Favour = Literal["OP", "UNBAN", "INVITE", "GETKEY"]
 
 CHANSERV = "ChanServ"
-PAUSE_SECONDS = 4  # After the first request. Each further one makes it four times as long.
+PAUSE_SECONDS = 4  # After the first request. Each repeat makes the pause four times as long.
 PAUSE_MAX_SECONDS = 3600
-CALM_SECONDS = 600  # So long past the end of a pause, the pauses start afresh.
-REQUESTS_MAX = 8000  # Remembered, by channel and favour.
+CALM_SECONDS = 600  # With no request for this long after a pause, the next pause is the shortest.
+REQUESTS_MAX = 8000  # Pairs of channel and kind of request whose pauses are remembered.
 LOOKUP_SECONDS = 60  # Between attempts to find ChanServ ahead of need.
 UNBAN_SECONDS = 2  # For the ban to go, before the next JOIN.
 # Atheme allows 7 lines in 10 s. X allows 30 points in 30 s, and an UNBAN costs 5.
 RATE, X_RATE = (5, 10), (5, 30)
-ROUTINE_SHARE = 2  # Of those five, so that routine requests leave room for urgent ones.
+ROUTINE_SHARE = 2  # Routine requests may use 2 of those 5, which leaves room for urgent ones.
 
 # Atheme: "Channel *#lab* key is: KEY". Anope: "Key for channel *#lab* is *KEY*." Their
 # translations keep the bold.
@@ -48,7 +48,10 @@ def uses_x(network: Network) -> bool:
 
 
 def ask(room: Room, favour: Favour, *, routine: bool = False) -> bool:
-    """Tell whether it is asked for now. What comes of it shows as a mode, or as a join."""
+    """Send a request unless it must wait, and tell whether it was sent.
+
+    The result arrives later, as a mode change or a join.
+    """
     requests = room.network.bot.service(_Requests)
     return room.network.has_services_account and requests.ask(room, favour, routine)
 
@@ -81,14 +84,15 @@ class _Requests:
         self._bot = bot
         self._now = bot.loop.clock.monotonic
         self._scope = Scope(bot.loop, "requests to services")
-        # How many there have been, and when the next may go.
+        # How many such requests have been made, and when the next may be sent.
         self.made: Recent[tuple[Room, Favour], tuple[int, float]] = Recent(REQUESTS_MAX)
         bot.bus.add(Subscription("NOTICE", self._hear_key, self._scope))
 
     def ask(self, room: Room, favour: Favour, routine: bool) -> bool:
         network, now, limits = room.network, self._now(), self._bot.limits
         is_x = uses_x(network)
-        if is_x and favour == "GETKEY":  # X has none, and on ircu an invitation opens any door.
+        # X has no GETKEY, and on ircu an invitation gets past a key.
+        if is_x and favour == "GETKEY":
             favour = "INVITE"
         count, due = self.made.get((room, favour), (0, -math.inf))
         most, seconds = X_RATE if is_x else RATE

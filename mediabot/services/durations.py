@@ -117,7 +117,7 @@ def _amount(part: re.Match[str]) -> float:
 
 
 def number(text: str) -> int:
-    """Read digits, or what `NUMBER_IN_WORDS` matched. Each word adds its value."""
+    """Read digits, or a match of `NUMBER_IN_WORDS`, whose words' values are added up."""
     if text.isdecimal():
         return int(text)
     words = re.split("[- ]", text)

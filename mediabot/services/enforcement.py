@@ -11,7 +11,10 @@ ACTIONS = ("report", "warn", "escalate", "kick", "ban")
 
 
 class Enforcer(Protocol):
-    """For one channel. It must be told of joins and lines, to learn who belongs there."""
+    """Judges and punishes people in one channel.
+
+    Tell it of joins and lines, from which it learns who the regulars are.
+    """
 
     def joined(self, user: User) -> None: ...
 

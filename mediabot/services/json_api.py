@@ -33,7 +33,7 @@ async def get_json(bot: Bot, url: str, query: Mapping[str, object] | None = None
 
 @contextlib.contextmanager
 def expecting_format() -> Iterator[None]:
-    """Take an answer apart inside this. One of another shape is the service's fault, and no bug."""
+    """Within this block, an answer of an unexpected shape raises `Unavailable`."""
     try:
         yield
     except (

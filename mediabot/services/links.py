@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from mediabot.text import strip_formatting
 
-# With a path, any two letters may be a country, unless they usually end a file's name.
+# Before a path, any two letters count as a country's domain, except these file extensions.
 _NO_COUNTRY = "js|ts|py|rb|md|cs|db|gz|xz|so|go|hs|kt"
 _USUAL_ENDINGS = "com|net|org|info|io|dev|app|xyz|gg|eu|fr|uk|ru|biz|gov|edu"
 _OTHER_ENDINGS = (
@@ -40,7 +40,7 @@ class Link(NamedTuple):
     text: str  # Without the punctuation that follows it.
     start: int
     is_web: bool  # It starts with http:// or https://.
-    is_name: bool  # A host with no path, or a mail address, which may be merely mentioned.
+    is_name: bool  # A bare host or a mail address, which may be a mention and not a link.
 
 
 def find_links(text: str) -> Iterator[Link]:

@@ -66,7 +66,7 @@ def extban(isupport: ISupport, entry: str) -> Extban | None:
 
 def account_prefix(isupport: ISupport) -> str:
     mark, letters = offered(isupport)
-    usual = "a" if mark else "R"  # InspIRCd has no mark, and its `a` is something else.
+    usual = "a" if mark else "R"  # InspIRCd has no mark, and uses `R` for accounts.
     declared = min(isupport.tokens.get("ACCOUNTEXTBAN", "").split(","), key=len)
     name = declared or (usual if usual in letters else "")
     return f"{mark}{name}:" if name else ""
@@ -93,7 +93,7 @@ def would_hit(isupport: ISupport, entry: str, user: User, realname: str | None =
 def _judge(isupport: ISupport, ban: Extban, user: User, realname: str | None) -> bool | None:
     mark, value = offered(isupport)[0], "*" if ban.value is None else ban.value
     if ban.name == "account" or f"{mark}{ban.name}:" == account_prefix(isupport):
-        if mark == "~" and value == "0":  # UnrealIRCd's word for having none.
+        if mark == "~" and value == "0":  # On UnrealIRCd, `0` means no account.
             return not user.account
         return bool(user.account) and isupport.matches(value, user.account)
     if ban.name in {"r", "realname"}:
@@ -102,7 +102,8 @@ def _judge(isupport: ISupport, ban: Extban, user: User, realname: str | None) ->
         return any(isupport.matches(value, each.name) for each in user.channels) or None
     if ban.name in {"U", "unauthed"} and user.account:
         return False
-    if mark == "~" and ban.name in {"t", "time", "f", "forward"}:  # Their own value comes first.
+    # A duration or a channel comes before the mask.
+    if mark == "~" and ban.name in {"t", "time", "f", "forward"}:
         value = value.partition(":")[2]
     if extban(isupport, value):
         return would_hit(isupport, value, user, realname)

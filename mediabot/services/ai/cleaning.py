@@ -8,7 +8,7 @@ import re
 from mediabot.services.links import remove_links
 from mediabot.text import plain
 
-INPUT_MAX_CHARS = 4000  # Five times what two lines hold. The rest is left out.
+INPUT_MAX_CHARS = 4000  # Five times what two IRC lines hold. Longer input is cut.
 
 _LINKED_CITATION = re.compile(r" ?\(\[[^\]\n]{0,200}\]\((?:[^\s()]|\([^\s()]*\))*\)\)")
 _MARKDOWN_LINK = re.compile(r"!?\[([^\]\n]{0,200})\]\((?:\w+:|/|www\.)(?:[^\s()]|\([^\s()]*\))*\)")

@@ -1,6 +1,6 @@
-"""The configured providers and their budget, shared by all that uses a model.
+"""The configured providers and their budget, shared by every feature that uses a model.
 
-A request is counted, durably, before any call is made; one that then fails still counts.
+A request is counted in the database before any call is made, and counts even if it then fails.
 """
 
 import logging
@@ -21,9 +21,9 @@ log = logging.getLogger(__name__)
 
 T = TypeVar("T")
 
-UNPROMPTED = ("wit", "spark")  # Together, they get a quarter of the daily budget.
+UNPROMPTED = ("wit", "spark")  # These purposes share a quarter of the daily budget.
 THINKING_TOKENS = 2048  # A model counts its hidden thinking against a reply's limit.
-TURN_SHARE = 0.6  # Of the time left, for a provider that has another waiting behind it.
+TURN_SHARE = 0.6  # A provider gets this share of the time left, unless it is the last to be tried.
 
 
 class Completion(NamedTuple):
@@ -42,7 +42,10 @@ class Models:
 
     @property
     def providers(self) -> Sequence[Provider]:
-        """Those in use, in configured order. A reload ends every rest."""
+        """The providers in use, in configured order.
+
+        A reload makes them anew, so none is resting.
+        """
         if self._config is not self._bot.config:
             self._config = config = self._bot.config
             asked = settings.providers_asked(config) if config[settings.ENABLED] else {}
@@ -78,9 +81,9 @@ class Models:
     ) -> Completion:
         """Ask one provider, and the others in turn if it fails, all within `seconds`.
 
-        `purpose` is the name under which the budget counts it, such as the feature's.
-        `Unavailable` has the reason `no_provider`, `budget`, that of the last failure, or that
-        of the guard, which is asked before each provider is shown the document.
+        The budget counts the request under `purpose`, such as the feature's name. `guard` is called
+        before each provider is sent the document, and may return a reason to stop. `Unavailable`
+        gives that reason, `no_provider`, `budget`, or the reason of the last failure.
         """
         providers = self.by_preference(self.providers)
         if not providers:
@@ -88,7 +91,8 @@ class Models:
         if all(provider.health.resting for provider in providers):
             raise Failure(providers[0].health.resting, "resting")
         await self.spend(purpose)
-        if purpose not in UNPROMPTED:  # Somebody waits for this, whereas a late remark is useless.
+        # Somebody who asked will wait for a slow provider. An unprompted remark cannot be late.
+        if purpose not in UNPROMPTED:
             seconds = max([seconds, *(each.seconds for each in providers if each.is_slow)])
 
         def prompt(provider: Provider) -> Prompt:

@@ -1,4 +1,4 @@
-"""One provider behind one interface: its retry, its fallback model, its rest and its record.
+"""One AI provider, with its retry, its fallback model and its rest after failures.
 
 A step makes at most two calls, inside one deadline, and leaves exactly one `Record`.
 """
@@ -22,16 +22,16 @@ T = TypeVar("T")
 
 RETRY_PAUSE_SECONDS = 0.5
 CALL_MIN_SECONDS = 0.5  # With less time left, there is no second call.
-FIRST_CALL_SHARE = 0.6  # Of the deadline, when a fallback model waits behind it.
+FIRST_CALL_SHARE = 0.6  # Share of the time that the first call gets if there is a fallback model.
 FAILURES_BEFORE_REST = 3
 REST_SECONDS = {"quota": 900, "access": 300}
-FIRST_REST_SECONDS = 30  # Of one that keeps failing. It doubles.
+FIRST_REST_SECONDS = 30  # For a provider that keeps failing. Each further failure doubles it.
 REST_MAX_SECONDS = 900
 MODEL_PAGES_MAX = 20
 
 
 class Health:
-    """Rests a service that is out of credit, refuses the key, or keeps failing."""
+    """Stops calls for a while to a service that has no credit, refuses the key or keeps failing."""
 
     def __init__(self, clock: Clock) -> None:
         self._clock = clock
@@ -41,14 +41,15 @@ class Health:
 
     @property
     def resting(self) -> str:
-        """The failure for which it is being rested, or ""."""
+        """The reason why the service gets no calls at present, or ""."""
         return self._cause if self._clock.monotonic() < self._until else ""
 
     def succeeded(self) -> None:
         self._failures, self._until = 0, 0.0
 
     def failed(self, failure: Failure) -> None:
-        if failure.reason in {"unusable", "request"}:  # One asker's words can cause these.
+        # One user's question can cause these, so they do not count against the service.
+        if failure.reason in {"unusable", "request"}:
             return
         self._failures += 1
         pause = max(REST_SECONDS.get(failure.reason, 0), failure.delay)
@@ -59,7 +60,7 @@ class Health:
 
 
 class Record:
-    """What became of one provider's step. It holds metadata only."""
+    """The outcome of one provider's step. It never holds a question or an answer."""
 
     def __init__(self, provider: str, step: str, model: str) -> None:
         self.provider = provider
@@ -82,7 +83,7 @@ class Record:
         report: Callable[["Record"], None],
         is_late: Callable[[], bool] = bool,
     ) -> Iterator[None]:
-        """Time a step, and report it however it ends."""
+        """Time a step, and report this record whether the step succeeds, fails or is cancelled."""
         started = clock.monotonic()
         try:
             yield
@@ -136,7 +137,10 @@ class Provider:
         read: Callable[[Reply], T],
         is_late: Callable[[], bool] = bool,
     ) -> Contribution[T]:
-        """Return what `read` makes of the reply, or raise a `Failure`, as `read` may too."""
+        """Return the reply as parsed by `read`.
+
+        A failed call raises `Failure`, and so may `read`.
+        """
         record = Record(self.name, step, self.model)
         with record.kept(self._world.loop.clock, self.health, self._report, is_late):
             value = await self._try_twice(prompt, seconds, read, record)
@@ -176,7 +180,7 @@ class Provider:
     def _pause_after(self, failure: Failure) -> float | None:
         """Return how long to wait before a second call, or None if it could not help."""
         if self.fallback_model and (failure.retry or failure.reason in {"model", "unusable"}):
-            return 0.0  # Load and rate limits are each model's own.
+            return 0.0  # The fallback model has rate limits of its own, so do not wait.
         if not failure.retry:
             return None
         return failure.delay or RETRY_PAUSE_SECONDS * self._world.random.uniform(0.75, 1)

@@ -196,7 +196,7 @@ def _named_providers_exist(config: Config) -> Iterator[tuple[Setting[Any], str]]
 
 @COUNCIL.rule
 def _budget_has_prices(config: Config) -> Iterator[tuple[Setting[Any], str]]:
-    """Or a provider would spend without being counted."""
+    """With a daily budget, every provider needs prices, or its spending would go uncounted."""
     for name, (keys, view) in providers_asked(config).items():
         if config[DAILY_BUDGET] and None in (view[keys.price_in], view[keys.price_out]):
             yield DAILY_BUDGET, f"[{name}] needs PRICE_IN and PRICE_OUT; write 0 if it is free"

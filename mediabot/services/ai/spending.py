@@ -15,7 +15,7 @@ KEPT_DAYS = 400
 
 
 class Price(NamedTuple):
-    """For a million tokens."""
+    """The price of a million input tokens, and of a million output tokens."""
 
     read: float
     written: float
@@ -99,9 +99,10 @@ def requests_on(db: Connection, day: int) -> dict[str, int]:
 def admit(
     db: Connection, day: int, purpose: str, budget: Budget, quartered: Collection[str] = ()
 ) -> bool:
-    """Use one request, if money is left. The `quartered` purposes stop once a quarter is spent.
+    """Count one request if the day's budget allows it, and tell whether it does.
 
-    A request's cost is known only afterwards, so the last ones can pass the budget.
+    The `quartered` purposes are refused once a quarter of the money is spent. A request's cost is
+    known only afterwards, so the day's last requests can exceed the budget.
     """
     most = budget.money / 4 if purpose in quartered else budget.money
     if most and cost_since(db, day, budget) >= most:
@@ -112,7 +113,7 @@ def admit(
 def take_request(
     db: Connection, day: int, purpose: str, limit: int, quartered: Collection[str] = ()
 ) -> bool:
-    """Use one request, if one is left. The `quartered` purposes share a quarter of the limit."""
+    """Count one request if the limit allows it. The `quartered` purposes share a quarter of it."""
     used = requests_on(db, day)
     shared = sum(used.get(each, 0) for each in quartered)
     if limit and (sum(used.values()) >= limit or (purpose in quartered and shared >= limit // 4)):

@@ -35,11 +35,12 @@ _ANTHROPIC_QUOTA = re.compile(r"credit balance is too low|API usage limits")
 
 class Prompt(NamedTuple):
     instructions: str
-    document: Mapping[str, object]  # The user turn, as JSON: nobody's words can pose as orders.
+    # Sent as JSON in the user turn, to keep users' words apart from the instructions.
+    document: Mapping[str, object]
     max_tokens: int  # Hidden thinking included.
-    schema: Json | None = None  # Only what all three hosted vendors accept.
-    local_schema: Json | None = None  # With the bounds that keep a small model on track.
-    temperature: float | None = None  # Only a Chat Completions server is sent it.
+    schema: Json | None = None  # Limited to the keywords that all three hosted vendors accept.
+    local_schema: Json | None = None  # Adds limits that a small local model needs.
+    temperature: float | None = None  # Sent only to a Chat Completions server.
     web_search: bool = False  # OpenAI only.
 
 
@@ -48,7 +49,7 @@ class Reply(NamedTuple):
     model: str  # As the vendor names it, if it does.
     input_tokens: int
     output_tokens: int
-    fault: str = ""  # Why it cannot be used, although it was paid for.
+    fault: str = ""  # Why the reply cannot be used. Its tokens are still counted.
     links: Sequence[tuple[str, str]] = ()  # The URL and title of each citation.
 
 
@@ -215,7 +216,7 @@ class Gemini(Vendor):
         error = dig(body, "error") or dig(body, 0, "error")
         details, code = list_at(error, "details"), code_at(error, "status")
         quotas = [text_at(each, "quotaId") for d in details for each in list_at(d, "violations")]
-        # A spent day has the wording of a busy minute, and as short a delay.
+        # A daily quota's error has the same message and delay as a per-minute one.
         if any("PerDay" in name for name in quotas):
             return Failure("quota", code, status)
         if any(dig(detail, "reason") == "API_KEY_INVALID" for detail in details):
@@ -278,7 +279,7 @@ class Local(Vendor):
 
 
 def _without_reasoning(text: str) -> str:
-    """A chat template may open `<think>` itself, so that the reply only closes it."""
+    """Remove a model's `<think>` block. The opening tag is absent if the chat template wrote it."""
     if text.lstrip().startswith("{") and parse(text) is not None:
         return text
     _, closing, answer = text.partition("</think>")

@@ -13,7 +13,7 @@ from mediabot.runtime.tasks import Future, any_done, sleep
 from mediabot.store.accounts import Account, if_still_proven
 from mediabot.text import plain
 
-LINE_MAX_BYTES = 450  # About what an IRC line can carry. Commands count on no more.
+LINE_MAX_BYTES = 450  # About what an IRC line can carry. No command expects longer input.
 COMMAND_SECONDS = 25  # A slower command goes on, but its answer is not waited for.
 ANSWERS_MAX = 2 * PAGED_LINES_MAX  # Further lines are left out.
 

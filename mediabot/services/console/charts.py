@@ -8,9 +8,9 @@ from mediabot.i18n import Text
 from mediabot.services.console.html import Element, Node, tag
 from mediabot.services.console.widgets import NOTHING, note
 
-LABELS_MAX = 4  # Along an axis, unless the caller's are short. So many dates fit on a phone.
-LABEL_ROOM = 0.75  # Of the space between two labels. With less left, the last is not written.
-BAR_MIN = 0.01  # Of the tallest, so that a small amount differs from none.
+LABELS_MAX = 4  # Labels on an axis, by default. Four dates fit on a phone's screen.
+LABEL_ROOM = 0.75  # The last label is left out if it has less than this share of the usual space.
+BAR_MIN = 0.01  # A bar is at least this share of the tallest, so that a small amount shows.
 
 
 class Bar(NamedTuple):
@@ -60,7 +60,7 @@ def columns(bars: Sequence[Bar], unit: Text, labels_max: int = LABELS_MAX) -> No
 
 
 def ranking(bars: Sequence[Bar]) -> Element:
-    """Draw a name, a level bar and a figure on each row."""
+    """Draw a name, a horizontal bar and a figure on each row."""
     if not bars:
         return note(NOTHING)
     most = max(bar.amount for bar in bars)

@@ -26,7 +26,7 @@ def editor(
     /,
     **values: str,
 ) -> Node:
-    """Show a form's fields to those who may use its command. `alternatives` share the fields."""
+    """Show a form if the account may use its command. Each alternative adds a button to it."""
     usable = [each for each in (form, *alternatives) if each.name in view.usable_forms]
     if not usable:
         return None
@@ -46,7 +46,7 @@ def button(view: View, form: Form, label: Text | None = None, /, **values: str) 
 
 
 def edit_link(view: View, form: Form, name: str) -> Node:
-    """Lead to the same page with `edit` set, so that it can fill a form in."""
+    """Link to the same page with `edit=NAME` in its query, so that the page fills the form in."""
     if form.name not in view.usable_forms:
         return None
     return tag(
@@ -61,7 +61,7 @@ def table_with_buttons(
     cells: Callable[[T], Sequence[Node]],
     buttons: Callable[[T], Sequence[Node]],
 ) -> Node:
-    """Like `paged_table`, with a last column for an account that may change something."""
+    """Like `paged_table`, with a column of buttons if the account may use any form."""
     if not view.usable_forms:
         return paged_table(view, headings, fetch, cells)
     return paged_table(view, [*headings, ""], fetch, lambda row: [*cells(row), buttons(row)])
@@ -106,13 +106,13 @@ def values_of(form: Form, fields: Mapping[str, str]) -> dict[str, str]:
 
 
 def worth_keeping(form: Form, fields: Mapping[str, str]) -> dict[str, str]:
-    """After a refusal the form is shown as it was typed, less its passwords."""
+    """Return the values to show again after a refusal: all but the passwords."""
     kept = (field.name for field in form.fields if not field.password)
     return {name: fields.get(name, "")[:TYPED_MAX_CHARS] for name in kept}
 
 
 def _form(view: View, *content: Node, **attributes: str) -> Element:
-    """With no action, a form goes to the address of its page, and so to its channel."""
+    """The form has no `action`, so it is posted to its page's address, which names the channel."""
     return tag("form", _hidden({"token": view.form_token}), content, method="post", **attributes)
 
 

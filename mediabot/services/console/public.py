@@ -20,7 +20,7 @@ from mediabot.store.accounts import Account, Level
 from mediabot.store.channels import Registration
 from mediabot.store.schema import time_limit
 
-# So many pages in so many seconds. More are refused, so that strangers cannot crowd out logins.
+# Each is (pages, seconds). More are refused, so that visitors cannot crowd out logged-in users.
 PAGES_PER_CLIENT = (60, 30)
 PAGES_IN_ALL = (200, 10)
 

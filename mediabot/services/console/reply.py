@@ -8,7 +8,7 @@ from mediabot.i18n import Language
 class Reply(NamedTuple):
     status: int  # As in HTTP. 401 asks for a login, and 303 for the same page again.
     text: str = ""  # Plain text: a command's answers, or why there is no page.
-    title: str = ""  # HTML, as is the next.
+    title: str = ""  # HTML, like `body`.
     body: str = ""
     language: Language = ""
     session: str = ""  # A new session's token.

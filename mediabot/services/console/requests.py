@@ -80,7 +80,8 @@ class Requests:
             done = await _carry_out(call, command, [each.format_map(values) for each in form.words])
         except Refusal as refusal:
             done, call.answers = False, [call.render_private(refusal.text)]
-        if not self._sessions.find(request.session):  # Its own password has changed, say.
+        # The command ended the session, as a change of password does.
+        if not self._sessions.find(request.session):
             return _LOG_IN._replace(text=" ".join(call.answers))
         typed = {} if done else forms.worth_keeping(form, fields)
         session.outcome = Outcome(done, call.answers, form.name, typed)
@@ -97,7 +98,7 @@ class Requests:
         return self._sessions.find(request.session)
 
     def _view(self, request: PageRequest, session: Session) -> View:
-        """Return a view of memory, which has no database until it reaches the thread."""
+        """Return a view of what is in memory. The thread that reads the page adds the database."""
         bot = self._bot
         return View(
             cast(Connection, None),
@@ -150,7 +151,7 @@ class Requests:
                 live = page.live(bot, shown)
                 view = view._replace(live=await live if isinstance(live, Coroutine) else live)
             view = view._replace(usable_forms=self._usable_forms(page, view), outcome=outcome)
-        except Denial as denial:  # It stands even if the thread then finds newer rights.
+        except Denial as denial:  # The denial holds even if the thread would find newer rights.
             page = page and page._replace(content=partial(_deny, denial))
 
         def read(db: Connection) -> Reply:
@@ -175,7 +176,10 @@ class Requests:
 
 
 async def _carry_out(call: SocketCall, command: Command, words: list[str]) -> bool:
-    """Each word goes to its own argument, so none can be read as another, or as the channel."""
+    """Run a form's command, with each value bound to its own argument.
+
+    So a value cannot spill into another argument, or be read as the channel.
+    """
     if command.where in {Where.ANYWHERE, Where.PRIVATE}:
         call.subject = None
     channel = call.subject.name if call.subject else ""

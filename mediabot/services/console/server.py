@@ -26,7 +26,7 @@ from mediabot.store.accounts import Account, Level
 
 log = logging.getLogger("mediabot.console")
 
-CLIENTS_MAX = 200  # Of one Unix user. More are closed at once.
+CLIENTS_MAX = 200  # Connections from one Unix user. More are closed at once.
 REQUEST_MAX_BYTES = 1 << 16  # A longer request is refused.
 TRANSFER_SECONDS = 10  # For a request to arrive, and again for its reply to be taken.
 ADDRESS_MAX_CHARS = 64
@@ -140,7 +140,8 @@ class Server:
         line = one_line(_text(request, "line")).removeprefix(bot.config[COMMAND_CHAR])
         command, rest = bot.commands.find(line)
         if command is None:
-            bot.dispatcher.run(call, line)  # For its hints.
+            # The dispatcher answers with a hint for the unknown command.
+            bot.dispatcher.run(call, line)
             return Reply(404, "\n".join(call.answers))
         log.info("ctl runs %s as %s", command.name, call.nick)
         done = await call.run(command, rest)
@@ -170,7 +171,8 @@ class Server:
 def _decode(line: bytes) -> dict[str, Any]:
     try:
         request = json.loads(line)
-        json.dumps(request, ensure_ascii=False).encode()  # JSON can spell half a character.
+        # Raises on a lone surrogate, which JSON allows.
+        json.dumps(request, ensure_ascii=False).encode()
     except (ValueError, RecursionError) as error:
         raise _MalformedError from error
     if not isinstance(request, dict):

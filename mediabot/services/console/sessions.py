@@ -12,16 +12,17 @@ from mediabot.services.console.view import Outcome
 from mediabot.store.accounts import Account, if_still_proven
 
 SESSION_SECONDS = 12 * 3600
-SESSIONS_MAX = 1000  # The oldest ends.
-SESSIONS_PER_ACCOUNT = 10  # Likewise, so that one account cannot log the others out.
+SESSIONS_MAX = 1000  # Past this, the oldest session ends.
+SESSIONS_PER_ACCOUNT = 10  # Past this, the account's oldest ends, so it cannot log others out.
 
 
 class Session:
     def __init__(self, proven: Account, form_token: str, since: float) -> None:
-        self.proven = proven  # The session ends when the account's password differs from this.
+        # The account as it was at login. A change of password ends the session.
+        self.proven = proven
         self.form_token = form_token
         self.since = since
-        self.outcome: Outcome | None = None  # Of the last form, until a page has shown it.
+        self.outcome: Outcome | None = None  # The last form's result, until a page has shown it.
 
 
 class Sessions:
@@ -40,7 +41,10 @@ class Sessions:
         self._by_digest.pop(token_digest(token), None)
 
     def begin(self, account: Account, replaced: str) -> str:
-        """Return a new session's token. The same account's forms in other tabs stay good."""
+        """Start a session in place of `replaced`, and return its token.
+
+        If both are the same account's, the form token is kept, so forms in other tabs still work.
+        """
         form_token, earlier = secrets.token_urlsafe(32), self.find(replaced)
         if earlier and earlier.proven.id == account.id:
             form_token = earlier.form_token

@@ -38,7 +38,7 @@ class Outcome(NamedTuple):
     done: bool
     answers: Sequence[str]
     form: str
-    typed: Mapping[str, str]  # After a refusal, so that nobody has to type it again.
+    typed: Mapping[str, str]  # What was typed into a refused form, to show it again.
 
 
 class View(NamedTuple):
@@ -51,7 +51,7 @@ class View(NamedTuple):
     now: float
     live: Any = None  # What `Page.live` returned.
     form_token: str = ""
-    usable_forms: Collection[str] = ()  # By name: those whose command the account may use.
+    usable_forms: Collection[str] = ()  # The names of the forms whose command the account may use.
     outcome: Outcome | None = None
 
     @property
@@ -67,7 +67,7 @@ class View(NamedTuple):
 
     @property
     def channel(self) -> Registration:
-        """The channel that the address names. Another's looks like one that does not exist."""
+        """The channel that the address names. If the account has no level there, it gives a 404."""
         wanted = self.number("channel")
         for channel in self.snapshot.channels:
             if channel.id == wanted and (self.has(MASTER) or self.level_on(channel) >= 0):
@@ -103,12 +103,12 @@ class Field(NamedTuple):
     name: str
     label: Text
     optional: bool = False
-    choices: Mapping[str, Text | str] = {}  # Each value with its label. No other is taken.
-    pattern: str = ".*"  # For a value that shares an argument with other words.
+    choices: Mapping[str, Text | str] = {}  # Each allowed value, with its label.
+    pattern: str = ".*"  # Restricts a value that shares a command's argument with other words.
     example: str = ""
     wide: bool = False
     password: str = ""  # What a browser may fill in: `current-password` or `new-password`.
-    repeats: str = ""  # The name of a field that must hold the same.
+    repeats: str = ""  # The name of a field that must have the same value.
 
 
 class Form(NamedTuple):
@@ -119,7 +119,8 @@ class Form(NamedTuple):
     button: Text
     fields: Sequence[Field]
     words: Sequence[str]  # One for each of the command's arguments. `{name}` is a field's value.
-    question: Callable[[Mapping[str, str]], Text] | None = None  # Asked first, if it erases.
+    # A confirmation to ask for first, if the form erases something.
+    question: Callable[[Mapping[str, str]], Text] | None = None
 
 
 class Publication(NamedTuple):
@@ -139,10 +140,10 @@ class Page(NamedTuple):
     title: Text
     content: Callable[[View], Node]
     needs: Needs = LOGIN
-    of_channel: bool = False  # Then `needs` is about `View.channel`.
+    of_channel: bool = False  # If true, `needs` is checked on `View.channel`.
     forms: Sequence[Form] = ()
     public: Publication | None = None
-    # `content` runs in a thread, and must not touch the bot. This runs first, on the loop, and
-    # copies out what `content` needs to know about the page's channel, or else the account's.
-    # It may be async.
+    # `content` runs in a thread and must not touch the bot, so `live` runs first, on the loop, and
+    # copies out what `content` needs. It gets the page's channel, or else all the account's
+    # channels, and may be async.
     live: Callable[[Bot, Sequence[Registration]], object] | None = None

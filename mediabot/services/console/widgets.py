@@ -49,7 +49,7 @@ def moment(at: float) -> Element:
 
 
 def prose(*text: Node) -> Element:
-    """Somebody's words, which may be long and may run from right to left."""
+    """Wrap a user's text, which may be long and may run from right to left."""
     return tag("bdi", text, class_="prose")
 
 
@@ -75,7 +75,7 @@ def day_label(day: int) -> str:
 
 
 def folding(view: View, channel: Registration) -> Callable[[str], str]:
-    """Return what makes a nick's key on a channel's network."""
+    """Return the function that folds nicks on a channel's network."""
     return ISupport(view.snapshot.casemappings.get(channel.network, DEFAULT_CASEMAPPING)).fold
 
 
@@ -101,7 +101,7 @@ def search_form(view: View, fields: Mapping[str, Text] | None = None) -> Element
 
 
 def page_link(view: View, text: Text, **changes: int | None) -> Element:
-    """Lead to the same page and search, at another place in the rows."""
+    """Link to the same page and search, with some query values changed, such as `skip`."""
     query = {name: value for name, value in {**view.query, **changes}.items() if value is not None}
     return tag("a", text, href=f"?{urlencode(query)}", class_="button")
 
@@ -112,7 +112,7 @@ def paged_table(
     fetch: Callable[[int, int], Sequence[T]],
     cells: Callable[[T], Sequence[Node]],
 ) -> Node:
-    """`fetch(count, skip)` gives rows, and `cells` words one."""
+    """Show one page of rows. `fetch(count, skip)` gives the rows, and `cells` formats each."""
     skip = view.number("skip")
     rows = fetch(PAGE_ROWS + 1, skip)
     if not (rows or skip) and (words := view.text("q")):

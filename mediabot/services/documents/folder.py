@@ -58,7 +58,7 @@ class Folder(NamedTuple):
                 if is_wanted and os.access(entry.path, os.R_OK | os.X_OK):
                     yield from self._files_in(entry.path, f"{prefix}{entry.name}/")
             elif entry.is_file(follow_symlinks=False) and _ending(entry.name) in MEDIA_TYPES:
-                # Unlike the time of modification, this one also moves with a copy or a chmod.
+                # Unlike mtime, ctime also changes with a copy or a chmod.
                 yield File(prefix + entry.name, entry.stat().st_size, entry.stat().st_ctime_ns)
 
     def read(self, file: File) -> bytes | str:

@@ -29,9 +29,9 @@ log = logging.getLogger(__name__)
 
 T = TypeVar("T")
 
-BATCH_MAX_BYTES = 1 << 20  # For one child and one transaction, unless a single file is larger.
+BATCH_MAX_BYTES = 1 << 20  # Per child process and transaction. A larger file is a batch alone.
 BATCH_MAX_FILES = 200
-PARSE_SECONDS = 60  # Nobody waits, and the child's own limit on CPU time still holds.
+PARSE_SECONDS = 60  # Generous, since no user waits and the child has its own CPU limit.
 
 _INDEX_NAME = re.compile(r"[0-9a-f]{16}\.db(-journal)?")
 
@@ -96,7 +96,8 @@ class Index:
         try:
             documents = await parse_documents(processes, bodies, PARSE_SECONDS)
         except ParserTimeout:
-            raise  # The next refresh tries again. A file that is at fault runs out of CPU time.
+            # The host is busy, so retry at the next refresh. A bad file hits the CPU limit instead.
+            raise
         except Unavailable as error:
             if error.reason not in {"too_complex", "parser_failed"}:
                 raise

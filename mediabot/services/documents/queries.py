@@ -9,7 +9,7 @@ from mediabot.services.markup.runner import Document
 
 FORMAT = 1  # It is part of the file's name, so that another format gets a new index.
 PART_MIN_CHARS = 500
-CANDIDATES_MAX = 4000  # Parts that one search scores, since scoring is most of its cost.
+CANDIDATES_MAX = 4000  # The most parts that one search scores. Scoring is most of its cost.
 TITLE_WEIGHT = 1.0
 HEADING_WEIGHT = 2.0
 
@@ -30,7 +30,7 @@ CREATE VIRTUAL TABLE IF NOT EXISTS words USING fts5(
 
 
 class Part(NamedTuple):
-    id: int  # In a document's own order.
+    id: int  # Increases through a document.
     file: str
     anchor: str
     title: str
@@ -108,7 +108,7 @@ def search(db: Connection, words: Sequence[str], most: int) -> list[Part]:
 
 
 def _enough_of(db: Connection, common: list[str]) -> str:
-    """Where every word is common, ask for as many of them as occur together."""
+    """Join common words with AND, dropping the last word until some part holds them all."""
     while not _count(db, " AND ".join(common)):
         common.pop()
     return " AND ".join(common)

@@ -7,10 +7,10 @@ from mediabot.services.markup import document, page
 from mediabot.services.markup.document import Element
 from mediabot.services.markup.outline import Outline, Rows
 
-LINKS_MAX_SHARE = 0.8  # Of a list's or a table's text. With more in links, it is a menu.
+LINKS_MAX_SHARE = 0.8  # A list or table with more than this share of its text in links is a menu.
 MENU_MIN_LINKS = 3
 
-# Their content is not markup, or they have no end tag.
+# Removed before parsing: elements whose content is not markup, and some with no end tag.
 _UNREAD = re.compile(
     r"<!--.*?(?:-->|\Z)"
     r"|<(script|style|svg|template|textarea|noscript|title)(?:\s[^<>]*+)?(?<!/)>.*?(?:</\1\s*>|\Z)"
@@ -93,7 +93,8 @@ def _is_furniture(element: Element, is_whole_page: bool) -> bool:
         return any(each.name == "a" for each in element.children())
     if name in {"ul", "ol", "table"} and _is_menu(element):
         return True
-    # A section's id is made from its heading, and a page's class may only describe its layout.
+    # Ignore a section's id, which comes from its heading, and the classes of `html` and `body`,
+    # which describe the whole page's layout.
     own_id = attributes.get("id", "") if name == "div" and is_whole_page else ""
     names = [] if name in {"html", "body"} else [own_id, *attributes.get("class", "").split()]
     return any(map(_FURNITURE_NAME.fullmatch, names))

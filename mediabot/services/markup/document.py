@@ -13,7 +13,7 @@ from html.entities import html5, name2codepoint
 from mediabot.text import one_line, strip_formatting
 
 GARBLED = "\ufffd"  # Stands for bytes that are not in the encoding.
-DEPTH_MAX = 100  # An element below that is taken to be empty.
+DEPTH_MAX = 100  # An element nested deeper is treated as empty.
 
 _BYTE_ORDER_MARKS = {
     codecs.BOM_UTF8: "utf-8-sig",
@@ -22,7 +22,7 @@ _BYTE_ORDER_MARKS = {
     codecs.BOM_UTF16_LE: "utf-16",
     codecs.BOM_UTF16_BE: "utf-16",
 }
-# On the web, these labels stand for their supersets.
+# Browsers decode each of these encodings as its superset.
 _SUPERSETS = {
     "ascii": "cp1252",
     "iso8859-1": "cp1252",
@@ -62,13 +62,14 @@ def charset(content_type: str) -> str:
 
 
 def unescape(text: str) -> str:
-    """Replace complete references only: in `?a=1&copy=2` there is none."""
+    """Replace complete character references only, so that `?a=1&copy=2` stays as it is."""
 
     def character(found: re.Match[str]) -> str:
         name = found[1]
         if name in name2codepoint:
             return chr(name2codepoint[name])
-        if name.lower() in {"#27", "#x1b"}:  # HTML drops it, and leaves the rest of a colour code.
+        # `html.unescape` would drop ESC and leave the rest of a colour code.
+        if name.lower() in {"#27", "#x1b"}:
             return "\x1b"
         return html.unescape(found[0]) if name[0] == "#" else html5.get(f"{name};", found[0])
 

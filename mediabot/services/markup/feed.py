@@ -11,7 +11,7 @@ from mediabot.services.markup import document
 from mediabot.services.markup.document import Element, Unreadable, tidy
 from mediabot.services.timestamps import timestamp
 
-ITEMS_MAX = 1000  # The newest ones, where all have a date; else half from each end.
+ITEMS_MAX = 1000  # If all items have a date, the newest are kept; otherwise half from each end.
 TITLE_MAX_CHARS = 400
 LINK_MAX_CHARS = 2000  # A longer link is left out; a longer id is cut.
 EXCERPT_MAX_CHARS = 4000  # Of a description that stands in for a title.
@@ -80,14 +80,15 @@ def _is_web(link: str) -> bool:
 
 
 def read(body: bytes, url: str, content_type: str, encoding: str = "") -> tuple[str, list[Row]]:
-    """Return the title, and the items in the feed's order. `encoding` outranks the feed's own."""
+    """Return the title, and the items in the feed's order. `encoding` overrides the feed's own."""
     declared = re.match(rb"""\s*<\?xml[^>]*?encoding\s*=\s*["'](?!utf-16)([\w.:-]+)""", body, re.I)
     own = declared[1][:40].decode() if declared else document.charset(content_type)
     text = document.decode(body, encoding or own)
-    base = url.partition("?")[0]  # No link may get its token.
+    base = url.partition("?")[0]  # The query may hold a token, which no link may inherit.
     title, rows = _read_json(text, base) if re.match(r"\s*\{", text) else _read_xml(text, base)
     rows = [row for row in rows if row[0]]
-    # One broken character among good ones is the site's slip, and not the wrong encoding.
+    # The encoding is wrong only if no non-ASCII character decodes. One bad character among good
+    # ones is the site's mistake.
     is_garbled = any(document.GARBLED in each for each in (title, *(row[1] for row in rows)))
     if is_garbled and document.GARBLED in text and text.replace(document.GARBLED, "").isascii():
         raise Unreadable(
@@ -129,9 +130,11 @@ def _root(text: str, base: str) -> _Node:
     for element in document.parse(text).children():
         prefix, _, name = element.name.rpartition(":")
         if name in _ROOTS:
-            if not element.closed:  # Its missing items would look new at the next poll.
+            # A cut feed is refused, or its missing items would look new at the next poll.
+            if not element.closed:
                 raise Unreadable("malformed", "the feed is cut short or malformed")
-            # Old versions have many namespaces: the root's own, and its default, are RSS's.
+            # Old versions of RSS have many namespaces, so treat the root's prefix and the default
+            # namespace as RSS itself.
             element.attributes.pop("xmlns", "")
             root = _Node(element, {"": ""}, base)
             root.prefixes = root.prefixes | ({} if name == "rdf" else {prefix: ""})

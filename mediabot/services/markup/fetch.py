@@ -23,8 +23,8 @@ REFRESHES_MAX = 2  # Pages that send their reader on by a meta refresh.
 FEED_SECONDS = 30
 FEED_MAX_BYTES = 8 << 20  # A larger feed is refused.
 PAGE_SECONDS = 10
-PAGE_MAX_BYTES = 1 << 20  # The title is sought in that much.
-PAGE_TYPES = ("text/html", "application/xhtml+xml", "")  # The last is for an answer with no type.
+PAGE_MAX_BYTES = 1 << 20  # Only this much of a page is searched for its title.
+PAGE_TYPES = ("text/html", "application/xhtml+xml", "")  # "" is for an answer with no type.
 DOCUMENT_MAX_BYTES = 2 << 20  # The rest of a longer page is not read.
 DOCUMENT_TYPES = (*PAGE_TYPES, "text/plain", "text/markdown", "text/x-rst")
 

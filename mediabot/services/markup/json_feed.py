@@ -38,7 +38,7 @@ def _entry(item: object) -> Entry:
 
 
 def _field(holder: object, *names: str) -> str:
-    """Return the first of these that has text or a number."""
+    """Return the first of the named fields that holds text or a number."""
     values = (holder.get(name) for name in names) if isinstance(holder, dict) else ()
     return next(
         filter(None, (str(each).strip() for each in values if isinstance(each, str | int))), ""

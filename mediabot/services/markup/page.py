@@ -19,7 +19,7 @@ _TAG = re.compile(
     re.I | re.S,
 )
 _FEED_TYPES = ("application/rss+xml", "application/atom+xml", "application/feed+json")
-# The titles of pages that stand before the real one, to ask for consent or to test the browser.
+# The titles of interstitial pages, which ask for consent or test the browser.
 _GATE = re.compile(
     r"(?:just a moment|one moment,? please|un instant|un momento|please wait|redirecting|loading"
     r"|redirection|access denied|security check|robot check|ddos-guard|client challenge|captcha"
@@ -54,7 +54,7 @@ def read(body: bytes, content_type: str) -> tuple[str, str]:
 
 
 def _better(own: str, social: str, site: str) -> str:
-    """Take the title given for social networks where the page's own only names the site."""
+    """Prefer the title given for social networks if the page's own title only names the site."""
     if not social or (own and social.casefold() == site.casefold()):
         return own
     is_short = len(own.split()) <= 3 and social.casefold() not in own.casefold()
@@ -93,5 +93,6 @@ def _own_charset(body: bytes) -> str:
     for meta in _tags(body.decode("latin-1"), "meta"):
         equivalent = meta.get("content", "") if "http-equiv" in meta else ""
         if name := meta.get("charset", "").strip()[:40] or document.charset(equivalent):
-            return "" if name.lower().startswith("utf-16") else name  # It was just read as ASCII.
+            # A page whose `<meta>` tag could be read as ASCII is not in UTF-16.
+            return "" if name.lower().startswith("utf-16") else name
     return ""

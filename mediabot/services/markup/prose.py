@@ -114,7 +114,8 @@ def _markdown_inline(text: str) -> str:
 
 def read_rst(text: str) -> Rows:
     reader = _Reader(_rst_inline, _rst_slug)
-    hidden_below: int | None = None  # The indent of a comment, or of a directive with no prose.
+    # Lines indented further belong to a comment or a directive, and are skipped.
+    hidden_below: int | None = None
     for line in map(str.rstrip, text.expandtabs().splitlines()):
         if hidden_below is not None and (not line or len(line) - len(line.lstrip()) > hidden_below):
             continue

@@ -16,7 +16,7 @@ PARSE_SECONDS = 5
 OUTPUT_MAX_BYTES = 8 << 20
 
 _PACKAGES = os.path.abspath(f"{__file__}/../../../..")
-# Last on the path, so that nothing installed beside the bot can pose as the standard library.
+# The bot's folder goes last on `sys.path`, so that nothing in it shadows the standard library.
 _START = (
     "import sys; sys.path.append(sys.argv[1]); "
     "from mediabot.services.markup.child import main; main()"
@@ -33,7 +33,7 @@ class Item(NamedTuple):
     title: str
     link: str
     date: float | None
-    has_own_id: bool  # Else its link, or its title, stands in for one.
+    has_own_id: bool  # If not, the link or the title serves as the id.
 
 
 class Contents(NamedTuple):

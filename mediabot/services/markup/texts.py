@@ -13,9 +13,9 @@ _PROSE = {
 
 
 def read_all(job: bytes) -> list[Rows | str]:
-    """The job is a line of JSON with each content type and size, and then the bodies.
+    """Read a job: a line of JSON with each document's content type and size, then the bodies.
 
-    In place of a document that cannot be read stands the reason.
+    The result has each document's rows, or the reason why it cannot be read.
     """
     head, _, bodies = job.partition(b"\n")
     results: list[Rows | str] = []

@@ -20,7 +20,7 @@ from mediabot.i18n.catalogues import built_in_homes
 from mediabot.services.plugins.faults import PluginFault
 from mediabot.services.plugins.settings import ROUTES_FEATURE
 
-# Without these, a plugin could not be unloaded, data not erased, and scripts not found.
+# These cannot be replaced: they unload plugins, erase personal data and find scripts.
 IRREPLACEABLE = {"plugins", "privacy", "scriptdryrun"}
 
 
@@ -117,7 +117,7 @@ def built_in_names() -> frozenset[str]:
 
 
 def check_fit(feature: Feature, running: Iterable[Feature]) -> list[str]:
-    """Say which names the plugin takes from built-in features. Any other clash refuses it."""
+    """Say which names the plugin takes from built-in features. Any other clash is a fault."""
     others = {each.name: each for each in running if each.name != feature.name}
     if wanted := feature.replaces:
         replaced = others.pop(wanted, None)

@@ -33,7 +33,7 @@ class Code(NamedTuple):
         return str(getattr(self.modules[self.module_name], "__version__", ""))
 
     def activate(self) -> None:
-        """From now on, the plugin's late imports and its translations are this version's."""
+        """Make the plugin's later imports and its translations come from this version."""
         _swap(self.module_name, self.modules)
         set_plugin_home(self.feature.name, self.source.removesuffix(".py"))
 
@@ -44,7 +44,7 @@ class Code(NamedTuple):
 
 class _FreshLoader(SourceFileLoader):
     def path_stats(self, path: str) -> NoReturn:
-        """Keep no bytecode, which would hide a second edit within one second."""
+        """Turn off the bytecode cache, which would miss a second edit within one second."""
         raise OSError
 
 
@@ -83,7 +83,7 @@ def read(folder: str, name: str) -> Code:
 
 
 def _swap(package: str, modules: Mapping[str, ModuleType]) -> dict[str, ModuleType]:
-    """Put these in the place of a plugin's imported modules, and return those."""
+    """Replace a plugin's modules in `sys.modules`, and return the modules that were removed."""
     names = [name for name in list(sys.modules) if name.partition(".")[0] == package]
     removed = {name: sys.modules.pop(name) for name in names}
     sys.modules.update(modules)

@@ -67,7 +67,7 @@ class Plugin:
         """Do whatever may wait or fail, while any earlier version still runs."""
 
     def succeed(self, old: "Plugin | None") -> None:
-        """Take over from any earlier version, and be switched on unless that was off."""
+        """Take over from any earlier version. Stay switched off if that version was off."""
         self.switch(old is None or old.enabled)
         self.take_place()
 
@@ -136,7 +136,8 @@ class PythonPlugin(Plugin):
 
     def _give_back(self, built_in: Feature) -> None:
         self._replaced = None
-        self._bot.drop_services(f"mediabot.features.{built_in.name}")  # They held its old scope.
+        # Its services still hold the feature's old scope.
+        self._bot.drop_services(f"mediabot.features.{built_in.name}")
         try:
             self._bot.install(built_in)
         except ValueError as clash:
@@ -144,7 +145,7 @@ class PythonPlugin(Plugin):
 
 
 def _only_erasing(built_in: Feature) -> Feature:
-    """Return what stays of a replaced feature: its data can still be erased."""
+    """Return a stand-in for a replaced feature, through which its data can still be erased."""
     rest = Feature(built_in.name, built_in.summary)
     rest.stores(*built_in.tables)
     erasures = (events.Forgetting, Purging)
@@ -156,10 +157,10 @@ class Plugins:
     def __init__(self, bot: Bot) -> None:
         self.loaded: dict[str, Plugin] = {}
         self.faults: dict[str, str] = {}  # Why a name of ENABLED is not loaded.
-        self.reported = bot.config  # As of the last `scriptdryrun reload`.
+        self.reported = bot.config  # The settings as of the last `scriptdryrun reload`.
         self.attached: dict[str, Callable[[Bot], Plugin]] = {}  # Supplied by another feature.
         self._bot = bot
-        self._loading: set[str] = set()  # Those that wait for the database.
+        self._loading: set[str] = set()  # Plugins whose loading waits for the database.
         self._unloaded: set[str] = set()  # By an operator: a rehash does not bring them back.
         self._reserved = {*bot.scopes, ROUTES_FEATURE}
 
@@ -182,7 +183,8 @@ class Plugins:
             if self._bot.inactive.get(name) is None:
                 self._bot.inactive.pop(name, None)
         self.faults.clear()
-        # The bridge last: a route may hide a plugin's command, and must not keep it from loading.
+        # Load the script bridge last. A route may hide a plugin's command, but must not stop that
+        # plugin from loading.
         for name in sorted(allowed, key=lambda name: name == BRIDGE_NAME):
             is_due = name not in self.loaded or name == BRIDGE_NAME
             if is_due and name in self.allowed and name not in self._unloaded | self._loading:
@@ -242,7 +244,7 @@ class Plugins:
         except PluginFault as fault:
             if name not in self.loaded:
                 self.faults[name] = str(fault)
-                # It may have run and stored data before.
+                # A plugin that fails now may have stored data in an earlier run.
                 if new:
                     self._bot.note_inactive(new.feature)
                 elif fault.__cause__:

@@ -1,4 +1,4 @@
-"""`[plugins]`. A gate whose value makes no sense keeps its safe default, with a warning."""
+"""`[plugins]`. A switch with an invalid value keeps its safe default, with a warning."""
 
 import re
 from collections.abc import Callable

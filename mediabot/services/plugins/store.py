@@ -42,7 +42,7 @@ class Store:
         self._person = (0, "", "", "")
 
     def of(self, network: Network, who: Signature) -> "Store":
-        """Return one person's keys: by their account, else their services account, else nick."""
+        """Return one person's keys, filed under their account, else services account, else nick."""
         own = Store(self._bot, self._plugin, room=self._room)
         if who.account_id:
             own._person = (who.account_id, "", "", "")
@@ -81,7 +81,10 @@ class Store:
         return bool(await self._delete(f"{_PLACE} AND key = ?", *self._place, key))
 
     async def clear(self) -> int:
-        """Delete and count this channel's or person's keys or, with neither, all the plugin's."""
+        """Delete this channel's or person's keys, and return how many.
+
+        A store that has neither deletes all of the plugin's keys.
+        """
         if any(self._place[1:]):
             return await self._delete(_PLACE, *self._place)
         return await self._delete("plugin = ?", self._plugin)

@@ -43,7 +43,7 @@ async def bring_up_to_date(bot: Bot, feature: Feature) -> None:
         try:
             await bot.db.write(migrate, feature)
         except (PluginFault, Unavailable):
-            if backup:  # Nothing has changed, and each new attempt would add a copy.
+            if backup:  # Nothing has changed, and each failed attempt would leave another backup.
                 await bot.db.scan(lambda _: backups.remove(backup))
             raise
         bot.dormant = await bot.db.read(dormant)
@@ -171,7 +171,7 @@ def _check_tables(db: Connection, feature: Feature, own: set[str]) -> None:
 
 
 def _try_erasures(db: Connection, table: Table) -> None:
-    """Compile each statement now. A wrong one would else stop everybody's `forgetme`."""
+    """Compile the table's erasing statements now, since a bad one would break every `forgetme`."""
     rule, name = table.person, table.name
     if isinstance(rule, Erased | Unsigned):
         where, values = rule.whose(_SOMEBODY)

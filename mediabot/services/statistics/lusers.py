@@ -1,7 +1,7 @@
 """Reads the replies to LUSERS.
 
-A counter is known only if this very burst gave it. A number in a sentence is taken by the
-word that follows it, never by its place, so an unknown wording yields nothing.
+A sample holds only the counters of one set of replies. A number in a sentence is identified by the
+word after it, never by its position, so an unknown wording yields nothing.
 """
 
 import re

@@ -37,9 +37,10 @@ UNKNOWN = -1  # Stands for NULL in `changes`.
 COUNT_MAX = 2**31 - 1
 RETENTION_DAYS = 90
 SAMPLES_MAX = 50_000  # In one stream. The oldest go first.
-EXPIRED_PER_SAMPLE = 20  # Few, so that a clock that jumps ahead cannot wipe the history.
+# Old samples deleted per new one: few, so a clock jump cannot wipe them all.
+EXPIRED_PER_SAMPLE = 20
 OUTBOX_DAYS = 30  # Older samples are not sent.
-OUTBOX_MAX = 10_000  # Nor are any but the newest so many.
+OUTBOX_MAX = 10_000  # Only this many of the newest samples are sent.
 BATCH_MAX = 256
 NETWORK_MAX_CHARS = 80
 
@@ -85,7 +86,10 @@ def _whole(fields: Mapping[str, object], name: str, least: int, most: int) -> in
 
 
 class SampleFile:
-    """Opens the file for each transaction, which is rare. It blocks; one thread at a time."""
+    """Opens the file for each transaction, since these are rare.
+
+    Calls block, and only one thread may make them at a time.
+    """
 
     def __init__(self, path: str) -> None:
         self.path = path
@@ -147,12 +151,12 @@ Cursor = tuple[int, int]  # The id and time of the last row that a reader has se
 
 class Changes(NamedTuple):
     cursor: Cursor
-    whole: bool  # The rows replace all that the reader has.
+    whole: bool  # If true, `rows` replaces everything that the reader holds.
     rows: list[tuple[Any, ...]]  # Time, network, interval, then the counters; oldest first.
 
 
 def changes(db: Connection, stream: str, cursor: Cursor, newest_held: int) -> Changes:
-    """Return the samples that follow those a reader holds, or all if any of those has changed."""
+    """Return the samples that are new to a reader, or all samples if its copy is out of date."""
     last = db.execute("SELECT id, at FROM sample ORDER BY id DESC LIMIT 1").fetchone() or (0, 0)
     values = ", ".join(f"ifnull({name}, {UNKNOWN})" for name in COUNTERS)
     select = f"SELECT at, network, interval, {values} FROM sample"

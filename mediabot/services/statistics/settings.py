@@ -72,7 +72,7 @@ def observed_networks(config: Config) -> dict[str, Config]:
 
 
 def own_name(view: Config, section: Section) -> str:
-    """Return the `.NAME` of the occurrence that a rule was given."""
+    """Return the `.NAME` of the section that a rule is checking, or "" if it has none."""
     own = view.blocks[section, ""]
     return next((name for (_, name), block in view.blocks.items() if name and block is own), "")
 

@@ -34,7 +34,7 @@ class _Link(NamedTuple):
 class Presence(NamedTuple):
     """The bot's place in one channel."""
 
-    absence: Text | None  # Why it is not there.
+    absence: Text | None  # Why the bot is not in the channel.
     has_ops: bool = False
     people: int = 0
     locked_seconds: float = 0

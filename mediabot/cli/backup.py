@@ -20,7 +20,7 @@ class ShownProgress:
 
     def __call__(self, path: str, step: str, share: float) -> None:
         now = SystemClock.monotonic()
-        # A check is one long step, so it is announced beforehand.
+        # Checking a large file reports no progress, so announce it beforehand.
         long_check = not share and backups.size_of(path) > 32 << 20
         if long_check or now - self._shown_at >= PROGRESS_SECONDS:
             self._shown_at = now

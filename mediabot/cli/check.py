@@ -44,7 +44,7 @@ def run(options: argparse.Namespace) -> int:
 
 
 def refuse_the_perl_bots(path: str) -> None:
-    """That bot has its servers in its database, and names only their network in its file."""
+    """Refuse a Perl Mediabot's file, which has [mysql], or names a network but no server."""
     blocks = ini.parse(reader.read_text(path))[0]
     keys = {entry.key for block in blocks for entry in block.entries}
     has_database = any(block.name.lower() == "mysql" for block in blocks)

@@ -1,7 +1,7 @@
 """The part of a configuration file that the web process may see, under its own user.
 
-Only declared keys of the sections that it reads are copied, and no secret's value. Each stays on
-its line, so a fault is reported under the number that it has in the whole file.
+Only the declared keys of the sections that the web process reads are copied, and never a secret's
+value. Each key keeps its line number, so an error points at the right line of the original file.
 """
 
 import os
@@ -40,7 +40,7 @@ def for_web(text: str, path: str, hand_over: Callable[[str, str], str]) -> str:
         for entry in (entry for entry in block.entries if entry.value):
             lines[entry.line - 1] = _line(section, entry, path, hand_over)
             unset = [each for each in unset if each is not section.settings.get(entry.key)]
-    for setting in unset:  # Their defaults depend on where the file is.
+    for setting in unset:  # Write these out, since their defaults depend on the original's path.
         value = setting.kind.read(setting.default_for(path), path)
         lines += [f"[{setting.section.name}]", f"{setting.key}={value}"]
     return "\n".join([*lines, ""])
@@ -52,7 +52,7 @@ def _line(
     setting = section.settings.get(entry.key) or secret_files.setting_for(section, entry.key)
     if setting is None:
         return ""
-    if setting.secret:  # Other keys may depend on its being set.
+    if setting.secret:  # Keep a placeholder, since other keys may require the secret to be set.
         return f"{setting.key}{secret_files.SUFFIX}=withheld"
     value = setting.kind.read(entry.value, path) if setting.kind.is_path else entry.value
     if setting in {web.CERT_FILE, web.KEY_FILE}:

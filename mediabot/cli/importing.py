@@ -30,7 +30,7 @@ from mediabot.store.files import replace_file
 from mediabot.text import plain
 
 TERMINAL_PROGRESS_SECONDS = 0.5
-LOGGED_PROGRESS_SECONDS = 5  # Where each line stays. Work that ends sooner prints none.
+LOGGED_PROGRESS_SECONDS = 5  # When not on a terminal. Work that ends sooner prints none.
 
 
 class ProgressLine:
@@ -106,7 +106,10 @@ def run(options: argparse.Namespace) -> int:
 def import_with(
     options: argparse.Namespace, config: Config, origin: str, importer: Callable[[Import], None]
 ) -> int:
-    """Run an importer, and print its report. Root becomes the data's owner, so open files first."""
+    """Run an importer, and print its report.
+
+    Root switches to the data's owner here, so open the input files first.
+    """
     network = _network(config, options.network)
     become_owner(config[DATA_DIR])
     with contextlib.closing(ProgressLine()) as progress:
@@ -236,7 +239,7 @@ def _write_settings(path: str, text: str) -> None:
     if os.path.dirname(os.path.abspath(path)) == PACKAGE_CONF_DIR and os.path.isdir(
         PACKAGE_CONF_DIR
     ):
-        # The service reads it through the group that its folder has.
+        # The service can read the file through the folder's group.
         replace_file(path, text, 0o640, (-1, os.stat(PACKAGE_CONF_DIR).st_gid))
     else:
         replace_file(path, text)

@@ -36,7 +36,8 @@ def become_owner(data_folder: str) -> None:
 def _owner(data_folder: str) -> int:
     parent = os.path.dirname(data_folder)
     if os.path.isdir(parent) and os.stat(parent).st_mode & stat.S_ISGID:
-        places = [data_folder, parent]  # As the package lays it out; the folder may be yet to come.
+        # The package's layout, where the data folder may not exist yet.
+        places = [data_folder, parent]
     else:
         places = [os.path.join(data_folder, DATABASE_NAME), data_folder]
     return next((os.lstat(path).st_uid for path in places if os.path.lexists(path)), 0)

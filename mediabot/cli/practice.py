@@ -1,7 +1,7 @@
 """`mediabot try`: the real bot in a practice channel on the terminal, with you as Owner.
 
-Its data is thrown away afterwards. A configuration file lends its settings, but not its
-networks, their statistics, its data or anything that opens a port.
+Its data is thrown away afterwards. If there is a configuration file, its settings are used, except
+for the networks, their statistics, the data folder and anything that opens a port.
 """
 
 import argparse

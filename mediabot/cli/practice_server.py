@@ -22,7 +22,7 @@ def _source(nick: str) -> str:
 
 
 class PracticeServer:
-    """To the bot it is both the sockets and the one stream that they open."""
+    """Stands in for the bot's sockets, and for the one stream that the bot opens."""
 
     peer = "practice"
 
@@ -43,7 +43,7 @@ class PracticeServer:
         raise Unavailable("practice", "the practice bot opens no port")
 
     def listen_locally(self, path: str, mode: int, on_client: Callable[[Stream], None]) -> Listener:
-        """Nobody else is to reach the practice bot, so there is nothing to close."""
+        """Open no control socket, since nothing else may reach the practice bot."""
         return ExitStack()
 
     def start(self, on_data: Callable[[bytes], None], on_close: Callable[[str], None]) -> None:

@@ -65,7 +65,7 @@ def _set_up_hub(host: Host, options: argparse.Namespace) -> None:
         token = secrets.token_urlsafe(32)
         values[settings.TOKEN_SHA256.key] = token_digest(token)
     host.set_keys(f"stream.{slug}", values)
-    if token:  # At once: it must not be lost if the service then fails to start.
+    if token:  # Print it now, so that it is not lost if the service fails to start.
         _tell(f"wrote {host.conf}; this token for {INGEST_PATH}{slug} will not be shown again")
         print(token, flush=True)
     else:

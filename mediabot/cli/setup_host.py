@@ -24,7 +24,7 @@ OUTPUT_MAX_BYTES = 1 << 20
 class Host:
     def __init__(self, root: str, conf: str) -> None:
         self._root = os.path.realpath(root)
-        self.conf = os.path.abspath(conf)  # As the host itself calls it.
+        self.conf = os.path.abspath(conf)  # The path as seen from inside `root`.
         self._path = os.path.join(self._root, self.conf.lstrip("/"))
         folder, file_name = os.path.split(self.conf)
         self.packaged = folder == PACKAGE_CONF_DIR and file_name.endswith(".conf")
@@ -59,7 +59,7 @@ class Host:
             replace_file(self._path, self._text)
 
     def start(self, unit: str) -> None:
-        """Enable a service and, unless the host is only a folder, put the settings in force."""
+        """Enable a service. On a running host, also reload or restart it."""
         if self.is_running:
             _run("systemctl", "enable", "--", unit)
             _run("systemctl", "reload-or-restart", "--", unit)
@@ -69,7 +69,7 @@ class Host:
     def _group_id(self) -> int:
         if os.geteuid() != 0:
             raise Unavailable("usage", f"only root can change {PACKAGE_CONF_DIR}")
-        # `grp` would answer for this machine, not for the root folder.
+        # `grp` would read this machine's groups, not those under the root folder.
         for line in reader.read_text(os.path.join(self._root, "etc/group")).splitlines():
             if line.startswith(f"{SERVICE_GROUP}:"):
                 return int(line.split(":")[2])

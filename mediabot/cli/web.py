@@ -72,7 +72,7 @@ def _reload(path: str, site: Site, server: Server) -> None:
     try:
         config = _load(path)
         if _place(config) != _place(site.config):
-            # Or the new file could take TLS off an address that still needs it.
+            # Otherwise a reload could turn TLS off on the address that is still open.
             raise ConfigError(["BIND and PORT change at the next start"], readable=config.values)
         security = _security(config)
         site.follow(config)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from mediabot.importing import people
 from mediabot.importing.run import Import, Left, Row
 
-BAN_LEVEL = 75  # Who may lift an imported ban: as for one that `ban` sets.
+BAN_LEVEL = 75  # The level needed to lift an imported ban, as for one that `ban` sets.
 
 
 class Listed(NamedTuple):
@@ -21,7 +21,7 @@ class Listed(NamedTuple):
 def channel(
     run: Import, name: str, *, auto_join: bool, key: str = "", modes: str = ""
 ) -> int | None:
-    """Return the channel's id, unless it cannot come over or has been purged since it did."""
+    """Import a channel and return its id, or None if it is refused or has since been purged."""
     row = Row("channels", name, name.lower())
     number = run.bring(
         row, people.channel, run, name, run.now, auto_join=auto_join, key=key, modes=modes

@@ -25,7 +25,7 @@ def signature(run: Import, nick: str | None, account_id: int | None = None) -> S
 
 
 def reserve_quote_numbers(run: Import, channel_id: int, highest: int) -> None:
-    """Call this first, so that a quote whose number is taken gets none that is yet to come."""
+    """Reserve the old numbers first, so that a renumbered quote does not take a later quote's."""
     run.db.execute(
         "INSERT INTO quote_book VALUES (?, ?)"
         " ON CONFLICT DO UPDATE SET last_number = max(last_number, excluded.last_number)",

@@ -1,8 +1,8 @@
-"""Loads lines into the log, with the counts and the sightings that follow from them.
+"""Loads lines into the log, and derives the daily counts and `seen` from them.
 
-Lines may come in any order. The log's ids follow time, so lines that are here already and are
-newer get new ids. A day of a channel that came over before is skipped whole, so that what was
-erased since stays erased.
+Lines may come in any order. The log's ids follow time, so existing lines that are newer than the
+imported ones get new ids. A channel's day that was imported before is skipped whole, so that lines
+erased since then stay erased.
 """
 
 from collections.abc import Iterable, Iterator
@@ -62,7 +62,7 @@ class LogLoader:
             self._derive(*step)
 
     def add_sighting(self, line: Line) -> None:
-        """Take the old bot's word for a nick's last act in a channel, over what its log says."""
+        """Record the old bot's `seen` entry for a nick, which overrides what its log implies."""
         channel_id, at, kind, source, text, _ = line
         if at > self._run.now + DAY_SECONDS:
             raise Left("it is dated in the future")
@@ -159,7 +159,8 @@ class LogLoader:
         if has_known_days:
             known = db.execute(f"DELETE FROM new_line AS line WHERE NOT {in_new_day}")
             self._tally.known += known.rowcount
-        # A line may be said twice in one second, so each one here stands for one new one.
+        # The same line may be said twice in one second, so each stored line cancels only one new
+        # line.
         db.execute(
             f"CREATE TEMP TABLE held AS SELECT {_SAME_LINE}, count(*) AS times FROM log AS line"
             f" WHERE {in_new_day} GROUP BY {_SAME_LINE}"
@@ -191,7 +192,8 @@ class LogLoader:
         db.execute(
             f"INSERT INTO talk_hour SELECT channel_id, {_DAY}, at / 3600 % 24, 1 {talk} {_ADD_UP}"
         )
-        # With max(), SQLite takes the other columns from the row that has it. Servers set modes.
+        # With max(), SQLite takes the other columns from the row that has the maximum. A nick with
+        # a dot is a server that set a mode, and is skipped.
         db.execute(
             f"INSERT INTO new_seen SELECT {_COLUMNS} FROM (SELECT *, max(at << 30 | rowid) {some}"
             " AND NOT instr(nick_key, '.') GROUP BY nick_key, channel_id)"

@@ -43,12 +43,12 @@ def account_named(run: Import, name: str) -> int | None:
 
 
 def still_here(run: Import, table: Literal["account", "channel"], number: int | None) -> bool:
-    """Tell whether an id that `bring` gave still exists: it may date from an earlier import."""
+    """Tell whether an id from `bring` still exists. An earlier import's row may be gone."""
     return bool(run.db.execute(f"SELECT 1 FROM {table} WHERE id = ?", (number,)).fetchone())
 
 
 def account(run: Import, name: str, level: Level, created_at: int | None) -> int:
-    """Add an account with no password. One of that very name is taken to be the same person's."""
+    """Add an account with no password. If one of that name exists, return its id instead."""
     if number := account_named(run, name):
         run.changed("it exists here, and keeps the password and the level that it has here")
         return number
@@ -101,7 +101,7 @@ def _kept_modes(run: Import, modes: str) -> str:
     if not modes.strip():
         return ""
     letters = "".join(sorted(set(filter(str.isalpha, modes.split()[0])) - set("beIklov")))
-    server = ISupport()  # The real one is not known yet, so any plain letter will do.
+    server = ISupport()  # The real server is not known yet, so accept any letter as a mode.
     server.update([f"CHANMODES=beI,k,l,{letters}"])
     try:
         return read_kept_modes(server, modes)

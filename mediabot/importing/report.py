@@ -17,7 +17,7 @@ class _Rows:
 
 
 class Tally:
-    """The rows of one table, or one file. Each is added, known or left; an added one may change."""
+    """Counts the rows of one table or file: added (perhaps with changes), known, or left out."""
 
     def __init__(self) -> None:
         self.added = 0
@@ -58,7 +58,7 @@ class Report:
         return sum(tally.added for tally in self.tables.values())
 
     def __str__(self) -> str:
-        # Those of which nothing comes over are last.
+        # Tables from which nothing was imported are listed last.
         ranked = sorted((not (t.added or t.known), name) for name, t in self.tables.items())
         lines = [line for _, name in ranked for line in self.tables[name].lines(name)]
         if self.notes:

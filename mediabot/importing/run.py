@@ -28,8 +28,8 @@ P = ParamSpec("P")
 
 BACKUP_KIND = "before-import"
 CACHE_KIB = 16 << 10  # For the database, and as much for the scratch tables.
-# For a network that the bot has never met. It joins the fewest names, so the bot can fold them
-# further once the server has told it how.
+# For a network that the bot has never connected to. This mapping treats the fewest nicks as equal,
+# so the bot can still merge more of them once the server announces its own.
 FIRST_CASEMAPPING = "ascii"
 
 Progress = Callable[[str, float], None]  # What is being done, and how far along it is.
@@ -50,12 +50,12 @@ class Request(NamedTuple):
 
 
 class Row(NamedTuple):
-    """How a row of the other program is known."""
+    """Identifies a row of the other program."""
 
     table: str  # Its heading in the report.
     label: str  # For the owner to recognise it by.
-    key: object = None  # The same at each import, and no secret. By default, the label.
-    value: object = None  # What may change over there, if a change is worth reporting.
+    key: object = None  # Must be the same at each import, and no secret. By default, the label.
+    value: object = None  # If given, a later import reports that this value has changed.
 
 
 class Import:
@@ -75,10 +75,10 @@ class Import:
     def bring(
         self, row: Row, store: Callable[P, int | None], *a: P.args, **k: P.kwargs
     ) -> int | None:
-        """Store a row unless it came over before, even if it has been deleted here since.
+        """Store a row, unless an earlier import did, even if the row has been deleted since.
 
-        Return the id that `store` returned, now or then. Before it writes, `store` may raise
-        `Left` or a `Refusal`, and the result is then None.
+        Return the id that `store` returned, in this import or the earlier one. Before it writes,
+        `store` may raise `Left` or a `Refusal`, and the result is then None.
         """
         tally = self.report.tables[row.table]
         key = (row.table, row.label if row.key is None else row.key)
@@ -203,5 +203,6 @@ def _scratch_space(db: Connection) -> Iterator[None]:
     try:
         yield
     finally:
-        with contextlib.closing(Connection(":memory:")) as other:  # It is the whole process's.
+        # The setting is process-wide, so reset it.
+        with contextlib.closing(Connection(":memory:")) as other:
             other.execute("PRAGMA temp_store_directory = ''")

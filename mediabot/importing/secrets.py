@@ -45,7 +45,7 @@ def _holds_password(line: str, account_names: Container[str]) -> bool:
         return True
     if is_command and forms.holds_key(words):
         return True
-    # The old bot's nick is not known, so the first word may be that.
+    # The first word may be the old bot's nick, which is not known, so try without it too.
     for verb, *rest in (words, words[1:]):
         if verb.lower() in _BOT_VERBS and len(rest) == 2 and rest[0].lower() in account_names:
             return True

@@ -66,7 +66,7 @@ class Dump:
     """`progress` is told what share of the file has been read."""
 
     def __init__(self, file: io.BufferedReader, progress: Callable[[float], None]) -> None:
-        self.has_header = False  # Without one, as under --compact, there is no footer to miss.
+        self.has_header = False  # A dump with no header, as from --compact, has no footer either.
         self._file = file
         self._progress = progress
         self._size = os.fstat(file.fileno()).st_size
@@ -114,7 +114,7 @@ class Dump:
         return found
 
     def _fill(self) -> bool:
-        """Have a whole item in memory, and tell whether any text is left."""
+        """Buffer enough text for the longest item, and tell whether any text is left."""
         while not self._ended and len(self._text) - self._at < ITEM_MAX_CHARS:
             self._lines_before += self._text.count("\n", 0, self._at)
             self._text, self._at = self._text[self._at :], 0

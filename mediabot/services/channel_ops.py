@@ -87,9 +87,7 @@ class ChannelOps:
         return self._add(("mode", key), lambda: needed() or "not_needed", automatic)
 
     def ensure(self, setting: ModeChange, *, automatic: bool = False) -> Request:
-        """Set a mode such as `+m` or `+l 50`, unless the channel already has it when its turn
-        comes.
-        """
+        """Set a mode such as `+m` or `+l 50`, unless the channel has it by its turn."""
 
         def needed() -> ModeChange | None:
             return needed_change(self._room.channel, setting) if self._room.channel else None

@@ -25,7 +25,7 @@ from mediabot.web.streams import Stream, Window
 DEFAULT_RANGE = "24h"
 RANGES = {"1h": 3600, "6h": 21600, "24h": 86400, "7d": 604800, "30d": 2592000, "90d": 7776000}
 
-# All that `dashboard.js` writes. It fills in the placeholders itself.
+# Every text that `dashboard.js` shows. The script fills in the placeholders.
 _WORDS = {
     **COUNTER_NAMES,
     "infrastructure": Text("Servers and operators"),

@@ -10,14 +10,14 @@ from typing import NamedTuple
 from mediabot.web.streams import Neighbour, Window
 
 GAP_INTERVALS = 2.5
-LISTED_MAX = 2000  # The longest, then the newest, are listed, and the others only counted.
+LISTED_MAX = 2000  # The longest gaps are listed, the newer winning ties. Others are counted.
 
 
 class Period(NamedTuple):
     start: int
     end: int
     now: int
-    before: Neighbour | None = None  # The nearest samples outside it.
+    before: Neighbour | None = None  # The nearest samples outside the period.
     after: Neighbour | None = None
 
 
@@ -25,14 +25,15 @@ class Gap(NamedTuple):
     start: int | None  # None: no earlier sample is kept.
     end: int | None  # None: it is still going on.
     seconds: int
-    covered: int  # Its first seconds, for which the sample before it still stands.
+    covered: int  # How many of its first seconds the previous sample still covers.
 
 
 def between_samples(window: Window) -> dict[int, Gap]:
     """Return each gap inside a window, by the index of the sample that ends it."""
     times, intervals = window.times, window.intervals
     spacings = map(operator.sub, times[1:], times)
-    least = int(GAP_INTERVALS * min(set(intervals), default=0))  # A quick first test.
+    # No shorter spacing can be a gap, which rules most out quickly.
+    least = int(GAP_INTERVALS * min(set(intervals), default=0))
     return {
         index: Gap(times[index - 1], times[index], spacing, intervals[index - 1])
         for index, spacing in enumerate(spacings, 1)

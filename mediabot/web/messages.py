@@ -26,7 +26,7 @@ class Response:
         self.body = body
         self.status = status
         self.headers = {"Content-Type": content_type, **(headers or {})}
-        # Only what is public is compressed: a compressed length can betray a secret.
+        # Only public responses are compressed, since a compressed length can reveal a secret.
         self.public = public
 
     @cached_property

@@ -19,9 +19,11 @@ from mediabot.web.gaps import Gap, Period
 from mediabot.web.streams import Window
 
 POINTS_MAX = 601
-BUCKETS = 200  # In each, a long period keeps the samples with the fewest and the most users.
-GAPS_OUTLINED = 30  # The longest gaps keep the samples at both of their ends.
-_RECORDS = ("users_max", "local_users_max")  # They move in steps, and have no brief peaks.
+# A long period is cut into this many buckets. Each keeps its samples with the fewest and the most
+# users.
+BUCKETS = 200
+GAPS_OUTLINED = 30  # The samples at both ends of this many of the longest gaps are kept.
+_RECORDS = ("users_max", "local_users_max")  # All-time records, which have no brief peaks to keep.
 
 
 def describe(window: Window, period: Period, *, in_columns: bool = False) -> dict[str, object]:
@@ -68,7 +70,7 @@ def as_csv(window: Window) -> str:
 
 
 def _summarise(times: list[int], values: list[int]) -> dict[str, float | None]:
-    # Counts repeat a great deal, so their tally is far smaller than they are.
+    # Values repeat a great deal, so a tally is much smaller than the list.
     tally = Counter(values)
     tally.pop(UNKNOWN, None)
     if not tally:
@@ -106,7 +108,7 @@ def _thin(
     inner: dict[int, Gap],
     bucket_seconds: int,
 ) -> list[int]:
-    """Choose the samples that outline the users' curve, then other counters' sharpest peaks."""
+    """Choose the samples to draw: the outline of the users' curve, then other counters' peaks."""
     times, users = window.times, window.counters["users"]
     # Buckets start at round times, so that a refresh chooses the same samples again.
     edges = range(times[0] - times[0] % bucket_seconds, times[-1], bucket_seconds)
@@ -134,7 +136,7 @@ def _thin(
 def _missed_peaks(
     values: list[int], outlines: dict[range, tuple[int, int]], spread: float
 ) -> Iterator[tuple[float, int]]:
-    """Yield how far each bucket's extremes stand out from its outline, and their indexes."""
+    """Yield (relative height, index) for each peak or dip that the chosen samples would miss."""
     for bucket, (one, other) in outlines.items():
         part = values[bucket.start : bucket.stop]
         low, high = sorted((values[one], values[other]))
@@ -147,7 +149,7 @@ def _missed_peaks(
 
 
 def _columns(window: Window, chosen: Sequence[int], gap_ends: list[int]) -> dict[str, object]:
-    """Return what the page draws. With each name given once, it is a fifth of the size."""
+    """Return the points as columns, which take a fifth of the space of one object per point."""
     return {
         "ts": [window.times[index] for index in chosen],
         "gap_before": _gaps_before(chosen, gap_ends),
@@ -163,7 +165,7 @@ def _points(
 ) -> Iterator[dict[str, object]]:
     times, users, after_gap = window.times, window.counters["users"], set(gap_ends)
     for index, gap_before in zip(chosen, _gaps_before(chosen, gap_ends), strict=True):
-        rate = None  # Of users, each minute since the sample before.
+        rate = None  # The change in users per minute, since the previous sample.
         if index and index not in after_gap:
             minutes = (times[index] - times[index - 1]) / 60
             rate = round((users[index] - users[index - 1]) / minutes, 2)

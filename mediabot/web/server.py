@@ -27,7 +27,7 @@ CONNECTIONS_MAX = 128
 BACKLOG = 512  # Connections that the system holds while every thread is at work.
 REQUEST_SECONDS = 15  # For a whole request to arrive, and again for its answer to be taken.
 GRACE_SECONDS = 0.5  # No client is closed to make room before it has had this long.
-LINGER_SECONDS = 2  # For a refused client to stop sending, or it would never read why.
+LINGER_SECONDS = 2  # Time for a refused client to finish sending, so that it reads the refusal.
 HEAD_MAX_BYTES = 16 << 10
 BODY_MAX_BYTES = 192 << 10
 
@@ -57,7 +57,8 @@ class Server(ThreadingHTTPServer):
         self.address_family = socket.AF_INET6 if ":" in address[0] else socket.AF_INET
         self._changed = threading.Condition()
         self._open: set[socket.socket] = set()
-        self._waited_for: dict[socket.socket, float] = {}  # Since when; longest first.
+        # When the wait for each client began, oldest first.
+        self._waited_for: dict[socket.socket, float] = {}
         try:
             super().__init__(address, _Handler)
         except OSError as error:
@@ -109,7 +110,7 @@ class Server(ThreadingHTTPServer):
 
     @contextlib.contextmanager
     def working_for(self, connection: socket.socket) -> Iterator[None]:
-        """Keep a connection from being closed while the delay is ours."""
+        """Protect a connection from being closed as slow while the server works on its request."""
         with self._changed:
             del self._waited_for[connection]
             self._changed.notify()
@@ -126,7 +127,8 @@ class Server(ThreadingHTTPServer):
 
 def _shut(connection: socket.socket, how: int) -> None:
     with contextlib.suppress(OSError):
-        socket.socket.shutdown(connection, how)  # Beneath TLS, which another thread may be in.
+        # Bypass the TLS layer, which another thread may be using.
+        socket.socket.shutdown(connection, how)
 
 
 class _Incoming(io.RawIOBase):

@@ -77,7 +77,7 @@ class Site:
         return self._not_found(request, parts)
 
     def _not_found(self, request: Request, parts: list[str]) -> Response:
-        """Lead a near miss to its page: another letter case, a network's title, a last slash."""
+        """Answer 404, or redirect a near miss: wrong case, a network's title, a final `/`."""
         root, wanted = "../" * (len(parts) - 1) or "./", "/".join(parts).rstrip("/").lower()
         places = {stream.label.lower(): slug for slug, stream in self.streams.items()}
         places |= {slug.lower(): slug for slug in self.streams}

@@ -21,18 +21,18 @@ from mediabot.web.messages import Response
 T = TypeVar("T")
 
 HUB_NAME = "hub.db"
-ANSWER_KEPT_SECONDS = 10  # Unless a sample arrives first.
+ANSWER_KEPT_SECONDS = 10  # How long a response is cached. A new sample clears the cache.
 ANSWERS_KEPT_MAX = 8  # For one stream. The oldest goes.
 SHARED_VALUES_MAX = 16_384
 
-# Within one process SQLite shares a file's state between connections, and a reader's is
-# read-only. So a hub's reads and writes take turns.
+# SQLite shares a file's state between the connections of one process, and a reader's state is
+# read-only. So a hub's reads and writes must not overlap.
 _FILES = threading.Lock()
 
 
 @lru_cache(maxsize=SHARED_VALUES_MAX)
 def _shared(value: T) -> T:
-    """Counts and names repeat: one object for each saves memory, and is quicker to tally."""
+    """Return one shared object for equal values, which saves memory and is quicker to tally."""
     return value
 
 
@@ -63,7 +63,7 @@ class Stream:
         self._cursor = (0, 0)
         self._times: list[int] = []
         self._networks: list[str] = []
-        # In the order of a row: then come the interval and the counters.
+        # In the order of a row: time, network, interval, then the counters.
         self._columns: list[list[Any]] = [self._times, self._networks, []]
         self._columns += [[] for _ in COUNTERS]
         self._answers: Recent[Hashable, tuple[int, Response]] = Recent(ANSWERS_KEPT_MAX)
@@ -77,7 +77,7 @@ class Stream:
             self._file.run(samples.add, self.slug, batch, self._clock.time())
 
     def answer(self, key: Hashable, make: Callable[[int], Response]) -> Response:
-        """Return `make(now)`, made once for all who ask at about the same time."""
+        """Return `make(now)`, cached under `key` for `ANSWER_KEPT_SECONDS`."""
         with self._lock:
             self.refresh()
             now = int(self._clock.time())
@@ -87,7 +87,7 @@ class Stream:
             return kept[1]
 
     def window(self, start: int, end: int, newest: int = samples.SAMPLES_MAX) -> Window:
-        """Return the newest so many samples from `start` to `end`."""
+        """Return the samples from `start` to `end`, or only the last `newest` of them."""
         with self._lock:
             stop = bisect.bisect_right(self._times, end)
             part = slice(max(bisect.bisect_left(self._times, start), stop - newest), stop)
@@ -144,5 +144,6 @@ def configured_streams(config: Config, clock: Clock) -> dict[str, Stream]:
     for slug, view in config.each(settings.STREAM).items():
         digest = view[settings.TOKEN_SHA256].lower()
         streams.append(Stream(slug, view[settings.STREAM_LABEL], hub, clock, digest))
-        hub.run(samples.mark_delivered, ())  # A file that cannot be written stops the start.
+        # An empty write, so that a read-only file stops the start.
+        hub.run(samples.mark_delivered, ())
     return {stream.slug: stream for stream in streams}

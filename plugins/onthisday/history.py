@@ -23,7 +23,7 @@ from mediabot.plugin import (
 
 YEARS_MAX = 40
 QUOTED_CHARS = range(25, 301)
-QUOTE_CANDIDATES = 8  # The quoted line is drawn from so many of the longest.
+QUOTE_CANDIDATES = 8  # The quoted line is picked at random from this many of the longest.
 REPORTED_SPEAKERS = 3
 
 

@@ -22,7 +22,7 @@ from mediabot.services.plugins.store import Store
 from . import history
 from .settings import DIGEST_HOUR, REPORT_DAY, REPORT_HOUR, WEEKDAYS
 
-LATE_HOURS_MAX = 3  # A post that could not be made by then, or by midnight, is left out.
+LATE_HOURS_MAX = 3  # A post is skipped once it is this late, or at midnight.
 DIGEST_PARTS = 6  # The total, the quote and the newest years.
 
 
@@ -55,7 +55,7 @@ def _due(bot: Bot, room: Room) -> Iterator[tuple[Chanset, datetime]]:
 
 
 async def _post(room: Room, chanset: Chanset, due: datetime) -> bool:
-    """Tell whether that is done with: the post has left, or there was nothing to say."""
+    """Make a post, and tell whether it was sent or had nothing to say."""
     visit = Visit(room, chanset)
     if chanset is DIGEST:
         parts = await history.on_this_day(room, due.date())

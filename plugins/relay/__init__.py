@@ -25,7 +25,7 @@ from . import queries
 from .carrying import NAME_MAX_BYTES, Relay, Route, name_of
 
 OFFER_SECONDS = 3600
-OFFERS_MAX = 200  # The oldest then lapses.
+OFFERS_MAX = 200  # Past this, the oldest offer lapses.
 MAY_CONSENT = channel_level(CHANNEL_OWNER)
 
 feature = Feature("relay", Text("talk across networks"), migrations=migrations_beside(__file__))
@@ -33,7 +33,10 @@ feature.stores(queries.LINKS)
 
 
 class Offer(NamedTuple):
-    """One owner's consent. It counts only while they still have the right to give it."""
+    """One channel owner's consent to a link.
+
+    It lapses if that person loses the right to give it.
+    """
 
     until: float
     account: str
@@ -46,7 +49,7 @@ class Offer(NamedTuple):
 
 
 class Offers(Recent[tuple[Room, Room], Offer]):
-    """By the channel that offers, and the one that it names."""
+    """Open offers, keyed by (the offering channel, the channel that it names)."""
 
     def __init__(self, _: Bot) -> None:
         super().__init__(OFFERS_MAX)
@@ -101,7 +104,7 @@ async def link(call: Call, network: Network, name: str) -> None:
             route.announce(note)
         _confirm_in_private(call)
         return
-    if there:  # The answer is the same without it, so that a secret channel is not given away.
+    if there:  # The reply is the same for an unknown channel, so that it reveals no secret one.
         account = call.account.name if call.account else ""
         offers[here, there] = Offer(bot.now() + OFFER_SECONDS, account, call.services)
     call.reply(

@@ -26,11 +26,11 @@ from mediabot.plugin import (
 
 from . import queries
 
-LINE_BYTES = 370  # With the channel's name. The server adds the bot's mask, and it must still fit.
+LINE_BYTES = 370  # Includes the channel's name, and leaves room for the bot's mask.
 TEXT_MAX_BYTES = 600
 NAME_MAX_BYTES = 40
 WAITING_MAX = 20  # Lines, in one direction of one link. Further ones are left out.
-STALE_SECONDS = 20  # A line that has waited so long is left out, before it makes a backlog.
+STALE_SECONDS = 20  # A line that has waited this long is dropped, so no backlog builds up.
 SPEAKER_LINES, SPEAKER_SECONDS = 12, 20  # One person cannot crowd the others out.
 REPORT_SECONDS = 30  # Between notes of how many lines were left out.
 
@@ -55,10 +55,11 @@ class Route:
         self.source, self.target = source, target
         self._bot = source.network.bot
         self._is_ended = False
-        # The target's log would keep these as the bot's words, out of the reach of `forgetme`.
+        # Not logged: the target's log would file the lines under the bot's nick, where `forgetme`
+        # could not find them.
         self._asker = Asker(("relay", source.id), Lane.DELIVERIES, is_logged=False)
         self._waiting = self._left_out = 0
-        self._report_at = 0.0  # When the count is to be told. In the past, it is not planned.
+        self._report_at = 0.0  # When dropped lines are next reported. A past time means no plan to.
 
     @property
     def is_linked(self) -> bool:
@@ -73,7 +74,7 @@ class Route:
         head = f"{'* ' * said.is_action}{tag(said.user.nick, self.source.network)} "
         capacity = max(50, LINE_BYTES - len(f"{self.target.name}{head}".encode()))
         rest = shorten(one_line(said.text), TEXT_MAX_BYTES)
-        while rest:  # Split here, so that each part has its tag and none can pass for another's.
+        while rest:  # Split here, so that each part has the speaker's tag and none can forge one.
             part, rest = cut(rest, capacity)
             if is_flood or self._waiting >= WAITING_MAX:
                 self._count("queue_full")
@@ -81,7 +82,7 @@ class Route:
                 self._send(head + part)
 
     def _admits(self, said: events.Said) -> bool:
-        """The bot's own voice must not take everybody's talk into a moderated channel."""
+        """Tell whether to carry a line. Only voiced speakers are carried into a `+m` channel."""
         here, there = self.source.channel, self.target.channel
         if there is None or "m" not in there.modes:
             return True
@@ -111,7 +112,7 @@ class Route:
             self._bot.scope("relay").later(REPORT_SECONDS, self._report)
 
     def _report(self) -> None:
-        """If the bot is away from the target, the count waits for the next line."""
+        """Announce how many lines were dropped. If the bot is not in the target, keep the count."""
         if self._left_out and self.is_linked and not Visit(self.target).veto():
             count, self._left_out = self._left_out, 0
             note = Plural(
@@ -135,7 +136,7 @@ class Relay:
         return self._routes.get(room, [])
 
     async def load(self) -> None:
-        """Follow the stored links, as far as both their networks are configured."""
+        """Set up a route each way for every stored link whose two networks are configured."""
         links = await self._bot.db.read(queries.links)
         rooms = {room.id: room for room in self._bot.rooms()}
         old = {(each.source, each.target): each for own in self._routes.values() for each in own}

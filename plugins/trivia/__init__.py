@@ -30,7 +30,7 @@ from .supply import Supply
 
 ROUND_QUESTIONS = 10
 ROUND_QUESTIONS_MAX = 20
-MAY_STOP = moderator_level(50)  # As may whoever started the game.
+MAY_STOP = moderator_level(50)  # Whoever started the game may stop it too.
 
 _TOPIC = Phrase("[category] [easy|medium|hard]", optional=True)
 

@@ -8,7 +8,7 @@ from mediabot.plugin import Text, fold_accents, plain
 
 from .question import DIFFICULTIES, Question
 
-TOTAL_MAX_BYTES = 16 << 20  # Of all the files. One that would pass it is left out.
+TOTAL_MAX_BYTES = 16 << 20  # For all files together. A file that would exceed it is skipped.
 QUESTION_MAX_BYTES = 600
 ANSWER_MAX_BYTES = 100
 CATEGORY_MAX_BYTES = 60
@@ -25,9 +25,9 @@ class Collection:
     """All the questions of a file, or of a folder's `.txt` files."""
 
     def __init__(self, path: str) -> None:
-        # By the key of a category and a difficulty. Either is "" for any.
+        # Keyed by (category key, difficulty). In either place, "" means any.
         self.pools: dict[tuple[str, str], list[Question]] = defaultdict(list)
-        self.categories: dict[str, str] = {}  # The name of each key.
+        self.categories: dict[str, str] = {}  # Each category's name, by its key.
         self.faults: list[Text] = []
         self._bytes_left = TOTAL_MAX_BYTES
         try:

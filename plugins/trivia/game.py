@@ -55,7 +55,7 @@ class Game:
         self._stopped: Future[None] = Future()
         self._open: Question | None = None
         self._winner: Future[Signature] = Future()
-        self._mistaken: set[str] = set()  # The `user@host` of each who has made a wrong choice.
+        self._mistaken: set[str] = set()  # The `user@host` of everybody who has chosen wrongly.
         self._silent_questions = 0
         self._points: Counter[str] = Counter()  # By folded nick.
         self._nicks: dict[str, str] = {}

@@ -9,7 +9,7 @@ from .files import ANSWER_MAX_BYTES, CATEGORY_MAX_BYTES, QUESTION_MAX_BYTES
 from .question import LETTERS, Question
 from .settings import OPENTDB_URL
 
-RETRY_SECONDS = 6  # It answers each address once in 5 s. There is one retry.
+RETRY_SECONDS = 6  # The service answers one request per address in 5 s. We retry once.
 _NOT_ENOUGH, _TOO_SOON = 1, 5  # Values of `response_code`.
 _FIRST_CATEGORY = 9
 

@@ -25,7 +25,7 @@ class Standing(NamedTuple):
 
 
 def add_point(db: Connection, channel_id: int, winner: Signature, now: int) -> int:
-    """Return the new score. A later holder of the nick never takes over its signature."""
+    """Return the new score. The row stays tied to the login that won its first point."""
     score: int = db.execute(
         "INSERT INTO trivia_score VALUES (?, 1, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE"
         " SET score = score + 1, won_at = excluded.won_at, nick = excluded.nick RETURNING score",

@@ -59,7 +59,7 @@ class Question(NamedTuple):
 
     @property
     def _has_letters(self) -> bool:
-        """With `B) C`, nobody could tell what `c` means."""
+        """Tell whether to label the choices A, B, C. With `B) C`, `c` would be ambiguous."""
         return not {*LETTERS}.intersection(choice.upper() for choice in self.choices)
 
 

@@ -13,7 +13,7 @@ from .settings import QUESTIONS, SOURCE
 
 log = logging.getLogger("mediabot.trivia")
 
-REMEMBERED_MAX = 1000  # A channel's latest questions, which come again only after all others.
+REMEMBERED_MAX = 1000  # This many recent questions per channel are repeated only as a last resort.
 _SHIPPED = os.path.join(os.path.dirname(__file__), "questions")
 
 

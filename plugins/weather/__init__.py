@@ -1,4 +1,4 @@
-"""The weather now, at a named place or at the one that the caller has had remembered."""
+"""The current weather, at a named place or at the caller's saved one."""
 
 from mediabot.plugin import Call, Chanset, Feature, Refusal, Rest, Text, callers_signature
 from mediabot.services.plugins.store import Store
@@ -61,6 +61,6 @@ def _store(call: Call) -> Store:
 
 
 def _address(call: Call) -> str:
-    """Where somebody lives must not be told to the next holder of their nick."""
+    """Return a guest's `user@host`, so that the nick's next holder cannot see their saved place."""
     is_guest = call.user and not callers_signature(call).is_proven
     return call.user.source.partition("!")[2] if call.user and is_guest else ""

@@ -11,7 +11,7 @@ from .settings import FORECAST_URL, GEOCODING_URL
 
 FRESH_SECONDS = 180
 STALE_SECONDS = 900  # While the service fails, an answer up to this old is still given.
-CACHED_MAX = 200  # Places, and as many answers.
+CACHED_MAX = 200  # In each of the two caches: places and conditions.
 REQUESTS_AN_HOUR = 400  # The free service allows 10,000 a day.
 NAME_MAX_BYTES = 100
 

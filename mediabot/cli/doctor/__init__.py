@@ -36,7 +36,7 @@ def run(options: argparse.Namespace) -> int:
 
 def examine(path: str, now: float) -> Iterator[Finding]:
     try:
-        # The rest is seen as the bot would see it, which root cannot.
+        # Run the remaining checks as the bot's user, since root can read every file.
         become_owner(built_in.load_config(path, secrets="none")[DATA_DIR])
         config = built_in.load_config(path, secrets="files")
     except reader.ConfigError as error:

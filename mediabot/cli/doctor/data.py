@@ -116,7 +116,7 @@ def _backups(folder: str, keep: int, now: float) -> Finding:
     if not keep:
         return fine("backups", "the daily backup is off")
     if not found:
-        lock = os.path.join(folder, LOCK_NAME)  # Made at the first start, and never written.
+        lock = os.path.join(folder, LOCK_NAME)  # Its age is the time since the first start.
         if os.path.exists(lock) and now - os.path.getmtime(lock) > BACKUP_LATE_SECONDS:
             return degraded("backups", "there is none", fix)
         return fine("backups", "none yet; the bot takes one after a quarter of an hour")

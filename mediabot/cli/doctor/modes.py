@@ -90,7 +90,7 @@ def _tree(folder: str) -> Iterator[str]:
 
 
 def _open_to_strangers(path: str, right: int, *, trust_group: bool = False) -> bool:
-    """A file in a folder that strangers cannot enter is closed to them, whatever its own mode."""
+    """Tell whether other users have this right to a file, and can enter every folder above it."""
     try:
         path = os.path.realpath(path)
         return _grants(path, right, trust_group) and all(

@@ -45,7 +45,7 @@ def _link(name: str, config: Config) -> Finding:
 
 
 def _contact(name: str, network: Config, config: Config) -> Iterator[Finding]:
-    """Libera.Chat requires a contact of every bot. Elsewhere, one that uses a model needs it."""
+    """Ask for CONN_CONTACT on Libera.Chat, which requires it, and wherever an AI model is used."""
     uses_a_model = config[ai_settings.ENABLED] and ai_settings.providers_in(config)
     hosts = [f".{host.lower()}" for host, _ in network[connection.SERVERS]]
     is_needed = uses_a_model or any(host.endswith(".libera.chat") for host in hosts)
@@ -55,7 +55,7 @@ def _contact(name: str, network: Config, config: Config) -> Iterator[Finding]:
 
 
 def _listeners(config: Config) -> Iterator[Finding]:
-    """A listener is a `BIND` key, beside a `PORT`, a `CERT_FILE` and a `KEY_FILE` like it."""
+    """Check each port, found by a key ending in `BIND` and its `PORT`, `CERT_FILE`, `KEY_FILE`."""
     serves_web = (
         config[web.CONSOLE] or config.each(web.STREAM) or stats_settings.observed_networks(config)
     )

@@ -1,4 +1,4 @@
-"""Writes out one channel: what `purge` would erase, less what its declaration calls a secret.
+"""Writes out one channel: every row that `purge` would erase, without the secret columns.
 
 Rows are read from one snapshot and written one at a time.
 """
@@ -109,11 +109,13 @@ def _rows(
     db: Connection, table: str, rule: ChannelRows, channel_id: int
 ) -> Iterator[dict[str, object]]:
     columns = [name for (name,) in db.execute("SELECT name FROM pragma_table_info(?)", (table,))]
-    if unknown := set(rule.secret) - set(columns):  # The column that was meant would go out.
+    # A misspelt name would let the real secret column be exported.
+    if unknown := set(rule.secret) - set(columns):
         raise Unavailable("export", f"{table} has no column {min(unknown)}, which it calls secret")
     columns = [name for name in columns if name not in rule.secret]
     chosen = [f'"{name}"' for name in columns]
-    if "account_id" in columns and "account" not in columns:  # Accounts are no channel's own.
+    # The account table is not exported, so add the account's name.
+    if "account_id" in columns and "account" not in columns:
         columns.append("account")
         chosen.append(f"(SELECT name FROM account WHERE account.id = {table}.account_id)")
     query = (

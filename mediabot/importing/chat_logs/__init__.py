@@ -31,14 +31,14 @@ def bring_over(run: Import, paths: Sequence[Path], given: finding.Given, zone: t
     if given.first_day and sum(file.first_day is given.first_day for file in files) > 1:
         raise Unavailable("import", "--date is for one file at a time")
     channels = {name: _channel(run, name) for name in dict.fromkeys(f.channel for f in files)}
-    # One program at a time, so that a line that two of them saw comes once. irssi's is the
-    # poorest account of it.
+    # Load one program's logs at a time, so that a line in two programs' logs is imported once.
+    # irssi goes last, because it records the least detail.
     for form in sorted(FORMATS.values(), key=lambda form: form is IRSSI):
         load(run, [(file, channels[file.channel]) for file in files if file.form is form], zone)
 
 
 def _channel(run: Import, name: str) -> int | None:
-    """Somebody's log of a channel is no invitation, so the bot joins only if it was told to."""
+    """Return a channel's id, registering it if need be. The bot joins only if it is configured."""
     if number := people.channel_named(run, name):
         return number
     connection = run.request.config.each(CONNECTION).get(run.network)
@@ -100,7 +100,7 @@ def _check_opening(
     zone: tzinfo,
     openings: dict[object, Path],
 ) -> None:
-    """A copy of a file, or the same file under another zone, would double every line."""
+    """Refuse a copy of a file, or a file imported under another zone. Lines would be doubled."""
     if (key := (channel_id, *first[1:])) in openings:
         raise fault(file.path, 0, f"it begins as {openings[key]} does: import one at a time")
     openings[key] = file.path

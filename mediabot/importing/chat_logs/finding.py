@@ -1,4 +1,4 @@
-"""Tells which files are a channel's logs, and whose, from their names."""
+"""Finds the log files, and works out each one's network and channel from its path."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -16,7 +16,7 @@ _DATE = r"(?:\d{4}(?:[-_.]?\d\d){1,2}|\d\d[A-Z][a-z]{2}\d{4})"
 _END = rf"\.(?:log|txt|weechatlog)(?:\.{_DATE}|\.\d+|\.yesterday)?(?:\.gz)?"
 _NETWORK, _CHANNEL = r"(?P<network>[^/]*)", r"(?P<channel>[#&][^/]+?)"
 _DATED_END = rf"(?:[._-]{_DATE})?{_END}"
-# Each is for the end of a path.
+# Each pattern matches the end of a path.
 _LAYOUTS = [
     re.compile(rf"(?:^|/){layout}$", re.IGNORECASE)
     for layout in (
@@ -30,7 +30,7 @@ _LAYOUTS = [
 
 
 class Given(NamedTuple):
-    """What the owner has said of the files."""
+    """What the command line says about the files."""
 
     channel: str = ""
     form: Format | None = None
@@ -48,7 +48,7 @@ def place_of(path: Path) -> tuple[str, str]:
 
 
 def find(paths: Iterable[Path], given: Given, tally: Tally) -> Iterator[LogFile]:
-    """In a folder, a file whose name gives no channel is left: it may be a private talk."""
+    """Yield the log files. In a folder, one that names no channel is skipped: it may be private."""
     networks: dict[str, str] = {}
     for path, channel in _named(paths, given.channel, tally):
         network = place_of(path)[0]

@@ -25,7 +25,7 @@ class Format(NamedTuple):
     name: str
     stamp: re.Pattern[str]  # Opens a line. It has the group `clock`, and maybe `date` and `utc`.
     rules: list[tuple[re.Pattern[str], int]]  # For the rest of the line, each with its `Kind`.
-    remark: re.Pattern[str]  # What else the program is known to write after a stamp.
+    remark: re.Pattern[str]  # Other lines that the program is known to write, which are skipped.
     day_mark: re.Pattern[str] | None = None  # A whole line that gives the date.
 
 

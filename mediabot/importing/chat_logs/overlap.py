@@ -1,6 +1,6 @@
-"""Recognises a line that the log has from another witness, whose clock and wording may differ.
+"""Recognises a line that is already in the log from another program.
 
-irssi, for one, keeps no seconds and no colours.
+The two may differ in time and wording. For example, irssi keeps no seconds and no colours.
 """
 
 from collections import defaultdict
@@ -23,7 +23,7 @@ class Overlap:
         self._held: dict[tuple[int, int, str, str], list[tuple[int, str]]] = {}
 
     def align(self, line: Line) -> Line:
-        """Give a line the time and text of its twin here, if it has one. The loader skips it."""
+        """Give a line the time and text of its stored duplicate, if any, so the loader skips it."""
         channel_id, at, kind, source, text, is_own = line
         if (channel_id, at // DAY_SECONDS) != self._loaded:
             self._load(channel_id, at // DAY_SECONDS)
@@ -36,7 +36,7 @@ class Overlap:
         if not near or (nearest := min(near))[0] > APART_MAX_SECONDS:
             return line
         _, twin, group = nearest
-        group.remove(twin)  # It stands for one line only.
+        group.remove(twin)  # Each stored line matches only one new line.
         return channel_id, twin[0], kind, source, twin[1], is_own
 
     def _load(self, channel_id: int, day: int) -> None:

@@ -119,7 +119,7 @@ def _stamped(file: LogFile, zone: tzinfo) -> Iterator[tuple[int, int, str]]:
             if not has_dates and form is not formats.IRSSI and at < latest - JITTER_SECONDS:
                 if form is not EGGDROP or not stamp["clock"].startswith("00:00"):
                     raise ValueError("the time goes back, so the date or --zone is in doubt")
-                day += _DAY  # The line came just ahead of the mark of midnight.
+                day += _DAY  # The line was written after midnight, but before the day's mark.
                 at = local.read(day, stamp["clock"])
         except (ValueError, OverflowError) as error:
             raise fault(file.path, number, str(error)) from None

@@ -34,7 +34,7 @@ def date_in_name(name: str) -> date | None:
 
 
 class LocalClock:
-    """Follows one file. In the hour that happens twice, the order of its lines tells which."""
+    """Converts one file's local times. In the hour that happens twice, it goes by line order."""
 
     def __init__(self, zone: tzinfo) -> None:
         self._zone = zone

@@ -23,7 +23,7 @@ _DENIALS = {"d": "nmoal", "r": "l", "q": "vg"}  # Each takes these flags away.
 _LOGFILE = re.compile(r'\s*logfile\s+\S+\s+["{]?([#&][^\s"}]+)["}]?\s+["{]?([^"}]+?)["}]?\s*')
 _COPY = re.compile(r".*(~bak|~new|\.bak|~)")
 
-Channels = dict[str, tuple[Channel, int]]  # With the id here, by the name in lower case.
+Channels = dict[str, tuple[Channel, int]]  # Each channel and its new id, by lower-case name.
 
 
 def bring_over(run: Import, folder: Path, zone: tzinfo | None, encoding: str) -> None:
@@ -64,7 +64,8 @@ def _file_headed(folder: Path, heading: str, kind: str) -> Path:
 def _key_and_modes(words: list[str]) -> tuple[str, str]:
     letters, *parameters = words or [""]
     added, minus, removed = letters.partition("-")
-    place = added.partition("k")[0].count("l")  # A limit has a parameter too.
+    # A `+l` before `k` puts its parameter before the key.
+    place = added.partition("k")[0].count("l")
     key = parameters.pop(place) if "k" in added and place < len(parameters) else ""
     return key, " ".join([added.replace("k", "").rstrip("+") + minus + removed, *parameters])
 

@@ -16,7 +16,7 @@ _PIECE = re.compile(r"\\.|.")
 _USER = re.compile(r"(\S+)\s+-\s+(\S+)\s*")
 _MEMBER = re.compile(r"! (\S+)\s+\d+ (\S+)\s*(.*?)\s*")
 _LIST = re.compile(r"\*(ban|ignore|exempt|invite) - -\s*|(?:::|&&|\$\$)(\S+) (\w+)s\s*", re.I)
-# A `+` before the end means that there is none, and a `*` after it that the entry is sticky.
+# A `+` before the end time means that the entry never expires. A `*` after it means sticky.
 _ENTRY = r"[-%@] (?P<mask>[^:]+):(?P<lasting>\+)?(?P<end>\d{1,12})\*?:"
 _BAN = re.compile(rf"{_ENTRY}\+(?P<at>\d{{1,12}}):\d+:(?P<by>[^:]*):(?P<reason>.*)")
 _IGNORE = re.compile(rf"{_ENTRY}(?P<by>[^:]*):(?P<at>\d{{1,12}}):(?P<reason>.*)")

@@ -20,9 +20,9 @@ from mediabot.store.signatures import Signature
 ORIGIN = "limnoria"
 
 _LEVELS = {"owner": Level.OWNER, "admin": Level.ADMINISTRATOR}
-_CHANNEL_LEVELS = {"op": 400, "halfop": 75, "voice": 25}  # An op there manages members too.
+_CHANNEL_LEVELS = {"op": 400, "halfop": 75, "voice": 25}  # A Limnoria op also manages members.
 
-Channels = dict[str, tuple[str, int]]  # The name and the id here, by `folder_name`.
+Channels = dict[str, tuple[str, int]]  # Each channel's name and new id, by `folder_name`.
 
 
 def bring_over(run: Import, path: Path, wanted: str, zone: tzinfo | None) -> None:
@@ -65,7 +65,7 @@ def _network(registry: Registry, wanted: str) -> str:
 
 
 def _channels(run: Import, registry: Registry, network: str, blocks: list[Block]) -> Channels:
-    """Bring those that it joins, and those that it has data of and joins on no network."""
+    """Import the channels joined on this network, and those with data that no network joins."""
     joined = registry.get(f"networks.{network}.channels").split()
     listed = [
         registry.get(f"networks.{each}.channels") for each in registry.get("networks").split()

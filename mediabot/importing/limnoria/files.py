@@ -55,7 +55,7 @@ class Registry:
             return named if named.is_dir() else self.path.parent / named.name
 
     def data_folder(self, channel: str) -> Path:
-        """A channel may use the databases of another, or those that all of them share."""
+        """Return the folder of a channel's databases, which may be linked to another channel's."""
         passed = []
         while channel not in passed and self.get(_LINK, "True", channel) == "False":
             passed.append(channel)
@@ -85,7 +85,7 @@ class Block(NamedTuple):
 
 
 def blocks(path: Path, word: str) -> list[Block]:
-    """Read a file in which `word` opens each block. Limnoria writes none until it has to."""
+    """Read a file in which `word` opens each block. A missing file has no blocks."""
     found: list[Block] = []
     for number, line in _lines_if_any(path):
         name, _, value = " ".join(line.split()).partition(" ")

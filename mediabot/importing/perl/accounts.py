@@ -17,7 +17,7 @@ _SHA1 = re.compile(r"\*[0-9A-F]{40}|[0-9a-f]{40}")
 
 def bring_over(run: Import, tables: Tables) -> None:
     levels = {row["id_user_level"]: _LEVELS.get(row["level"]) for row in tables.rows("USER_LEVEL")}
-    # One that loses its accents must not take the name of one that is yet to come.
+    # ASCII names go first, so that a name that loses its accents cannot take one of them.
     users = sorted(tables.rows("USER"), key=lambda user: not user["nickname"].isascii())
     taken: set[int] = set()
     for done, user in enumerate(users):
@@ -57,7 +57,7 @@ def _stored_password(run: Import, old: str) -> str:
     if re.match(r"\$2[aby]\$", old):
         run.changed("its bcrypt hash is damaged or too slow to check, and was dropped")
         return ""
-    if run.request.dry_run:  # It would take a tenth of a second for each, and be thrown away.
+    if run.request.dry_run:  # Hashing takes 0.1 s per password, and a dry run discards the result.
         return "unused"
     if _SHA1.fullmatch(old):
         return old_passwords.wrap_sha1(old.removeprefix("*"))

@@ -31,7 +31,7 @@ def bring_over(run: Import, tables: Tables) -> None:
 def _responder(run: Import, tables: Tables, old: Record) -> None:
     if not (old["responder"] or "").strip() or not (old["answer"] or "").strip():
         raise Left("it has no trigger, or no answer")
-    percent = max(0, 100 - old["chance"])  # That is how it was stored.
+    percent = max(0, 100 - old["chance"])  # The Perl bot stores the chance of not answering.
     if not percent:
         run.changed("its chance is 0%, so it never answers, as before")
     phrase, answer = people.text_of(run, old["responder"]), template_of(run, old["answer"])
@@ -41,7 +41,8 @@ def _responder(run: Import, tables: Tables, old: Record) -> None:
         return
     copies = 0
     for channel_id in tables.channels.values():
-        with contextlib.suppress(Refusal):  # Such as where the channel has its own.
+        # For example, the channel has its own with this trigger.
+        with contextlib.suppress(Refusal):
             queries.add_responder(run.db, channel_id, responder)
             copies += 1
     if not copies:
@@ -74,5 +75,5 @@ def _notice(run: Import, tables: Tables, old: Record) -> None:
 
 
 def _literal(run: Import, text: str) -> str:
-    """Return a template for a text that had no placeholders over there."""
+    """Escape a text in which the Perl bot expanded no placeholders."""
     return people.text_of(run, text).replace("%", "%%")

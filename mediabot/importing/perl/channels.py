@@ -13,7 +13,7 @@ CHATTER_DOUBT_PERCENT = 50
 # These send talk to an AI provider. The owner decides that anew, for this bot.
 _THIRD_PARTY = {"chatgpt": "MetaAI", "claude": "MetaAI", "metaai": "MetaAI"}
 _THIRD_PARTY |= {"wit": "Wit", "spark": "Spark"}
-# The plugin that has each of these flags here, and the names that it gives it.
+# By the old flag's name: the plugin that now has it, and the new flags' names.
 _OF_PLUGINS = {
     "weather": ("weather", {"Weather"}),
     "onthisday": ("onthisday", {"OnThisDay"}),
@@ -72,7 +72,7 @@ def _channel(run: Import, channel: Record, flags_off: list[str]) -> int:
 
 
 class _Flags:
-    """Over there a row means on, and no row means off, whatever the default is here."""
+    """The Perl bot's flags. A row means on and no row means off, whatever this bot's default."""
 
     def __init__(self, run: Import, tables: Tables) -> None:
         self._run, self._tables = run, tables

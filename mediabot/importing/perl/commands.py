@@ -25,7 +25,7 @@ def bring_over(run: Import, tables: Tables) -> None:
             categories[category["id_public_commands_category"]] = name
     declared = (command for feature in built_in.features() for command in feature.commands)
     reserved = {name.split()[0] for each in declared for name in (each.name, *each.aliases)}
-    # One that must be renamed comes last, so that it takes no other's name.
+    # Commands that must be renamed go last, so that a new name cannot take another command's.
     for old in sorted(tables.rows("PUBLIC_COMMANDS"), key=_has_odd_name):
         category_name = categories.get(old["id_public_commands_category"], GENERAL)
         row = Row("PUBLIC_COMMANDS", old["command"], value=old["action"])

@@ -1,7 +1,7 @@
 """The Perl bot's channel log with its archive, and its `seen`.
 
-It logged a quit or a change of nick once, with no channel. Here each is a line in every channel
-that the nick was in, so the log is read in order, and who is where is followed.
+The Perl bot logged a quit or a change of nick once, with no channel. This bot logs it in every
+channel that the nick was in, so the import reads the log in order and tracks who is where.
 """
 
 from collections.abc import Iterator
@@ -12,7 +12,7 @@ from mediabot.importing.run import Import, Left, Row
 from mediabot.runtime.limits import Recent
 from mediabot.store.log import Kind
 
-NICKS_FOLLOWED_MAX = 50_000  # Past it, those heard from longest ago count as gone.
+NICKS_FOLLOWED_MAX = 50_000  # Past this, the nick that has been silent longest counts as gone.
 ROWS_PER_PROGRESS = 50_000
 
 _KINDS = {
@@ -33,7 +33,7 @@ _KINDS = {
 def bring_over(run: Import, tables: Tables) -> None:
     loader = LogLoader(run, LOG)
     loader.add(_lines(run, tables))
-    run.db.execute(f"DELETE FROM perl_{LOG}")  # Its room is needed.
+    run.db.execute(f"DELETE FROM perl_{LOG}")  # Free its disk space for the next steps.
     channels = {tables.channel_names[old].lower(): new for old, new in tables.channels.items()}
     consoles = [row for row in tables.rows("CHANNEL") if row["description"] == "console"]
     console = next((tables.channels.get(row["id_channel"]) for row in consoles), None)
@@ -69,7 +69,7 @@ def _lines(run: Import, tables: Tables) -> Iterator[Line]:
             tally.leave("its channel is gone, or did not come over")
         else:
             is_own = not source and kind <= Kind.NOTICE
-            if kind == Kind.KICKED:  # Over there the row is the kicker's: `victim (reason)`.
+            if kind == Kind.KICKED:  # The Perl bot logs it under the kicker, as `victim (reason)`.
                 victim, _, reason = text.partition(" ")
                 text = f"{nick} {reason.removeprefix('(').removesuffix(')')}"
                 nick, source = victim, ""

@@ -38,7 +38,7 @@ def _weekday(number: str) -> str:
     return days[int(number) % len(days)]
 
 
-# By the old `section.KEY`: the new one, and what becomes of the value.
+# By the old `section.KEY`: the new key, and the function that converts the value.
 _MOVED: dict[str, tuple[str, Callable[[str], str]]] = {
     "main.CHANNEL_LOG_RETENTION_DAYS": ("main.LOG_DAYS", str),
     "main.MAIN_PROG_DEBUG": ("main.LOG_LEVEL", _log_level),
@@ -72,10 +72,10 @@ _WHY_NO_COUNTERPART = {
     "antiflood.OUTPUT_*": "the bot paces itself to suit the server",
     "*.SLEEP_US": "the bot paces itself to suit the server",
 }
-# They decide what else is written.
+# These keys are not copied, but decide which other keys are.
 _CONSULTED = {"connection.CONN_NETWORK_TYPE", "connection.CONN_SERVER_NETWORK"}
 _CONSULTED |= {"metrics.METRICS_ENABLED"}
-_SERVICES = {"undernet": "1", "libera": "2"}  # The CONN_NETWORK_TYPE under which each was used.
+_SERVICES = {"undernet": "1", "libera": "2"}  # The CONN_NETWORK_TYPE that enabled each section.
 
 
 class Conversion:
@@ -140,7 +140,8 @@ class Conversion:
             if section == "connection" and not self.has_server:
                 values = {"CONN_SERVER": "", **values}
             lines = (f"{key}={ini.quote(value)}\n" for key, value in values.items())
-            # The section of a plugin that is off would be reported as unknown.
+            # Comment out a plugin's section, which would be reported as unknown while the plugin is
+            # off.
             mark = "" if section.lower() in built_in.sections() else "#"
             parts.append(f"{mark}[{section}]\n{''.join(mark + line for line in lines)}")
         return "\n".join(parts)
@@ -207,7 +208,11 @@ class Conversion:
             self._lists["Renamed"][f"[{old_section}] {old_key}"].append(moved)
 
     def _why_unused(self, section: str) -> str:
-        """A password goes to no network that did not get it, and no closed port is opened."""
+        """Say why the old bot did not use a section, or return "".
+
+        Such a section is not copied, or the new bot would send a password or open a port that the
+        old bot did not.
+        """
         if section in _SERVICES:
             if self._value("connection.CONN_NETWORK_TYPE") != _SERVICES[section]:
                 return f"CONN_NETWORK_TYPE was not {_SERVICES[section]}"

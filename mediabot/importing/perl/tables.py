@@ -1,7 +1,8 @@
-"""The Perl bot's tables, copied from its dump into scratch tables, since children come first.
+"""Copies the Perl bot's tables from its dump into scratch tables.
 
-Older databases lack some tables and columns. A time becomes Unix seconds by its column's type:
-a TIMESTAMP is dumped in UTC, and a DATETIME in the server's own zone.
+The copy is needed because a dump lists some tables before those that they refer to. Older databases
+lack some tables and columns. A time becomes Unix seconds by its column's type: a TIMESTAMP is
+dumped in UTC, and a DATETIME in the server's own zone.
 """
 
 import io
@@ -54,7 +55,7 @@ _NULLABLE = {"id_channel", "id_user", "name", "password", "publictext", "quotete
 _NULLABLE |= {"reason", "created_by", "created_by_nick", "last_msg", "new_nick"}
 _NULLABLE |= {"responder", "answer"}
 _ESSENTIAL = ("CHANNEL", "USER", "USER_LEVEL", "USER_CHANNEL")
-_LAST_TABLE = "YOMOMMA"  # Of every version, in the order of a dump.
+_LAST_TABLE = "YOMOMMA"  # The last table in a dump, in every version of the Perl bot.
 _SERVERS_OWN = {"mysql", "sys"}
 _NUMBERS = {"tinyint", "smallint", "mediumint", "int", "bigint"}
 
@@ -72,8 +73,9 @@ def repaired(text: str) -> str:
 class Tables:
     def __init__(self, run: Import, zone: ZoneInfo) -> None:
         self.zone = zone
-        self.unread: Counter[str] = Counter()  # The rows of the tables that have no home.
-        self.log_rows = 0  # Counting twice a row that is in the archive too.
+        # The number of rows in each table that is not imported.
+        self.unread: Counter[str] = Counter()
+        self.log_rows = 0  # A row that is in both the log and its archive counts twice.
         self.accounts: dict[int, Signature] = {}  # By their old ids, once they have come over.
         self.channels: dict[int, int] = {}
         self.channel_names: dict[int, str] = {}
@@ -83,7 +85,7 @@ class Tables:
         for name in COLUMNS:
             columns = [f'"{column}"' for column in _columns(name)]
             if name == LOG:
-                columns[0] += " INTEGER PRIMARY KEY"  # An interrupted archiving leaves twins.
+                columns[0] += " INTEGER PRIMARY KEY"  # Interrupted archiving leaves duplicates.
             run.db.execute(f"CREATE TEMP TABLE perl_{name} ({', '.join(columns)})")
 
     def read(self, files: Sequence[io.BufferedReader]) -> None:
@@ -114,7 +116,7 @@ class Tables:
         return self.channels[old_id]
 
     def place(self, old_id: int) -> str:
-        """Name a channel for the report. Where it is allowed, 0 stands for all of them."""
+        """Name a channel for the report. The id 0 means all channels."""
         return self.channel_names.get(old_id, f"channel {old_id}" if old_id else "all channels")
 
     def account_id(self, old_id: int | None) -> int | None:
@@ -208,7 +210,7 @@ def _require_columns(dump: sql_dump.Dump, name: str, table: sql_dump.Table) -> N
 
 
 def _unix_time(zone: tzinfo, text: str) -> int | None:
-    """An hour that happens twice, or never, has the offset in force before the change."""
+    """Convert a local time. In a repeated or skipped hour, use the offset before the change."""
     try:
         return int(datetime.fromisoformat(text).replace(tzinfo=zone).timestamp())
     except ValueError:  # Such as 0000-00-00, which a lax server admits.

@@ -1,1 +1,1 @@
-"""The console: what bot accounts may see of the bot's data. It changes none of it."""
+"""The console's side of the web process, which passes each request on to the bot."""

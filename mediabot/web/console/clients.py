@@ -1,4 +1,4 @@
-"""Who is asking, and under which name. Headers are the client's word unless a proxy is trusted."""
+"""A request's client address and host name. Only a trusted proxy may name another client."""
 
 import ipaddress
 import re
@@ -20,7 +20,7 @@ def host_name(request: Request) -> str:
 
 
 def client_key(request: Request, trusted_proxies: Sequence[str]) -> str:
-    """Return the first address on the way back that is not a trusted proxy's."""
+    """Return the client's address, following `X-Forwarded-For` through trusted proxies only."""
     proxies = [_network(text) for text in trusted_proxies]
     client = _address(request.peer)
     for hop in reversed(request.headers.get("x-forwarded-for", "").split(",")):
@@ -41,7 +41,7 @@ def _address(text: str) -> IPv4Address | IPv6Address:
 
 
 def _network(text: str) -> IPv4Network | IPv6Network:
-    """Only a range inside `::ffff:0:0/96` stands for IPv4 addresses; a wider one covers none."""
+    """Read a range. One inside `::ffff:0:0/96` becomes IPv4; a wider one covers no IPv4 address."""
     network = ipaddress.ip_network(text)
     if isinstance(network, IPv6Network) and network.subnet_of(_MAPPED):
         start = network.network_address.packed[-4:]

@@ -49,7 +49,7 @@ class Console:
         self._has_dashboard = has_dashboard
 
     def answer(self, request: Request, address: str) -> Response:
-        known = request.cookie(BROWSER_COOKIE)  # Kept, so that a form in another tab stays good.
+        known = request.cookie(BROWSER_COOKIE)  # Reused, so that a form in another tab still works.
         browser = known or secrets.token_urlsafe(32)
         try:
             self._check_host(request)
@@ -68,7 +68,7 @@ class Console:
         if address == "login" and request.method == "POST":
             return self._log_in(request, browser)
         if address == "login":
-            self._ask(request, "ping")  # Better to hear that it is down before typing a password.
+            self._ask(request, "ping")  # If the bot is down, say so before a password is typed.
             return self._login_form(request.query.get("next", ""), browser)
         if address.partition("-")[0] == "public":
             request.require("GET")
@@ -103,7 +103,7 @@ class Console:
         return self._ask_at(socket_path(self._config), asked)
 
     def _check_host(self, request: Request) -> None:
-        """Refuse a name that somebody else has pointed at us, and a form from another site."""
+        """Refuse an unlisted host name, against DNS rebinding, and a form from another site."""
         name = clients.host_name(request)
         if not _is_local(request) and name not in map(str.lower, self._config[HOSTS]):
             raise Denial(421, Text("The console is not served under this name: see [web] HOSTS."))
@@ -141,8 +141,9 @@ class Console:
         return redirect("login", self._cookie(request, SESSION_COOKIE, "; Max-Age=0"))
 
     def _cookie(self, request: Request, name: str, value: str) -> dict[str, str]:
-        # With no Path, a cookie goes to the console's folder alone, under whatever prefix.
-        # Lax lets a link from elsewhere lead to its page, and no GET changes anything.
+        # With no Path, the browser limits the cookie to the console's folder, whatever prefix a
+        # proxy adds. SameSite=Lax lets links from other sites work, which is safe because no GET
+        # changes anything.
         in_clear = _is_local(request) and not self._config[CERT_FILE]
         secure = "" if in_clear else "; Secure"
         return {"Set-Cookie": f"{name}={value}; HttpOnly; SameSite=Lax{secure}"}
@@ -204,7 +205,7 @@ def _page(title: Node, body: Node, language: Language, status: int) -> Response:
 
 
 def _inside(address: str) -> str:
-    """Lead to a page of the console, and never to another site."""
+    """Return a redirect's target: a page of the console, never another site."""
     return f"./{address}" if _PAGE_ADDRESS.fullmatch(address) else "./"
 
 

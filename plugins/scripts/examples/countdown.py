@@ -11,7 +11,7 @@ seconds = "".join(data["args"])
 if request["event"] == "timer":
     actions = [{"type": "reply", "text": f"{data['nick']}: your {data['timer_delay']} s are up."}]
 elif re.fullmatch(r"[0-9]{1,4}", seconds) and 1 <= int(seconds) <= 3600:
-    # All scripts share the names of timers. This one is pending at most once for each nick.
+    # Timer names are shared by all scripts. This name allows one pending timer for each nick.
     name = "countdown." + re.sub(r"[^A-Za-z0-9]", "_", data["nick"])[:40]
     actions = [{"type": "timer", "name": name, "delay": int(seconds)}]
 else:

@@ -64,7 +64,7 @@ def _require_rank(call: Call, holder: Account | ServicesAccount, level: int) -> 
 
 
 def _a_future_member(call: Call, word: str) -> Account | ServicesAccount:
-    """People try a nick here first."""
+    """Read an account's name. People often type a nick, so the refusal says what to type."""
     try:
         return a_holder(call, word)
     except Refusal as unknown:
@@ -119,7 +119,7 @@ async def revoke(call: Call, holder: Account | ServicesAccount) -> None:
 
 
 def _a_holder_or_nick(call: Call, word: str) -> Account | ServicesAccount:
-    """Of a nick's two kinds of account, the one with the higher level counts."""
+    """Read an account, or `=nick` for whichever of that nick's accounts has the higher level."""
     if not word.startswith("="):
         return a_holder(call, word)
     user, levels = _member(call, word[1:]), call.room.registration.levels

@@ -24,7 +24,7 @@ from mediabot.plugin import (
 )
 from mediabot.services.reloading import reload_settings
 
-CTCP_PER_PERSON = (3, 30)  # So many answers in so many seconds.
+CTCP_PER_PERSON = (3, 30)  # At most 3 answers in 30 seconds.
 CTCP_PER_NETWORK = (6, 30)
 
 feature = Feature("basics", Text("the bot itself"))

@@ -57,7 +57,7 @@ feature = Feature(
     pages=lambda: pages.PAGES,
 )
 
-# What follows `key`, a mistyping of it, or a mode that takes a key.
+# Finds a key to mask: what follows `key`, a mistyping of `key`, or a mode that takes a key.
 _KEY = re.compile(
     r"^(?:[#&]\S* )?+(?:chanmode \S*k\S*|\+k|(?!description|auto_join|chanmode)\w+)"
     r"[ =:]+(?!(?:on|off|none)$)(.+)",
@@ -108,7 +108,7 @@ async def add_channel(call: Call, name: str, owner: Account | None) -> None:
         channel_queries.grant(db, added[0], owner_id, CHANNEL_OWNER)
 
     await call.change(register)
-    if owner:  # The record of `addchan` masks that word.
+    if owner:  # The audit record of `addchan` masks the owner's name, as it might be a key.
         details = f"{owner.name} {CHANNEL_OWNER}"
         call.bot.dispatcher.audit(call, "add", details, room=network.room(name))
     call.notice(Text("{channel} is registered.", channel=name))
@@ -125,7 +125,8 @@ async def join(call: Call) -> None:
     room = call.room
     if not room.registration.auto_join:
         await call.change(channel_queries.set_field, room.id, "auto_join", True)
-    elif room.channel is None and call.network.state.may_join:  # Before the next retry.
+    elif room.channel is None and call.network.state.may_join:
+        # Join now, without waiting for the next retry.
         call.network.outbox.send("JOIN", room.name, *room.registration.join_key.split())
     if room.channel:
         call.notice(Text("I am in {channel}.", channel=room.name))
@@ -144,7 +145,7 @@ async def part(call: Call) -> None:
     room = call.room
     await call.change(channel_queries.set_field, room.id, "auto_join", False)
     call.notice(Text("Leaving {channel}.", channel=room.name))
-    if room.channel:  # Last, since the caller's login may end with it.
+    if room.channel:  # Leave last, since the caller's login may end when the bot does.
         call.network.outbox.query("PART", room.name)
 
 
@@ -306,7 +307,10 @@ def _set_key(room: Room, tell: Callable[[Text], None] = lambda _: None) -> None:
 
 @feature.on(events.Surveyed)
 def restore_key(bot: Bot, event: events.Surveyed) -> None:
-    """A channel that emptied has lost its key. In any other, its operators' choice stands."""
+    """Set the stored key if the bot is alone in the channel, since an empty channel loses its key.
+
+    Otherwise the key is left as the operators have it.
+    """
     room = event.room
     if room.registration.join_key and room.channel and len(room.channel.members) == 1:
         _set_key(room)

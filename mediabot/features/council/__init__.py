@@ -70,7 +70,7 @@ feature.stores(*TABLES)
 
 
 class _Sweeper:
-    """Erases expired memory. It runs only while there is some."""
+    """Erases expired exchanges. Its timer runs only while some exchanges are stored."""
 
     def __init__(self, bot: Bot) -> None:
         self._bot = bot

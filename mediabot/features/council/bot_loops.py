@@ -9,9 +9,9 @@ from collections.abc import Hashable
 
 from mediabot.plugin import Clock, Recent
 
-REPEATS_MAX = 5  # Of the same words, in one chain.
+REPEATS_MAX = 5  # This many identical lines in one chain count as a loop.
 CHAIN_MAX = 10
-CHAIN_SECONDS = 15  # From the bot's last line to the asker's next.
+CHAIN_SECONDS = 15  # A line this soon after the bot's last one continues the chain.
 PAUSE_SECONDS = 60
 ASKERS_MAX = 500
 

@@ -14,8 +14,10 @@ from . import figures, passages
 from .names import Name, Vocabulary, is_name_on, names_in
 from .words import key_words, language_of, stem
 
-ADDED_WORDS_MIN = 2  # What another passage must add to a sentence's support, to be cited for it.
-JOINED_NAMES_MIN = 3  # Of a reworded sentence, in a passage that adds none of its other words.
+# Another passage is cited for a sentence if it supports this many more of its words.
+ADDED_WORDS_MIN = 2
+# A passage that holds this many of a sentence's names is on its subject, even in other words.
+JOINED_NAMES_MIN = 3
 ADDED_PASSAGES_MAX = 3  # For one sentence.
 # The share of an answer's key words, not counting one, that must be in the catalogue. It applies
 # only when both are in the same language.
@@ -34,9 +36,9 @@ class Passage(NamedTuple):
 
 
 class Verdict(NamedTuple):
-    cited: list[Passage]  # With those that were found to support the answer better.
-    missing: list[str]  # The figures and names that they lack.
-    is_grounded: bool  # The answer's wording comes from them.
+    cited: list[Passage]  # Includes any passages that were found to support the answer better.
+    missing: list[str]  # The answer's figures and names that the cited passages lack.
+    is_grounded: bool  # The answer's wording comes from the cited passages.
 
 
 def check(
@@ -103,7 +105,7 @@ class _Sentence:
         return None
 
     def _joins_names(self, passage: Passage) -> bool:
-        """Tell whether a passage has so many of the sentence's names that it is on its subject."""
+        """Tell whether a passage holds at least `JOINED_NAMES_MIN` of the sentence's names."""
         own = Vocabulary([passage.text])
         return len({name.words for name in self._names if own.holds(name)}) >= JOINED_NAMES_MIN
 
@@ -111,7 +113,7 @@ class _Sentence:
         return not name.is_doubtful or is_name_on(name, self._pages)
 
     def _replaced(self, cited: Sequence[Passage]) -> list[Name]:
-        """Return the names that stand where a cited passage, in the same words, has another."""
+        """Return the names that replace another name in a cited passage's wording."""
         own = Vocabulary([each.text for each in cited])
         kept = Vocabulary([self._text])
         places = {
@@ -151,7 +153,7 @@ def _is_grounded(
     if _is_translated(answer, cited):
         return True
     own = {each for each in _stems(answer) if each.isalpha()} - figures.STEMS
-    has_figure = figures.has_any(answer)  # It has been found by its value.
+    has_figure = figures.has_any(answer)  # Figures have already been checked by value.
     if not has_figure and own.isdisjoint(_stems(" ".join(each.context for each in cited))):
         return False
     known = _stems(" ".join({question, *(f"{p.heading} {p.context}" for p in catalogue)}))

@@ -62,7 +62,7 @@ JOBS_MAX = 24
 WAIT_MAX_SECONDS = 90  # A question that waits longer is refused.
 SLOW_NOTICE_SECONDS = 5  # An asker who waits this long for a slow provider is told why.
 REFUSAL_SECONDS = 30  # Between two of the same refusal to one person.
-SHIELD_BYTES = 3  # The zero-width space that the outbox puts before a line like a command.
+SHIELD_BYTES = 3  # For the zero-width space that the outbox puts before command-like text.
 
 _BUSY = Text("I have too many questions waiting. Ask again shortly.")
 
@@ -173,7 +173,7 @@ class Conversations:
     async def _last_sources(self, job: _AskedQuestion) -> list[str]:
         for own in [each for each in self._jobs if each.caller_key == job.caller_key]:
             if own.task and own.room is job.room:
-                await any_done([own.task])  # It is remembered once its lines have left.
+                await any_done([own.task])  # An earlier answer is remembered only once it is sent.
         remembered = await memory.recall(job)
         last = next((e for e in reversed(remembered) if e.subject or e.citations), None)
         if last and last.citations:
@@ -262,7 +262,7 @@ class Conversations:
             timer.cancel()
 
     def _window_so_far(self, remembered: Sequence[Exchange], speaker: Speaker) -> Window | None:
-        """Go back through follow-ups to the question that set the subject, for its dates."""
+        """Return the dates that a follow-up inherits from the question that set the subject."""
         researched = [each for each in remembered if each.subject]
         own = [each for each in researched if each.speaker.is_same(speaker)]
         for exchange in reversed(own or researched):

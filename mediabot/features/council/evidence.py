@@ -21,7 +21,7 @@ from .subject import Found, Subject
 
 SUPPORT_MAX = 12
 ANSWER_CHARS = 600
-BRIEF_ANSWER_CHARS = 160  # From a model on a CPU.
+BRIEF_ANSWER_CHARS = 160  # For a model that runs on a CPU.
 
 _BASES: tuple[Basis, ...] = ("supported", "partial", "insufficient")
 _FATAL = frozenset({"unknown_passage", "wrong_source"})
@@ -116,7 +116,8 @@ class Catalogue:
         reply = wire.object_in(reply_text)
         support, answer = dig(reply, "support"), clean(_whole_words(text_at(reply, "answer")))
         entries = support[:SUPPORT_MAX] if isinstance(support, list) else []
-        resolved = [self._resolve(entry) for entry in entries]  # Invention is judged first.
+        # An invented identifier is the first fault to report.
+        resolved = [self._resolve(entry) for entry in entries]
         passages = [passage for passage in resolved if passage]
         basis = next((each for each in _BASES if each == dig(reply, "basis")), None)
         if basis == "insufficient":

@@ -14,7 +14,7 @@ from mediabot.plugin import fold_accents
 from .words import stem
 
 DIGITS_MAX = 30  # A longer run is an identifier, and is compared as text.
-SPELLED_FROM = 3  # In words, one and two are mostly turns of phrase.
+SPELLED_FROM = 3  # Smaller numbers in words, as in "one of them", are seldom figures.
 RUN_MAX_WORDS = 12
 
 Value = Decimal | str

@@ -28,7 +28,7 @@ from .routing import Kind
 from .search import Engine
 from .words import stems
 
-SYNTHESIS_TIMEOUTS = 2  # For the synthesiser and all who stand in for it, together.
+SYNTHESIS_TIMEOUTS = 2  # Provider timeouts that the synthesis may take in all, with fallbacks.
 SUBJECT_MAX_CHARS = 200
 DOCUMENTED_MIN_TERMS = 3  # A line with fewer may be small talk that the documents match by chance.
 QUOTATION_MAX_BYTES = 480
@@ -111,7 +111,8 @@ class Inquiry:
             return Answer(await self._without_sources(), "conversation")
         queries = self._queries()
         answer = await self._look_up(queries)
-        # A follow-up would take the subject to a search engine.
+        # Record no subject for a possessive question, or a follow-up would send it to a search
+        # engine.
         return answer if self._kind == "possessive" else answer._replace(subject=queries[0])
 
     async def _look_at_own_sources(self) -> Answer | None:
@@ -145,7 +146,7 @@ class Inquiry:
         return self._may_search and (has_openai or self._engine is not None)
 
     async def _without_a_plan(self, research: Research) -> Answer | None:
-        """Answer in one call, unless a plan's query might find better sources."""
+        """Answer in one call if the first search found the subject. Otherwise return None."""
         catalogue = await research.first_look()
         if not catalogue.best_on_subject():
             return None

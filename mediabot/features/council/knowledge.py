@@ -115,7 +115,8 @@ def tell_chanset(call: Call, question: str) -> bool:
     room = call.origin
     if channels:
         room = call.network.room(channels[0]) or call.network.room(channels[0].rstrip("?!.;:"))
-    # Whether a channel is registered is itself kept from those who could not read its flags.
+    # Check rights first: somebody who may not read the flags may not learn whether the channel is
+    # registered either.
     if not (call.has(CHANNEL_MANAGER, room) if room else call.has(ADMINISTRATOR)) and call.actor:
         raise CHANNEL_MANAGER.refusal()
     if room is None:

@@ -10,7 +10,7 @@ from .exchanges import Citation
 from .search import host_of
 
 LINE_MAX_BYTES = 400
-SHORT_LINE_BYTES = 60  # A second line under this takes over some of the first.
+SHORT_LINE_BYTES = 60  # A shorter second line takes some words from the first.
 BALANCED_BYTES = 140
 LABEL_MAX_CHARS = 48
 QUOTE_MIN_BYTES = 40

@@ -57,7 +57,7 @@ class Name(NamedTuple):
     written: str
     words: tuple[str, ...]  # Folded.
     is_doubtful: bool  # It is one word that opens a sentence, and so may be any word.
-    place: tuple[str, ...]  # The word before it and the two after, which a swap leaves alone.
+    place: tuple[str, ...]  # The word before it and the two after, to spot a swapped name.
 
 
 def names_in(text: str) -> Iterator[Name]:

@@ -21,7 +21,8 @@ from .words import STEMS_MAX, key_words, stems
 
 log = logging.getLogger(__name__)
 
-NOTE_SHARE = 0.5  # Of the question's terms, in a factoid whose keyword the question lacks.
+# Unless the question has a factoid's keyword, the factoid must hold this share of its terms.
+NOTE_SHARE = 0.5
 RELEVANCE_BONUS = 12  # For the passages of the section that a search ranks first.
 SECTIONS_PER_TURN = 20
 

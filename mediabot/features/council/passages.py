@@ -23,13 +23,13 @@ SHORT_SENTENCE_CHARS = 25
 PASSAGE_MIN_CHARS = 40  # A shorter sentence joins the next.
 PASSAGE_MAX_CHARS = 450
 CONTEXT_MIN_CHARS = 250
-PARAGRAPHS_READ = 30  # For every 3,000 characters wanted.
-HINT_WEIGHT = 0.7  # Of a term that only a contributor's query has.
+PARAGRAPHS_READ = 30  # Paragraphs cut into sentences, per 3,000 characters of passages wanted.
+HINT_WEIGHT = 0.7  # The weight of a term that is in a provider's query but not in the question.
 PARAGRAPH_WEIGHT = 1.5
 NEIGHBOUR_WEIGHT = 0.4
 HEADING_WEIGHT = 0.4
 MENU_WEIGHT = 0.4
-MENUS_MAX = 2  # A list can look like one, and be the answer.
+MENUS_MAX = 2  # Menu-like paragraphs that are still read, since a list may be the answer.
 FIGURE_BONUS = 2.0
 
 # Not after an initial or a common abbreviation.
@@ -47,7 +47,7 @@ class Paragraph(NamedTuple):
     text: str
     terms: frozenset[str]  # Those of the query that it holds.
     is_menu: bool
-    heading_terms: frozenset[str] = frozenset()  # They count for each of its sentences.
+    heading_terms: frozenset[str] = frozenset()  # Counted for every sentence of the paragraph.
     bonus: float = 0  # From a search that knows how rare the terms are in a whole folder.
 
 

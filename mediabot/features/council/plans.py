@@ -15,7 +15,7 @@ from mediabot.services.ai.wire import Failure, text_at
 
 from .search import QUERY_MAX_CHARS
 
-GRACE_SHARE = 0.5  # Of the time that the quorum took.
+GRACE_SHARE = 0.5  # Late providers get 50% more time than the quorum took, within these bounds:
 GRACE_SECONDS = (0.5, 2.0)
 
 

@@ -73,10 +73,10 @@ figures exactly. "basis" is "supported" if the passages answer the question, "pa
 answer some of it, and "insufficient" if they do not. "support" lists the id of the passage that \
 you used. If there is a "correction", your last reply was refused: mend what it names."""
 
-# About what a small model's vocabulary makes one token of.
+# Each match is roughly one token of a small model.
 _TOKEN = re.compile(r"[A-Za-z]{1,6}|[^\w\s]{1,3}|\w")
 _FOREIGN_TOKEN = re.compile(r"[A-Za-z]{1,3}|[^\w\s]{1,3}|\w")
-FOREIGN_TOKEN_SHARE = 0.9  # That pattern finds a tenth too many in French.
+FOREIGN_TOKEN_SHARE = 0.9  # `_FOREIGN_TOKEN` counts about 10% too many tokens in French.
 
 _OWN_SEARCH = "Search the web, prefer official sources, and state only what they support."
 _FROM_MEMORY = (

@@ -78,7 +78,7 @@ class Research:
         if not had_first_look:
             self._found = await (self._early or self._search(queries[0] if queries else text))
         ranked = [] if redo else await self._rank(self._found)
-        # An engine that takes key words has matched them all, in text that we have yet to see.
+        # A keyword engine has matched every word somewhere on the page, so accept any excerpt.
         good = GOOD_OVERLAP if self._engine.takes_questions or had_first_look else 0
         is_weak = all(self._overlap(source) < good for source in ranked)
         if is_weak and not (self.failure and self.failure.reason in {"quota", "access", "tls"}):
@@ -143,7 +143,7 @@ class Research:
                 seen.add(page)
                 await self._scan(source)
                 scores[source] = self._score(source) - ORDER_BONUS * place
-        # A page that shares no word may still be all there is, in another language.
+        # If no page shares a word with the query, keep them all: they may be in another language.
         related = [source for source in scores if self._overlap(source)] or scores
         return sorted(related, key=lambda source: -scores[source])
 

@@ -15,7 +15,7 @@ from .words import key_words, word_set, words
 
 Kind = Literal["personal", "possessive", "task", "plain", "unsure"]
 
-FOLLOW_UP_MAX_WORDS = 4  # Key words. A question with more has a subject of its own.
+FOLLOW_UP_MAX_WORDS = 4  # A question with more key words than this has a subject of its own.
 
 _PLEASANTRIES = (
     (
@@ -167,5 +167,6 @@ def _points_back(line: list[str]) -> bool:
     first = next((place for place, word in enumerate(line) if word in _PRONOUNS), None)
     if first is None:
         return False
-    before = [word for word in line[:first] if word != "t"][:-1]  # Less its verb: "coûte-t-il".
+    # Leave out the pronoun's own verb, as in "coûte-t-il".
+    before = [word for word in line[:first] if word != "t"][:-1]
     return not key_words(" ".join(before))

@@ -12,13 +12,14 @@ from mediabot.plugin import fold_accents
 from .names import is_abbreviation_in, is_mistyped_in, names_in
 from .words import STEM_LETTERS, stem, stems
 
-NAME_WEIGHT = 2 * STEM_LETTERS  # Also of a number. Any other term weighs its length.
+# The weight of a name or a number. Any other term is weighed by its length.
+NAME_WEIGHT = 2 * STEM_LETTERS
 NEAR_PART, PAGE_PART, RECURRING_PART = 0.35, 0.45, 0.2
 SCORE_MIN = 0.27
 
 
 class Found(NamedTuple):
-    """Where the query's terms stand, for some passages."""
+    """Where the query's terms occur, for a set of passages."""
 
     text: str  # Their paragraphs and titles.
     near: frozenset[str]  # In that text.
@@ -27,7 +28,7 @@ class Found(NamedTuple):
 
 
 class Phrasing(NamedTuple):
-    weights: Mapping[str, int]  # A short term is the likeliest to match another word.
+    weights: Mapping[str, int]  # Short terms weigh less, since they often match another word.
     names: Mapping[str, str]  # The words of its names as written, by their terms.
 
     @classmethod

@@ -37,7 +37,8 @@ class Wikipedia(Engine):
         if not terms:
             return []
         pages = await self._find((" OR " if search.is_broad else " ").join(terms), search.language)
-        if not pages and search.is_broad and len(terms) > 1:  # A stock MediaWiki has no OR.
+        # A stock MediaWiki has no OR, so try single terms.
+        if not pages and search.is_broad and len(terms) > 1:
             for term in sorted(terms, key=len, reverse=True)[:SINGLE_TERMS_MAX]:
                 pages += await self._find(term, search.language)
         return [

@@ -1,7 +1,7 @@
-"""What an alias may stand for.
+"""Which commands an alias may stand for.
 
-An alias runs with the rights of whoever types it, who may not know what it does. So it never
-reaches an account, the whole bot, another channel, or the rights and settings of its own channel.
+An alias runs with the rights of whoever types it, who may not know what it does. So it may not act
+on an account, the whole bot, another channel, or its own channel's rights and settings.
 """
 
 from mediabot.plugin import Call, Command, Refusal, Where, command_rules, first_word, shorten

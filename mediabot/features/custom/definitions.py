@@ -70,7 +70,7 @@ async def _definition(call: Call, text: str) -> tuple[bool, str | None, str]:
 
 async def _create(call: Call, custom: CustomCommand) -> None:
     registry, name = call.bot.commands, custom.name
-    namesake = registry.fallback(custom.key, None)  # A script's, for instance.
+    namesake = registry.fallback(custom.key, None)  # For example, a script's command.
     if registry.is_declared(name) or (namesake and namesake.feature != feature.name):
         raise Refusal("{name} is one of my own commands.", name=name)
 

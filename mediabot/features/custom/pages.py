@@ -84,7 +84,7 @@ def _of_channel(view: View) -> Node:
 
 
 def _published(view: View, channel_id: int) -> Node:
-    """The whole bot's commands are not one channel's to publish."""
+    """List only the channel's own commands. It may not publish those of the whole bot."""
     fetch = partial(queries.own_in_force, view.db, channel_id, view.text("q"))
     rows = widgets.paged_table(view, [NAME, TEXT], fetch, partial(_wording, view, channel_id))
     return panel(None, search_form(view), rows)

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from mediabot.plugin import Refusal, search, shorten
 
-COMMANDS_MAX = 5000  # For the whole bot. More are refused, as with the next two.
+COMMANDS_MAX = 5000  # For the whole bot. Past any of these three limits, more are refused.
 CHANNEL_COMMANDS_MAX = 500  # For one channel, with its aliases.
 CATEGORIES_MAX = 50
 GENERAL = "General"  # The category that always exists.

@@ -31,12 +31,12 @@ from .declaration import feature
 T = TypeVar("T")
 
 SAME_ANSWER_SECONDS = 30  # Between two uses of one responder.
-ANSWERS = (4, 60)  # By all the responders of a channel, in so many seconds. Others are skipped.
+ANSWERS = (4, 60)  # Per channel: at most 4 answers in 60 seconds. Others are skipped.
 SPARE_CHARS = 12  # A line can be this much longer than its trigger, for colours and spaces.
 ARRIVAL_SECONDS = 2  # Arrivals are gathered for this long, to tell a person from a crowd.
-CROWD = 5  # So many arrivals together are a wave, or the end of a netsplit, and get nothing.
-ENTRY_NOTICES = (8, 60)  # In one channel, in so many seconds. Others are skipped.
-RETURN_SECONDS = 3600  # Whoever had the message, or quit, this recently does not get it.
+CROWD = 5  # This many arrivals together are a wave or a netsplit's end, and get no message.
+ENTRY_NOTICES = (8, 60)  # Per channel: at most 8 in 60 seconds. Others are skipped.
+RETURN_SECONDS = 3600  # No entry message for somebody who got it, or quit, this recently.
 
 _NOT_LETTERS = bytes(code for code in range(128) if not chr(code).isalpha())
 
@@ -150,7 +150,8 @@ class Speaker:
         self._timers.setdefault(room_id, {})[key] = timer
 
     def _announce(self, room_id: int, key: str, due: float) -> None:
-        self._schedule(room_id, key, max(due + 1, self._bot.now()))  # A timer can fire early.
+        # At least `due + 1`, since a timer can fire early.
+        self._schedule(room_id, key, max(due + 1, self._bot.now()))
         room, announcement = self._bot.room(room_id), self._channels[room_id].announcements[key]
         if room and room.channel and not room.network.outbox.is_behind:
             _say(room, announcement.template, announcement.name, room.network.state.me.nick)
@@ -186,7 +187,7 @@ class Speaker:
                 limits.take(notices, *ENTRY_NOTICES)
                 scene = template.scene_in(room, "entrymsg", user.nick)
                 call = IrcCall(room.network, user, None)
-                call.subject = room  # So it is dropped if they leave first.
+                call.subject = room  # So the notice is dropped if they leave first.
                 call.notice(f"[{room.name}] {template.expand(text, scene)}")
 
 

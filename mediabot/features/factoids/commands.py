@@ -1,8 +1,8 @@
 """The commands that teach, change and delete factoids.
 
-One taught under a login is its author's: others need level 400 to replace or delete it. One
-taught without may be replaced by anybody, and the answer shows what it said. A locked one is
-for level 400 alone. Earlier values are kept, so that any change can be undone.
+A factoid taught under a login belongs to its author, and others need level 400 to replace or delete
+it. One taught without a login may be replaced by anybody, and the answer shows the old value. A
+locked factoid needs level 400. Earlier values are kept, so that any change can be undone.
 """
 
 from functools import partial
@@ -173,7 +173,7 @@ async def restore(call: Call, text: str) -> None:
         if not 1 <= number <= len(found):
             raise Refusal("Its earlier values go from 1 to {count}.", count=len(found))
         chosen = found[number - 1]
-        editor.require_right_to(chosen)  # It goes back under its author's name.
+        editor.require_right_to(chosen)  # The value is restored under its author's name.
         editor.put(db, room_id, chosen._replace(learnt_at=now))
         return chosen
 

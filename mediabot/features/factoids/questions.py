@@ -21,8 +21,8 @@ from . import keywords, queries
 from .commands import command, unknown
 from .queries import Factoid
 
-LISTED_MAX = 500  # Others take a mask to reach.
-MATCHES_MAX = 20  # Listed by a search. Others take more words to reach.
+LISTED_MAX = 500  # Use a mask to reach the others.
+MATCHES_MAX = 20  # Listed by a search. Add words to reach the others.
 EXCERPT_BYTES = 80
 TOP = 10
 

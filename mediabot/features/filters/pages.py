@@ -12,7 +12,7 @@ from .commands import DEFAULT_PERCENT
 
 _ACTION = Field("action", Text("Action"), choices={action: action for action in ACTIONS})
 _ACTION_OR_OFF = _ACTION._replace(choices={"off": "off", **_ACTION.choices})
-# After a last comma, the action would be read as one more word to ban.
+# No final comma, or the action that follows would be read as one more word to ban.
 _WORDS = Field("words", Text("Words"), example="casino*, free money", pattern=".*[^,]", wide=True)
 _PERCENT = Field("percent", Text("Percent"), pattern="[0-9]+")
 

@@ -71,7 +71,11 @@ def fixed_chars(key: str) -> int:
 
 
 class _Mask:
-    """A `*` stays within its word, unless it stands alone or the mask has one at each end."""
+    """A pattern with wildcards.
+
+    A `*` matches within one word, as in `casino*`. It spans words if it stands alone, or if the
+    mask both starts and ends with one.
+    """
 
     def __init__(self, key: str) -> None:
         self.key = key
@@ -97,7 +101,10 @@ class _Mask:
 
 
 def _fixed(text: str) -> str:
-    """The spaces at either end of the text are only looked at, since two parts may share one."""
+    """Return a pattern for text with no `*`.
+
+    A space at either end is matched but not consumed, since two parts may share it.
+    """
     inner = r"\S".join(map(re.escape, text.strip().split("?")))
     before, after = r"(?<!\S)" * text.startswith(" "), r"(?!\S)" * text.endswith(" ")
     return before + inner + after if inner else ""
@@ -119,7 +126,7 @@ class _Node(dict[str, "_Node"]):
 class Words:
     def __init__(self, keys: Iterable[str]) -> None:
         self._tree = _Node()
-        self._masks: dict[str, list[_Mask]] = {}  # By clue.
+        self._masks: dict[str, list[_Mask]] = {}  # By `clue`, which a line must hold to match.
         for key in keys:
             if is_mask(key):
                 mask = _Mask(key)

@@ -7,7 +7,7 @@ from mediabot.plugin import Bot, Call, Room, Text, Visit
 from .declaration import feature
 
 GATHER_SECONDS = 6
-NOTICES_MAX = 3  # In that time, for one channel. Further voters share a line in the channel.
+NOTICES_MAX = 3  # Per channel in `GATHER_SECONDS`. Further voters share one line in the channel.
 NAMED_MAX = 15  # In that line. The others are counted.
 
 

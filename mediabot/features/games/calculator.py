@@ -33,7 +33,7 @@ _BASES = ("0x", "0b", "0o")
 _TOKEN = re.compile(
     r"0[xbo]\w+|(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:e[-+]?[0-9]+)?|x|[a-z]+[0-9]*|\*\*|//|\S"
 )
-_PERCENT = "٪"  # Stands for a `%` that is no remainder.
+_PERCENT = "٪"  # Replaces a `%` that means percent, not remainder.
 _PERCENT_SIGN = re.compile(r"%(?= ?(?:$|[)*/^,;]|(?:x|of|de)\b))|(?<! )%(?= ?[-+] )")
 _UNCLEAR_PERCENT_SIGN = re.compile(r"(?<! )% ?[-+]|% ?[-+] ")
 _DECIMAL_COMMA = re.compile(r"(?<=[0-9]),(?=[0-9])")
@@ -78,7 +78,7 @@ def _of_angle(function: Callable[[float], float]) -> Callable[[Decimal], Decimal
     def apply(angle: Decimal) -> Decimal:
         if abs(angle) > ANGLE_MAX:
             raise OverflowError
-        # Only a tiny angle has a tiny sine; that of a float's pi is mere rounding.
+        # Treat float noise as 0, so that sin(pi) is 0. A tiny angle still keeps its tiny sine.
         noise = abs(float(angle)) * 10**-TRIGONOMETRY_PLACES
         value = function(float(angle))
         return Decimal(0 if abs(value) < noise else value)
@@ -162,7 +162,7 @@ class _Parser:
         if _UNCLEAR_PERCENT_SIGN.search(text):
             raise _unclear_percent()
         self._tokens = deque([*_TOKEN.findall(text.replace(";", ",")), ""])
-        self._is_percentage = False  # Whether the last expression was one, and no more.
+        self._is_percentage = False  # Whether the last expression was only a percentage.
 
     def whole(self) -> Decimal:
         value = self._expression(0)
@@ -190,7 +190,7 @@ class _Parser:
             binding, apply = found
             right = self._expression(min(binding, _SIGN))
             if binding == _SUM and self._is_percentage and not is_percentage:
-                raise _unclear_percent()  # To a shopper, 200 + 15% is 230.
+                raise _unclear_percent()  # Many people would expect 200 + 15% to be 230.
             value, is_percentage = _finite(apply(value, right)), is_percentage and binding == _SUM
         self._is_percentage = is_percentage
         return value

@@ -10,7 +10,7 @@ _WEIGHTED = re.compile(r"(.*[^\d\s]):([0-9]+)")
 
 
 def read_options(texts: Iterable[str], most: int, heaviest: int = 0) -> dict[str, int]:
-    """Return each distinct option with its weight. Weights are read if there is a `heaviest`."""
+    """Return each distinct option with its weight. Weights are read only if `heaviest` is set."""
     options: dict[str, tuple[str, int]] = {}
     for text in filter(None, map(plain, texts)):
         found = _WEIGHTED.fullmatch(text) if heaviest else None

@@ -25,7 +25,7 @@ from mediabot.plugin import (
 from . import finding
 
 FOUND_MAX = 12  # The closest matches of a search.
-EXPLAINED_MAX = 4  # So few are shown with their purpose, and more by their syntax alone.
+EXPLAINED_MAX = 4  # Up to this many are shown with their purpose; more, by syntax alone.
 
 _TOPIC = attrgetter("feature")
 # What people most often want, each with the start of a line that does it.

@@ -8,7 +8,7 @@ from mediabot.plugin import Call, Chanset, Command, Language, Text, fold_accents
 WORDS_MAX = 8  # Of a search. The rest is left out.
 STEM_CHARS = 5  # Longer words match by their start, so that `reminders` finds `remind`.
 
-# Words that mean the same to somebody who is looking. Each group has one from a command's help.
+# Synonyms for searching. Each group includes a word from some command's help.
 _GROUPS = (
     Text("flood spam spammer attack raid wave abuse protect lockdown", context="synonyms"),
     Text("quiet mute silence gag shush", context="synonyms"),

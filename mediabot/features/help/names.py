@@ -1,6 +1,7 @@
-"""Other names of common commands. Each language's catalogue gives its own, separated by spaces.
+"""Other names for common commands, such as their translations.
 
-A command or a custom command that has such a name keeps it.
+Each language's catalogue lists its own, separated by spaces. A command or a custom command that
+already has such a name keeps it.
 """
 
 import os
@@ -58,5 +59,8 @@ def in_every_language() -> dict[str, str]:
 
 
 def _words(names: Text) -> list[str]:
-    """Any unknown word is looked up here, so this must not load the whole of each language."""
+    """Return the names in every language, without loading each language's whole catalogue.
+
+    This runs for every unknown command.
+    """
     return fold_accents(" ".join(names.in_every_language(os.path.dirname(__file__)))).split()

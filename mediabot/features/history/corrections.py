@@ -31,7 +31,8 @@ async def hear(bot: Bot, said: events.Said) -> None:
     if asked is None or said.from_bot or said.is_action or said.addressed:
         return
     call, flags = IrcCall(said.room.network, said.user, said.room), asked["flags"] or ""
-    last = bot.commands.find("last")[0]  # It shows lines from the log too, so its rule applies.
+    # A correction shows a logged line, so it needs the same rights as `last`.
+    last = bot.commands.find("last")[0]
     if not (last and call.may_use(last)):
         return
     old, new = (asked[part].replace("\\/", "/") for part in ("old", "new"))

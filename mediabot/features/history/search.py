@@ -29,7 +29,7 @@ from mediabot.plugin import (
 from .declaration import feature
 
 LOOKED_AT_MAX = 50  # The newest matches. Older ones are not shown.
-QUOTED_MAX_BYTES = 300  # So that a line and its speaker's nick leave together.
+QUOTED_MAX_BYTES = 300  # So that a quoted line and its speaker's nick fit in one IRC line.
 
 
 def is_command(call: Call, line: LogLine) -> bool:

@@ -93,7 +93,7 @@ def _read_options(options: list[str], language: Language) -> tuple[float, Langua
     for word in options:
         if named := [code for code in languages() if code.lower() == word]:
             language = named[0]
-        elif word != "ai":  # Accepted, though only +MetaAI decides.
+        elif word != "ai":  # `ai` is accepted but ignored: only +MetaAI turns summaries on.
             try:
                 seconds = parse_duration(word)
             except ValueError:

@@ -30,7 +30,7 @@ from . import queries
 from .declaration import KARMA, feature
 
 VOTE_SECONDS = 30  # Between one person's votes for one nick.
-VOTERS_MAX = 5  # For one nick in that time. More are refused, as a pile-on.
+VOTERS_MAX = 5  # For one nick in `VOTE_SECONDS`. More are refused, as a pile-on.
 VOTES_IN_A_LINE = 3  # Further ones are ignored.
 TOP = 5
 
@@ -38,7 +38,8 @@ _VOTE = re.compile(r"(\S+?)(\+\+|--)[,.:!]*")
 # A sign apart from its nick. Prose uses `--` as a dash, so that one counts only in `ben: --`.
 _SPACED = re.compile(r"^(\S+) (?=\+\+(?:[ ,.!]|$)|(?<=[:,] )--$)|(\S+) (?=\+\+$)")
 _LEADING = re.compile(r"^\+\+(\S+)$")
-# Programs, whoever has that nick. So is any single letter: `C++`, `g++`, `i--`.
+# Names of programs, which get no karma even if somebody has that nick. Nor does a single letter:
+# `C++`, `g++`, `i--`.
 _NOT_PEOPLE = {"clang", "libc", "libstdc", "notepad", "objc"}
 
 
@@ -117,7 +118,7 @@ async def karma(call: Call, sign: str | None, nick: str | None) -> None:
         user = _member(call, nick)
         if user is None:
             raise Refusal("{nick} is not here.", nick=nick)
-        if call.origin is None:  # A vote is cast in front of the channel.
+        if call.origin is None:  # Votes are public, so none is taken in private.
             raise Refusal("Vote in the channel.")
         call.reply(await _vote(call, user, 1 if "+" in sign else -1))
         return

@@ -42,7 +42,8 @@ class Previews:
     def __init__(self, bot: Bot) -> None:
         self._bot = bot
         self._scope = bot.scope(feature.name)
-        self._limits = RateLimit(bot.loop.clock)  # Apart, so links cannot evict other limits.
+        # Separate, so that a flood of links cannot evict the bot's other limits.
+        self._limits = RateLimit(bot.loop.clock)
         self._cache: Recent[tuple[str, str, Language], tuple[float, Future[str]]]
         self._cache = Recent(CACHE_ENTRIES)
         self._looking = 0

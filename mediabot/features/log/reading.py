@@ -1,7 +1,8 @@
 """The log as the console reads it: the lines around a place, and a search in bounded steps.
 
-A search looks for each word anywhere in a line, or as its speaker's nick. Reading every line that
-way is slow, so past the newest ones the index proposes those in which the words begin a word.
+A search looks for each word anywhere in a line, or as the speaker's nick. That is slow, so only the
+newest lines are all read. Older lines are found through the index, which matches only the
+beginnings of words.
 """
 
 import heapq
@@ -17,8 +18,8 @@ from mediabot.plugin import search as literal
 END = 1 << 62  # After every id.
 READ_MAX = 15_000  # Lines in one step. The search then says how far it came.
 THOROUGH_READ_MAX = 75_000
-PREFIX_MIN_CHARS = 4  # A shorter beginning stands for too many words, so it must be a whole one.
-BEGINNINGS_MAX = 2  # Each is slow to look up. The other words only narrow what those propose.
+PREFIX_MIN_CHARS = 4  # A shorter prefix matches too many words, so it must be a whole word.
+BEGINNINGS_MAX = 2  # Words looked up in the index, which is slow. The others filter the results.
 
 _COLUMNS = ", ".join(LogLine._fields)
 _UNSPACED = "\u0e00"  # From Thai on, most scripts put no space between words.
@@ -83,7 +84,10 @@ def search(db: Connection, wanted: Wanted, count: int, *, thorough: bool = False
 def _step(
     db: Connection, wanted: Wanted, terms: str, ids: range, count: int, most: int
 ) -> tuple[list[LogLine], int]:
-    """Read the newest `most` lines that the index proposes. Return the matches, and how far."""
+    """Read the newest `most` lines that the index proposes.
+
+    Return the matches, and the id that the search has reached.
+    """
     proposed, total, oldest = db.execute(
         "SELECT json_group_array(id), count(*), min(id) FROM (SELECT rowid AS id FROM log_index"
         " WHERE log_index MATCH ? AND rowid >= ? AND rowid < ? ORDER BY rowid DESC LIMIT ?)",

@@ -236,7 +236,7 @@ async def link(call: Call, password: str) -> None:
 
 @feature.command("unlink", Text("Undo `link` on this network."), needs=LOGIN, essential=True)
 async def unlink(call: Call) -> None:
-    # Made first, since a caller who came in by the link has no account afterwards.
+    # Build the audit record first, since unlinking may log the caller out.
     record = audit.Record(int(call.bot.now()), call.actor.name, call.network.name, "", "unlink")
     if not await call.change(account_queries.unlink, call.network.name, call.actor.id):
         raise Refusal("No services account is linked.")

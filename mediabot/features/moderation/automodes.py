@@ -23,14 +23,14 @@ from . import feature
 from .ranks import has_ops
 
 CORRECTIONS = (5, 60)  # (corrections of kept modes, seconds). Further corrections wait.
-UNDONE_SECONDS = 10  # Services that undo a correction so soon will undo every one.
+UNDONE_SECONDS = 10  # If services undo a correction this soon, the bot stops making it.
 GREETING_SECONDS = 1800  # Between greetings of one account.
 GREETINGS = (3, 60)  # (greetings in one channel, seconds). Further ones are skipped.
 
 
 class Automodes:
     def __init__(self, room: Room, channel: Channel) -> None:
-        self.suspended: set[str] = set()  # Letters that a lock holds, whatever is to be kept.
+        self.suspended: set[str] = set()  # Mode letters that a lock holds. They are not corrected.
         self._room = room
         self._channel = channel
         self._bot = room.network.bot

@@ -33,7 +33,10 @@ DISPLACED_MAX = 100  # Entries remembered for one ban to put back. No server's l
 
 
 class BanList:
-    """Calls `restored` with bans that are back on the list after being off it while in force."""
+    """One channel's ban lists.
+
+    `restored` is called with the bans that are set again after being off the list while in force.
+    """
 
     def __init__(
         self, room: Room, channel: Channel, restored: Callable[[Sequence[Ban]], None]
@@ -45,8 +48,8 @@ class BanList:
         self._isupport = room.network.state.isupport
         self._records = self._bot.service(BanRecords)
         self._ops = channel_ops(room)
-        self._lists: dict[str, Future[None]] = {}  # Those asked for. Each is done once it has come.
-        self._added_here: set[int] = set()  # Ids of bans, as in the next two.
+        self._lists: dict[str, Future[None]] = {}  # By letter. Each is done once the list has come.
+        self._added_here: set[int] = set()  # This set and the next two hold ids of bans.
         self._not_taken: set[int] = set()  # The server has refused or ignored them.
         self._expired: set[int] = set()
         self._timer = Timer()
@@ -75,7 +78,7 @@ class BanList:
         return size - sum(len(self._channel.lists.get(each, ())) for each in letters)
 
     def fetch(self, letter: str) -> Future[None]:
-        """Ask for a list, once. It takes ops: others may be shown an empty one."""
+        """Ask for a list once, when the bot has ops. Without ops it may be shown an empty one."""
         if letter not in self._lists and has_ops(self._room):
             self._lists[letter] = Future()
             outbox, name = self._room.network.outbox, self._room.name
@@ -175,7 +178,7 @@ class BanList:
         self.apply(self._records.end(automatic[0]), automatic=False)
 
     def lacks_place(self, letter: str) -> bool:
-        """Tell whether a list is too full for people's bans, even once ended ones are off it."""
+        """Tell whether a list has no room for the bans that people set, even without ended ones."""
         letters, now = self._isupport.list_limit(letter)[0], self._bot.now()
         held = [
             ban for ban in self._records.of_room(self._room.id).values() if ban.letter in letters
@@ -267,7 +270,7 @@ class BanList:
             return ModeChange(False, ban.letter, entry) if entry and is_due else None
         is_being_lifted = entry and self._ops.unanswered.find(ModeChange(False, ban.letter, entry))
         if (entry and not is_being_lifted) or hits_the_bot(self._room, ban.entry):
-            return None  # Our host may have changed since the ban was given.
+            return None  # Already set, or it would hit the bot, whose host may have changed.
         return ModeChange(True, ban.letter, ban.entry)
 
     def _answered(self, ban_id: int, request: Request) -> None:
@@ -282,7 +285,7 @@ class BanList:
             self._not_taken.add(ban_id)
             self._give_way_to(ban)
             for letter in self._isupport.list_limit(ban.letter)[0] if answer.refusal else ():
-                self.fetch(letter)  # The lists that share a limit may be what fills it.
+                self.fetch(letter)  # Another list that shares the limit may be what fills it.
 
 
 def too_many_bans() -> Refusal:

@@ -1,8 +1,8 @@
-"""The bot's bans. A change counts at once, and the database follows as soon as it can.
+"""The bot's bans. A change takes effect at once, and is written to the database afterwards.
 
-A timed ban ends by the wall clock, which may be wrong. So each also has a deadline on the
-monotonic clock, which stands still while the bot is stopped: by then its term has surely passed.
-Until then it is kept, and is in force again if the wall clock comes back.
+A timed ban ends by the wall clock, which may be wrong. So each ban also has a deadline on the
+monotonic clock, which does not run while the bot is stopped. An ended ban's record is kept until
+that deadline, and the ban is in force again if the wall clock is corrected backwards.
 """
 
 import math
@@ -13,7 +13,7 @@ from mediabot.plugin import Bot, Future, Unavailable, any_done, back_off, sleep
 from . import feature, queries
 from .queries import ENDED, Ban
 
-PATIENCE_SECONDS = 1  # A caller waits so long for the database, and is then told of the delay.
+PATIENCE_SECONDS = 1  # A caller waits this long for the database, and is then told of the delay.
 RETRY_SECONDS = (1, 30)  # The first pause after a failed write, and the longest.
 
 
@@ -103,7 +103,7 @@ class BanRecords:
         return not self._unsaved
 
     def save_before_stopping(self) -> None:
-        """Also note how much of each term is left, for the deadlines of the next run."""
+        """Save, with the time left on each ban, from which the next run sets its deadlines."""
         for held in self._by_room.values():
             self._unsaved |= {key: ban for key, ban in held.items() if key in self._deadlines}
         if self._unsaved:

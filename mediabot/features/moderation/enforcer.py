@@ -14,7 +14,7 @@ from .ban_records import BanRecords
 from .queries import Ban
 from .ranks import has_ops, rank_of
 
-AUTHOR = "+bans"  # Of the kicks that keep banned people out.
+AUTHOR = "+bans"  # The author shown for kicks that keep banned people out.
 MEMBERS_AT_ONCE = 50  # Checked against the bans before the loop gets a turn.
 
 
@@ -28,7 +28,7 @@ class Enforcer:
         self._to_kick: set[User] = set()  # Banned members, until the bot can kick them.
 
     def turns_away(self, user: User, bans: Iterable[Ban]) -> bool:
-        """Apply these bans to a user whose address or account is newly known. Tell if any match."""
+        """Apply bans to a user whose address or account is newly known. Tell whether any match."""
         found = self.enforce(user, bans)
         if has_ops(self._room) and (ban := next((b for b in found if b.kind == "ban"), None)):
             why = Text("ban {number}", number=ban.id)

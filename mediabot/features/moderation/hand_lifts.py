@@ -9,7 +9,7 @@ from .ban_records import BanRecords
 from .queries import Ban
 from .ranks import moderating_rank
 
-NOTICES = (3, 60)  # To one channel's operators, in so many seconds. Further ones are skipped.
+NOTICES = (3, 60)  # Per channel: at most 3 to operators in 60 seconds. Others are skipped.
 
 
 def judge(event: events.ModesChanged, ban_list: BanList) -> None:

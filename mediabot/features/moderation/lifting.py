@@ -36,7 +36,7 @@ from .terms import own_level, require_level
 
 WAIT_SECONDS = 30  # For the server to lift some bans. The caller is then told what is left.
 
-# Words what became of some bans, given their names.
+# A function that takes the names of some bans, and says what became of them.
 _Result = Callable[[str], Text]
 
 
@@ -69,7 +69,7 @@ async def _lift(
     was_set = set(filter(ban_list.is_set, ended))
     requests = {ban: ban_list.apply(ban, automatic=False) for ban in ended if ban in was_set}
     for ban in (each for each in ended if each not in was_set):
-        # It may be on its way, or on a list that has not come yet.
+        # The ban may not be set yet, or its list may not have arrived.
         if setting := unanswered.find(ModeChange(True, ban.letter, ban.entry)):
             await any_done([setting.answer, timeout])
         if not ban_list.is_set(ban):
@@ -96,7 +96,7 @@ async def _lift(
 def _spellings(call: Call, word: str) -> set[str]:
     """Return, folded, the targets and entries that a word may stand for."""
     isupport, forms = call.network.state.isupport, {word}
-    with contextlib.suppress(Refusal):  # Others may have set what the bot would not.
+    with contextlib.suppress(Refusal):  # Others may have set a mask that the bot would refuse.
         forms.add(target := targets.read(isupport, word))
         for kind in get_args(Kind):
             entry = targets.spell(isupport, kind, target)[1]

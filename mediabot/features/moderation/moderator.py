@@ -1,6 +1,6 @@
-"""Keeps what moderation knows of each stay in a channel, and passes it the server's news.
+"""Holds moderation's state for each joined channel, and passes it the server's events.
 
-Until the `Moderator` is first needed, it does not exist and hears nothing.
+The `Moderator` is made when it is first needed, and hears nothing before then.
 """
 
 from collections.abc import Callable, Iterable
@@ -53,7 +53,7 @@ class Stay:
         self.voices = Voices(room, channel)
 
     def follow_lock(self, letters: set[str]) -> None:
-        """Stay out of the way of a lock, which holds these modes."""
+        """Stop correcting these modes, which a lock holds."""
         self.automodes.suspended = letters
         self.voices.lock_changed()
 
@@ -122,7 +122,7 @@ class Moderator:
     def ban(
         self, room: Room, ban: Ban, kicked: Iterable[User] = (), *, automatic: bool = False
     ) -> tuple[Ban, list[Request]]:
-        """Record a ban in place of any with its target, set it, and kick these members.
+        """Record a ban, replacing any with the same target. Then set it, and kick these members.
 
         Nothing here waits for the database. The records must have been loaded.
         """

@@ -1,7 +1,8 @@
 """Stored bans and quiets.
 
-A row outlives its ban until the server's list is rid of it, so that a lifting survives a restart
-or a spell without ops, and until its term has surely passed, in case the clock was wrong.
+An ended ban's row stays until the entry is off the server's list, so that the ban is still lifted
+after a restart or a spell without ops. The row also stays until the ban's term has surely passed,
+in case the clock was wrong.
 """
 
 from collections.abc import Iterable
@@ -27,7 +28,7 @@ class Ban(NamedTuple):
     set_at: int
     ends_at: int | None
     mask: str = ""  # The target as it was typed.
-    seconds_left: int | None = None  # At most, when the row was written.
+    seconds_left: int | None = None  # An upper bound, as of when the row was written.
     displaced: str = ""  # Entries to put back when it ends, with spaces between.
     id: int = 0
 
@@ -36,7 +37,7 @@ class Ban(NamedTuple):
 
     @property
     def is_automatic(self) -> bool:
-        """Its author is a flag, such as +Protect. No person's name starts so."""
+        """Tell whether the author is a flag, such as +Protect. No person's name starts with `+`."""
         return self.set_by.startswith("+")
 
 

@@ -1,4 +1,4 @@
-"""Who may act against whom. Nobody does against another who ranks as high as they do."""
+"""Who may act against whom. Nobody may act against a person of equal or higher rank."""
 
 from mediabot.plugin import Call, Refusal, Room, User, holders_of, trusted_level
 from mediabot.plugin import has_ops as has_ops

@@ -24,7 +24,8 @@ FOR_GOOD = 0
 LONGEST_SECONDS = 10 * 365 * DAY_SECONDS
 
 _STARTS_LIKE_A_NUMBER = re.compile(r"[-+.]?\d")
-_COUNTED = re.compile(r"[^\W\d]+(?:[^\W\dsu]s|ux)\W*", re.IGNORECASE)  # `lines`, `fois`.
+# A plural, such as `lines` or `fois`.
+_COUNTED = re.compile(r"[^\W\d]+(?:[^\W\dsu]s|ux)\W*", re.IGNORECASE)
 
 
 class _BareLevel(int):
@@ -95,7 +96,8 @@ def check_reason(call: Call, seconds: int | None, level: int | None, reason: str
             "duration or perm before it.",
             number=str(seconds // 60),
         )
-    # A form has a field for each, and a script keeps to the usage line.
+    # Only a person on IRC is asked: a form has separate fields, and a script follows the usage
+    # line.
     if call.user and words and isinstance(level, _BareLevel) and _COUNTED.fullmatch(words[0]):
         raise Refusal(
             "Is {number} the ban's level, or part of the reason? Write level={number}, or put the "

@@ -1,7 +1,8 @@
 """+AutoVoice and +VoiceIdentified, during one stay in a channel.
 
-Voice lets a member speak through `+m`, a ban or a quiet. So nobody gets it during a lock or under
-a ban, and a lock takes it back from newcomers. An operator's `-v` stands until they come again.
+Voice lets a member speak through `+m`, a ban or a quiet. So nobody gets voice during a lock or
+under a ban, and a lock takes it back from newcomers. An operator's `-v` holds until the member
+rejoins.
 """
 
 from collections.abc import Iterable
@@ -16,7 +17,7 @@ from .ban_records import BanRecords
 from .declaration import AUTO_VOICE, VOICE_IDENTIFIED, feature
 from .ranks import has_ops
 
-AFTER_LOCK_SECONDS = 15  # A lock first takes back the voices that it gave itself.
+AFTER_LOCK_SECONDS = 15  # Wait until an ended lock has taken back the voices that it gave.
 
 
 def flags_of(room: Room) -> tuple[bool, bool]:

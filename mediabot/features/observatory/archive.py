@@ -27,7 +27,7 @@ class Archive:
         sample = Sample(int(now), _label(network, config), interval, network.counts)
         queued = bool(config[settings.PUBLISH_URL])
         add = partial(self._file.run, samples.add, network.name, [sample], now, queued=queued)
-        # Apart, so that a fault in either does not cost the other.
+        # Two separate jobs, so that a fault in one does not stop the other.
         stored = self._disk.run(add)
         written = self._disk.run(partial(_write_snapshot, _output_file(network, config), sample))
         await stored

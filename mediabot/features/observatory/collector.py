@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 FEATURE = "observatory"
 QUIET_SECONDS = 2  # No numeric ends a burst, so silence does.
-RETRY_SECONDS = 15  # After "try again" (263): once, then the next poll is waited for.
+RETRY_SECONDS = 15  # One retry after "try again" (263). If that fails, wait for the next poll.
 
 
 class _Watch:

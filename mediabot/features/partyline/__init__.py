@@ -16,7 +16,7 @@ feature = Feature("partyline", Text("the operators' console"), settings=SECTIONS
 
 
 def open_if_wanted(bot: Bot, _: object) -> None:
-    """Once made, the partyline follows the settings by itself."""
+    """Start the partyline if it has a port. From then on it follows the settings by itself."""
     if bot.config[PARTYLINE_PORT]:
         bot.service(server.Partyline)
 

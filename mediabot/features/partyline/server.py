@@ -32,7 +32,7 @@ log = logging.getLogger("mediabot.partyline")
 
 STRANGERS_MAX = 16  # Clients not yet logged in. A newcomer pushes out the oldest.
 OPERATORS_MAX = 32  # More are refused.
-CONNECTIONS_PER_ADDRESS = (30, 10)  # So many in so many seconds. More are closed at once.
+CONNECTIONS_PER_ADDRESS = (30, 10)  # At most 30 in 10 seconds. More are closed at once.
 FAILURES_PER_ADDRESS = (15, 600)
 
 _PORT_SETTINGS = PortSettings(

@@ -1,7 +1,7 @@
 """One client of the partyline, from its login to its end.
 
-Its rights are read again for each line in and each line out. Nothing that it types reaches
-anybody else, but for chat.
+The client's rights are read again for each line in and each line out. Except for chat, nothing that
+the client types reaches anybody else.
 """
 
 import logging
@@ -41,8 +41,8 @@ log = logging.getLogger("mediabot.partyline")
 LOGIN_WAIT_SECONDS = 60
 FAILURES_MAX = 5  # On one connection, which is then closed.
 WINDOW_SECONDS = 5
-LINES_TAKEN_MAX = 10  # In a window. More are dropped, with one warning.
-LINES_SENT_MAX = 30  # In a window, or waiting for a login's outcome. More close the connection.
+LINES_TAKEN_MAX = 10  # Per `WINDOW_SECONDS`. More are dropped, with one warning.
+LINES_SENT_MAX = 30  # Per `WINDOW_SECONDS`, or during a login. More close the connection.
 HISTORY_MAX = 10
 
 
@@ -86,7 +86,7 @@ class Session:
         self.bot = party.bot
         self.name = ""  # Empty until the login.
         self.network_name = ""
-        self.log_level: int | None = None  # The least that its console shows, if that is on.
+        self.log_level: int | None = None  # The lowest level that its live log shows. None is off.
         self.since = self.bot.loop.clock.monotonic()
         self.history: deque[str] = deque(maxlen=HISTORY_MAX)
         self.tasks: set[Future[Any]] = set()  # Of its commands that are still at work.
@@ -219,7 +219,7 @@ class Session:
             self._take(self._typed_ahead.popleft())
 
     def _refuse(self, reason: Text) -> None:
-        self._typed_ahead.clear()  # They were meant as commands, not as more attempts.
+        self._typed_ahead.clear()  # Lines typed ahead were commands, not more login attempts.
         self._failures += 1
         self.tell(reason)
         if self._failures >= FAILURES_MAX:

@@ -103,7 +103,8 @@ async def _unregister(bot: Bot, room: Room) -> None:
 def _delete_channel(
     db: Connection, rules: Sequence[tuple[str, ChannelRows]], channel_id: int
 ) -> None:
-    for name, rule in reversed(rules):  # A table's condition may name one declared before it.
+    # In reverse, since a table's condition may refer to one declared before it.
+    for name, rule in reversed(rules):
         db.execute(f"DELETE FROM {name} WHERE {rule.where}", (channel_id,))
     channel_queries.unregister(db, channel_id)
 

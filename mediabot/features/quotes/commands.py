@@ -1,4 +1,4 @@
-"""The quote commands. A quote belongs to its channel; only its signature is its submitter's."""
+"""The quote commands. A quote belongs to its channel, and only records who submitted it."""
 
 import re
 import time
@@ -37,7 +37,7 @@ from .declaration import feature
 from .queries import Quote
 
 QUOTE_MAX_BYTES = 512
-MATCHES_MAX = 40  # Listed by a search. Older ones take more words to reach.
+MATCHES_MAX = 40  # Listed by a search. Add words to reach older ones.
 EXCERPT_BYTES = 110
 TOP = 5
 GRABBED_AMONG = 50  # A nick's latest lines.

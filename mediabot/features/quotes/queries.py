@@ -7,7 +7,7 @@ from mediabot.plugin import Refusal, Signature, search, signatures
 
 QUOTES_MAX = 100_000  # In one channel. More are refused.
 TRIGRAMS_MAX = 24  # Of one search, looked up in the index.
-CANDIDATES_MAX = 2000  # With more, the words are common, and a scan soon fills its page.
+CANDIDATES_MAX = 2000  # With more, the words are so common that a plain scan is quick.
 
 _SELECT = f"SELECT number, text, added_at, hits, {signatures.COLUMNS} FROM quote"
 
@@ -24,7 +24,7 @@ class Summary(NamedTuple):
     total: int
     first_at: int
     last_at: int
-    submitters: list[tuple[str, int]]  # The keenest, with how many each gave.
+    submitters: list[tuple[str, int]]  # The most active, each with a number of quotes.
 
 
 def _select(db: Connection, condition: str, *values: Any) -> list[Quote]:
@@ -85,7 +85,8 @@ def pick(
 ) -> Quote | None:
     """Return the quote at a place from 0 to 1, among all or among one submitter's."""
     among = "FROM quote WHERE channel_id = ?1 AND " + ("nick_key = ?2" if nick_key else "?2 = ''")
-    among += f" AND added_at > {after:d}" if after else ""  # Else the index alone is read.
+    # Left out if possible, so that only the index is read.
+    among += f" AND added_at > {after:d}" if after else ""
     total = db.execute(f"SELECT count(*) {among}", (channel_id, nick_key)).fetchone()[0]
     query = f"SELECT number {among} LIMIT 1 OFFSET ?3"
     row = db.execute(query, (channel_id, nick_key, int(place * total))).fetchone()

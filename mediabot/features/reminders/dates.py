@@ -76,7 +76,7 @@ async def _set_zone(call: Call, nick: str | None, name: str | None) -> None:
 async def list_zones(call: Call, word: str | None) -> None:
     word = plain(word or "")
     names = await call.bot.service(Catalogue).names()
-    if not word:  # They would fill two dozen lines.
+    if not word:  # The whole list would fill two dozen lines.
         regions = " ".join(sorted({name.split("/")[0] for name in names.values() if "/" in name}))
         raise Refusal("Add part of a city's name, or a region: {regions}", regions=regions)
     wanted = zones.simplify(word)

@@ -99,12 +99,12 @@ def remove(db: Connection, ids: list[int]) -> None:
 
 
 def strike_off(db: Connection, reminder: Reminder) -> None:
-    """Remove one that was delivered, unless it has been snoozed since."""
+    """Remove a delivered reminder, unless it has been snoozed since."""
     db.execute("DELETE FROM reminder WHERE id = ? AND token = ?", (reminder.id, reminder.token))
 
 
 def postpone(db: Connection, reminder: Reminder, due_at: float) -> None:
-    """Move a repeating one to its next time, unless it has been snoozed since."""
+    """Move a repeating reminder to its next time, unless it has been snoozed since."""
     query = "UPDATE reminder SET due_at = ?, is_delay = 0 WHERE id = ? AND token = ?"
     db.execute(query, (due_at, reminder.id, reminder.token))
 

@@ -1,8 +1,8 @@
-"""Finds the person that each due reminder is for, and has it delivered while they are there.
+"""Finds the recipient of each due reminder, and has it delivered while they are present.
 
-One left in a channel is said there, to whoever has the nick or the login. One left in private
-goes only to a client that proves the login, checked again as each line leaves. While nothing
-is due, nothing listens.
+A reminder left in a channel is said there, to whoever has the nick or the login. A reminder left in
+private goes only to a client with the right login, which is checked again as each line is sent.
+While no reminder is due, no listener is installed.
 """
 
 from collections.abc import Callable, Hashable, Iterable
@@ -34,7 +34,7 @@ from .queries import Reminder
 # Messages delivered each time a person speaks, joins or takes the nick. The rest wait.
 AT_ONE_SIGN_OF_LIFE = 3
 LATE_SECONDS = 30  # From then on, a reminder says how late it is.
-PIECE_BYTES = 300  # Each line names both people, which is how `forgetme` finds it in the log.
+PIECE_BYTES = 300  # Split here, so that each line names both people and `forgetme` finds it.
 
 Address = tuple[int | None, Hashable]  # A channel, or None for private; then whom.
 
@@ -138,7 +138,7 @@ class Recipients:
                 self._send(network, room, user, reminder)
 
     def _look_for(self, reminder: Reminder) -> None:
-        """Deliver at once to somebody who is present, unless it must wait for a sign of life."""
+        """Deliver now if the recipient is present, unless they must first speak or join."""
         if reminder.channel_id is None:
             for network in self._bot.networks.values():
                 for user in network.state.users.values():

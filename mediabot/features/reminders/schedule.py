@@ -31,10 +31,10 @@ from .times.repeats import Repeat
 P = ParamSpec("P")
 
 CLOCK_CHECK_SECONDS = 10
-JUMP_SECONDS = 2  # A smaller step of the wall clock is let be.
+JUMP_SECONDS = 2  # A smaller step of the wall clock is ignored.
 DUE_AT_ONCE = 100  # In one turn of the loop.
 DELIVERED_MAX = 500  # Kept in memory, for `snooze`. The oldest go first.
-OVERDUE_MAX_DAYS = 365  # Then one that nobody came for is dropped.
+OVERDUE_MAX_DAYS = 365  # A reminder that is still undelivered after this long is dropped.
 
 
 class Schedule:
@@ -43,7 +43,8 @@ class Schedule:
         self._bot = bot
         self._scope = bot.scope(feature.name)
         self._recipients = Recipients(bot, self._scope, self._promise)
-        self._coming: dict[int, Reminder] = {}  # Once due, one waits for its recipient.
+        # Not yet due. Once due, a reminder moves to `Recipients`.
+        self._coming: dict[int, Reminder] = {}
         self._timer = Timer()
         self._open = False
         self._epoch = self._present_epoch()
@@ -75,7 +76,8 @@ class Schedule:
         self._coming[saved.id] = saved
         if client:
             self._recipients.clients[saved.id] = client
-        if saved.is_plain and saved.channel_id:  # Its reader may speak before a timer fires.
+        # Due at once, since its recipient may speak before a timer could fire.
+        if saved.is_plain and saved.channel_id:
             self._recipients.add(self._coming.pop(saved.id))
         self._wake_in(0)
         return saved
@@ -110,7 +112,10 @@ class Schedule:
             self._wake_in(min(max(0.001, soonest - now), CLOCK_CHECK_SECONDS))
 
     def _promise(self, reminder: Reminder) -> Promise:
-        """Each time of a repeating one has a key of its own. A delay's time follows the clock."""
+        """Return the promise of delivery. Each occurrence of a repeat has its own key.
+
+        A delay's key leaves out the due time, which moves if the clock jumps.
+        """
         key = f"reminder {reminder.token} {0 if reminder.is_delay else round(reminder.due_at)}"
         return Promise(key, partial(_strike_off, reminder), partial(self._taken, reminder))
 
@@ -145,7 +150,7 @@ class Schedule:
             self._recover_from_the_future()
 
     def _recover_from_the_future(self) -> None:
-        """A repeating one may have been set to its next time by a clock that was far ahead."""
+        """Bring back repeating reminders that were postponed while the clock was far ahead."""
         now = self._bot.now()
         for each in list(self._coming.values()):
             due_at = None if each.is_delay else _next_time(each, now)

@@ -37,7 +37,7 @@ def named(name: str) -> tzinfo | None:
 
 
 def stored(name: str) -> tzinfo:
-    """A name that the system's zones no longer have gives UTC, which replies then show."""
+    """Return a stored name's zone, or UTC if the system no longer has it. Replies show which."""
     return named(name) or UTC
 
 

@@ -8,7 +8,7 @@ from . import feed_queue
 from .wording import announcement
 
 LINE_GAP_SECONDS = 2
-LOOK_AGAIN_SECONDS = 300  # At the longest, while a limit holds an item back.
+LOOK_AGAIN_SECONDS = 300  # The longest wait between checks, while a limit holds an item back.
 AFTER_FAULT_SECONDS = 60
 
 

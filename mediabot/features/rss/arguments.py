@@ -39,7 +39,7 @@ class Name(Word):
 
     def convert(self, call: Call, word: str) -> str:
         name = plain(word).strip('" ')
-        # Such a name would be taken for the channel in every later command.
+        # A name that starts with `#` would be read as the channel in every later command.
         if not 0 < len(name) <= NAME_MAX_CHARS or name.startswith("#"):
             raise Refusal(
                 "A feed's name has 1 to {most} characters, and no # at its start.",

@@ -75,9 +75,9 @@ def add(db: Connection, channel_id: int, feed_id: int, items: Iterable[tuple[str
 
 
 def trim(db: Connection, channel_id: int) -> None:
-    """Keep each feed's newest items: its `max`, one under a limit, none while it is off.
+    """Keep only each feed's newest items, and count the others as skipped.
 
-    The others are counted as skipped.
+    A feed keeps its `max`, or one item if the channel has a limit, or none while the feed is off.
     """
     ranked = (
         "SELECT feed_waiting.id, feed_id, enabled * iif(?, 1, max_items) AS kept,"
@@ -105,7 +105,7 @@ def upcoming(db: Connection, channel_id: int) -> tuple[Pace, News | None]:
 
 
 def strike_off(news: News, db: Connection, at: float) -> None:
-    """Remove an item that was announced. It spends a slot even if a newer one has replaced it."""
+    """Remove an announced item. It counts against the limit even if it was since replaced."""
     db.execute("DELETE FROM feed_waiting WHERE id = ? AND token = ?", (news.id, news.token))
     query = "UPDATE feed SET skipped = max(0, skipped - ?) WHERE id = ?"
     db.execute(query, (news.more, news.feed_id))

@@ -15,7 +15,7 @@ from mediabot.services.markup.runner import Contents, Item
 
 from . import queries
 
-# A database of format 9 knows items by their id alone, and only so many of a long feed.
+# A database of format 9 knows items by their id alone, and only this many per feed.
 KNOWN_BY_ID_MAX = 200
 
 

@@ -9,7 +9,7 @@ from mediabot.services.markup.runner import Contents
 from . import polls, queries
 
 POLLS_AT_ONCE = 4  # The others wait their turn.
-LOOK_AGAIN_SECONDS = 300  # At the longest, since the wall clock may jump.
+LOOK_AGAIN_SECONDS = 300  # The longest wait between checks, since the wall clock may jump.
 AFTER_FAULT_SECONDS = 60  # When the outcome of a poll could not be saved.
 
 
@@ -56,7 +56,8 @@ class Poller:
         try:
             await self._poll(feed_id)
         except Exception:
-            await sleep(self._bot.loop, AFTER_FAULT_SECONDS)  # It is still due: do not hammer it.
+            # The feed is still due, so pause before polling it again.
+            await sleep(self._bot.loop, AFTER_FAULT_SECONDS)
             raise
         finally:
             self._polling.discard(feed_id)

@@ -63,7 +63,8 @@ def change_setting(
     feed = queries.named(db, channel_id, name)
     if setting == "interval":
         queries.update(db, feed.id, interval_minutes=value, due_at=feed.polled_at + int(value) * 60)
-    elif setting == "encoding":  # Read it again now. Titles that change with it are not news.
+    elif setting == "encoding":
+        # Poll again now. Titles that the new encoding changes are not announced.
         primed = feed.primed and feed.error == "wrong_encoding"
         queries.update(
             db, feed.id, encoding=value, primed=primed, due_at=0, etag="", last_modified=""
@@ -74,7 +75,7 @@ def change_setting(
         queries.update(db, feed.id, word_filter=value)
     elif setting == "max":
         queries.update(db, feed.id, max_items=value)
-    elif value != feed.enabled:  # What appears during a pause is not news afterwards.
+    elif value != feed.enabled:  # Items that appear during a pause are not announced afterwards.
         queries.update(
             db, feed.id, enabled=value, primed=0, due_at=0, failures=0, skipped=0, error=""
         )

@@ -13,7 +13,7 @@ from .queries import Feed
 
 LINE_MAX_BYTES = 391  # 400 with the marks of an ACTION.
 NAME_MAX_BYTES = 80
-TITLE_MIN_BYTES = 20  # A link that leaves less room is left out: cut, it would lead nowhere.
+TITLE_MIN_BYTES = 20  # A link that leaves less room for the title is left out, never cut.
 
 _LINK = " \x0313\x02-\x02\x0314 {link}"
 _HEADLINE = "\x0313[{feed}]\x036 {title}" + _LINK

@@ -57,7 +57,7 @@ async def set_level(call: Call, words: str) -> None:
     level = _LEVEL_WORDS.get(word.lower(), int(word) if word.isdecimal() else None)
     if level is None or not what:
         raise UsageError
-    if level > min(call.rank(), CHANNEL_OWNER):  # They could not undo it.
+    if level > min(call.rank(), CHANNEL_OWNER):  # The caller could not undo a higher level.
         raise Refusal("A level goes up to your own, and to {most}.", most=CHANNEL_OWNER)
     target = _target(call, what)
     fixed = [each for each in target.commands if _stays(each, level)]
@@ -117,7 +117,7 @@ def _of_topic(call: Call, name: str) -> list[Command]:
 
 
 async def _store(call: Call, target: _Target, level: int) -> None:
-    """Set a rule. It replaces the narrower ones that it covers, which would else win over it."""
+    """Set a rule, and remove the narrower rules under it, which would otherwise override it."""
     room = call.room
     for command in target.commands:
         needs = command_rules.needs_in(command, room) or command.needs

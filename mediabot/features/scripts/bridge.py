@@ -1,6 +1,6 @@
-"""The bridge at work: its runs, timers and cooldowns, and what the partyline shows of them.
+"""The script bridge's runs, timers and cooldowns, and what the partyline shows of them.
 
-A plan is applied only if the bridge was applying when its run began, and still is.
+A script's plan is applied only if the bridge was in apply mode when the run began, and still is.
 """
 
 import contextlib
@@ -45,7 +45,7 @@ class Finished(NamedTuple):
 
 
 class Bridge:
-    """Its work outlives a disabling or a change of routes, and ends with `close`."""
+    """Runs scripts. Work in progress survives a disabling or new routes, and ends at `close`."""
 
     def __init__(self, bot: Bot) -> None:
         self.enabled = False
@@ -53,7 +53,7 @@ class Bridge:
         self.last: Finished | None = None
         self.last_error = ""
         self.timers: dict[str, PendingTimer] = {}
-        self.cooldowns: Recent[tuple[str, Room], float] = Recent(COOLDOWNS_MAX)  # Their starts.
+        self.cooldowns: Recent[tuple[str, Room], float] = Recent(COOLDOWNS_MAX)  # When each began.
         self.under_way = 0
         self._bot = bot
         self._processes = Turns(RUNNING_MAX)

@@ -57,7 +57,7 @@ def _hit_by(action: Action, room: Room) -> list[User]:
 
 
 class Effects:
-    """Make it as a run begins. `withdrawn` says why the run has lost its right to act."""
+    """One run's effects, made as the run begins. `withdrawn` gives any reason to stop acting."""
 
     def __init__(
         self, job: Job, run: Run, withdrawn: Guard, set_timer: Callable[[Action], str | None]
@@ -71,7 +71,7 @@ class Effects:
         self._remaining: list[Action] = []
 
     async def store(self) -> None:
-        """Do this before `apply`. If the data is not saved, nothing may say that it was."""
+        """Save the plan's data, before `apply`. If saving fails, no other action is applied."""
         plan = self._run.plan
         first = next((each for each in plan if each.type == "store"), None)
         if first is None or not self._job.document:

@@ -14,7 +14,7 @@ class Job(NamedTuple):
     data: Data
     network: Network
     room: Room | None  # None for the clock, a change of nick or a quit.
-    withdrawn: Guard  # Says why it has lost its right to run or to act.
+    withdrawn: Guard  # Gives a reason once the job may no longer run or act.
     document: str = ""  # The name that it stores under, if it has a manifest.
     is_sidecar: bool = False
     caller: Call | None = None  # Who is told if it fails.

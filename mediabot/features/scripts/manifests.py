@@ -47,7 +47,10 @@ class Manifest(NamedTuple):
     defaults: Mapping[str, str]
 
     def needs(self, command: str) -> Needs:
-        """A route under another name could reach any command, so it needs the highest level."""
+        """Return the rights that a command needs.
+
+        A route under an undeclared name could reach any command, so it needs the highest level.
+        """
         if offered := self.commands.get(command):
             return offered.needs
         every = (each.needs for each in self.commands.values())

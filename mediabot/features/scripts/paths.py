@@ -40,7 +40,7 @@ def _fault_of_spelling(path: str) -> str:
 
 
 def folder_of(folder: str, path: str) -> str:
-    """An example that the operator has no file for is the one that came with the bot."""
+    """Return the folder that holds a script. A missing `examples/` file is the shipped one."""
     is_own = os.path.lexists(os.path.join(folder, path)) or os.path.islink(f"{folder}/examples")
     if path.startswith("examples/") and not is_own:
         shipped = f"{shipped_folder()}/scripts"

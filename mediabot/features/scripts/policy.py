@@ -38,7 +38,7 @@ def script_for(config: Config, command: str) -> str:
 
 
 def owns(config: Config, command: str) -> bool:
-    """Tell whether the script that runs for a command keeps the bot's own from running."""
+    """Tell whether a command's script runs instead of the bot's own command of that name."""
     return is_scoped(config, command) or applies(config)
 
 

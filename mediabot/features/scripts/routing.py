@@ -86,7 +86,7 @@ def _start(room: Room, route: str, data: Data, call: Call | None = None) -> None
     try:
         manifest = attaching.manifest_of(bot.config, script)
     except Unavailable as error:
-        if error.reason != "bad_path":  # The run itself finds that, and records it.
+        if error.reason != "bad_path":  # A bad path is recorded by the run itself.
             bridge.note_error(script, str(error))
             return
     needs = _needs(manifest, route)

@@ -36,7 +36,7 @@ class Run:
         self.event = event
         self.data = data
         self.outcome = "ok"
-        self.fault = ""  # In the bot's own words, and so fit for the log.
+        self.fault = ""  # The bot's own words, never the script's, so it is safe to log.
         self.status: int | None = None
         self.milliseconds = 0.0
         self.plan: list[Action] = []

@@ -75,7 +75,8 @@ class Sidecar(Plugin):
     def switch(self, on: bool) -> None:
         if on:
             self._refuse_clashes()
-            # One that hides a built-in command is found by `Sidecars.command`, in channels only.
+            # A command that hides a built-in one is left out here. `Sidecars.command` finds it, in
+            # channels only.
             taken = words_taken(self._bot, self.feature.name)
             self.feature.commands = [each for w, each in self.commands.items() if w not in taken]
         super().switch(on)
@@ -111,7 +112,8 @@ class Sidecar(Plugin):
             return
         word, text = first_word(said.command)
         name, room = fold_accents(word), said.room
-        # A script that looks only at `data.command` would take this for a call of its own.
+        # Hide the event if the user may not run the script's command of that name. A script that
+        # looks only at `data.command` would take the event for a call.
         own = self.commands.get(name)
         if own and not IrcCall(room.network, said.user, room).has(own.needs):
             return
@@ -124,7 +126,7 @@ class Sidecar(Plugin):
         return int(self._bot.now() // 60)
 
     def _check_clock(self, bot: Bot) -> None:
-        """The date is watched rather than waited for, since it can be set or can drift."""
+        """Send the clock event when the minute changes. Polled, since the clock can be set."""
         if self._minute != self._minute_now() and bot.networks:
             self._minute = self._minute_now()
             data = observing.clock_data(self._minute * 60, bot.config[TIME_ZONE])

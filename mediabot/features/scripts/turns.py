@@ -12,7 +12,7 @@ WAITING_MAX = 32  # In one queue. More fail as `busy`.
 class Turns:
     def __init__(self, at_once: int) -> None:
         self._at_once = at_once
-        self._places: deque[Future[None]] = deque()  # Those that have their turn stand first.
+        self._places: deque[Future[None]] = deque()  # The running ones come first.
 
     def __len__(self) -> int:
         return len(self._places)

@@ -65,9 +65,9 @@ def _covers_me(room: Room, mask: str) -> bool:
 
 class _Stay:
     def __init__(self, asks_at: float) -> None:
-        self.asks_at = asks_at  # For ops, at the earliest.
+        self.asks_at = asks_at  # The earliest time at which to ask for ops.
         self.asked_at = 0.0
-        self.is_urgent = False  # It has just lost its ops, or been banned or kicked.
+        self.is_urgent = False  # The bot has just lost its ops, or been banned or kicked.
         self.bans: set[str] = set()  # On the bot, set in this stay, folded.
 
 
@@ -86,7 +86,7 @@ class Care:
         keys = {room_id: notes.seen_key for room_id, notes in self._notes.items()}
         self._bot.service(chanserv.SeenKeys).update(keys)
         for room in self._bot.rooms():
-            if keys.get(room.id):  # In case the connection has been quicker than the database.
+            if keys.get(room.id):  # The bot may have tried to join before this key was loaded.
                 self._bot.bus.emit(chanserv.JoinNow(room))
 
     def arrived(self, room: Room) -> None:

@@ -7,20 +7,21 @@ from mediabot.services import chanserv
 
 from . import feature
 
-# Atheme has the first where it enforces nicks, and else GHOST. Anope has RECOVER. Older services
-# need RELEASE for a nick that they hold. A command that a NickServ lacks costs one refusal.
+# Tried in turn. Atheme has REGAIN where it enforces nicks, and otherwise GHOST. Anope has RECOVER.
+# Older services need RELEASE for a nick that they hold. An unknown command only gets a refusal.
 COMMANDS = ("REGAIN", "RECOVER", "GHOST", "RELEASE")
 STEP_SECONDS = 3
 # Two copies of one bot would disconnect each other, so the pauses outlast a connection.
 PAUSE_SECONDS = 60
 PAUSE_MAX_SECONDS = DAY_SECONDS
-CALM_SECONDS = 3600  # So long past the end of a pause, the pauses start afresh.
+CALM_SECONDS = 3600  # With no attempt for this long after a pause, the next pause is the shortest.
 
 
 class Reclaimer:
     def __init__(self, bot: Bot) -> None:
         self._bot = bot
-        self._rounds: dict[str, tuple[int, float]] = {}  # How many, and when the next may begin.
+        # By network: rounds so far, and when the next may begin.
+        self._rounds: dict[str, tuple[int, float]] = {}
 
     def begin(self, network: Network) -> None:
         now = self._bot.loop.clock.monotonic()

@@ -1,8 +1,8 @@
 """What a staff channel hears.
 
-Its managers and those of the watched channel have agreed to the link, but anybody may walk in
-later. So each line is checked as it leaves: unless all who would read it are staff of the watched
-channel, they hear only that there is news. Nothing of it goes into the staff channel's log.
+The managers of both channels have agreed to the link, but anybody may join the staff channel later.
+So each line is checked as it is sent: if any member is not staff of the watched channel, the line
+says only that there is news. None of these lines is logged.
 """
 
 from collections.abc import Sequence
@@ -49,7 +49,7 @@ def outsiders(room: Room, staff_room: Room) -> list[User]:
     bots = set(map(network.fold, [*SERVICES_NICKS, *network.bot.config[BOT_NICKS]]))
 
     def may_hear(user: User) -> bool:
-        # Anybody can take a bot's nick, but not its status.
+        # A bot must have ops to count, since anybody can take its nick.
         is_a_bot = user is network.state.me or (user.key in bots and is_operator(staff_room, user))
         return is_a_bot or rank_of(room, user) >= STAFF_LEVEL or is_operator(room, user)
 

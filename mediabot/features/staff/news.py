@@ -37,7 +37,7 @@ class News:
     def __init__(self, bot: Bot) -> None:
         self._bot = bot
         self._scope = bot.scope(feature.name)
-        self._actions: dict[_Kind, list[str]] = {}  # To the people concerned.
+        self._actions: dict[_Kind, list[str]] = {}  # The people concerned, for each kind.
         self._records: list[Record] = []
         self._unannounced: list[Alert] = []
         self._is_running = False

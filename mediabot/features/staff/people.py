@@ -108,7 +108,7 @@ def _some(names: Iterable[str]) -> list[str]:
 
 
 def _describe(call: Call, record: Record) -> Text:
-    """The nick is given, since a record may be of somebody else at the same address."""
+    """Word a record. It shows the nick, since it may be of somebody else at the same address."""
     what = f"note {record.id}" if record.origin == "note" else record.action
     return Text(
         "[{duration} ago] {action} ({nick}) by {author}{reason}",

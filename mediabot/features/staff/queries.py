@@ -20,7 +20,7 @@ _IS_REGISTERED = "WHERE EXISTS (SELECT 1 FROM channel WHERE id = ?1)"
 
 
 class Identity(NamedTuple):
-    """What is known of somebody. A record is theirs if it shares any of the last three."""
+    """What is known of somebody. A record is theirs if its nick, address or account matches."""
 
     nick: str
     nick_key: str = ""
@@ -51,7 +51,7 @@ def set_staff_channel(db: Connection, channel_id: int, staff_id: int) -> None:
 
 
 def end_staff_channel(db: Connection, channel_id: int) -> None:
-    """End a channel's part, whichever side it is on."""
+    """Delete a channel's links, whether it is the staff channel or the watched one."""
     db.execute("DELETE FROM staff_channel WHERE ? IN (channel_id, staff_id)", (channel_id,))
 
 

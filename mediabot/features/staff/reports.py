@@ -20,7 +20,7 @@ from mediabot.services.alerts import Alert, name_some
 from . import announcing, queries
 from .news import News
 
-# So many reports in so many seconds. Further ones are refused.
+# Each is (reports, seconds). Further reports are refused.
 FROM_ONE_HOST = (3, 600)
 FOR_ONE_CHANNEL = (12, 600)
 LISTED_MAX = 50

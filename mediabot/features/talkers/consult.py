@@ -16,7 +16,7 @@ MODEL_SECONDS = 20
 
 
 async def consult(ticket: Ticket, watch: Watch, request: Request) -> str:
-    """Ask for a line and offer it to the sender. Return the reason that it all ended with."""
+    """Ask a model for a line, and offer it to the sender. Return the outcome's short code."""
     bot = ticket.room.network.bot
     try:
         with ticket.thinking():

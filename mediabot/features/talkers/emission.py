@@ -46,9 +46,9 @@ class Voice(NamedTuple):
 
 
 class Ticket:
-    """Taken when a talker decides to speak, before any wait.
+    """A talker's decision to speak, made before any wait.
 
-    `untimely` is the talker's own reason to give up, such as the talk having moved on.
+    `untimely` gives the talker's own reason to give up, such as the talk having moved on.
     """
 
     def __init__(self, voice: Voice, room: Room, untimely: Guard) -> None:
@@ -63,7 +63,7 @@ class Ticket:
 
     @contextlib.contextmanager
     def thinking(self) -> Iterator[None]:
-        """Wrap the making of a reply, to log it even if a shutdown cancels it."""
+        """Wrap the making of a reply, so that a cancellation at shutdown is logged."""
         try:
             yield
         except Cancelled:

@@ -15,7 +15,7 @@ async def _unlearn(bot: Bot, person: Person) -> None:
     await bot.service(Learning).forget(person)
 
 
-# A purge takes the words first: one without its line could never be unlearned.
+# A purge deletes the words first. A word whose line was gone could never be unlearned.
 TABLES = (
     Table(
         "hailo_word",

@@ -58,7 +58,7 @@ def _follower(word: str) -> int:
 
 
 def _entries(lines: Iterable[tuple[int, str]]) -> str:
-    # As one JSON value: `executemany` would win the interpreter lock back once for every row.
+    # Insert the words as one JSON value. `executemany` would retake the GIL for every row.
     entries = []
     for number, text in lines:
         words = fold_words(text)
@@ -121,7 +121,7 @@ class Brain:
         self._db.execute(
             f"INSERT OR IGNORE INTO hailo_word SELECT ?1, {_ENTRIES}", (self._id, _entries(added))
         )
-        # More go than came, so that a brain shrinks to a limit that has been lowered.
+        # Delete more lines than were added, so that a brain shrinks to a lowered limit.
         excess = self._db.execute(
             "SELECT number FROM hailo_line WHERE channel_id = ? AND number <= ? LIMIT ?",
             (self._id, self._newest - most_lines, len(added) + ERASED_AT_ONCE),
@@ -177,7 +177,7 @@ def extent(db: Connection, channel_id: int) -> tuple[int, int]:
 def erase_some(db: Connection, channel_id: int, newest: int) -> int:
     """Erase some rows of the lines up to this number, and return how many.
 
-    Words go first: one without its line could never be unlearned.
+    Words go first, since a word whose line was gone could never be unlearned.
     """
     old = ("channel_id = ? AND number <= ?", channel_id, newest)
     words = bulk.delete_some(db, "hailo_word", "word, follower, number", WIPED_WORDS_AT_ONCE, *old)

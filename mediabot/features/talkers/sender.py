@@ -47,7 +47,8 @@ class Sender:
             outcome.succeed(result)
 
         try:
-            if reason := self._veto(ticket):  # A rehearsal never enters the outbox.
+            # With sending unarmed, a line never enters the outbox.
+            if reason := self._veto(ticket):
                 finish(reason)
             else:
                 ticket.visit.say(mark + text, guard=guard, done=finish)

@@ -1,7 +1,7 @@
 """Spark: one line to restart a conversation after a long silence.
 
-A channel is probed only from a person's line until there is nobody left to talk to.
-Any human line cancels a spark on its way, and each unanswered one lengthens the next pause.
+A channel's checks start when a person speaks, and stop when nobody is left to talk to. A person's
+line cancels a spark in progress. Each unanswered spark lengthens the next pause.
 """
 
 from functools import partial
@@ -22,7 +22,7 @@ MISS_PAUSES_SECONDS = (2700, 5400, 14400, 28800)
 SUPERSEDED_PAUSE_SECONDS = 1800
 ERROR_PAUSE_SECONDS = 900
 CALLBACK_MIN_PEOPLE = 2
-CHANNELS_MAX = 2000  # Past that, the oldest loses its back-off.
+CHANNELS_MAX = 2000  # Past this, the oldest channel's pause is forgotten.
 
 VOICE = Voice("spark", SPARK, SPARK_SEND_ARMED, send_seconds=ERROR_PAUSE_SECONDS)
 
@@ -30,7 +30,7 @@ _NOT_FOR_LONG = {"flood_suppression", "event_active", "wit_pending", "cooldown",
 
 
 class Lane:
-    """One channel's sparks. It outlives a part or a reconnection, and so does its pause."""
+    """One channel's spark state. It survives a part or a reconnection, so the pause does too."""
 
     def __init__(self) -> None:
         self.probe = Timer()
@@ -119,7 +119,7 @@ class Spark:
         VOICE.log(watch.room, "outcome", "pause", outcome, seconds=pause, unanswered=lane.misses)
 
     def _request(self, watch: Watch) -> request.Request:
-        """Call back to a conversation, unless there was none or the bot had the last word."""
+        """Ask for a callback to recent talk, or else, as when the bot spoke last, an aside."""
         since = self._now() - watch.silence - policy.AUDIENCE_SECONDS
         remarks = [each for each in watch.remarks if each.at >= since]
         people = {each.speaker for each in remarks if each.speaker}

@@ -1,4 +1,4 @@
-"""Serves /metrics and /health from the loop itself, so an answer proves that the loop turns.
+"""Serves /metrics and /health from the loop itself, so an answer proves that the loop runs.
 
 A connection gets one answer. Nothing that a client sends is logged, kept or repeated.
 """

@@ -52,7 +52,7 @@ def _require_rank(call: Call, level: Level) -> None:
 
 
 async def _issue_code(call: Call, name: str, level: Level, mask: str, number: int = 0) -> None:
-    """Open an account, new unless numbered, to whoever is given its one-time code."""
+    """Issue a one-time code that claims an account: a new one, or the one with `number`."""
     _require_rank(call, level)
     bot, code = call.bot, passwords.new_code()
     hashed, now = await bot.logins.hash(code), bot.now()

@@ -1,4 +1,4 @@
-"""Lends the roster and the sanctions of +Protect to a channel's filters, with or without it."""
+"""Lets a channel's filters use the roster and the sanctions of +Protect, even if it is off."""
 
 from mediabot.plugin import BRIDGE_NICKS, Room, Text, User
 
@@ -40,7 +40,7 @@ class FilterEnforcer(Floods):
     def punish(self, user: User, action: str, why: Text) -> None:
         member = self._roster.member(user)
         if user.key in map(self._room.network.fold, self._bot.config[BRIDGE_NICKS]):
-            action = "report"  # Its kick would cut off all whom it relays, for one's offence.
+            action = "report"  # Kicking a bridge would cut off everybody whom it relays.
         if action != "report" and not has_ops(self._room):
             action = "warn"
         is_removal = action in {"kick", "ban"}

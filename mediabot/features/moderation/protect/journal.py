@@ -1,6 +1,6 @@
-"""What operators have lately done to one channel, and how to take it back.
+"""What operators have recently done to one channel, and how to undo it.
 
-People are named by `user@host`, which outlasts a new nick, a kick, and the bot's own absence.
+People are identified by `user@host`, which survives a new nick, a kick and the bot's absence.
 """
 
 from collections import deque
@@ -15,7 +15,8 @@ from .. import feature
 from .roster import address_of
 
 DEEDS_MAX = 500  # The oldest is forgotten.
-# A rogue's changes within this time after being caught count as sent before the deop.
+# A rogue's changes up to this long after being caught were sent before the deop, and are undone
+# too.
 IN_FLIGHT_SECONDS = 10
 TOPIC_SECONDS = 2  # Before a topic is put back. InspIRCd ignores a second one in the same second.
 INVITED_MAX = 5  # Of the people who were kicked. Servers ration invitations.
@@ -50,7 +51,7 @@ class Journal:
         return found - {address_of(self._room.network.state.me)}
 
     def undo(self, authors: Collection[str], since: float) -> list[Request]:
-        """Take back what these people did, but for what somebody else has changed since."""
+        """Undo what these people did, except what somebody else has changed since."""
         earliest: dict[Hashable, Deed] = {}
         for deed in self.deeds:
             if deed.author not in authors:

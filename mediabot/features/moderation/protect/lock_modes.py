@@ -6,8 +6,8 @@ identified too. That shows that the network has services, and that the bot can c
 
 from mediabot.plugin import ModeChange, Network
 
-# By family: the mode that lets only the identified join, and the one that lets only them and the
-# voiced speak. InspIRCd and ngircd have an M too, but it silences the voiced.
+# By server family: the mode that lets only identified users join, and the mode that lets only
+# identified or voiced users speak. InspIRCd and ngircd have +M too, but it silences the voiced.
 _FOR_THE_IDENTIFIED = {
     "inspircd": ("R", ""),
     "ngircd": ("R", ""),

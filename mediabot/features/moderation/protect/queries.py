@@ -7,7 +7,7 @@ from typing import NamedTuple
 class StoredLock(NamedTuple):
     channel_id: int
     ends_at: int
-    seconds_left: int  # When it was written. A clock that has gone back cannot lengthen it.
+    seconds_left: int  # When the row was written. It caps the lock if the clock goes back.
     modes: str  # What the bot has set, as MODE's parameters.
 
 
@@ -27,7 +27,7 @@ def locks(db: Connection) -> list[StoredLock]:
 
 
 def save_lock(db: Connection, lock: StoredLock) -> None:
-    """A lock with no modes is over, and so is that of a purged channel."""
+    """Store a lock, or delete it if it has no modes or its channel has been purged."""
     db.execute("DELETE FROM channel_lock WHERE channel_id = ?", (lock.channel_id,))
     if lock.modes:
         db.execute(

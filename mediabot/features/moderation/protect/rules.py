@@ -26,7 +26,10 @@ class Limit(NamedTuple):
 
 
 class Rule:
-    """One with no `actions` is a plain value. One whose default is a setting is off at 0."""
+    """One threshold.
+
+    A rule with no `actions` is a plain value. If its default is a setting, 0 turns the rule off.
+    """
 
     def __init__(
         self,

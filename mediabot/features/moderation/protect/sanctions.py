@@ -15,7 +15,7 @@ from .reports import report
 from .roster import is_staff
 from .rules import BAN_MINUTES, Rules
 
-LIST_SHARE = 0.7  # Automatic bans stop once the server's list is so full. The rest are kicks.
+LIST_SHARE = 0.7  # Once the server's ban list is this full, automatic bans become kicks.
 NO_OPS_SECONDS = 600  # Between complaints that the bot cannot act.
 
 

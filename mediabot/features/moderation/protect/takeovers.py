@@ -39,7 +39,7 @@ class Takeovers:
         self._now = self._bot.loop.clock.monotonic
         self._journal = Journal(room)
         self._offences = Offences(room)
-        # Each is by `user@host`.
+        # All three are keyed by `user@host`.
         self._at_large: Recent[str, Offence] = Recent(ROGUES_MAX)  # Caught, and not stopped.
         self._awaiting_ops: Recent[str, Offence] = Recent(ROGUES_MAX)
         self._stopped_at: Recent[str, float] = Recent(ROGUES_MAX)
@@ -58,7 +58,7 @@ class Takeovers:
             if target and not undo.adding and not self._is_in_flight(author):
                 self._stopped_at.pop(address_of(target), None)  # Somebody trusts them again.
             if target is state.me and not undo.adding:
-                self._awaiting_ops.pop(author, None)  # They have given back what they took.
+                self._awaiting_ops.pop(author, None)  # The rogue has given the bot its ops back.
             offence = self._offences.mode(event.by, undo, target) or offence
         self._judge(event.by, offence)
         self.review()

@@ -1,4 +1,4 @@
-"""Refuses a text that still holds something like a time, since the time would then be half read."""
+"""Refuses a reminder whose text still holds something like a time, which would be ignored."""
 
 import re
 from collections.abc import Iterator
@@ -39,7 +39,7 @@ _VAGUE_HOUR = (
     r"|when (?:i|we) (?:wake|get|arrive)|(?:entre|between) (?:midi|noon)"
     r"|in a (?:bit|while|moment)|tout a l'heure"
 )
-# Right after a time, these change it: "friday or saturday", "2 days before", "at 5 30".
+# Words that change the time just before them: "friday or saturday", "2 days before", "at 5 30".
 _AFTER = (
     r"(?:or|ou|ish|ago|past|left|until|till|except|sauf|jusqu'\w+|moins|from now|before|avant"
     r"|after|apres|early|late|and a half|et demie?|next|prochaine?|[ap]\.?m|hence|week|en huit"

@@ -242,7 +242,7 @@ def _repeat(wanted: Wanted, every: Duration, local: datetime, minute: int) -> Re
         first += timedelta(1)
     day_of_month = wanted.date.day if wanted.date and not wanted.date.month else first.day
     if wanted.date and not wanted.date.month and every.months == 1:
-        first = local.date()  # "The 31st" also comes in a month that is shorter.
+        first = local.date()  # Count from today, so that "the 31st" does not skip a shorter month.
     return Repeat(minute, weekdays, days, every.months, first.toordinal(), day_of_month)
 
 

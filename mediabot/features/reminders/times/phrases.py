@@ -99,7 +99,10 @@ def _last_phrase(text: str, folded: str, after: int, zone: tzinfo) -> list[Piece
 
 
 def _complete_each_other(first: list[Piece], last: list[Piece], between: str) -> bool:
-    """Allow `tomorrow to call at 5pm`. In `at 5pm pack for the trip tomorrow`, the day is text."""
+    """Tell whether a time at the start and one at the end of a text belong together.
+
+    They do in `tomorrow to call at 5pm`. In `at 5pm pack for the trip tomorrow`, the day is text.
+    """
     is_statement = re.match(r"\W*(?:that|about|of|que|qu')\b", between)
     has_hour = any(piece.facts.keys() & {"clock", "delay"} for piece in first)
     return not (is_statement or has_hour) and all(

@@ -1,7 +1,7 @@
-"""When a repeating reminder comes.
+"""When a repeating reminder is next due.
 
-A time of day that a clock change skips falls an hour later, and one that it repeats means the
-first. A day that a month lacks, such as the 31st, falls on its last.
+A time that a clock change skips falls an hour later. A time that happens twice means the first. A
+day that a month lacks, such as the 31st, falls on the month's last day.
 """
 
 import itertools

@@ -7,10 +7,11 @@ join, or the same client's first talk in the log if that is earlier. A nick alon
 from typing import TYPE_CHECKING, NamedTuple
 
 from mediabot.core.accounts.rights import CHANNEL_READER
+from mediabot.core.bus import Subscription
 from mediabot.core.commands.calls import Call
 from mediabot.core.rooms import Chanset, Room
 from mediabot.i18n import Text
-from mediabot.irc.state import User
+from mediabot.irc.state import Channel, User
 from mediabot.runtime.errors import Refusal
 from mediabot.runtime.tasks import sleep
 from mediabot.store import log
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
     from mediabot.core.bot import Bot
 
 CLOSING_MODES = frozenset("spik")
-MODES_WAIT_STEPS, MODES_WAIT_STEP_SECONDS = 200, 0.05
+MODES_WAIT_SECONDS = 10  # After that, the channel counts as closed.
 
 OPEN_HISTORY = Chanset(
     "OpenHistory",
@@ -72,12 +73,25 @@ def sees_whole_history(call: Call) -> bool:
 
 async def _is_shown_all(call: Call) -> bool:
     """Just after the bot's join, wait for the channel's modes: until then it counts as closed."""
-    for _ in range(MODES_WAIT_STEPS):
-        channel = call.subject and call.subject.channel
-        if not channel or channel.modes_known or sees_whole_history(call):
-            break
-        await sleep(call.bot.loop, MODES_WAIT_STEP_SECONDS)
+    channel = call.subject and call.subject.channel
+    if channel and not channel.modes_known and not sees_whole_history(call):
+        await _wait_for_modes(call.bot, channel)
     return sees_whole_history(call)
+
+
+async def _wait_for_modes(bot: "Bot", channel: Channel) -> None:
+    """The survey asks for the modes, and the server lists them in a 324 reply."""
+    wait = sleep(bot.loop, MODES_WAIT_SECONDS)
+
+    def modes_came(_: object) -> None:
+        if channel.modes_known:
+            wait.succeed(None)
+
+    listener = bot.bus.add(Subscription("324", modes_came, bot.scope("core")))
+    try:
+        await wait
+    finally:
+        bot.bus.remove(listener)
 
 
 async def require_whole_history(call: Call) -> None:

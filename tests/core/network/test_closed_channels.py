@@ -2,6 +2,7 @@
 
 import pytest
 
+from mediabot.core.network.arrivals import MODES_WAIT_SECONDS
 from mediabot.testing.fake_server import source
 
 
@@ -99,6 +100,17 @@ def test_the_past_waits_until_the_server_has_listed_the_modes(lab, line, modes, 
     channel.modes.clear()
     channel.modes_known = False
     assert lab.tell("zoe", line) == []
+    lab.hear(":irc.test 324 mediabot #other +nt")
+    assert lab.said() == []
     lab.hear(f":irc.test 324 mediabot #lab {modes}")
-    lab.advance(1)
     assert ("walrus" in " ".join(lab.said())) == is_shown
+
+
+def test_a_channel_whose_modes_never_come_counts_as_closed(lab):
+    channel, listeners = lab.room().channel, lab.bot.bus.topics["324"]
+    channel.modes.clear()
+    channel.modes_known = False
+    assert lab.tell("zoe", "!karmatop") == []
+    lab.advance(MODES_WAIT_SECONDS)
+    assert "is not public" in lab.said()[0]
+    assert lab.bot.bus.topics["324"] == listeners

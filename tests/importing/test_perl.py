@@ -5,6 +5,7 @@ import pytest
 
 from mediabot.core.accounts import old_passwords
 from mediabot.features.custom import template
+from mediabot.features.filters.queries import MASKS_MAX, WORDS_MAX
 from mediabot.importing.perl.tables import repaired
 from mediabot.importing.perl.templates import translate
 from mediabot.store.log import BOT_ITSELF, Kind
@@ -156,6 +157,15 @@ def test_bad_words_are_masked_and_punish_nobody(move):
     assert bot.tell("ben", "une crème") == []
     bot.login("ann", "Owner")
     assert bot.tell("ann", "!echo une Crème") == ["une ***"]
+
+
+def test_bad_words_past_a_channels_limits_are_left(move):
+    masks = [(1, f"mask{number}*") for number in range(MASKS_MAX + 1)]
+    words = [(1, f"word{number}") for number in range(WORDS_MAX)]
+    assert f"BADWORDS: {MASKS_MAX} came over" in move(dump(BADWORDS=masks))
+    report = move(dump(BADWORDS=masks + words))
+    assert f"BADWORDS: {WORDS_MAX - MASKS_MAX:,} came over" in report
+    assert "A channel may ban" in report
 
 
 def test_trivia_scores_wait_for_their_plugin(move):

@@ -32,12 +32,21 @@ def of(db: Connection, channel_id: int) -> list[Filter]:
 
 def save(db: Connection, channel_id: int, filters: Sequence[Filter]) -> None:
     keys = {each.key for each in (*of(db, channel_id), *filters) if each.kind == WORD}
-    if len(keys) > WORDS_MAX or sum(map(is_mask, keys)) > MASKS_MAX:
+    check_limits(len(keys), sum(map(is_mask, keys)))
+    insert(db, channel_id, filters)
+
+
+def check_limits(words: int, masks: int) -> None:
+    if words > WORDS_MAX or masks > MASKS_MAX:
         raise Refusal(
             "A channel may ban {words} words, of which {masks} may be masks.",
             words=WORDS_MAX,
             masks=MASKS_MAX,
         )
+
+
+def insert(db: Connection, channel_id: int, filters: Sequence[Filter]) -> None:
+    """The caller has checked the limits."""
     rows = [(channel_id, *each) for each in filters]
     db.executemany("INSERT OR REPLACE INTO filter VALUES (?, ?, ?, ?, ?)", rows)
 

@@ -4,8 +4,6 @@ import argparse
 import asyncio
 import itertools
 import json
-import signal
-import subprocess
 import sys
 from pathlib import Path
 
@@ -13,7 +11,7 @@ from tests.bench.live import servers
 from tests.bench.live.report import SUBJECT, Round
 from tests.bench.live.scenarios import SCENARIOS
 from tests.bench.live.stage import CONFIGS, open_stage
-from tests.bench.peers import BenchError
+from tests.bench.peers import FAILURES, run_and_exit
 from tests.bench.peers.bots import BOTS, Setup
 from tests.bench.peers.install import install
 from tests.bench.peers.process import find_python
@@ -40,7 +38,7 @@ async def _play(round_, bot):
         async with open_stage(bot, round_.server, round_.seed) as stage:
             figures = await SCENARIOS[round_.scenario].play(stage)
             round_.figures[bot.name] = figures | {"disconnected": stage.was_disconnected}
-    except (BenchError, OSError, subprocess.SubprocessError) as error:
+    except FAILURES as error:
         round_.errors[bot.name] = str(error)
 
 
@@ -64,7 +62,6 @@ def main():
             install(bot)
         servers.restart_isolated("-m", __package__, *sys.argv[1:], "--isolated")
     servers.set_up_namespaces(args.servers)
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # Stop the bots and servers too.
     versions = {bot.name: bot.prepare() for bot in bots}
     print(*(f"{name}: {version}" for name, version in versions.items()), sep="\n", flush=True)
     played = []
@@ -86,9 +83,4 @@ def main():
 
 
 if __name__ == "__main__":
-    try:
-        sys.exit(main())
-    except (BenchError, OSError, subprocess.SubprocessError) as failure:
-        sys.exit(f"bench: {failure}")
-    except KeyboardInterrupt:
-        sys.exit(130)
+    run_and_exit(main)

@@ -3,12 +3,10 @@
 import argparse
 import dataclasses
 import json
-import signal
-import subprocess
 import sys
 from pathlib import Path
 
-from tests.bench.peers import BenchError, report
+from tests.bench.peers import BenchError, report, run_and_exit
 from tests.bench.peers.bots import BOTS, Bot, Setup
 from tests.bench.peers.install import install
 from tests.bench.peers.process import find_python
@@ -67,7 +65,6 @@ def _measure(bots: list[Bot], args: argparse.Namespace, sizes: Sizes) -> dict[st
 def main() -> int:
     """Run the benchmark. The status is 1 if Mediabot had an error or any bot could not start."""
     args = _arguments()
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # Stop the running bot too.
     bots = _chosen_bots(args)
     for bot in bots:
         install(bot)
@@ -85,9 +82,4 @@ def main() -> int:
 
 
 if __name__ == "__main__":
-    try:
-        sys.exit(main())
-    except (BenchError, OSError, subprocess.SubprocessError) as failure:
-        sys.exit(f"bench: {failure}")
-    except KeyboardInterrupt:
-        sys.exit(130)
+    run_and_exit(main)

@@ -61,7 +61,6 @@ class Rig:
         self.reactor, world = real_world()
         self.loop, offset = world.loop, date - time.time()
         self.loop.clock.time = lambda: time.time() + offset
-        self.loop.clock.elapsed = 0.0  # The fake server dates what it relays with this.
         self.world = world._replace(sockets=FakeSockets(), http=FakeHttp(self.loop))
         self.server = Server(self.loop)
         self.server.members = {"#lab": ["ann", "ben"]}

@@ -3,23 +3,23 @@
 from typing import TYPE_CHECKING, NamedTuple
 
 from mediabot.irc.message import LINE_MAX_BYTES
+from mediabot.runtime.loop import Clock
 from mediabot.testing.fake_irc.dialects import PLAIN
 from mediabot.testing.fake_irc.targets import Refusal
-from mediabot.testing.fakes import FakeClock
 
 if TYPE_CHECKING:
     from mediabot.testing.fake_server import FakeServer
 
 
 class Delivery(NamedTuple):
-    at: float  # The fake clock's `elapsed`.
+    at: float  # By the monotonic clock.
     verb: str
     target: str
     text: str
 
 
 class Messages:
-    def __init__(self, server: "FakeServer", clock: FakeClock) -> None:
+    def __init__(self, server: "FakeServer", clock: Clock) -> None:
         self._server, self._clock = server, clock
 
     def relay(self, verb: str, target: str, text: str) -> list[str]:
@@ -44,20 +44,20 @@ class Messages:
         else:
             self._deliver(verb[1:], nick, text)
             return []
-        server.refused.append(Delivery(self._clock.elapsed, verb[1:], nick, text))
+        server.refused.append(Delivery(self._clock.monotonic(), verb[1:], nick, text))
         return [server.reply(code, words)]
 
     def _deliver(self, verb: str, target: str, text: str) -> str:
         head = f":{self._server.source} {verb} {target} :"
         line = (head + text).encode()[:LINE_MAX_BYTES].decode(errors="replace")
         self._server.delivered.append(
-            Delivery(self._clock.elapsed, verb, target, line[len(head) :])
+            Delivery(self._clock.monotonic(), verb, target, line[len(head) :])
         )
         return line
 
     def _refuse(self, verb: str, target: str, text: str, refusal: Refusal) -> list[str]:
         server = self._server
-        server.refused.append(Delivery(self._clock.elapsed, verb, target, text))
+        server.refused.append(Delivery(self._clock.monotonic(), verb, target, text))
         if not refusal:
             return []
         code, words = refusal

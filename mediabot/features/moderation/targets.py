@@ -101,15 +101,23 @@ def default_mask(network: Network, user: User) -> str:
 
     The user name is kept if the server has verified it, or if other people share the host.
     """
-    state, host = network.state, user.host
-    known = [each for each in state.users.values() if each.host]
+    if _has_verified_ident(network, user) or _shares_host(network, user):
+        return mask_of(network.state.isupport, user.source)
+    return f"*!*@{user.host}"
+
+
+def _has_verified_ident(network: Network, user: User) -> bool:
     # A server that does not ask for idents marks nobody with `~`. InspIRCd asks only with a module.
-    asks = state.isupport.family.name not in {"inspircd", "unrealircd"}
-    is_verified = user.ident[:1] != "~" and (asks or any(each.ident[:1] == "~" for each in known))
-    own = user.ident.lstrip("~").lower()
-    neighbours = (each for each in known if each.host.lower() == host.lower())
-    is_shared = _GATEWAY.match(host) or any(n.ident.lstrip("~").lower() != own for n in neighbours)
-    return mask_of(state.isupport, user.source) if is_verified or is_shared else f"*!*@{host}"
+    asks = network.state.isupport.family.name not in {"inspircd", "unrealircd"}
+    marked = (each for each in network.state.users.values() if "!~" in each.source)
+    return user.ident[:1] != "~" and (asks or any(marked))
+
+
+def _shares_host(network: Network, user: User) -> bool:
+    ending, own = f"@{user.host}".lower(), user.ident.lstrip("~").lower()
+    neighbours = (x for x in network.state.users.values() if x.source.lower().endswith(ending))
+    others = (each for each in neighbours if each.ident.lstrip("~").lower() != own)
+    return bool(_GATEWAY.match(user.host)) or any(others)
 
 
 def mask_of(isupport: ISupport, source: str) -> str:

@@ -108,10 +108,9 @@ def recover(call: Call, nick: str | None) -> None:
         )
     channel = _operated_channel(call)
     authors = {address_of(_rogue_named(call, nick))} if nick else judge.suspects()
-    for user in channel.members:
-        if not call.outranks(user):
-            authors.discard(address_of(user))
-    rogues = [user.nick for user in channel.members if address_of(user) in authors]
+    present = [user for user in channel.members if address_of(user) in authors]
+    authors -= {address_of(user) for user in present if not call.outranks(user)}
+    rogues = [user.nick for user in present if address_of(user) in authors]
     has_deeds, requests = judge.knows_deeds_of(authors), judge.recover(authors)
     if not (has_deeds or requests):
         call.notice(Text("I have seen nothing to undo on {channel}.", channel=room.name))

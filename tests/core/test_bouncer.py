@@ -93,3 +93,16 @@ def test_the_echo_that_znc_makes_itself_is_not_asked_for(make_bot):
     bot = make_bot(caps="batch echo-message znc.in/batch")
     assert "CAP REQ batch" in bot.startup
     assert bot.network.state.behind_znc
+
+
+def test_a_command_that_comes_with_the_first_welcome_is_answered(make_bot):
+    bot = make_bot("[connection]\nCONN_PASS=bot:sesame", start=False)
+    bot.server.unanswered = {"CAP"}
+    bot.server.nick = "mediabot"
+    burst = [
+        *bot.server.welcome(),
+        ":mediabot!bot@bot.example JOIN #lab",
+        ":ann!ann@ann.example PRIVMSG #lab :!echo early",
+    ]
+    bot.start().hear("\r\n".join(burst))
+    assert bot.said("#lab") == ["early"]

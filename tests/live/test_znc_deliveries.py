@@ -15,7 +15,7 @@ def test_a_tell_outlasts_a_mute_behind_znc(tmp_path):
         bot.add_user("ann")
         bot.start().wait_for_output("connected as")
         ann.expect(":mediabot.* JOIN")
-        ann.login()  # ZNC may be in #lab before the bot has registered it.
+        ann.login()
         ann.ask("!tell ben the kettle is on")
         ann.send("MODE #lab +mv ben")
         ben.expect(r"MODE #lab \+m")

@@ -1,5 +1,6 @@
 """Keeps a network connected: it picks a server, dials, and starts again after any failure."""
 
+import contextlib
 from functools import partial
 
 from mediabot.config.sections import connection as settings
@@ -10,6 +11,7 @@ from mediabot.runtime.errors import Unavailable
 from mediabot.runtime.limits import back_off
 from mediabot.runtime.ports import Endpoint, Tls
 from mediabot.runtime.tasks import Scope, any_done, sleep, within
+from mediabot.store import channels
 
 FIRST_PAUSE_SECONDS = 2
 LONGEST_PAUSE_SECONDS = 300
@@ -49,6 +51,7 @@ class Connection:
         clock, log = self._bot.loop.clock, self.network.log
         failures = turn = 0
         while True:
+            await self._register_channels_early()
             servers = self.network.config[settings.SERVERS]
             endpoint = self._endpoint(*servers[turn % len(servers)])
             how = "with TLS" if endpoint.tls else "without TLS"
@@ -68,6 +71,18 @@ class Connection:
             log.warning("%s: %s; trying again in %.0f s", endpoint.host, cause, pause)
             failures, turn = failures + 1, turn + 1
             await sleep(self._bot.loop, pause)
+
+    async def _register_channels_early(self) -> None:
+        """A bouncer puts the bot in its channels with the welcome, so they must be known by then.
+
+        Only a password hints at a bouncer. Otherwise `Presence` registers them after the welcome.
+        """
+        network, names = self.network, self.network.config[settings.CHANNELS]
+        if network.config[settings.PASSWORD] and not all(map(network.room, names)):
+            with contextlib.suppress(Unavailable):  # `Presence` tries again, and reports it.
+                await self._bot.directory.change(
+                    channels.register, network.name, names, network.fold, self._bot.now()
+                )
 
     async def _converse(self, endpoint: Endpoint) -> tuple[str, bool]:
         """Run one connection. Return why it ended, and whether the server had let us in."""

@@ -1,25 +1,43 @@
 """Who is speaking, and what their channel remembers. One channel's memory never reaches another."""
 
-import hashlib
+import hmac
+import os
 from collections.abc import Sequence
 
-from mediabot.plugin import Bot, Call, Network, Room, User, horizon_of, signature_of
+from mediabot.plugin import Bot, Call, Network, Room, Unavailable, User, horizon_of, signature_of
 from mediabot.services.ai import spending
+from mediabot.services.core_storage import replace_file
 
 from . import exchanges, settings
 from .exchanges import Exchange, Speaker
 
 HISTORY_MAX_CHARS = 5000  # In one prompt. Older exchanges are left out.
 SUBJECT_TURNS = 4  # How far back a follow-up looks for its asker's own subject.
+KEY_NAME = "council.key"
 
 
-def _digest(*parts: object) -> str:
-    return hashlib.sha256(repr(parts).encode()).hexdigest()[:20]
+def _digest_key(bot: Bot) -> bytes:
+    """Read the key, or make it at the first question.
+
+    Addresses are easy to guess, so the key is kept out of the database and its backups.
+    """
+    path = os.path.join(os.path.dirname(bot.db.path), KEY_NAME)
+    if not os.path.exists(path):
+        replace_file(path, os.urandom(32).hex())
+    try:
+        with open(path, "rb") as file:
+            return file.read()
+    except OSError as error:
+        raise Unavailable("data_folder", f"cannot read {path}: {error.strerror}") from error
+
+
+def _digest(bot: Bot, *parts: object) -> str:
+    return hmac.digest(bot.service(_digest_key), repr(parts).encode(), "sha256").hex()[:20]
 
 
 def speaker_of(network: Network, user: User) -> Speaker:
     nick, nick_key, services, account_id = signature_of(network, user)
-    address = _digest(network.name, user.ident.lower(), user.host.lower())
+    address = _digest(network.bot, network.name, user.ident.lower(), user.host.lower())
     return Speaker(nick, nick_key, address, services, account_id)
 
 
@@ -44,7 +62,7 @@ async def admit(bot: Bot, room: Room, speaker: Speaker) -> str:
     account = speaker.account_id or (
         speaker.services_key and (room.network.name, speaker.services_key)
     )
-    proof = _digest(account) if account else speaker.address
+    proof = _digest(bot, account) if account else speaker.address
     return await bot.db.write(exchanges.admit, bot.now(), room.id, speaker.address, proof, limits)
 
 

@@ -8,7 +8,7 @@ from mediabot.core.feature import Feature
 from mediabot.core.rooms import Chanset
 from mediabot.features.council import exchanges
 from mediabot.i18n import Text
-from mediabot.store import channels
+from mediabot.store import backups, channels
 from mediabot.store.accounts import Level
 from mediabot.testing.fake_server import source
 from tests.support.asking import SKY_ANSWER, WHY, ask
@@ -445,3 +445,21 @@ def test_a_change_of_nick_writes_nothing_while_nothing_is_remembered(start, monk
     monkeypatch.setattr(exchanges, "rename", lambda *arguments: renames.append(arguments))
     bot.hear(f":{source('ann')} NICK anna")
     assert renames == []
+
+
+@pytest.mark.invariant
+def test_a_copy_of_the_database_cannot_confirm_who_asked(start):
+    def digests(bot):
+        bot.login("ann")
+        ask(bot)
+        [question] = bot.query("SELECT address, proof FROM ai_question")
+        return {*question, *bot.query("SELECT address FROM ai_exchange")[0]}
+
+    bot = start("local", "tavily")
+    assert digests(bot).isdisjoint(digests(start("local", "tavily")))
+    data = bot.conf.parent / "data"
+    key = data / "council.key"
+    assert key.stat().st_mode & 0o077 == 0
+    backups.take(str(data), backups.MANUAL, bot.bot.now())
+    holding = [path for path in data.rglob("*") if path.is_file()]
+    assert [path for path in holding if key.read_bytes() in path.read_bytes()] == [key]

@@ -106,6 +106,19 @@ def change_password(db: Connection, proven: Account, password: str) -> None:
     set_password(db, proven.id, password)
 
 
+def replace_password(
+    db: Connection, proven: Account, password: str, kept_link: tuple[str, str]
+) -> str:
+    """Also remove each link but one, since a thief may have made it. List those removed."""
+    change_password(db, proven, password)
+    removed = db.execute(
+        "DELETE FROM services_link WHERE account_id = ? AND (network, name) != (?, ?)"
+        " RETURNING network, name",
+        (proven.id, *kept_link),
+    )
+    return links_of(dict.fromkeys(removed, proven.id), proven.id)
+
+
 def revoke_trust(db: Connection, account_id: int) -> None:
     """Remove the links and forget the addresses, since a thief may have added either."""
     db.execute("DELETE FROM services_link WHERE account_id = ?", (account_id,))

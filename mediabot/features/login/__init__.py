@@ -155,7 +155,9 @@ def logout(call: Call) -> None:
 
 @feature.command(
     "pass",
-    Text("Change your password. Your other logins end."),
+    Text(
+        "Change your password. Your other logins end, and so do links to other services accounts."
+    ),
     example="pass correct-horse battery-staple",
     args=[Secret("old"), Secret("new")],
     needs=LOGIN,
@@ -167,8 +169,17 @@ async def change_password(call: Call, old: str, new: str) -> None:
     account = await bot.logins.authenticate(call.actor.name, old, _origin(call))
     hashed = await bot.logins.hash(new)
     bot.dispatcher.audit(call, "pass", "")
-    await bot.directory.change(account_queries.change_password, account, hashed)
+    in_use = call.network.name, call.services
+    unlinked = await bot.directory.change(account_queries.replace_password, account, hashed, in_use)
     call.notice(Text("Your password is changed."))
+    if unlinked:
+        call.notice(
+            Text(
+                "These services accounts no longer log you in: {links}. If one is yours, log in "
+                "from it and send `link` again.",
+                links=unlinked,
+            )
+        )
     if links := account_queries.links_of(bot.directory.snapshot.links, account.id):
         call.notice(
             Text(

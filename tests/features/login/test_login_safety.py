@@ -81,7 +81,18 @@ def test_link_needs_the_password(bot):
     assert PASSWORD not in str(bot.query("SELECT * FROM log"))
 
 
-def test_pass_lists_the_links_that_outlive_it(linked):
+@pytest.mark.invariant
+def test_a_new_password_ends_the_link_of_whoever_stole_the_old_one(bot):
+    bot.hear(f":{source('ben')} ACCOUNT Thief")
+    bot.whisper("ben", f"login ann {PASSWORD}")
+    assert "now logs you in" in bot.whisper("ben", f"link {PASSWORD}")[0]
+    answer = bot.whisper("ann", f"pass {PASSWORD} battery-staple")
+    assert "no longer log you in: thief (default)." in " ".join(answer)
+    assert bot.whisper("ben", "whoami") == [LOGGED_OUT]
+    assert bot.whisper("ann", "whoami") == [OWNER]
+
+
+def test_pass_keeps_the_link_that_its_caller_is_using(linked):
     answer = linked.whisper("ann", f"pass {PASSWORD} battery-staple")
     assert "still log you in: annie (default)." in " ".join(answer)
 

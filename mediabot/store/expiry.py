@@ -43,8 +43,8 @@ def believed_time(db: Connection, default: float) -> float:
 def erase_some_lines(db: Connection, cutoff: float, latest: float) -> int:
     """Erase some lines from the head of the log, and return how many.
 
-    A line dated after `latest` was written under a wrong clock. It is erased when the lines logged
-    after it expire.
+    `latest` is a day from now. A line dated after it was written under a wrong clock, and is erased
+    when the lines logged after it expire.
     """
     head = "SELECT id, at FROM log WHERE at <= ? ORDER BY id LIMIT ?"
     rows = db.execute(head, (latest, log.ERASED_AT_ONCE)).fetchall()
@@ -54,7 +54,20 @@ def erase_some_lines(db: Connection, cutoff: float, latest: float) -> int:
     ids = db.execute(
         "SELECT id FROM log WHERE id <= ? ORDER BY id LIMIT ?", (expired[-1][0], log.ERASED_AT_ONCE)
     )
+    # Cleaning the index rewrites all of it, so a day's expired lines share one cleaning.
+    mark_index_stale(db, "log", due=latest)
     return log.erase(db, [number for (number,) in ids])
+
+
+def mark_index_stale(db: Connection, table: str, due: float = 0) -> None:
+    """Note that a table's search index holds deleted words. `due` is at most a day away."""
+    db.execute("INSERT OR IGNORE INTO stale_index VALUES (?, 0, ?)", (table, int(due)))
+
+
+def indexes_to_clean(db: Connection, now: float) -> list[str]:
+    """Name the tables that are due. One that is over a day away was marked under a wrong clock."""
+    query = "SELECT name FROM stale_index WHERE due NOT BETWEEN ? AND ?"
+    return [name for (name,) in db.execute(query, (now, now + DAY_SECONDS))]
 
 
 def expire_some_sightings(db: Connection, after: str, text_cutoff: float, cutoff: float) -> str:

@@ -15,6 +15,7 @@ from mediabot.plugin import (
     a_room,
     events,
 )
+from mediabot.services.core_storage import expiry
 
 from .personal import TABLES
 
@@ -26,7 +27,7 @@ else:
     purge = LazyModule(".purge", __package__)
 
 
-RESUME_SECONDS = 3600  # Between two looks for a purge that was cut short.
+RESUME_SECONDS = 3600  # Between two looks for a purge that was cut short, or an index to clean.
 
 feature = Feature("privacy", Text("erasing data"))
 feature.stores(*TABLES)
@@ -67,10 +68,12 @@ def clean_index(bot: Bot, event: events.RowsErased) -> None:
     bot.service(eraser.IndexCleaner).add(event.table)
 
 
-async def resume_purges(bot: Bot) -> None:
+async def finish_erasures(bot: Bot) -> None:
+    for table in await bot.db.read(expiry.indexes_to_clean, bot.now()):
+        bot.service(eraser.IndexCleaner).add(table)
     if await bot.db.has_rows("purged"):
         await purge.resume(bot)
 
 
-feature.every(RESUME_SECONDS)(resume_purges)
-feature.on(events.Started)(lambda bot, _: resume_purges(bot))
+feature.every(RESUME_SECONDS)(finish_erasures)
+feature.on(events.Started)(lambda bot, _: finish_erasures(bot))

@@ -98,10 +98,13 @@ async def ask_listeners(
 
 
 async def _merge_indexes(bot: Bot, tables: Iterable[Table]) -> None:
-    for index in (table.search_index for table in tables if table.search_index):
-        await bot.db.write(indexes.begin_merge, *index)
-        while await bot.recorder.in_background(bot.db.write(indexes.merge_some, index.name)):
-            pass
+    for table in tables:
+        if index := table.search_index:
+            await bot.db.write(indexes.note_merge_begun, table.name)
+            await bot.db.write(indexes.begin_merge, *index)
+            while await bot.recorder.in_background(bot.db.write(indexes.merge_some, index.name)):
+                pass
+            await bot.db.write(indexes.note_merge_ended, table.name)
 
 
 async def remove_traces(bot: Bot, tables: Iterable[Table]) -> None:

@@ -11,6 +11,15 @@ REBUILT_ROWS_MAX = 5000
 _TOO_DEEP = b"\x88"  # How the varint of 1024 levels begins.
 
 
+def note_merge_begun(db: Connection, table: str) -> None:
+    db.execute("DELETE FROM stale_index WHERE name = ?", (table,))
+    db.execute("INSERT INTO stale_index VALUES (?, 1, 0)", (table,))
+
+
+def note_merge_ended(db: Connection, table: str) -> None:
+    db.execute("DELETE FROM stale_index WHERE name = ? AND is_merging", (table,))
+
+
 def begin_merge(db: Connection, index: str, column: str, documents: str) -> None:
     """A small index is filled again at once, from the query `documents`."""
     rows = db.execute(f"SELECT count(*) FROM ({documents} LIMIT {REBUILT_ROWS_MAX})").fetchone()[0]

@@ -149,6 +149,13 @@ TABLES = (
         channel=None,
     ),
     Table(
+        "stale_index",
+        "Which search indexes still hold the words of deleted rows.",
+        "Until the index is cleaned.",
+        person=None,
+        channel=None,
+    ),
+    Table(
         "purged",
         "The numbers of channels whose purge is under way.",
         "Until it is finished.",

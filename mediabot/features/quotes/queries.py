@@ -4,6 +4,7 @@ from sqlite3 import Connection
 from typing import Any, NamedTuple
 
 from mediabot.plugin import Refusal, Signature, search, signatures
+from mediabot.services.core_storage import expiry
 
 QUOTES_MAX = 100_000  # In one channel. More are refused.
 TRIGRAMS_MAX = 24  # Of one search, looked up in the index.
@@ -69,6 +70,7 @@ def add(db: Connection, channel_id: int, text: str, by: Signature, now: float) -
 
 def remove(db: Connection, channel_id: int, number: int) -> None:
     db.execute("DELETE FROM quote WHERE channel_id = ? AND number = ?", (channel_id, number))
+    expiry.mark_index_stale(db, "quote")
 
 
 def count_hit(db: Connection, channel_id: int, number: int) -> None:

@@ -42,20 +42,21 @@ async def forget_me(call: Call, kind: str | None, name: str | None, confirm: str
     if not name:
         bot.limits.require(limit, *(OWN_ERASURES if confirmed else OWN_PREVIEWS))
     failed: list[Text | str] = []
+    refusals: list[Text] = []
     if confirmed:
         try:
             with eraser.telling_if_slow(call):
-                counts, failed = await _erase(bot, person)
+                counts, failed, refusals = await _erase(bot, person)
         except Unavailable:
             bot.limits.give_back(limit)
             raise
     else:
         counts = await _count(bot, person)
     inactive = eraser.inactive_plugins(bot, events.Forgetting)
-    sentences = _outcome(counts, confirmed, whole=not failed and not inactive)
+    sentences = _outcome(counts, confirmed, whole=not (failed or refusals or inactive))
     if not confirmed:
         sentences.append(wording.how_to_confirm(call, "forgetme", kind, name))
-    sentences += wording.shortfalls(failed, inactive)
+    sentences += [*refusals, *wording.shortfalls(failed, inactive)]
     wording.tell(call, [*sentences, _out_of_reach(bot, by_name=bool(name))])
 
 
@@ -101,15 +102,19 @@ async def _count(bot: Bot, person: Person) -> Counts:
     return await eraser.count(bot, chosen)
 
 
-async def _erase(bot: Bot, person: Person) -> tuple[Counts, list[Text | str]]:
-    """Erase all that can be. Return what went, and the names of what did not."""
+async def _erase(bot: Bot, person: Person) -> tuple[Counts, list[Text | str], list[Text]]:
+    """Erase all that can be. Return what went, what failed, and why any listener refused."""
+    refusals: list[Text] = []
 
     async def ask(listener: Subscription) -> None:
         event = events.Forgetting(person, [])
-        if flow := listener.callback(event):
-            await flow
-        for work in event.erasures:
-            await work
+        try:
+            if flow := listener.callback(event):
+                await flow
+            for work in event.erasures:
+                await work
+        except Refusal as refusal:
+            refusals.append(refusal.text)
 
     async with bot.service(eraser.ErasureQueue).turn():
         counts, tables = await _count(bot, person), eraser.declared_tables(bot)
@@ -122,7 +127,7 @@ async def _erase(bot: Bot, person: Person) -> tuple[Counts, list[Text | str]]:
                 failed += [each.noun for each in reached if each.noun] or [reached[0].name]
         await eraser.remove_traces(bot, (t for t in tables if isinstance(t.person, Erased)))
     bot.diagnose("forgetme", rows=sum(number for _, number in counts), failures=len(failed))
-    return counts, failed
+    return counts, failed, refusals
 
 
 def _steps(tables: Sequence[Table]) -> dict[Step, list[Table]]:

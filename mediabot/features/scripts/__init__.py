@@ -10,8 +10,10 @@ from mediabot.plugin import (
     Choice,
     Feature,
     LazyModule,
+    Purging,
     Text,
     Word,
+    events,
     migrations_beside,
 )
 from mediabot.services.plugins.settings import BRIDGE_NAME
@@ -20,9 +22,10 @@ from .personal import TABLES
 from .settings import SECTIONS
 
 if TYPE_CHECKING:
-    from . import commands, routing
+    from . import commands, erasing, routing
 else:
     commands = LazyModule(".commands", __package__)
+    erasing = LazyModule(".erasing", __package__)
     routing = LazyModule(".routing", __package__)
 
 
@@ -39,6 +42,18 @@ feature = Feature(
 )
 feature.stores(*TABLES)
 _VIEWS = ("status", "last", "config", "timers", "events", "canceltimers", "clearevents", "reload")
+
+
+@feature.on(events.Forgetting)
+async def forget(bot: Bot, event: events.Forgetting) -> None:
+    if await bot.db.has_rows("script_document"):
+        await erasing.forget(bot, event.person)
+
+
+@feature.on(Purging)
+async def note_channel(bot: Bot, event: Purging) -> None:
+    if await bot.db.has_rows("script_document"):
+        await erasing.note_channel(bot, event)
 
 
 @feature.command(

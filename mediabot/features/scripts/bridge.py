@@ -10,7 +10,7 @@ from collections import Counter
 from functools import partial
 from typing import NamedTuple
 
-from mediabot.plugin import Bot, Recent, Room, Scope, Text, Timer, Unavailable
+from mediabot.plugin import Bot, Future, Recent, Room, Scope, Text, Timer, Unavailable
 from mediabot.services.plugins import settings as plugin_settings
 
 from . import documents, policy, runner, settings
@@ -65,8 +65,8 @@ class Bridge:
         self.timers.clear()
         self._bot.scopes.pop(SCOPE_NAME).close()
 
-    def start(self, job: Job) -> None:
-        self._scope.spawn(self._carry_out(job))
+    def start(self, job: Job) -> Future[None]:
+        return self._scope.spawn(self._carry_out(job))
 
     def admit_event(self, room: Room, name: str) -> bool:
         """Tell whether a routed event may run, and begin its cooldown if so."""

@@ -23,10 +23,11 @@ SETTINGS_MAX = 32
 VALUE_MAX_CHARS = 512
 CLOCK_EVENT = "plugin_cron_observed"
 COMMAND_EVENT = "public_command_observed"
+FORGET_EVENT = "person_forgotten"
 CHANNEL_EVENTS = {
     kind: f"channel_{kind}_observed" for kind in ("join", "part", "topic", "kick", "nick", "quit")
 }
-EVENTS = (*CHANNEL_EVENTS.values(), CLOCK_EVENT, COMMAND_EVENT)
+EVENTS = (*CHANNEL_EVENTS.values(), CLOCK_EVENT, COMMAND_EVENT, FORGET_EVENT)
 
 _LEVELS = {"0": Needs(), **{level.name.lower(): Needs(level) for level in Level}}
 

@@ -7,7 +7,10 @@ TABLES = (
         "script_document",
         "One document for each script that has a manifest. The script decides what is in it.",
         "Until the script replaces it, or an Owner runs `plugins cleardata`.",
-        person=Kept("Only the script knows whose its entries are."),
+        person=Kept(
+            "It asks each sidecar that listens for `person_forgotten` to erase the person, and "
+            "names each script whose document still has their nick."
+        ),
         channel=None,
     ),
 )

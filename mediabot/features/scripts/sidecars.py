@@ -21,6 +21,7 @@ from mediabot.plugin import (
     Room,
     Stage,
     Unavailable,
+    any_done,
     events,
     first_word,
     fold_accents,
@@ -87,6 +88,14 @@ class Sidecar(Plugin):
 
     def details(self) -> Lines:
         return report.manifest(self._bot.config, self.name, self.manifest)
+
+    async def forget_nicks(self, nicks: list[str]) -> None:
+        """Run the script so that it can erase what it keeps of these nicks, if it asks for that."""
+        bridge, event = self._bot.service(Bridge), manifests.FORGET_EVENT
+        if event in self.manifest.events and self.enabled and bridge.enabled:
+            data: Data = {"event_type": "forget", "nicks": nicks}
+            network = next(iter(self._bot.networks.values()))
+            await any_done([bridge.start(self._job(event, event, data, network, None))])
 
     def _refuse_clashes(self) -> None:
         for name, plugin in self._bot.service(Plugins).loaded.items():

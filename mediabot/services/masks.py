@@ -83,11 +83,16 @@ def matches(isupport: ISupport, mask: str, user: User) -> bool:
 
 def would_hit(isupport: ISupport, entry: str, user: User, realname: str | None = None) -> bool:
     """Tell whether an entry is known to hit somebody."""
+    return bool(verdict(isupport, entry, user, realname))
+
+
+def verdict(isupport: ISupport, entry: str, user: User, realname: str | None = None) -> bool | None:
+    """Tell whether an entry hits somebody, or return None if only the server can tell."""
     extended = extban(isupport, entry)
     if extended is None:
         return matches(isupport, complete_mask(entry), user)
-    verdict = _judge(isupport, extended, user, realname)
-    return verdict is not None and verdict != extended.negated
+    is_match = _judge(isupport, extended, user, realname)
+    return None if is_match is None else is_match != extended.negated
 
 
 def _judge(isupport: ISupport, ban: Extban, user: User, realname: str | None) -> bool | None:
@@ -97,7 +102,10 @@ def _judge(isupport: ISupport, ban: Extban, user: User, realname: str | None) ->
             return not user.account
         return bool(user.account) and isupport.matches(value, user.account)
     if ban.name in {"r", "realname"}:
-        return None if realname is None else isupport.matches(value, realname)
+        if realname is None:
+            return None
+        # To UnrealIRCd, an underscore in the ban also stands for a space.
+        return isupport.matches(value, realname.replace(" ", "_") if mark == "~" else realname)
     if ban.name in {"channel", "c" if mark else "j"}:
         return any(isupport.matches(value, each.name) for each in user.channels) or None
     if ban.name in {"U", "unauthed"} and user.account:
@@ -106,10 +114,14 @@ def _judge(isupport: ISupport, ban: Extban, user: User, realname: str | None) ->
     if mark == "~" and ban.name in {"t", "time", "f", "forward"}:
         value = value.partition(":")[2]
     if extban(isupport, value):
-        return would_hit(isupport, value, user, realname)
-    mask = re.split("[#+]", value)[0]  # A real name may follow it.
-    is_alone = mask == value or not value[len(mask) + 1 :].strip("*")
-    return would_hit(isupport, mask, user) if "@" in mask and is_alone else None
+        return verdict(isupport, value, user, realname)
+    mask, *named = re.split("[#+]", value, maxsplit=1)  # A real name may follow the mask.
+    if "@" not in mask:
+        return None
+    is_hit, pattern = would_hit(isupport, mask, user), "".join(named)
+    if not pattern.strip("*"):
+        return is_hit
+    return None if realname is None else is_hit and isupport.matches(pattern, realname)
 
 
 @lru_cache(PATTERNS_KEPT)

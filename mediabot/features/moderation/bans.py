@@ -4,6 +4,7 @@ Each channel that shares a ban judges it for itself: the caller's level there, a
 """
 
 import math
+from collections.abc import Mapping
 from functools import partial
 from typing import NamedTuple
 
@@ -31,7 +32,7 @@ from mediabot.services import alerts, masks
 from mediabot.services.channel_ops import channel_ops, hits_the_bot, report_outcome
 from mediabot.services.channel_queue import Request
 
-from . import targets
+from . import realnames, targets
 from .ban_records import PATIENCE_SECONDS, BanRecords
 from .declaration import BAN_LEVEL, SHARE_BANS, feature
 from .members import split_nicks
@@ -49,6 +50,7 @@ class _Order(NamedTuple):
     seconds: int | None
     level: int | None
     reason: str
+    realnames: Mapping[User, str] = {}  # Of the members, when a kick depends on them.
 
 
 async def _find_target(call: Call, word: str) -> tuple[str, User | None]:
@@ -98,16 +100,34 @@ def not_shared(room: Room, refusal: Refusal) -> Text:
     return Text("Not on {channel}: {refusal}", channel=room.name, refusal=refusal.text)
 
 
-def _members_hit(room: Room, target: str) -> list[User]:
+def _members_hit(room: Room, order: _Order, target: str) -> list[User]:
     isupport, members = room.network.state.isupport, room.channel.members if room.channel else ()
     if targets.is_extended(isupport, target):
-        return [user for user in members if masks.would_hit(isupport, target, user)]
+        return [user for user, is_hit in _verdicts(room, order, target).items() if is_hit]
     return targets.hit_among(isupport, target, members)
 
 
-def _check_target(call: Call, room: Room, target: str, named: User | None) -> int:
+def _verdicts(room: Room, order: _Order, entry: str) -> dict[User, bool | None]:
+    isupport, members = room.network.state.isupport, room.channel.members if room.channel else ()
+    return {
+        each: masks.verdict(isupport, entry, each, order.realnames.get(each)) for each in members
+    }
+
+
+def _unkicked(room: Room, order: _Order, target: str) -> Text | None:
+    """Say so if a `kickban` may leave in the channel somebody whom its extended ban hits."""
+    if not order.kicks or not targets.is_extended(room.network.state.isupport, target):
+        return None
+    if not has_ops(room):
+        return Text("For the kicks, give the command again once I am an operator.")
+    if None in _verdicts(room, order, target).values():
+        return Text("It may hit members whom only the server can tell, and those are not kicked.")
+    return None
+
+
+def _check_target(call: Call, room: Room, order: _Order, target: str, named: User | None) -> int:
     """Refuse a target that the caller may not ban here. Return the highest rank that it hits."""
-    state, hit = call.network.state, _members_hit(room, target)
+    state, hit = call.network.state, _members_hit(room, order, target)
     if not targets.is_extended(state.isupport, target) and targets.is_too_wide(target):
         raise targets.too_wide(target)
     if targets.hits(state.isupport, target, state.me) or hits_the_bot(room, target):
@@ -128,7 +148,7 @@ def _draft(call: Call, room: Room, order: _Order, mask: str, named: User | None)
     """Build the ban that an order asks for on one channel, or refuse."""
     if not call.has(call.needs, room):
         raise call.needs.refusal()
-    highest = _check_target(call, room, mask, named)
+    highest = _check_target(call, room, order, mask, named)
     letter, entry = targets.spell(call.network.state.isupport, order.kind, mask)
     now, most = int(call.bot.now()), own_level(call, room)
     wanted = Ban(
@@ -147,9 +167,8 @@ def _draft(call: Call, room: Room, order: _Order, mask: str, named: User | None)
 def _carry_out(
     call: Call, room: Room, order: _Order, wanted: Ban, named: User | None
 ) -> tuple[Ban, list[Request]]:
-    hit, isupport = _members_hit(room, wanted.mask), call.network.state.isupport
-    kicks = order.kicks and not targets.is_extended(isupport, wanted.mask)
-    recorded, requests = call.bot.service(Moderator).ban(room, wanted, hit if kicks else ())
+    hit = _members_hit(room, order, wanted.mask)
+    recorded, requests = call.bot.service(Moderator).ban(room, wanted, hit if order.kicks else ())
     report_outcome(call, requests, is_stored=True)
     for user in hit if order.kind == "quiet" and has_ops(room) else ():
         channel_ops(room).update_mode(("v", user), partial(_unvoiced, room, user))
@@ -188,6 +207,9 @@ async def _impose(call: Call, word: str, order: _Order) -> None:
     await moderator.records.load()
     words = split_nicks(word) if "," in word else [bare_nick(word)]
     found = dict([await _find_target(call, each) for each in words])
+    for mask in found if order.kicks else ():
+        names = await realnames.needed_for([room, *sharing_rooms(call)], mask)
+        order = order._replace(realnames={**order.realnames, **names})
     call.require(call.needs)
     drafts = [(_draft(call, room, order, *each), each[1]) for each in found.items()]
     parts: list[Text | None] = []
@@ -196,8 +218,7 @@ async def _impose(call: Call, word: str, order: _Order) -> None:
         recorded, requests = _carry_out(call, room, order, wanted, named)
         settings += [(recorded, each) for each in requests[:1]]
         parts.append(_describe(moderator.records, recorded))
-        if order.kicks and targets.is_extended(call.network.state.isupport, wanted.mask):
-            parts.append(Text("Only the server knows whom it hits, so I kick nobody."))
+        parts.append(_unkicked(room, order, wanted.mask))
         parts += _share(call, order, wanted.mask, named)
     parts += [_obstacle(room, moderator.stay(room), recorded), await not_stored(moderator.records)]
     call.notice(Series([part for part in parts if part]))
@@ -256,7 +277,9 @@ def _describe(records: BanRecords, ban: Ban) -> Text:
     if ban.ends_at is not None:
         left = span(math.ceil(round(records.seconds_left(ban), 3)))
         term = Text("for {duration}", duration=left)
-    head = f"{ban.kind.capitalize()} {ban.id}"
+    head = Text("Ban {number}", number=ban.id)
+    if ban.kind == "quiet":
+        head = Text("Quiet {number}", number=ban.id)
     whom = f"{ban.mask} ({ban.nick})" if ban.nick else ban.mask
     reason = f" ({ban.reason})" if ban.reason else ""
     return Text(

@@ -53,7 +53,7 @@ class Enforcer:
         def guard() -> str | None:
             held = self._records.of_room(self._room.id)
             hitting = self._hitting(user, [held[ban.id]] if ban.id in held else [])
-            if not any(
+            if not self._extended_ban_applies(user, held.get(ban.id)) and not any(
                 each.kind == "ban" for each in hitting or self._hitting(user, held.values())
             ):
                 return "not_banned"
@@ -67,6 +67,15 @@ class Enforcer:
         self.ban_list.review()
         for user in [each for each in self._channel.members if each in self._to_kick]:
             self.enforce(user, self._records.of_room(self._room.id).values())
+
+    def _extended_ban_applies(self, user: User, ban: Ban | None) -> bool:
+        """`kickban` has matched an extended ban already, so only its term and level are checked."""
+        return (
+            ban is not None
+            and targets.is_extended(self._room.network.state.isupport, ban.mask)
+            and ban.in_force(self._bot.now())
+            and rank_of(self._room, user) < ban.level
+        )
 
     def _restored(self, bans: Sequence[Ban]) -> None:
         if bans:

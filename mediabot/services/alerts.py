@@ -23,6 +23,18 @@ NAMED_MAX = 5  # People named in one audit record or alert. The others are count
 ALERTED_MAX = 4  # People told of one alert, highest rank first. Each notice costs a line.
 ALERTS = (4, 60)  # At most 4 alerts of one kind per channel in 60 s. More are only recorded.
 
+_ACTIONS = {
+    "warn": Text("warn", context="action"),
+    "kick": Text("kick", context="action"),
+    "ban": Text("ban", context="action"),
+    "quiet": Text("quiet", context="action"),
+    "deop": Text("deop", context="action"),
+    "lock": Text("lock", context="action"),
+    "unlock": Text("unlock", context="action"),
+    "report": Text("report", context="action"),
+    "no_ops": Text("no_ops", context="action"),
+}
+
 
 class Acted(NamedTuple):
     """An event. `action` is a word such as warn, kick, ban, quiet, deop, lock or report."""
@@ -65,6 +77,11 @@ def report(
     bot.bus.emit(Acted(room, author, action, people, why, alert))
     if alert:
         tell_staff(room, alert, kind=author, leaving_out=people)
+
+
+def action_name(action: str) -> Text | str:
+    """Return the name to show for an action. What is stored stays in English."""
+    return _ACTIONS.get(action, action)
 
 
 def note_order(room: Room, author: str, action: str, people: Sequence[User], reason: str) -> None:

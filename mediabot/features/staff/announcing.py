@@ -20,7 +20,7 @@ from mediabot.plugin import (
     rank_of,
     render,
 )
-from mediabot.services.alerts import STAFF_LEVEL, Alert, name_some, say_unlogged
+from mediabot.services.alerts import STAFF_LEVEL, Alert, action_name, name_some, say_unlogged
 
 from . import queries
 
@@ -30,13 +30,14 @@ SERVICES_NICKS = ("ChanServ", "X", "Q")
 
 
 def describe(alert: Alert) -> Text:
+    action = action_name(alert.action)
     if not alert.people:
         return Text(
-            "{action} by {author}: {why}", action=alert.action, author=alert.author, why=alert.why
+            "{action} by {author}: {why}", action=action, author=alert.author, why=alert.why
         )
     return Text(
         "{action} of {people} by {author}: {why}",
-        action=alert.action,
+        action=action,
         people=alert.people,
         author=alert.author,
         why=alert.why,

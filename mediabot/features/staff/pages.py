@@ -13,7 +13,8 @@ from . import STAFF
 
 def _alerts(view: View) -> Node:
     def cells(alert: alerts.Alert) -> list[Node]:
-        return [moment(alert.at), alert.action, prose(alert.people), alert.author, prose(alert.why)]
+        action = alerts.action_name(alert.action)
+        return [moment(alert.at), action, prose(alert.people), alert.author, prose(alert.why)]
 
     headings = [WHEN, Text("Action"), Text("Target"), BY, Text("Reason")]
     return panel(

@@ -109,7 +109,8 @@ def _some(names: Iterable[str]) -> list[str]:
 
 def _describe(call: Call, record: Record) -> Text:
     """Word a record. It shows the nick, since it may be of somebody else at the same address."""
-    what = f"note {record.id}" if record.origin == "note" else record.action
+    is_note = record.origin == "note"
+    what = Text("note {number}", number=record.id) if is_note else alerts.action_name(record.action)
     return Text(
         "[{duration} ago] {action} ({nick}) by {author}{reason}",
         duration=span(call.bot.now() - record.at),

@@ -138,3 +138,12 @@ def test_purging_a_staff_channel_ends_the_link(watched):
     watched.whisper("root", "purge #other confirm")
     watched.advance(60)
     assert watched.query("SELECT * FROM staff_channel") == []
+
+
+@pytest.mark.parametrize(("code", "kick"), [("fr", "expulsion"), ("es", "expulsión")])
+def test_an_action_is_named_in_the_readers_language(make_bot, code, kick):
+    lab = make_bot(f"[main]\nLANG={code}")
+    lab.login("ann", channel_level=450)
+    kick_automatically(lab, "ben")
+    assert f"{kick} de ben!" in lab.whisper("ann", "alerts #lab")[0]
+    assert f"{kick} (ben)" in " ".join(lab.whisper("ann", "history #lab ben"))

@@ -141,6 +141,11 @@ def _channels(
     return panel(Text("Channels"), rows)
 
 
+def _action(alert: alerts.Alert) -> Node:
+    name = alerts.action_name(alert.action)
+    return state("bad", name) if alert.is_urgent else name
+
+
 def _alerts(view: View, channels: list[Registration]) -> Node:
     staff = channel_level(alerts.STAFF_LEVEL)
     by_id = {channel.id: channel for channel in channels if view.has(staff, channel)}
@@ -150,7 +155,7 @@ def _alerts(view: View, channels: list[Registration]) -> Node:
             tag(
                 "span", widgets.channel_link(by_id[alert.channel_id], None, "alerts"), class_="name"
             ),
-            state("bad", alert.action) if alert.is_urgent else alert.action,
+            _action(alert),
             prose(alert.people),
             prose(alert.why),
         ]

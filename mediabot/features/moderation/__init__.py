@@ -1,11 +1,12 @@
 """Moderation, as declared. Its code loads when a channel first has a use for it."""
 
+import os
 from typing import TYPE_CHECKING
 
 from mediabot.plugin import Bot, LazyModule, Purging, events
 
 from . import ban_commands, member_commands, protect
-from .declaration import AUTO_VOICE, BAN_LEVEL, VOICE_IDENTIFIED, feature
+from .declaration import AUTO_VOICE, BAN_LEVEL, VOICE_IDENTIFIED, feature, unsaved_bans_path
 
 if TYPE_CHECKING:
     from . import lifting, moderator
@@ -26,7 +27,7 @@ protect.declare(feature)
 
 @feature.on(events.Started)
 async def resume_bans(bot: Bot, _: events.Started) -> None:
-    if await bot.db.has_rows("ban"):
+    if await bot.db.has_rows("ban") or os.path.exists(unsaved_bans_path(bot)):
         moderator.start(bot)
 
 

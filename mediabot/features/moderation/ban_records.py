@@ -10,7 +10,8 @@ from collections.abc import Mapping
 
 from mediabot.plugin import Bot, Future, Unavailable, any_done, back_off, sleep
 
-from . import feature, queries
+from . import feature, queries, unsaved
+from .declaration import unsaved_bans_path
 from .queries import ENDED, Ban
 
 PATIENCE_SECONDS = 1  # A caller waits this long for the database, and is then told of the delay.
@@ -27,6 +28,7 @@ class BanRecords:
         self._last_id: int | None = None  # None until they are loaded.
         self._unsaved: dict[int, Ban | None] = {}  # None stands for a deletion.
         self._saving: Future[None] | None = None
+        self._file = unsaved_bans_path(bot)
 
     @property
     def is_loaded(self) -> bool:
@@ -38,11 +40,14 @@ class BanRecords:
             return
         rows, last_id = await self._bot.db.read(queries.load)
         if self._last_id is None:
-            self._last_id = last_id
-            for ban in rows:
+            changes = unsaved.read(self._file)
+            self._last_id = max([last_id, *changes])
+            for ban in filter(None, ({each.id: each for each in rows} | changes).values()):
                 self._by_room.setdefault(ban.channel_id, {})[ban.id] = ban
                 if ban.seconds_left is not None:
                     self._deadlines[ban.id] = self._clock.monotonic() + ban.seconds_left
+            for change in changes.items():
+                self._save_later(*change)
 
     def of_room(self, room_id: int) -> Mapping[int, Ban]:
         return self._by_room.get(room_id, {})
@@ -126,6 +131,7 @@ class BanRecords:
             else:
                 newer = self._unsaved.items() - batch.items()
                 self._unsaved, failures = dict(newer), 0
+        unsaved.remove(self._file)  # A purge may have dropped all that was waiting.
 
     def _write(self, batch: Mapping[int, Ban | None]) -> Future[None]:
         def stamped(ban: Ban) -> Ban:
@@ -133,5 +139,14 @@ class BanRecords:
             left = max(0, math.ceil(-self.overdue(ban))) if is_timed else None
             return ban._replace(seconds_left=left)
 
-        changed = [stamped(ban) for ban in batch.values() if ban]
-        return self._bot.db.write(queries.save, changed, [key for key in batch if not batch[key]])
+        def follow_with_file() -> None:
+            if written.error:
+                unsaved.write(self._file, changes)
+            else:
+                unsaved.remove(self._file)
+
+        changes = {key: ban and stamped(ban) for key, ban in batch.items()}
+        deleted = [key for key, ban in changes.items() if not ban]
+        written = self._bot.db.write(queries.save, list(filter(None, changes.values())), deleted)
+        written.when_done(follow_with_file)
+        return written

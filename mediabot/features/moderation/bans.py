@@ -258,10 +258,7 @@ def not_an_operator(room: Room) -> Text:
 async def not_stored(records: BanRecords) -> Text | None:
     if await records.saved():
         return None
-    return Text(
-        "This is not stored yet, as the database is busy or failing. I will keep trying; a "
-        "restart before then would lose it."
-    )
+    return Text("This is not stored yet, as the database is busy or failing. I will keep trying.")
 
 
 def _obstacle(room: Room, stay: Stay | None, ban: Ban) -> Text | None:

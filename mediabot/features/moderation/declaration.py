@@ -1,9 +1,10 @@
 """The feature and its flags."""
 
+import os
 from functools import partial
 from typing import TYPE_CHECKING
 
-from mediabot.plugin import Chanset, Feature, LazyModule, Rest, Text, Where, migrations_beside
+from mediabot.plugin import Bot, Chanset, Feature, LazyModule, Rest, Text, Where, migrations_beside
 
 from . import protect
 from .personal import TABLES
@@ -39,3 +40,7 @@ feature = Feature(
 feature.stores(*TABLES)
 
 channel_command = partial(feature.command, where=Where.CHANNEL)
+
+
+def unsaved_bans_path(bot: Bot) -> str:
+    return os.path.join(os.path.dirname(bot.db.path), "unsaved-bans.json")

@@ -63,6 +63,34 @@ def test_an_unban_does_not_wait_for_the_database_and_is_stored_at_the_latest_on_
     assert lab.query(STORED) == []
 
 
+def test_changes_that_the_database_refuses_until_a_stop_are_there_after_it(lab):
+    lab.do("!ban *!*@old.example")
+    refuse_writes(lab)
+    lab.do("!ban ben 1h")
+    lab.advance(2)
+    lab.do("!unban 1")
+    lab.advance(2)
+    lab.restart()
+    assert lab.query(STORED) == [(2, BEN)]
+    assert not (lab.conf.parent / "data/unsaved-bans.json").exists()
+    lab.advance(3600)
+    assert LIFTED in lab.orders()
+
+
+def test_the_very_first_ban_outlives_a_failing_database_too(lab):
+    refuse_writes(lab)
+    lab.do("!ban ben")
+    assert lab.restart().query(STORED) == [(1, BEN)]
+
+
+def test_a_damaged_file_of_unsaved_bans_costs_no_stored_ban(lab, caplog):
+    lab.do("!ban ben")
+    lab.stop()
+    (lab.conf.parent / "data/unsaved-bans.json").write_text("[[1, [")
+    assert SET in lab.restart().startup
+    assert "so the bans in it are left out" in caplog.text
+
+
 def test_numbers_are_not_reused_after_a_restart(lab):
     lab.do("!ban ben")
     lab.do("!unban ben")

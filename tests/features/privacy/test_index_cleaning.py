@@ -54,11 +54,11 @@ def test_a_merge_that_is_cut_short_is_done_again(bot, monkeypatch):
 def test_expired_words_leave_the_index_a_day_later(make_bot, restarts):
     bot = make_bot("[main]\nLOG_DAYS=2")
     bot.tell("ann", "hello qwyjibo")
-    bot.advance(60)
     for hour in range(1, 76):
         bot.jump(3600)
-        bot.tell("ann", f"hour {hour}")
-        if hour == 60:  # The line has expired, and the index waits for the rest of a day's lines.
+        if hour == 30:
+            bot.tell("ann", "a later line")
+        elif hour == 60:  # The line has expired, and the index waits for a whole day's lines.
             assert not bot.query("SELECT 1 FROM log WHERE text LIKE 'hello%'")
             assert is_indexed(bot, "log_index", "wyjibo")
             if restarts:

@@ -23,6 +23,15 @@ FLAGS = [
     "--no-proxy-server",
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
     "--hide-scrollbars",
+    # The rest save CPU: no toolbar to draw, no new process for each page, and no gliding scroll.
+    "--kiosk",
+    "--process-per-site",
+    "--disable-site-isolation-trials",
+    "--disable-features=BackForwardCache,RenderDocument,SpareRendererForSitePerProcess,"
+    "WebUIOmniboxPopup,WebUIOmniboxAimPopup",
+    "--enable-features=NetworkServiceInProcess2",
+    "--in-process-gpu",
+    "--disable-smooth-scrolling",
 ]
 
 
@@ -66,7 +75,8 @@ class Browser:
         size = {"width": width, "height": height, "deviceScaleFactor": 1, "mobile": width < 600}
         self.devtools("Emulation.setDeviceMetricsOverride", **size)
         self.devtools("Emulation.setTouchEmulationEnabled", enabled=width < 600)
-        self._call("/url", url="about:blank")
+        if "#" in url:  # Or a page that differs only by its fragment would not load afresh.
+            self._call("/url", url="about:blank")
         self._call("/url", url=url)
 
     @contextlib.contextmanager

@@ -15,6 +15,10 @@ const rows = [...document.querySelectorAll('tbody tr')];
 const row = rows.find(each => each.textContent.includes(arguments[0]));
 row.querySelector(arguments[1]).id = 'wanted'"""
 
+_NEW_PAGE = """
+const isLoaded = !window.isOld && document.readyState == 'complete';
+return isLoaded && [document.documentElement.scrollWidth, document.body.innerText]"""
+
 
 class Operator:
     """At desktop width every step is a key; at phone width it is a tap."""
@@ -88,7 +92,6 @@ class Operator:
         return self.send("login", name=name, password=password)
 
     def _loaded(self):
-        ready = "return !window.isOld && document.readyState == 'complete'"
-        wait_until(lambda: self.browser.run(ready), "the next page")
-        assert self.browser.run("return document.documentElement.scrollWidth") <= self.width
-        return self.text
+        width, text = wait_until(lambda: self.browser.run(_NEW_PAGE), "the next page")
+        assert width <= self.width
+        return " ".join(text.split())

@@ -95,9 +95,8 @@ async def parse_feed_link(processes: Processes, body: bytes, content_type: str) 
     return str(await _run(processes, ["feed link", "", content_type, ""], body))
 
 
-async def _run(
-    processes: Processes, head: list[str], body: bytes, seconds: float = PARSE_SECONDS
-) -> Any:
+async def _run(processes: Processes, head: list[str], body: bytes, seconds: float = 0) -> Any:
+    seconds = seconds or PARSE_SECONDS
     job = b"%s\n%s" % (json.dumps(head).encode(), body)
     # Some builds of Python cannot start without this one.
     environment = {name: os.environ[name] for name in ["LD_LIBRARY_PATH"] if name in os.environ}

@@ -62,7 +62,8 @@ class OpenFiles:
         os.close(self._descriptor)
 
     def _journal_now(self) -> list[tuple[int, int] | None]:
-        real = os.path.realpath(self._path)
+        # This runs after every write, and `realpath` is slow. A linked folder needs no resolving.
+        real = os.path.realpath(self._path) if os.path.islink(self._path) else self._path
         return [_identity(real + ending) for ending in ("-wal", "-shm")]
 
 

@@ -11,6 +11,7 @@ from mediabot.adapters.system import real_world
 from mediabot.app import YOUNG_OBJECTS_BEFORE_COLLECTION
 from mediabot.config.kinds import is_loopback
 from mediabot.store import migration
+from mediabot.store.schema import JOURNAL_SETTINGS
 from tests.support.certificates import Certificates
 
 pytest_plugins = ["mediabot.testing.fixtures", "tests.support.parallel"]
@@ -57,6 +58,13 @@ def _copy_new_databases(monkeypatch):
             migration.migrate(db, schema)
 
     monkeypatch.setattr("mediabot.store.schema.migrate", migrate)
+
+
+@pytest.fixture(autouse=True)
+def _skip_syncs(monkeypatch):
+    """Syncs are a quarter of what a test bot costs, and matter only in a power cut."""
+    settings = f"PRAGMA synchronous = OFF; {JOURNAL_SETTINGS}"
+    monkeypatch.setattr("mediabot.store.schema.JOURNAL_SETTINGS", settings)
 
 
 @pytest.fixture

@@ -46,7 +46,7 @@ def test_a_copy_installed_by_pip_runs(tmp_path, source):
     if source == "wheel":
         run(*pip, "wheel", "--wheel-dir", tmp_path, project)
         wanted = next(tmp_path.glob("*.whl"))
-    run(*pip, "--python", venv / "bin/python", "install", wanted)
+    run(*pip, "--python", venv / "bin/python", "install", "--no-compile", wanted)
     shutil.rmtree(project)
     assert files_of(next(venv.glob("lib/*/site-packages/mediabot"))) == files_of(ROOT / "mediabot")
     assert files_of(venv / "share/mediabot/plugins") == files_of(ROOT / "plugins")

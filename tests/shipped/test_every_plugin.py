@@ -1,14 +1,19 @@
+import functools
+
 import pytest
 
+from mediabot.i18n import upkeep
 from mediabot.i18n.__main__ import main
 from mediabot.plugin import Level
 from tests.support.outside import ROOT
 
 NAMES = sorted(path.parent.name for path in ROOT.glob("plugins/*/__init__.py"))
+built_in_homes = functools.cache(upkeep.built_in_homes)  # It parses all of the bot's source.
 
 
 @pytest.mark.parametrize("name", NAMES)
-def test_its_catalogues_are_whole(name, capsys):
+def test_its_catalogues_are_whole(name, capsys, monkeypatch):
+    monkeypatch.setattr(upkeep, "built_in_homes", built_in_homes)
     assert {path.stem for path in ROOT.glob(f"plugins/{name}/translations/*")} >= {"fr", "es"}
     assert (main([str(ROOT / "plugins" / name)]), capsys.readouterr().out) == (0, "")
 

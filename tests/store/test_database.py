@@ -117,3 +117,9 @@ def test_a_migration_that_would_be_passed_over_is_an_error(tmp_path, second):
         (tmp_path / name).write_text(f"CREATE TABLE '{name}' (a);")
     with pytest.raises(Unavailable, match=second):
         open_database(str(tmp_path / "trial.db"), Schema(1, str(tmp_path)))
+
+
+def test_every_commit_is_synced_to_the_disk(tmp_path, monkeypatch):
+    monkeypatch.undo()  # The other tests skip the syncs.
+    with contextlib.closing(open_database(str(tmp_path / "new.db"), built_in.schema())) as db:
+        assert db.execute("PRAGMA synchronous").fetchone() == (2,)  # FULL

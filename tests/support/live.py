@@ -11,6 +11,11 @@ import sys
 import threading
 import time
 
+from mediabot import app, built_in
+from mediabot.core.accounts import passwords
+from mediabot.store import accounts, snapshot
+from mediabot.store.accounts import Level
+from mediabot.store.schema import open_database, transaction
 from mediabot.testing.harness import PASSWORD, settings_text
 from tests.support.outside import ROOT, wait_until
 
@@ -49,9 +54,12 @@ class BotProcess:
         self.conf.write_text(settings_text(settings, self._base))
 
     def add_user(self, name, level="Owner"):
-        options = ["--level", level, "--password-stdin", "--conf", self.conf]
-        done = mediabot("user", "add", name, *options, stdin=PASSWORD)
-        assert done.returncode == 0, done.stderr
+        """Add an account in this process, where a test's password hash costs almost nothing."""
+        path = app.database_path(built_in.load_config(str(self.conf), {}, secrets="none"))
+        hashed = passwords.hash_password(PASSWORD)
+        with contextlib.closing(open_database(path, built_in.schema())) as db, transaction(db):
+            accounts.add(db, name, Level.named(level), int(time.time()), hashed)
+            snapshot.mark_changed(db)
 
     def start(self, *arguments):
         with self._log.open("ab") as log:

@@ -20,7 +20,10 @@ from _pytest.runner import runtestprotocol
 WAITING = ("tests/live/", "tests/adapters/", "tests/project/test_packages.py")
 # The longest files start first, so that none of them is left to run alone at the end.
 LONGEST = ("tests/simulation/", "tests/fuzz/", "tests/project/", "tests/features/languages/")
-LONGEST += tuple(f"tests/live/test_{name}.py" for name in ("console", "council", "deliveries"))
+LONGEST += tuple(
+    f"tests/live/test_{name}.py"
+    for name in ("console", "council", "deliveries", "moderation", "scripts", "selfcare")
+)
 WAITING_WORKERS_PER_CORE = 3
 CORES_MAX = 8
 COMPUTING_NICENESS = 5

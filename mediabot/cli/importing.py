@@ -215,7 +215,14 @@ def _from_perl(options: argparse.Namespace) -> int:
     config = built_in.parse_config(text, options.conf, os.environ, secrets="none")
     with opened(options.dumps) as dumps:
         importer = partial(perl.bring_over, dumps=dumps, zone=zone or ZoneInfo("UTC"))
-        return import_with(options, config, perl.ORIGIN, importer)
+        try:
+            return import_with(options, config, perl.ORIGIN, importer)
+        except Unavailable:
+            if options.old_conf and options.dry_run:
+                print(f"{options.conf} does not exist yet: only a real run writes it.", flush=True)
+            elif options.old_conf:
+                print(f"{options.conf} is kept: try again without --old-conf.", flush=True)
+            raise
 
 
 def _convert_settings(options: argparse.Namespace, zone: ZoneInfo | None) -> tuple[str, bool]:

@@ -1,7 +1,8 @@
 import pytest
 
 from mediabot import built_in
-from tests.support.perl_dumps import OLD_SETTINGS, dump
+from mediabot.services.ai.settings import providers_in
+from tests.support.perl_dumps import OLD_SETTINGS, dump, said
 
 
 @pytest.fixture
@@ -67,6 +68,26 @@ def test_a_shipped_plugin_gets_its_settings_and_stays_off(convert, tmp_path):
     assert "#[plugins.trivia]\n#SECONDS=45\n" in text
     assert "#[plugins.onthisday]\n#REPORT_DAY=sunday\n" in text
     assert not written()["plugins.ENABLED"]
+
+
+def test_a_provider_that_had_no_key_is_not_turned_on(convert, tmp_path):
+    old = f"{OLD_SETTINGS}\n[anthropic]\nAPI_KEY=\nMODEL=small\n"
+    _, report = convert(old, "d.sql", "--zone", "UTC")
+    assert "[anthropic] (it had no API_KEY) MODEL" in report
+    assert "#[anthropic]\n#MODEL=small\n" in (tmp_path / "mediabot.conf").read_text()
+    assert list(providers_in(built_in.load_config("mediabot.conf", {}))) == ["openai"]
+
+
+def test_an_import_that_stops_says_what_became_of_the_new_file(convert, tmp_path):
+    lines = [said(1, "ben", "long ago", "2019-01-01 12:00:00")]
+    tables = {"NETWORK": [(2, "OwlNet")], "SERVERS": [(2, "a.test")], "CHANNEL_LOG": lines}
+    (tmp_path / "d.sql").write_text(dump(**tables))
+    words = (OLD_SETTINGS.replace("DAYS=0", "DAYS=30"), "d.sql", "--zone", "UTC")
+    status, output = convert(*words, "--dry-run")
+    assert (status, "mediabot.conf does not exist yet" in output) == (1, True)
+    status, output = convert(*words)
+    assert (status, "try again without --old-conf" in output) == (1, True)
+    assert written()["main.LOG_DAYS"] == 30
 
 
 def test_without_a_dump_the_server_is_left_to_fill_in(convert, run):

@@ -76,6 +76,7 @@ _WHY_NO_COUNTERPART = {
 _CONSULTED = {"connection.CONN_NETWORK_TYPE", "connection.CONN_SERVER_NETWORK"}
 _CONSULTED |= {"metrics.METRICS_ENABLED"}
 _SERVICES = {"undernet": "1", "libera": "2"}  # The CONN_NETWORK_TYPE that enabled each section.
+_PROVIDERS = {"openai", "anthropic", "gemini", "tavily"}
 
 
 class Conversion:
@@ -99,7 +100,9 @@ class Conversion:
                 self._convert(name, entry)
         self._keep_the_archive()
         if any(section.lower() not in built_in.sections() for section in self._new):
-            self._notes.append("A plugin's section is commented out: restore it to use the plugin.")
+            self._notes.append(
+                "To use a plugin's settings, take the # off the lines of its section."
+            )
         if self._new["main"].get("PARTYLINE_PORT", "0") != "0":
             self._notes.append("The partyline listens on loopback, unless it has a certificate.")
 
@@ -140,10 +143,12 @@ class Conversion:
             if section == "connection" and not self.has_server:
                 values = {"CONN_SERVER": "", **values}
             lines = (f"{key}={ini.quote(value)}\n" for key, value in values.items())
-            # Comment out a plugin's section, which would be reported as unknown while the plugin is
-            # off.
+            # A plugin's section would be reported as unknown while the plugin is off.
             mark = "" if section.lower() in built_in.sections() else "#"
-            parts.append(f"{mark}[{section}]\n{''.join(mark + line for line in lines)}")
+            # A provider's header alone would turn the provider on.
+            is_unused = bool(values) and all(key.startswith("#") for key in values)
+            header = f"{'#' if is_unused else mark}[{section}]"
+            parts.append(f"{header}\n{''.join(mark + line for line in lines)}")
         return "\n".join(parts)
 
     def report(self) -> str:
@@ -210,8 +215,8 @@ class Conversion:
     def _why_unused(self, section: str) -> str:
         """Say why the old bot did not use a section, or return "".
 
-        Such a section is not copied, or the new bot would send a password or open a port that the
-        old bot did not.
+        Its keys are commented out, or the new bot would send a password, open a port or turn on a
+        provider that the old bot did not.
         """
         if section in _SERVICES:
             if self._value("connection.CONN_NETWORK_TYPE") != _SERVICES[section]:
@@ -221,6 +226,10 @@ class Conversion:
                 return "the login to X was not complete"
         if section == "metrics" and not _is_on(self._value("metrics.METRICS_ENABLED")):
             return "METRICS_ENABLED was off"
+        # With [meta_ai], a provider's key may have come from the environment.
+        has_council = any(name.startswith("meta_ai.") for name in self._old)
+        if section in _PROVIDERS and not has_council and not self._value(f"{section}.API_KEY"):
+            return "it had no API_KEY"
         return ""
 
     def _keep_the_archive(self) -> None:

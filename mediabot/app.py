@@ -7,6 +7,7 @@ import os
 import signal
 import sys
 import time
+import traceback
 from collections.abc import Callable
 from functools import partial
 
@@ -47,13 +48,32 @@ def build_bot(world: World, config: Config, load_config: Callable[[], Config]) -
     return bot
 
 
-def start_logging(least_shown: int = logging.DEBUG) -> None:
+def _hide_error_messages(record: logging.LogRecord) -> bool:
+    """Give a traceback's places and types alone: a message may quote what somebody typed."""
+    error = record.exc_info[1] if record.exc_info else None
+    chain: list[BaseException] = []
+    while error is not None and error not in chain:
+        chain.append(error)
+        error = error.__cause__ or error.__context__
+    if chain:
+        record.exc_text = "\nWhich came from:\n".join(
+            "Traceback (most recent call last):\n"
+            + "".join(traceback.format_tb(each.__traceback__))
+            + type(each).__name__
+            for each in chain
+        )
+    return True
+
+
+def start_logging(least_shown: int = logging.DEBUG, *, may_quote: bool = False) -> None:
     formatter = logging.Formatter("%(asctime)s %(levelname)s %(name)s: %(message)s")
     formatter.converter = time.gmtime
     formatter.default_time_format, formatter.default_msec_format = "%Y-%m-%dT%H:%M:%SZ", None
     handler = logging.StreamHandler()
     handler.setFormatter(systemd.JournalFormatter() if systemd.logs_to_journal() else formatter)
     handler.setLevel(least_shown)
+    if not may_quote:
+        handler.addFilter(_hide_error_messages)
     logging.basicConfig(handlers=[handler], level=logging.INFO)
 
 

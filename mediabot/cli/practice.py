@@ -34,7 +34,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    app.start_logging(logging.ERROR)
+    app.start_logging(logging.ERROR, may_quote=True)
     with tempfile.TemporaryDirectory(prefix="mediabot-") as folder:
         load = partial(_practice_config, options.conf, folder)
         reactor, world = real_world()

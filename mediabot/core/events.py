@@ -180,6 +180,13 @@ class Forgetting(NamedTuple):
     erasures: list[Awaitable[object]]
 
 
+class LogExpired(NamedTuple):
+    """The log has lost its lines from before `cutoff`, and any copy of them should go too."""
+
+    cutoff: float
+    latest: float  # What is dated after this was written under a wrong clock.
+
+
 class RowsErased(NamedTuple):
     """Rows have left a table that has a search index, which must now lose their words too."""
 

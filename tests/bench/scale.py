@@ -107,7 +107,7 @@ def build(path, size, keep):
             bulk.insert(db, "INSERT OR IGNORE INTO seen", rows)
         talk = itertools.islice(chat(chance), size.brain_lines)
         lessons = [hailo.Lesson("nick1", "", 0, line) for line in talk]
-        hailo.learn(db, {1: lessons, 20: lessons}, size.brain_lines)
+        hailo.learn(db, {1: lessons, 20: lessons}, size.brain_lines, time.time())
 
 
 def serve_http(request):

@@ -42,7 +42,7 @@ def fill_brain(path, lines):
             lessons = [
                 hailo.Lesson("ann", "", 0, next(lines)) for _ in range(BRAIN_LINES + REPEATS)
             ]
-            hailo.learn(db, {room_id: lessons}, BRAIN_LINES)
+            hailo.learn(db, {room_id: lessons}, BRAIN_LINES, time.time())
     print(f"a brain of {BRAIN_LINES} lines: {path.stat().st_size / 2**20:.0f} MiB")
     with contextlib.closing(schema.connect(str(path), read_only=True)) as db:
         db.execute("BEGIN")

@@ -1,6 +1,5 @@
 """The channel log, its expiry, and `seen`."""
 
-from sqlite3 import Connection
 from typing import TYPE_CHECKING
 
 from mediabot.plugin import (
@@ -111,11 +110,6 @@ def topic_changed(bot: Bot, event: events.TopicChanged) -> None:
     bot.recorder.add(event.room, event.by, LineKind.TOPIC, event.topic)
 
 
-def _oldest_week(db: Connection) -> int | None:
-    oldest = db.execute("SELECT at FROM log ORDER BY id LIMIT 1").fetchone()
-    return int(oldest[0] // (7 * DAY_SECONDS)) if oldest else None
-
-
 class Expiry:
     def __init__(self, bot: Bot) -> None:
         self._bot = bot
@@ -138,14 +132,10 @@ class Expiry:
             )
         self._doubts_the_clock = believed != now
         earliest, latest = sorted([believed, now])
-        week = await bot.db.read(_oldest_week)
-        while await in_background(
-            write(expiry.erase_some_lines, earliest - kept, latest + DAY_SECONDS)
-        ):
+        expired = events.LogExpired(earliest - kept, latest + DAY_SECONDS)
+        while await in_background(write(expiry.erase_some_lines, *expired)):
             pass
-        # Cleaning the index rewrites all of it, so that waits until a whole week has expired.
-        if week is not None and week != await bot.db.read(_oldest_week):
-            bot.bus.emit(events.RowsErased("log"))
+        bot.bus.emit(expired)
         long_ago, nick = earliest - max(kept, SEEN_DAYS * DAY_SECONDS), ""
         while nick := await in_background(
             write(expiry.expire_some_sightings, nick, earliest - kept, long_ago)

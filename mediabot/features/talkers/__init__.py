@@ -33,13 +33,14 @@ from mediabot.plugin import (
 from mediabot.services.ai import lacks_provider
 
 from .personal import TABLES
-from .settings import SECTIONS, SPARK_SEND_ARMED, WIT_SEND_ARMED
+from .settings import EXPIRE_LINES, SECTIONS, SPARK_SEND_ARMED, WIT_SEND_ARMED
 
 if TYPE_CHECKING:
-    from . import admin, hailo, spark, wit
+    from . import admin, hailo, learning, spark, wit
 else:
     admin = LazyModule(".admin", __package__)
     hailo = LazyModule(".hailo", __package__)
+    learning = LazyModule(".learning", __package__)
     spark = LazyModule(".spark", __package__)
     wit = LazyModule(".wit", __package__)
 
@@ -117,6 +118,12 @@ def hear_notice(bot: Bot, notice: events.Noticed) -> None:
 def wake_hailo(bot: Bot, _: events.DirectoryChanged) -> None:
     if any(each.flags.get(HAILO.name) for each in bot.directory.snapshot.channels):
         bot.service(hailo.Hailo).wake()
+
+
+@feature.on(events.LogExpired)
+async def expire_lines(bot: Bot, event: events.LogExpired) -> None:
+    if bot.config[EXPIRE_LINES] and await bot.db.has_rows("hailo_line"):
+        await bot.service(learning.Learning).expire(event)
 
 
 @feature.command(

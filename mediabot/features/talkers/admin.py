@@ -33,6 +33,14 @@ async def status(call: Call) -> None:
             chatter=chatter,
         )
     )
+    if undated := await call.db.scan(queries.count_undated, room.id):
+        call.notice(
+            Text(
+                "Learned before version 2.0.0, and so kept beyond LOG_DAYS: {lines}. "
+                "hailo_reset erases the whole brain.",
+                lines=_LINES.counted(undated),
+            )
+        )
 
 
 async def chatter(call: Call, percent: int | None) -> None:

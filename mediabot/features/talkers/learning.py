@@ -75,6 +75,11 @@ class Learning:
             place = await self._bot.db.write(queries.unlearn_some_of, person, place)
             self.erasures += 1
 
+    async def expire(self, event: events.LogExpired) -> None:
+        bot = self._bot
+        while await bot.recorder.in_background(bot.db.write(queries.expire_some, *event)):
+            pass
+
     def _write_when_due(self) -> None:
         if self._waiting >= BATCH_LINES:
             self._write_next()
@@ -89,7 +94,7 @@ class Learning:
 
     def _written(self) -> None:
         if self._writing and (error := self._writing.error):
-            log.warning("Hailo could not learn some lines: %r", error)
+            log.warning("Hailo could not learn some lines: %s", error)
         self._writing = None
         self._bot.loop.call_soon(self._write_when_due)
 
@@ -108,4 +113,6 @@ class Learning:
             if left := lessons[most:]:
                 self._pending[room] = left
             most -= len(batch[room.id])
-        return self._bot.db.write(queries.learn, batch, self._bot.config[MAX_LINES])
+        return self._bot.db.write(
+            queries.learn, batch, self._bot.config[MAX_LINES], self._bot.now()
+        )

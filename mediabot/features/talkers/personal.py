@@ -27,8 +27,9 @@ TABLES = (
     Table(
         "hailo_line",
         "Hailo's brain: **whole lines**, with their speaker. It needs `+Hailo` and `+Log`.",
-        "The newest `HAILO_MAX_LINES`, 100,000 by default, **whatever `LOG_DAYS` says**, "
-        "even once a flag is off. `hailo_reset` erases them.",
+        "`LOG_DAYS`, and at most the newest `HAILO_MAX_LINES`, even once a flag is off. Lines "
+        "learned before version 2.0.0, or with `HAILO_EXPIRE_LINES=0`, do not expire. "
+        "`hailo_reset` erases them all.",
         person=Erased(by=_unlearn),
         channel=ChannelRows(key="number"),
         noun=Noun("Hailo line", "Hailo lines"),

@@ -110,12 +110,12 @@ class Brain:
                 numbers.update(number for (number,) in rows)
         return self._line_from(random.choice(sorted(numbers))) if numbers else ""
 
-    def learn(self, lessons: Sequence[Lesson], most_lines: int) -> None:
+    def learn(self, lessons: Sequence[Lesson], most_lines: int, now: float) -> None:
         added = []
         for lesson in lessons:
             row = (self._id, self._newest + 1, _fingerprint(fold_words(lesson.text)), *lesson)
-            query = "INSERT OR IGNORE INTO hailo_line VALUES (?, ?, ?, ?, ?, ?, ?)"
-            if self._db.execute(query, row).rowcount:
+            query = "INSERT OR IGNORE INTO hailo_line VALUES (?, ?, ?, ?, ?, ?, ?, ?)"
+            if self._db.execute(query, (*row, int(now))).rowcount:
                 self._newest += 1
                 added.append((self._newest, lesson.text))
         self._db.execute(
@@ -151,10 +151,34 @@ class Brain:
         return str(row[0]) if row else ""
 
 
-def learn(db: Connection, lessons: Mapping[int, Sequence[Lesson]], most_lines: int) -> None:
+def learn(
+    db: Connection, lessons: Mapping[int, Sequence[Lesson]], most_lines: int, now: float
+) -> None:
     for channel_id, taught in lessons.items():
         if db.execute("SELECT 1 FROM channel WHERE id = ?", (channel_id,)).fetchone():
-            Brain(db, channel_id).learn(taught, most_lines)
+            Brain(db, channel_id).learn(taught, most_lines, now)
+
+
+def expire_some(db: Connection, cutoff: float, latest: float) -> int:
+    """Erase some of the lines learned before `cutoff`, and return how many.
+
+    A line dated after `latest` was learned under a wrong clock, and its age counts from `latest`.
+    """
+    db.execute("UPDATE hailo_line SET at = ?1 WHERE at > ?1", (int(latest),))
+    query = "SELECT channel_id, number FROM hailo_line WHERE at < ? LIMIT ?"
+    expired = db.execute(query, (cutoff, ERASED_AT_ONCE)).fetchall()
+    _unlearn(db, expired)
+    return len(expired)
+
+
+def _unlearn(db: Connection, places: Sequence[Place]) -> None:
+    for channel_id in {place[0] for place in places}:
+        Brain(db, channel_id).unlearn([place[1] for place in places if place[0] == channel_id])
+
+
+def count_undated(db: Connection, channel_id: int) -> int:
+    query = "SELECT count(*) FROM hailo_line WHERE channel_id = ? AND at IS NULL"
+    return int(db.execute(query, (channel_id,)).fetchone()[0])
 
 
 def size(db: Connection, channel_id: int) -> tuple[int, int]:
@@ -193,8 +217,7 @@ def unlearn_some_of(db: Connection, person: Person, after: Place) -> Place | Non
         (*after, SCANNED_AT_ONCE),
     ).fetchall()
     theirs = [row for row in rows if person.owns(networks[row[0]], *row[2:])][:ERASED_AT_ONCE]
-    for channel_id in {row[0] for row in theirs}:
-        Brain(db, channel_id).unlearn([row[1] for row in theirs if row[0] == channel_id])
+    _unlearn(db, [row[:2] for row in theirs])
     scanned = theirs if len(theirs) == ERASED_AT_ONCE else rows
     return scanned[-1][:2] if scanned else None
 

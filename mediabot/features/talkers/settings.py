@@ -51,6 +51,14 @@ MAX_LINES = Setting(
     "100000",
     "The lines in one channel's brain. Past that, the oldest are forgotten.",
 )
+EXPIRE_LINES = Setting(
+    HAILO,
+    "HAILO_EXPIRE_LINES",
+    kinds.FLAG,
+    "1",
+    "1 erases a learned line after `[main] LOG_DAYS`, as in the log. 0 keeps it until newer lines "
+    "push it out.",
+)
 LEARN_MIN_WORDS = Setting(
     HAILO, "HAILO_LEARN_MIN_WORDS", kinds.integer(2, 10), "3", "Shorter lines are not learned."
 )

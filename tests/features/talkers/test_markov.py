@@ -26,7 +26,7 @@ def db(tmp_path):
 
 
 def teach(db, lines, channel=LAB, most=1000, author=("ann", "", 0)):
-    hailo.learn(db, {channel: [Lesson(*author, line) for line in lines]}, most)
+    hailo.learn(db, {channel: [Lesson(*author, line) for line in lines]}, most, 0)
 
 
 def replies(db, prompt="", channel=LAB, count=30):

@@ -177,7 +177,8 @@ def clue(target: str) -> str:
         return target.removeprefix(ACCOUNT)
     if address_range(target.rpartition("@")[2]):
         return ""
-    return max(re.split(r"[*?~\[\]\\]", target), key=len)  # Casemappings differ over the last four.
+    # Brackets, `\` and `~` fold differently between servers, so they split the text too.
+    return max(re.split(r"[*?~\[\]\\]", target), key=len)
 
 
 def list_letters(isupport: ISupport) -> str:

@@ -29,7 +29,7 @@ REPORTS = (1, 60)  # (reports, seconds), for waves whose action is only `report`
 class Defence:
     def __init__(self, room: Room, roster: Roster, limits: Limits) -> None:
         self.lock = lock.of(room)
-        self.powerless_until = -math.inf  # It has said that it lacks ops, and can do no more.
+        self.powerless_until = -math.inf  # Until then, the lack of ops is not reported again.
         self._room = room
         self._roster = roster
         self._limits = limits
@@ -75,7 +75,7 @@ class Defence:
             self.lock.voice([user])
 
     def speakers(self, began_at: float) -> list[User]:
-        """Return who should keep their voice, those most likely to use it first."""
+        """Return who should keep their voice, the most recent speakers first."""
         self._began_at = began_at
         channel, member = self._room.channel, self._roster.member
         users = [u for u in channel.members if self._belongs(u, member(u))] if channel else []

@@ -1,7 +1,7 @@
-"""A channel's lock: the modes that the bot has set for a time, and takes off again by itself.
+"""A channel's lock: modes that the bot sets for a time, and then removes by itself.
 
-It holds only what the bot itself has set. A mode that was there before, or that somebody changes
-meanwhile, is theirs and is left alone. What it holds is stored, so it ends after a restart too.
+The lock holds only the modes that the bot set. A mode that was set before, or that somebody changes
+during the lock, is left alone. The lock is stored, so it still ends after a restart.
 """
 
 import math
@@ -30,9 +30,9 @@ from .journal import set_status
 from .queries import StoredLock
 from .reports import report
 
-VOICE_LINES_MAX = 10  # Of voices for one lock. In a large channel, the quietest go without.
+VOICE_LINES_MAX = 10  # MODE lines of `+v` for one lock. In a large channel, the quietest get none.
 VOICES_MAX = 120
-URGENT_LINES = 2  # Of voices, that go ahead of everything automatic.
+URGENT_LINES = 2  # This many lines of `+v` go ahead of all automatic requests.
 RETRY_SECONDS = 10  # Between tries to store a lock, or to take off one that has ended.
 # Tries to remove a lock's modes. After that, the bot assumes that services enforce them.
 ATTEMPTS_MAX = 5
@@ -50,15 +50,14 @@ class Lock:
         self._bot = room.network.bot
         self._scope = self._bot.scope(feature.name)
         self._held: dict[ModeChange, None] = {}  # In the order in which they were set.
-        self._stored = (
-            ""  # Modes from before a restart, until the server has said how to read them.
-        )
+        # Modes from before a restart, until the server has said how to read them.
+        self._stored = ""
         self._ceded: set[str] = set()  # Letters that people have changed during this lock.
         self._deadline = 0.0
         self._timer = Timer()
         self._last_kick: Request | None = None
         self._attempts = 0
-        self._asked_at = math.inf  # When the last attempt to take its modes off left.
+        self._asked_at = math.inf  # When the last attempt to remove the modes was sent.
         self._is_saving = False
         self._is_unsaved = False  # The last write failed, so the next start would not know of it.
         self._retry = Timer()
@@ -124,7 +123,7 @@ class Lock:
         self._last_kick = kick
 
     def cede(self, letter: str) -> None:
-        """Leave a mode to the person who has just asked for it."""
+        """Stop holding a mode, because a person has just asked for it."""
         self._ceded.add(letter)
         self._drop(ModeChange(True, letter))
 
@@ -144,9 +143,11 @@ class Lock:
                 self._drop(change)
         if not self._held or not has_ops(room, "o"):
             return
-        if room.network.heard_at >= self._asked_at:  # A backlog or a dead link is no refusal.
+        # Count an attempt only if the server has spoken since. A backlog or a dead link is no
+        # refusal.
+        if room.network.heard_at >= self._asked_at:
             self._attempts, self._asked_at = self._attempts + 1, math.inf
-        for change in list(self._held):  # The modes come before the voices, so nobody is cut off.
+        for change in list(self._held):  # Modes are removed before voices, so nobody is left muted.
             if self._attempts >= ATTEMPTS_MAX:
                 self._drop(change)
             else:
@@ -190,7 +191,7 @@ class Lock:
             self._save()
 
     def _hold(self, change: ModeChange, *, urgent: bool = True, even_if_set: bool = False) -> bool:
-        """Set a mode for the length of the lock, and tell whether it is the lock's."""
+        """Set a mode until the lock ends. Return False if the mode is somebody else's."""
         is_theirs = change.letter in self._ceded or (self._is_set(change) and not even_if_set)
         if change not in self._held and is_theirs:
             return False

@@ -105,6 +105,10 @@ class Roster:
             member = self._members[sys.intern(address)] = Member()  # One copy for all channels.
         return member
 
+    def find(self, user: User) -> Member | None:
+        """Add no record: a walk through a crowd would push out those of talkers and offenders."""
+        return self._members.get(address_of(user))
+
     def arrive(self, user: User) -> Member:
         now, member = self._now(), self.member(user)
         is_unknown = member.arrived_at == member.left_at == NEVER and not member.line_count

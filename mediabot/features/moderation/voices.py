@@ -62,8 +62,8 @@ class Voices:
             return
         roster = protect.watch.of(self._room).roster
         for user in [each for each in self._channel.members if each in self._served]:
-            member = roster.member(user)
-            if roster.is_new(member) and not roster.judge(user, member):
+            member = roster.find(user)
+            if member and roster.is_new(member) and not roster.judge(user, member):
                 self._served.remove(user)
                 self._ops.update_mode(("voice", user), partial(self._unvoice, user), automatic=True)
 

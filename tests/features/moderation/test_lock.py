@@ -1,8 +1,10 @@
 import pytest
 
-from mediabot.features.moderation.protect import queries
+from mediabot.features.moderation.protect import queries, watch
+from mediabot.features.moderation.protect.roster import TRACKED_MAX
 from mediabot.runtime.errors import Unavailable
-from tests.features.moderation.siege import REGULARS
+from mediabot.testing.fake_server import source
+from tests.features.moderation.siege import REGULARS, hosts
 
 OP = ":op!op@op.example MODE #lab"
 
@@ -25,6 +27,18 @@ def test_lockdown_is_one_line_and_spares_all_but_newcomers(siege):
     siege.lab.advance(15)
     assert (siege.modes, siege.status("ben")) == ("", "")
     assert siege.lab.query("SELECT * FROM channel_lock") == []
+
+
+def test_a_crowd_larger_than_the_roster_does_not_hide_a_newcomer_or_a_talker(siege):
+    state, channel = siege.lab.network.state, siege.lab.room().channel
+    state.add_names(channel, " ".join(map(source, hosts(TRACKED_MAX + 1, "idler"))))
+    siege.lab.type("idler4000", "hello")
+    siege.join("zoe")
+    voices = " ".join(do(siege, "!lockdown 5m")).split()
+    assert "idler4000" in voices
+    assert "idler3999" not in voices
+    roster = watch.of(siege.lab.room()).roster
+    assert roster.is_new(roster.member(state.user("zoe")))
 
 
 def test_lockdown_off_and_a_new_lock_at_once(siege):

@@ -5,7 +5,7 @@ If there are more of them, the channel is muted too, and the people who belong t
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from mediabot.plugin import Room, Text, User, span
 
@@ -74,12 +74,32 @@ class Defence:
         if self.lock.is_muted and self._belongs(user, member):
             self.lock.voice([user])
 
-    def speakers(self, began_at: float) -> list[User]:
+    def speakers(self, began_at: float) -> Iterator[User]:
         """Return who should keep their voice, the most recent speakers first."""
         self._began_at = began_at
-        channel, member = self._room.channel, self._roster.member
-        users = [u for u in channel.members if self._belongs(u, member(u))] if channel else []
-        return sorted(users, key=lambda u: (-member(u).last_line_at, not member(u).is_regular))
+        return self._speakers()
+
+    def _speakers(self) -> Iterator[User]:
+        """Judge the silent members only while more are wanted, since a lock gives few voices."""
+        records = self._records()
+        talkers = {u: m for u, m in records.items() if m.line_count and self._belongs(u, m)}
+        yield from sorted(
+            talkers, key=lambda u: (-talkers[u].last_line_at, not talkers[u].is_regular)
+        )
+        unseen, others = Member(), []
+        for user in self._room.channel.members if self._room.channel else ():
+            member = records.get(user, unseen)
+            if not member.line_count and self._belongs(user, member):
+                if member.is_regular:
+                    yield user
+                else:
+                    others.append(user)
+        yield from others
+
+    def _records(self) -> dict[User, Member]:
+        """Return the channel's members of whom the roster has a record."""
+        members = self._room.channel.members if self._room.channel else {}
+        return {user: member for user in members if (member := self._roster.find(user))}
 
     def _lock(self, wave: Wave, offenders: Sequence[User], *, may_ban: bool) -> None:
         now, is_first = self._now(), not self.lock.is_on
@@ -145,10 +165,8 @@ class Defence:
 
     def _suspects(self) -> list[User]:
         """Return the newcomers who came with the wave."""
-        channel, roster = self._room.channel, self._roster
-        members = channel.members if channel else {}
-        came = [u for u in members if roster.member(u).arrived_at >= self._began_at]
-        return [u for u in came if roster.is_new(roster.member(u)) and not self._is_regular(u)]
+        came = ((u, m) for u, m in self._records().items() if m.arrived_at >= self._began_at)
+        return [u for u, m in came if self._roster.is_new(m) and not self._roster.judge(u, m)]
 
     def _belongs(self, user: User, member: Member) -> bool:
         came_before = member.arrived_at < self._began_at and not self._roster.is_caught(member)

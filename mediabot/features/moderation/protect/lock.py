@@ -5,7 +5,7 @@ during the lock, is left alone. The lock is stored, so it still ends after a res
 """
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from functools import partial
 
 from mediabot.plugin import (
@@ -96,7 +96,7 @@ class Lock:
             for change in own_way_in:
                 self._hold(change)
 
-    def mute(self, speakers: Sequence[User], *, everybody: bool) -> None:
+    def mute(self, speakers: Iterable[User], *, everybody: bool) -> None:
         change = lock_modes.mute(self._room.network, everybody=everybody)
         if self._hold(change):
             self.voice(speakers)

@@ -27,7 +27,7 @@ BATCH_LINES = 5000  # Smaller batches cost more CPU for each line, and larger on
 BACKLOG_WAIT_SECONDS = 1  # A disk that hangs must not cost the connection.
 PENDING_MAX = 200_000
 RETRY_SECONDS = 10
-REST_PER_WORK = 2
+REST_PER_WORK = 0.5  # A long job leaves the writer idle for a third of the time.
 REST_MAX_SECONDS = 0.5
 PATIENCE_SECONDS = 0.01
 

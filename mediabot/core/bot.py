@@ -12,7 +12,7 @@ from mediabot.config.schema import Config, Section
 from mediabot.config.sections import connection, main
 from mediabot.core import events, names
 from mediabot.core.accounts.logins import Logins
-from mediabot.core.bus import Bus, Subscription
+from mediabot.core.bus import Bus, Flag, Subscription
 from mediabot.core.commands.calls import Call
 from mediabot.core.commands.dispatch import Dispatcher
 from mediabot.core.commands.registry import Command, Registry
@@ -69,7 +69,7 @@ class Bot:
         self.dormant: dict[str, Dormant] = {}  # For each plugin that has ever made tables.
         self.plugin_settings: dict[str, Sequence[Section]] = {}  # Of those that are loaded.
         self.chansets: dict[str, Chanset] = {}  # By name in lower case.
-        self.hidden_chansets: set[int] = set()  # The `id` of each whose name a plugin has taken.
+        self.hidden_chansets: set[Flag] = set()  # A plugin has taken their names.
         self.commands = Registry()
         self.commands_run: Counter[str] = Counter()  # By feature.
         self.bus = Bus()
@@ -141,24 +141,20 @@ class Bot:
         self.features[feature.name] = feature
         self.inactive.pop(feature.name, None)
         scope = self.scopes[feature.name] = Scope(self.loop, feature.name)
-        for topic, listener, needed, stage, once in feature.listeners:
+        for topic, listener, options in feature.listeners:
+            callback = MethodType(listener, self)  # Quicker to call than a `partial`.
             if topic is events.Started and self.running:
-                scope.later(0, partial(listener, self, events.Started()))
+                scope.later(0, partial(callback, events.Started()))
             else:
-                callback = MethodType(listener, self)  # Quicker to call than a `partial`.
-                self.bus.add(
-                    Subscription(topic, callback, scope, chanset=needed, stage=stage, once=once)
-                )
+                self.bus.add(Subscription(topic, callback, scope, **options))
         for seconds, job in feature.jobs:
             scope.every(seconds, partial(job, self))
-        self._silence_hidden_chansets()
 
     def uninstall(self, name: str) -> None:
         if feature := self.features.get(name):
             self.note_inactive(feature)
         self._retire(name)
         self._give_out_names(self.features.values(), self._takes_from)
-        self._silence_hidden_chansets()
 
     def note_inactive(self, feature: Feature) -> None:
         heard, erasures = {each.topic for each in feature.listeners}, (events.Forgetting, Purging)
@@ -243,7 +239,7 @@ class Bot:
                 self._connections[name] = self._connect(network)
 
     def _directory_changed(self) -> None:
-        self.bus.shortlists.clear()
+        self.bus.choose_hearers_again()
         for network in self.networks.values():
             network.adopt(self.directory.snapshot)
         self.logins.expire()
@@ -259,18 +255,9 @@ class Bot:
                 self.commands.replace(name, commands)
         self._commands_in_force, self._takes_from = now, takes_from
         self.chansets = names.chansets_in_force(features, takes_from)
-        declared = {id(each) for feature in features for each in feature.chansets}
-        self.hidden_chansets = declared - set(map(id, self.chansets.values()))
-
-    def _silence_hidden_chansets(self) -> None:
-        """Turn off the listeners of each chanset whose name a plugin has taken.
-
-        For speed, the bus checks a room's flags by name alone, so it cannot tell the two apart.
-        """
-        self.bus.shortlists.clear()
-        for listeners in self.bus.topics.values():
-            for listener in (each for each in listeners if each.chanset):
-                listener.active = id(listener.chanset) not in self.hidden_chansets
+        declared: set[Flag] = {each for feature in features for each in feature.chansets}
+        self.hidden_chansets = declared.difference(self.chansets.values())
+        self.bus.choose_hearers_again()
 
     def _retire(self, name: str) -> None:
         if self.features.pop(name, None):

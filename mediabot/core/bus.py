@@ -7,13 +7,18 @@ since. A one-shot listener is removed before it runs, and a listener that fails 
 import enum
 import logging
 from collections.abc import Callable
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
 from mediabot.runtime.tasks import Flow, Scope
+
+if TYPE_CHECKING:
+    from mediabot.core.events import Said
+    from mediabot.core.rooms import Room
 
 log = logging.getLogger(__name__)
 
 Topic = type | str  # An event's class, or an IRC verb.
+Callback = Callable[[Any], Flow[None] | None]
 
 
 class Stage(enum.IntEnum):
@@ -38,17 +43,31 @@ class Flag(Protocol):
 
 
 class Subscription:
-    __slots__ = ("active", "callback", "chanset", "once", "scope", "stage", "topic")
+    """One listener. `holding` and `per_room` are for listeners of `Said`; see `Feature.on_talk`."""
+
+    __slots__ = (
+        "active",
+        "callback",
+        "chanset",
+        "holding",
+        "once",
+        "per_room",
+        "scope",
+        "stage",
+        "topic",
+    )
 
     def __init__(
         self,
         topic: Topic,
-        callback: Callable[[Any], Flow[None] | None],
+        callback: Callable[[Any], Any],
         scope: Scope,
         *,
         chanset: Flag | None = None,
         stage: Stage = Stage.OBSERVE,
         once: bool = False,
+        holding: str = "",
+        per_room: bool = False,
     ) -> None:
         self.topic = topic
         self.callback = callback
@@ -56,25 +75,27 @@ class Subscription:
         self.chanset = chanset  # The event's room must have it.
         self.stage = stage
         self.once = once
+        self.holding = holding  # The line must hold this text.
+        self.per_room = per_room  # `callback(room)` returns the room's own callback, or None.
         self.active = True
 
 
 class Bus:
     def __init__(self) -> None:
         self.topics: dict[Topic, tuple[Subscription, ...]] = {}
-        # The listeners for each channel's talk, by channel id. It is emptied when listeners or
-        # flags change.
-        self.shortlists: dict[int, tuple[Subscription, ...]] = {}
+        # Who hears each room's talk. Choosing them again for every line would cost more than most
+        # of them do.
+        self._hearers: dict[Room, list[tuple[str, Callback, Subscription]]] = {}
 
     def add(self, subscription: Subscription) -> Subscription:
-        self.shortlists.clear()
+        self.choose_hearers_again()
         listeners = (*self.topics.get(subscription.topic, ()), subscription)
         self.topics[subscription.topic] = tuple(sorted(listeners, key=lambda each: each.stage))
         return subscription
 
     def remove(self, subscription: Subscription) -> None:
         subscription.active = False
-        self.shortlists.clear()
+        self.choose_hearers_again()
         listeners = self.topics.pop(subscription.topic, ())
         if others := tuple(each for each in listeners if each is not subscription):
             self.topics[subscription.topic] = others
@@ -85,24 +106,48 @@ class Bus:
                 if subscription.scope is scope:
                     self.remove(subscription)
 
-    def switched_on(self, topic: Topic, has: Callable[[Flag], bool]) -> tuple[Subscription, ...]:
-        """Return the listeners that a channel's flags enable."""
-        listeners = self.topics.get(topic, ())
-        return tuple(each for each in listeners if each.chanset is None or has(each.chanset))
+    def choose_hearers_again(self) -> None:
+        """Call this when a room's flags may have changed, or the bot has joined one."""
+        self._hearers.clear()
 
-    def emit(self, event: Any, verb: str = "", among: tuple[Subscription, ...] = ()) -> None:
-        """Tell an event's listeners, or only those that `switched_on` has already chosen."""
-        checks_flags = not among
-        for listener in among or self.topics.get(verb or type(event), ()):
+    def emit(self, event: Any, verb: str = "") -> None:
+        """Tell the listeners of any event but `Said`."""
+        for listener in self.topics.get(verb or type(event), ()):
             try:
-                if not listener.active:
-                    continue
-                if checks_flags and listener.chanset and not event.room.has(listener.chanset):
-                    continue
-                if listener.once:
-                    self.remove(listener)
-                callback = listener.callback  # Called as a method, it would be looked up slowly.
-                if flow := callback(event):
-                    listener.scope.spawn(flow)
+                if listener.active and (not listener.chanset or event.room.has(listener.chanset)):
+                    if listener.once:
+                        self.remove(listener)
+                    callback = listener.callback  # As a method, it would be looked up slowly.
+                    if flow := callback(event):
+                        listener.scope.spawn(flow)
             except Exception:
-                log.exception("bug in a listener of %s", listener.scope.name)
+                _report_bug(listener)
+
+    def emit_talk(self, said: "Said") -> None:
+        text = said.text
+        for wanted, hear, listener in self._hearers.get(said.room) or self._choose_hearers(said):
+            if wanted in text and listener.active:
+                try:
+                    if listener.once:
+                        self.remove(listener)
+                    if flow := hear(said):
+                        listener.scope.spawn(flow)
+                except Exception:
+                    _report_bug(listener)
+
+    def _choose_hearers(self, said: "Said") -> list[tuple[str, Callback, Subscription]]:
+        room = said.room
+        hearers = self._hearers[room] = []
+        for listener in self.topics.get(type(said), ()):
+            if listener.chanset is None or room.has(listener.chanset):
+                try:
+                    if hear := listener.callback(room) if listener.per_room else listener.callback:
+                        hearers.append((listener.holding, hear, listener))
+                except Exception:
+                    self._hearers.pop(room, None)  # The next line tries again.
+                    _report_bug(listener)
+        return hearers
+
+
+def _report_bug(listener: Subscription) -> None:
+    log.exception("bug in a listener of %s", listener.scope.name)

@@ -12,9 +12,9 @@ from mediabot.core.accounts.rights import ANYONE, Needs
 from mediabot.core.bus import Stage, Topic
 from mediabot.core.commands.arguments import Word
 from mediabot.core.commands.registry import Command, Where
-from mediabot.core.events import Received
+from mediabot.core.events import Received, Said
 from mediabot.core.personal import Table
-from mediabot.core.rooms import Chanset
+from mediabot.core.rooms import Chanset, Room
 from mediabot.i18n import Text
 from mediabot.runtime.tasks import Flow
 
@@ -25,6 +25,8 @@ E = TypeVar("E")
 Outcome = Flow[None] | None  # A handler may be plain or async.
 Handler = TypeVar("Handler", bound=Callable[..., Outcome])
 Listener = Callable[["Bot", E], Outcome]
+Hearer = Callable[[Said], Outcome]
+HearerMaker = Callable[["Bot", Room], Hearer | None]
 Job = Callable[["Bot"], Outcome]
 
 
@@ -35,10 +37,8 @@ def folder_name(file: str) -> str:
 
 class Listening(NamedTuple):
     topic: Topic
-    listener: Listener[Any]
-    chanset: Chanset | None = None
-    stage: Stage = Stage.OBSERVE
-    once: bool = False
+    listener: Listener[Any] | HearerMaker
+    options: Mapping[str, Any] = {}  # The keywords of its `Subscription`.
 
 
 class Feature:
@@ -104,18 +104,41 @@ class Feature:
         chanset: Chanset | None = None,
         stage: Stage = Stage.OBSERVE,
         once: bool = False,
+        holding: str = "",
     ) -> Callable[[Listener[E]], Listener[E]]:
-        """Declare `listener(bot, event)`. With a chanset, other channels never reach it."""
+        """Declare `listener(bot, event)`. With a chanset, other channels never reach it.
+
+        A listener of `Said` may ask for only the lines that are `holding` some text, such as "://".
+        """
         if chanset is not None and not isinstance(chanset, Chanset):
             raise TypeError("chanset= takes a Chanset, not its name")
         if not isinstance(event, type):
             raise TypeError("a listener needs a class of event, such as events.Joined")
         if chanset and not hasattr(event, "room"):
             raise ValueError(f"chanset= needs an event with a room, and {event.__name__} has none")
+        if holding and event is not Said:
+            raise ValueError("holding= is only for events.Said")
 
         def declare(listener: Listener[E]) -> Listener[E]:
-            self.listeners.append(Listening(event, listener, chanset, stage, once))
+            options = {"chanset": chanset, "stage": stage, "once": once, "holding": holding}
+            self.listeners.append(Listening(event, listener, options))
             return listener
+
+        return declare
+
+    def on_talk(
+        self, *, chanset: Chanset | None = None, stage: Stage = Stage.OBSERVE
+    ) -> Callable[[HearerMaker], HearerMaker]:
+        """Declare `make(bot, room)`, which returns the room's `hear(said)`, or None.
+
+        This saves a listener that keeps state for each channel from finding it for every line.
+        `make` is called again after any change of flags, and whenever the bot joins a channel.
+        """
+
+        def declare(make: HearerMaker) -> HearerMaker:
+            options = {"chanset": chanset, "stage": stage, "per_room": True}
+            self.listeners.append(Listening(Said, make, options))
+            return make
 
         return declare
 

@@ -100,7 +100,7 @@ class Room:
 
     def has(self, chanset: Flag) -> bool:
         is_set = self.flags.get(chanset.name, chanset.default)
-        return is_set and id(chanset) not in self.network.bot.hidden_chansets
+        return is_set and chanset not in self.network.bot.hidden_chansets
 
 
 class Visit:

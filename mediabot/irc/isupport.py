@@ -22,6 +22,7 @@ _CASE_TABLES = {
     "strict-rfc1459": _STRICT,
     "rfc1459-strict": _STRICT,
 }
+_PUNCTUATION = b"!\"#$%&'()*+,./:;<=>?@~"  # All that no nick holds.
 
 
 def folder(casemapping: str) -> Callable[[str], str]:
@@ -30,6 +31,13 @@ def folder(casemapping: str) -> Callable[[str], str]:
     if table is None:  # The Unicode mappings: rfc7613, rfc8265.
         return str.lower
     return lambda name: name.encode().translate(table).decode()
+
+
+@functools.lru_cache(maxsize=len(_CASE_TABLES))
+def _words_table(casemapping: str) -> bytes:
+    """Return the table that folds ASCII and turns punctuation into spaces, in one pass."""
+    spaces = bytes.maketrans(_PUNCTUATION, b" " * len(_PUNCTUATION))
+    return spaces.translate(_CASE_TABLES.get(casemapping))
 
 
 @functools.lru_cache(maxsize=4096)
@@ -65,6 +73,8 @@ class ISupport:
                 self.tokens[name] = value.replace("\\x20", " ")
         self.casemapping = self.tokens.get("CASEMAPPING", "").lower() or self._assumed_casemapping
         self.fold = folder(self.casemapping)
+        self._is_unicode = self.casemapping not in _CASE_TABLES
+        self._words_table = _words_table(self.casemapping)
         self.channel_types = tuple(self.tokens.get("CHANTYPES", "#&"))
         letters, _, symbols = self.tokens.get("PREFIX", "(ov)@+")[1:].partition(")")
         self.status_letters = letters[: len(symbols)]  # Highest first.
@@ -102,6 +112,11 @@ class ISupport:
 
     def is_channel(self, name: str) -> bool:
         return name.startswith(self.channel_types)
+
+    def words_in(self, text: str) -> list[str]:
+        """Return a line's words, folded and without punctuation, to look up as nicks."""
+        spaced = text.encode().translate(self._words_table).decode()
+        return (spaced.lower() if self._is_unicode else spaced).split()
 
     def matches(self, mask: str, source: str) -> bool:
         """Match `nick!user@host` against a mask with `*` and `?`."""

@@ -28,7 +28,8 @@ class Message:
         if "" in words:
             words = [word for word in words if word]
         if head and head[0] == ":":
-            self.source = words.pop(0)[1:]
+            self.source = words[0][1:]
+            del words[0]
         self.verb = words.pop(0).upper() if words else ""
         if colon:
             words.append(trailing)

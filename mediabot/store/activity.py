@@ -4,19 +4,17 @@ A day is a number of UTC days since 1970. Each line is counted in `talk_today`, 
 both `talk_day` and `talk_total`.
 """
 
-from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
 from sqlite3 import Connection
 from typing import NamedTuple
 
-from mediabot.store import bulk, hours
+from mediabot.store import hours
 from mediabot.store.hours import ADD_UP
+from mediabot.text import DAY_SECONDS
 
 EVER = range(1 << 31)  # Every day.
 TABLES = ("talk_today", "talk_day", "talk_total")
 ERASED_AT_ONCE = 200  # Rows in one transaction. Each may be on a page of its own.
-
-Speaker = tuple[int, str, int, str, int]  # Channel, folded nick, hour, services account, account.
 
 _KEY = "channel_id, nick_key, day, services, account_id"
 # Each nick's lines in channel :channel, from day :first to day :last; from day 0, by the totals.
@@ -40,15 +38,13 @@ class Ranking(NamedTuple):
     nicks: int
 
 
-def add(db: Connection, counts: Mapping[Speaker, int], today: int) -> None:
-    """Count a batch, and move every day but today out of `talk_today`."""
-    rows = []
-    by_hour: Counter[tuple[int, int]] = Counter()
-    for (channel_id, nick_key, hour, services, account_id), lines in counts.items():
-        rows.append((channel_id, nick_key, hour // 24, services, account_id, lines))
-        by_hour[channel_id, hour] += lines
-    hours.add(db, by_hour)
-    bulk.insert(db, "INSERT INTO talk_today", rows, ADD_UP)
+def count_talk(db: Connection, condition: str, today: int) -> None:
+    """Count the log's lines that meet a condition, and move past days out of `talk_today`."""
+    hours.count_talk(db, condition)
+    db.execute(
+        f"INSERT INTO talk_today SELECT channel_id, nick_key, at / {DAY_SECONDS}, services,"
+        f" account_id, 1 FROM log WHERE {condition} {ADD_UP}"
+    )
     if db.execute("SELECT 1 FROM talk_today WHERE day < ?1 OR day > ?1", (today,)).fetchone():
         over = "FROM talk_today WHERE day != ?"
         db.execute(f"INSERT INTO talk_day SELECT * {over} {ADD_UP}", (today,))

@@ -3,10 +3,10 @@
 A channel has at most 25 rows a day, so years of them can be added up for one page.
 """
 
-from collections.abc import Mapping
 from sqlite3 import Connection
 
 from mediabot.store import bulk
+from mediabot.text import DAY_SECONDS
 
 HOUR_SECONDS = 3600
 ERASED_AT_ONCE = 2000
@@ -14,10 +14,12 @@ ERASED_AT_ONCE = 2000
 ADD_UP = "ON CONFLICT DO UPDATE SET lines = lines + excluded.lines"
 
 
-def add(db: Connection, counts: Mapping[tuple[int, int], int]) -> None:
-    """Count lines by channel and by hour since 1970."""
-    rows = [(channel_id, *divmod(hour, 24), lines) for (channel_id, hour), lines in counts.items()]
-    bulk.insert(db, "INSERT INTO talk_hour", rows, ADD_UP)
+def count_talk(db: Connection, condition: str) -> None:
+    """Count the log's lines that meet a condition."""
+    db.execute(
+        f"INSERT INTO talk_hour SELECT channel_id, at / {DAY_SECONDS}, at / {HOUR_SECONDS} % 24, 1"
+        f" FROM log WHERE {condition} {ADD_UP}"
+    )
 
 
 def by_day(db: Connection, channel_id: int) -> dict[int, int]:

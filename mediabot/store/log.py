@@ -5,14 +5,13 @@ Users' words reach FTS5 only as quoted single tokens, never as its syntax.
 
 import bisect
 import re
-from collections import Counter
 from collections.abc import Iterator, Sequence
+from operator import itemgetter
 from sqlite3 import Connection
 from typing import Final, NamedTuple
 
 from mediabot.store import activity, bulk, hours
 from mediabot.store.activity import Ranking
-from mediabot.store.hours import HOUR_SECONDS
 from mediabot.text import day_of
 
 SEARCH_WORDS_MAX = 12
@@ -57,6 +56,10 @@ class Line(NamedTuple):
 
 
 _COLUMNS = ", ".join(Line._fields[:-1])
+_REPLACE_SIGHTING = "ON CONFLICT DO UPDATE SET " + ", ".join(
+    f"{name} = excluded.{name}"
+    for name in ("at", "kind", "source", "services", "account_id", "text")
+)
 _TALK = f"kind <= {Kind.ACTION} AND account_id != {BOT_ITSELF}"
 _NEWEST = "ORDER BY log_index.rowid DESC"
 _LINES_SINCE = (
@@ -73,14 +76,10 @@ def append(db: Connection, lines: Sequence[Row], seen: Sequence[Row]) -> None:
         "INSERT INTO log_index (rowid, words) SELECT id, words FROM log_document WHERE id > ?",
         (last_id,),
     )
-    bulk.insert(db, "INSERT OR REPLACE INTO seen", seen)
-    counts = Counter(
-        (channel_id, nick_key, at // HOUR_SECONDS, services, account_id)
-        for channel_id, at, kind, nick_key, _, services, account_id, _ in lines
-        if kind <= Kind.ACTION and account_id != BOT_ITSELF
-    )
-    if counts:
-        activity.add(db, counts, day_of(lines[-1][1]))
+    # In the table's order, each of its pages is read once.
+    bulk.insert(db, "INSERT INTO seen", sorted(seen, key=itemgetter(3)), _REPLACE_SIGHTING)
+    if lines:
+        activity.count_talk(db, f"id > {last_id} AND {_TALK}", day_of(lines[-1][1]))
 
 
 def search(

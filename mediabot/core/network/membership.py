@@ -50,6 +50,7 @@ class Membership:
             return None
         self._history.joined(channel.key, message)
         self._survey.begin(channel)
+        self._network.bot.bus.choose_hearers_again()
         return channel
 
     def _leave(self, channel: Channel, user: User) -> None:

@@ -113,7 +113,7 @@ class Talk:
         if name.upper() != "ACTION":
             self._bot.bus.emit(Ctcp(self._network, user, name.upper(), argument))
         elif room and argument and (text := self._leaks.screen(room, user, argument)):
-            self._bot.bus.emit(Said(room, user, text, True, from_bot))
+            self._bot.bus.emit_talk(Said(room, user, text, True, from_bot))
             return
         if room:
             self._bot.bus.emit(Unheeded(room, user, text))
@@ -136,9 +136,7 @@ class Talk:
             said.addressed = said.addressed and _ADDRESS.sub(r"\3", kept)
         if text[0] == prefix and starts_command(text, prefix):  # Most lines are spared the call.
             said.is_command, said.command = True, text[1:]
-        if (listeners := bot.bus.shortlists.get(room.id)) is None:
-            listeners = bot.bus.shortlists[room.id] = bot.bus.switched_on(Said, room.has)
-        bot.bus.emit(said, "", listeners)
+        bot.bus.emit_talk(said)
         if said.is_command and not said.from_bot and not said.claimed:
             bot.dispatcher.run(IrcCall(self._network, said.user, room), said.command)
 
@@ -173,7 +171,7 @@ class Talk:
             return
         if kept is not line:
             said.text = f"<{person.nick}> {kept}"
-        self._bot.bus.emit(said)
+        self._bot.bus.emit_talk(said)
         is_command = starts_command(line, room.prefix) and not said.claimed  # As by a filter.
         if is_command and not self._is_ignored(person, room):
             self._bot.dispatcher.run(bridges.BridgedCall(self._network, person, room), line[1:])

@@ -16,7 +16,7 @@ OFFERED_MAX = 5  # To the AI council, for one question.
 feature.stores(*TABLES)
 
 
-@feature.on(events.Said, chanset=FACTOIDS, stage=Stage.SHORTHAND)
+@feature.on(events.Said, chanset=FACTOIDS, stage=Stage.SHORTHAND, holding="?")
 def said(bot: Bot, event: events.Said) -> Outcome:
     if event.text[0] == "?":
         return questions.hear_question(bot, event)

@@ -32,6 +32,6 @@ async def recap(call: Call, options: str | None) -> None:
     await summary.recap(call, options)
 
 
-@feature.on(events.Said, chanset=CORRECTIONS, stage=Stage.SHORTHAND)
+@feature.on(events.Said, chanset=CORRECTIONS, stage=Stage.SHORTHAND, holding="s/")
 def correct(bot: Bot, said: events.Said) -> Outcome:
-    return corrections.hear(bot, said) if "s/" in said.text else None
+    return corrections.hear(bot, said)

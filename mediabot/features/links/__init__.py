@@ -38,15 +38,15 @@ feature = Feature(
 )
 
 
-@feature.on(events.Said, chanset=URL_TITLE, stage=Stage.PREVIEW)
+@feature.on(events.Said, chanset=URL_TITLE, stage=Stage.PREVIEW, holding="://")
 def preview(bot: Bot, said: events.Said) -> None:
-    if "://" in said.text and not (said.claimed or said.is_command or said.from_bot):
+    if not (said.claimed or said.is_command or said.from_bot):
         previews.hear(bot, said)
 
 
-@feature.on(events.Said, chanset=YOUTUBE, stage=Stage.PREVIEW)
+@feature.on(events.Said, chanset=YOUTUBE, stage=Stage.PREVIEW, holding="://")
 def preview_videos(bot: Bot, said: events.Said) -> None:
-    if "://" in said.text and not said.room.has(URL_TITLE):
+    if not said.room.has(URL_TITLE):
         preview(bot, said)
 
 

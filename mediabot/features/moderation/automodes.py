@@ -94,6 +94,8 @@ class Automodes:
                 self._ops.update_mode((change.letter, user), needed, automatic=True)
 
     def welcome(self, user: User) -> None:
+        if not (user.login or user.account):
+            return
         self.give([user])
         room = self._room
         greetings = room.registration.greetings

@@ -28,6 +28,7 @@ from .ban_list import too_many_bans
 from .ban_records import BanRecords
 from .enforcer import Enforcer
 from .queries import Ban
+from .ranks import has_ops
 from .voices import Voices, flags_of
 
 RELOAD_SECONDS = 30  # Between attempts to read the bans, while the database fails.
@@ -65,7 +66,7 @@ class Stay:
 
     def welcome(self, user: User) -> None:
         self.automodes.welcome(user)
-        if any(flags_of(self._room)) and self._knows_lists():
+        if has_ops(self._room) and any(flags_of(self._room)) and self._knows_lists():
             self.voices.give([user])
 
     def _knows_lists(self) -> bool:

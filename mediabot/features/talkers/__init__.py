@@ -4,6 +4,7 @@ This file only declares them. The rest loads when a channel first has one of the
 all three speak through `sender.Sender`.
 """
 
+from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -36,11 +37,7 @@ from .personal import TABLES
 from .settings import EXPIRE_LINES, SECTIONS, SPARK_SEND_ARMED, WIT_SEND_ARMED
 
 if TYPE_CHECKING:
-    from . import admin, hailo, learning, spark, wit
-else:
-    admin = LazyModule(".admin", __package__)
-    hailo = LazyModule(".hailo", __package__)
-    learning = LazyModule(".learning", __package__)
+    from . import admin, hailo, learning, observer, spark, wit
     spark = LazyModule(".spark", __package__)
     wit = LazyModule(".wit", __package__)
 
@@ -93,20 +90,26 @@ feature = Feature(
 feature.stores(*TABLES)
 
 
-# A line is offered to the council, then to Hailo, then to Wit.
-@feature.on(events.Said, chanset=HAILO, stage=Stage.CHAT)
-def hailo_hear(bot: Bot, said: events.Said) -> None:
-    bot.service(hailo.Hailo).hear(said)
+@feature.on_talk(stage=Stage.CHAT)
+def listen(bot: Bot, room: Room) -> Callable[[events.Said], None] | None:
+    """A line is offered to the council, then to Hailo, then to Wit."""
+    talkers = []
+    if room.has(HAILO):
+        talkers.append(bot.service(hailo.Hailo).hear)
+    if room.has(WIT):
+        talkers.append(bot.service(wit.Wit).hear)
+    if room.has(SPARK):
+        talkers.append(bot.service(spark.Spark).hear)
+    if not talkers:
+        return None
+    watch = bot.service(observer.Observer).watch(room)
 
+    def hear(said: events.Said) -> None:
+        watch.see(said)
+        for talker in talkers:
+            talker(said, watch)
 
-@feature.on(events.Said, chanset=WIT, stage=Stage.CHAT)
-def wit_hear(bot: Bot, said: events.Said) -> None:
-    bot.service(wit.Wit).hear(said)
-
-
-@feature.on(events.Said, chanset=SPARK, stage=Stage.CHAT)
-def spark_hear(bot: Bot, said: events.Said) -> None:
-    bot.service(spark.Spark).hear(said)
+    return hear
 
 
 @feature.on(events.Noticed, chanset=SPARK)

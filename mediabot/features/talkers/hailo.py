@@ -29,7 +29,7 @@ from mediabot.plugin import (
 from . import HAILO, HAILO_CHATTER, feature, markov, policy, queries, settings
 from .emission import Ticket, Voice, text_fault
 from .learning import Learning
-from .observer import Observer, Watch, is_listed, not_talk
+from .observer import Watch, is_listed, not_talk
 from .queries import Lesson, Preferences
 from .sender import Sender
 
@@ -67,7 +67,6 @@ class Hailo:
     def __init__(self, bot: Bot) -> None:
         self._bot = bot
         self._learning = bot.service(Learning)
-        self._observer = bot.service(Observer)
         self._limits = RateLimit(bot.loop.clock)
         self._preferences: Preferences | None = None
         self._reading: Future[None] | None = None
@@ -89,10 +88,10 @@ class Hailo:
 
         self._preferences = await self._bot.db.write(write)
 
-    def hear(self, said: events.Said) -> None:
-        watch, network = self._observer.see(said), said.room.network
+    def hear(self, said: events.Said, watch: Watch) -> None:
+        network = said.room.network
         state = network.state
-        learns = not said.is_action and self._learning.has_appetite(network.heard_at)
+        learns = network.heard_at >= self._learning.full_until and not said.is_action
         only_answers = watch.line_was_in_flood and not learns
         if only_answers and state.me.key not in state.isupport.fold(said.text):
             return

@@ -22,6 +22,7 @@ STOPPING_LINES = 1000  # Saved at shutdown; a longer backlog would hold it up.
 class Learning:
     def __init__(self, bot: Bot) -> None:
         self.erasures = 0  # A reply made before an erasure must not leave after it.
+        self.full_until = 0.0  # When the minute ends whose `LINES_PER_MINUTE` are used up.
         self._bot = bot
         self._pending: dict[Room, list[Lesson]] = {}  # The channel that has waited longest first.
         self._minute_ends, self._taken = 0.0, 0
@@ -33,15 +34,12 @@ class Learning:
     def _waiting(self) -> int:
         return sum(map(len, self._pending.values()))
 
-    def has_appetite(self, now: float) -> bool:
-        """Tell whether this minute's limit leaves room for a line."""
-        if now >= self._minute_ends:
-            self._minute_ends, self._taken = now + 60, 0
-        most = self._bot.config[LINES_PER_MINUTE]
-        return not most or self._taken < most
-
     def add(self, room: Room, lesson: Lesson) -> None:
+        if (now := room.network.heard_at) >= self._minute_ends:
+            self._minute_ends, self._taken = now + 60, 0
         self._taken += 1
+        if 0 < self._bot.config[LINES_PER_MINUTE] <= self._taken:
+            self.full_until = self._minute_ends
         if self._waiting >= PENDING_MAX:
             if self._bot.limits.take("hailo backlog", 1, 60):
                 log.warning("lines come faster than Hailo can learn: some are left out")

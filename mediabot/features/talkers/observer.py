@@ -4,6 +4,7 @@ A `Watch` covers one unbroken stay with a talker's flag on, so it has missed no 
 Words are kept only under +Wit or +Spark, and only those of plain talk between people.
 """
 
+from bisect import bisect_left
 from collections import deque
 from typing import NamedTuple
 
@@ -16,7 +17,6 @@ from mediabot.plugin import (
     Signature,
     Subscription,
     User,
-    Window,
     events,
     has_open_history,
     plain,
@@ -76,7 +76,7 @@ class Watch:
         self.line_was_in_flood = False
         self._now = room.network.bot.loop.clock.monotonic
         self._last_human_at = self._now()
-        self._times = Window()
+        self._times: deque[float] = deque(maxlen=TIMES_MAX)
         self._flooded_until = 0.0
 
     @property
@@ -92,7 +92,7 @@ class Watch:
         return self.room.has(WIT) or self.room.has(SPARK)
 
     def lines_within(self, seconds: float) -> int:
-        return self._times.within(self._now(), seconds)
+        return len(self._times) - bisect_left(self._times, self._now() - seconds)
 
     def audience(self, seconds: float) -> int:
         """Count the people still here who talked in the last `seconds` before the silence."""
@@ -101,7 +101,7 @@ class Watch:
 
     def see(self, said: events.Said) -> None:
         now = self.room.network.heard_at
-        self._times.add(now, TIMES_MAX)
+        self._times.append(now)
         if not said.from_bot:
             self.break_silence(now)
         self.line_was_in_flood = now < self._flooded_until
@@ -135,7 +135,6 @@ class Observer:
 
     def __init__(self, bot: Bot) -> None:
         self._watches: dict[Room, Watch] = {}
-        self._last: tuple[events.Said, Watch] | None = None
         self._bot = bot
         scope = bot.scope(feature.name)
         bot.bus.add(Subscription(events.DirectoryChanged, self._follow_flags, scope))
@@ -146,16 +145,6 @@ class Observer:
         watch = self._watches.get(room)
         if watch is None or watch.stay is not room.channel:
             watch = self._watches[room] = Watch(room)
-        return watch
-
-    def see(self, said: events.Said) -> Watch:
-        """Record a line once, however many talkers pass it in."""
-        last = self._last
-        if last and last[0] is said:
-            return last[1]
-        watch = self.watch(said.room)
-        self._last = said, watch
-        watch.see(said)
         return watch
 
     def _follow_flags(self, _: events.DirectoryChanged) -> None:
@@ -174,6 +163,5 @@ class Observer:
             watch.newcomers += 1
 
     def _forget(self, event: events.Forgetting) -> None:
-        self._last = None
         for watch in self._watches.values():
             watch.forget(event.person)

@@ -38,7 +38,7 @@ class Lane:
         self.misses = 0
         self.paused_until = 0.0
         self.logged_skip = ""
-        self._answer_by = 0.0
+        self.answer_by = 0.0  # A person's line until then answers the last spark.
 
     def settle(self, outcome: str, now: float) -> None:
         """Set the pause after a spark.
@@ -53,14 +53,10 @@ class Lane:
         else:
             pause = ERROR_PAUSE_SECONDS
         self.paused_until = now + pause
-        self._answer_by = now + ANSWER_SECONDS if outcome == DELIVERED else 0.0
+        self.answer_by = now + ANSWER_SECONDS if outcome == DELIVERED else 0.0
 
-    def take_answer(self, now: float) -> bool:
-        """Note a person's line, and tell whether it answered a spark."""
-        if now > self._answer_by:
-            return False
-        self.misses, self._answer_by, self.paused_until = 0, 0.0, now + ENGAGED_PAUSE_SECONDS
-        return True
+    def take_answer(self, now: float) -> None:
+        self.misses, self.answer_by, self.paused_until = 0, 0.0, now + ENGAGED_PAUSE_SECONDS
 
 
 class Spark:
@@ -70,15 +66,15 @@ class Spark:
         self._observer = bot.service(Observer)
         self._lanes: Recent[int, Lane] = Recent(CHANNELS_MAX)
 
-    def hear(self, said: events.Said) -> None:
-        self._observer.see(said)
+    def hear(self, said: events.Said, _: Watch) -> None:
         if said.from_bot:
             return
         room = said.room
         lane = self._lanes.get(room.id) or self._lanes.setdefault(room.id, Lane())
-        if not said.is_command and lane.take_answer(room.network.heard_at):
+        if room.network.heard_at <= lane.answer_by and not said.is_command:
+            lane.take_answer(room.network.heard_at)
             VOICE.log(room, "outcome", "pause", "engaged", seconds=ENGAGED_PAUSE_SECONDS)
-        if not lane.probe.pending:
+        if lane.probe.callback is None:
             self._probe_later(room, lane)
 
     def hear_notice(self, notice: events.Noticed) -> None:

@@ -12,7 +12,7 @@ from mediabot.services.ai.models import Models
 from . import WIT, feature, policy, request
 from .consult import consult
 from .emission import Ticket, Voice
-from .observer import Observer, Watch
+from .observer import Watch
 from .settings import WIT_SEND_ARMED
 
 COOLDOWN_SECONDS = 90
@@ -32,11 +32,9 @@ def _refuse(watch: Watch, reason: str, wait: float = 0) -> None:
 class Wit:
     def __init__(self, bot: Bot) -> None:
         self._bot = bot
-        self._observer = bot.service(Observer)
         self._requests = RateLimit(bot.loop.clock)
 
-    def hear(self, said: events.Said) -> None:
-        watch = self._observer.see(said)
+    def hear(self, said: events.Said, watch: Watch) -> None:
         if watch.line_was_in_flood:  # Checked first, because a flood is when this runs most often.
             _refuse(watch, "flood_suppression")
             return

@@ -42,7 +42,7 @@ def check_declaration(feature: object, name: str) -> Feature:
         _check_command(command)
     for each in feature.listeners:
         _check_signature(each.listener, "a listener", ["bot", "event"])
-        if not isinstance(each.stage, Stage):
+        if not isinstance(each.options.get("stage", Stage.OBSERVE), Stage):
             raise _at(each.listener, "a listener's stage must be one such as Stage.ANSWER")
     for seconds, job in feature.jobs:
         _check_signature(job, "a job", ["bot"])

@@ -114,13 +114,10 @@ def _declare_commands(feature: Feature) -> None:
 def _declare_listeners(feature: Feature) -> None:
     on_protected = partial(feature.on, chanset=PROTECT, stage=Stage.PROTECT)
 
-    @on_protected(events.Said)
-    def said(bot: Bot, event: events.Said) -> None:
-        if watch.of(event.room).hear(event.user, event.text):
-            event.claimed = True
+    feature.on_talk(chanset=PROTECT, stage=Stage.PROTECT)(lambda _, room: watch.of(room).hear)
 
     def spoke(bot: Bot, event: events.Noticed | events.Unheeded) -> None:
-        watch.of(event.room).hear(event.user, event.text)
+        watch.of(event.room).hear(event)
 
     on_protected(events.Noticed)(spoke)
     on_protected(events.Unheeded)(spoke)

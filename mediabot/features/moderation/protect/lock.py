@@ -299,6 +299,8 @@ class Locks:
 
     def _voice_staff(self, event: events.Joined | events.LoggedIn) -> None:
         """Staff often log in only after they have joined, and +Protect may be off."""
+        if not (event.user.login or event.user.account):
+            return
         network = event.room.network if isinstance(event, events.Joined) else event.network
         for room in network.rooms_of(event.user.channels):
             lock = self.by_room.get(room)

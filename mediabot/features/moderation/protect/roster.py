@@ -8,7 +8,7 @@ A record belongs to a `user@host`, so a new nick or connection does not shed it.
 import math
 import sys
 
-from mediabot.plugin import Recent, Room, User, day_of, split_source
+from mediabot.plugin import Room, User, day_of, split_source
 
 from ..ranks import is_operator, rank_of
 from . import lock, queries
@@ -18,10 +18,10 @@ TRACKED_MAX = 5000  # Records in one channel. That of whoever arrived longest ag
 HISTORY_DAYS = 90
 HISTORY_MAX = 2000  # The most talkative regulars are kept.
 REGULAR_DAYS = 2  # The logged lines must be spread over so many days.
-# (lines, seconds). This much talk over this long makes a regular without any history.
+# (lines, seconds). This much talk, and this long with no strike, make a regular without a history.
 TALK = (10, 1800)
 JUDGED_SECONDS = 900  # A verdict is reused for so long, but is checked before any sanction.
-OFFENDER_SECONDS = 1800  # After an offence, nobody is a regular by talk or voice alone.
+OFFENDER_SECONDS = 1800  # Whoever was caught in a wave is no regular for so long.
 RETURN_SECONDS = 6 * 3600  # Whoever comes back later is a newcomer again.
 NEVER = -math.inf  # Named, so that thousands of records share one float.
 
@@ -33,12 +33,22 @@ def has_at_least(times: Times, count: int, since: float) -> bool:
     return len(times) >= count and times[-count] >= since
 
 
-class Member:
+class Offender:
+    """The strikes of whoever can be punished: a member, or a host with many clones."""
+
+    __slots__ = ("being_kicked", "strikes", "struck_at")
+
+    def __init__(self) -> None:
+        self.strikes = 0
+        self.struck_at = NEVER
+        self.being_kicked: User | None = None
+
+
+class Member(Offender):
     __slots__ = (
         "arrived_at",
+        "calm_since",
         "caught_at",
-        "first_line_at",
-        "has_flooded_at",
         "is_regular",
         "is_vouched_for",
         "joins",
@@ -56,10 +66,11 @@ class Member:
     )
 
     def __init__(self) -> None:
+        super().__init__()
         self.arrived_at = self.left_at = NEVER  # Until the bot sees them come or go.
-        self.first_line_at = self.last_line_at = NEVER
-        # When they were last caught in a wave, and when they last flooded alone.
-        self.caught_at = self.has_flooded_at = NEVER
+        self.calm_since = NEVER  # Their first line, or their last strike if that is later.
+        self.last_line_at = NEVER
+        self.caught_at = NEVER  # In a wave.
         self.judged_at = NEVER
         self.is_regular = self.is_vouched_for = self.split_off = False
         self.lines: Times = ()
@@ -75,10 +86,9 @@ def address_of(user: User) -> str:
 
 
 def is_staff(room: Room, user: User) -> bool:
-    if is_operator(room, user):
+    if user is room.network.state.me or is_operator(room, user):
         return True
-    is_identified = user.login or user.account
-    return user is room.network.state.me or bool(is_identified and rank_of(room, user) >= 0)
+    return bool(user.login or user.account) and rank_of(room, user) >= 0
 
 
 class Roster:
@@ -86,7 +96,8 @@ class Roster:
         self._room = room
         self._limits = limits
         self._now = room.network.bot.loop.clock.monotonic
-        self._members: Recent[str, Member] = Recent(TRACKED_MAX)
+        # By arrival. A `Recent` would add a third to the memory of each record.
+        self._members: dict[str, Member] = {}
         self._history: set[str] = set()
 
     async def load_history(self) -> None:
@@ -100,22 +111,19 @@ class Roster:
 
     def member(self, user: User) -> Member:
         address = user.source.partition("!")[2]  # `address_of`, spelled out: this is every line.
-        member = self._members.get(address)
-        if member is None:
-            member = self._members[sys.intern(address)] = Member()  # One copy for all channels.
-        return member
+        return self._members.get(address) or self._keep(address, Member())
 
     def find(self, user: User) -> Member | None:
         """Add no record: a walk through a crowd would push out those of talkers and offenders."""
         return self._members.get(address_of(user))
 
     def arrive(self, user: User) -> Member:
-        now, member = self._now(), self.member(user)
+        now, address = self._room.network.heard_at, address_of(user)
+        member = self._keep(address, self._members.pop(address, None) or Member())
         is_unknown = member.arrived_at == member.left_at == NEVER and not member.line_count
         if is_unknown or NEVER < member.left_at < now - RETURN_SECONDS:
             member.arrived_at, member.split_off = now, False
         member.judged_at = NEVER
-        self._members.move_to_end(address_of(user))
         return member
 
     def is_new(self, member: Member) -> bool:
@@ -133,20 +141,27 @@ class Roster:
         member.is_regular = is_staff(self._room, user) or self._is_regular(user, member)
         return member.is_regular
 
+    def _keep(self, address: str, member: Member) -> Member:
+        if len(self._members) >= TRACKED_MAX:
+            del self._members[next(iter(self._members))]
+        self._members[sys.intern(address)] = member  # One copy of an address for all channels.
+        return member
+
     def _is_regular(self, user: User, member: Member) -> bool:
         if self.is_caught(member):
             return False
         if self._history and not self._history.isdisjoint(self._marks(user.source, user.account)):
             return True
-        channel = self._room.channel
-        has_voice = channel is not None and "v" in channel.members.get(user, "")
-        is_for_all = self._room.flags.get("AutoVoice")
-        if has_voice and not is_for_all and not lock.of(self._room).has_voiced(user):
+        if not self._room.flags.get("AutoVoice") and self._was_given_voice(user):
             # Some channels voice all who come, so a newcomer's voice alone proves nothing.
             return member.is_vouched_for or not self.is_new(member)
         lines, seconds = TALK
-        has_talked = member.line_count >= lines and self._now() - member.first_line_at >= seconds
-        return has_talked and self._now() - member.has_flooded_at > OFFENDER_SECONDS
+        return member.line_count >= lines and self._now() - member.calm_since >= seconds
+
+    def _was_given_voice(self, user: User) -> bool:
+        channel = self._room.channel
+        has_voice = channel is not None and "v" in channel.members.get(user, "")
+        return has_voice and not lock.of(self._room).has_voiced(user)
 
     def _marks(self, source: str, account: str) -> list[str]:
         """A regular is known by their account, their address, or their nick with its user name."""

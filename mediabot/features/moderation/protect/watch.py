@@ -3,14 +3,23 @@
 `Watch.hear` runs for every line, so a regular's line is only counted.
 """
 
-from mediabot.plugin import Bot, Recent, Room, Subscription, User, events
+from mediabot.plugin import Bot, Recent, Room, Subscription, User, events, strip_formatting
 
 from .. import feature
 from ..moderator import Moderator
 from . import is_guarded
 from .defence import Defence
-from .floods import SHORTEST_HIGHLIGHT, Floods, names_more_than
-from .roster import JUDGED_SECONDS, NEVER, TRACKED_MAX, Member, Roster, Times, has_at_least
+from .floods import Floods
+from .roster import (
+    JUDGED_SECONDS,
+    NEVER,
+    TRACKED_MAX,
+    Member,
+    Offender,
+    Roster,
+    Times,
+    has_at_least,
+)
 from .rules import (
     HIGHLIGHTS,
     JOINS,
@@ -24,6 +33,7 @@ from .rules import (
 from .waves import FAST_TALK, Wave, Waves
 
 CLONES_FACTOR = 4  # A host whose user names are unproven may join so many times more than one.
+SHORTEST_HIGHLIGHT = 3  # Shorter nicks are also ordinary words.
 PASTE_GAP_SECONDS = 3  # A longer pause ends a paste.
 HISTORY_SECONDS = 3600  # Between readings of who the regulars are.
 # (voiced newcomers, seconds). A channel that voices more than this voices anybody, so the further
@@ -36,6 +46,14 @@ def of(room: Room) -> "Watch":
     return watches.get(room) or watches.setdefault(room, Watch(room))
 
 
+class _Host(Offender):
+    __slots__ = ("joins",)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.joins: Times = ()
+
+
 class Watch:
     def __init__(self, room: Room) -> None:
         bot = room.network.bot
@@ -46,33 +64,34 @@ class Watch:
         self.waves = Waves(self.roster, self._limits)
         self.defence = Defence(room, self.roster, self._limits)
         self._floods = Floods(room, self._limits)
-        self._joins_by_host: Recent[str, Times] = Recent(TRACKED_MAX)
+        self._hosts: Recent[str, _Host] = Recent(TRACKED_MAX)
         bot.scope(feature.name).spawn(self.roster.load_history())
 
-    def hear(self, user: User, text: str) -> bool:
-        """Count a line, and tell whether it is part of a flood."""
+    def hear(self, line: events.Said | events.Noticed | events.Unheeded) -> None:
+        """Count a line. Talk that is part of a flood is claimed, so that nothing answers it."""
+        user, text, limits = line.user, line.text, self._limits
         now, member = self._network.heard_at, self.roster.member(user)
         if now - member.judged_at > JUDGED_SECONDS:
             self.roster.judge(user, member)
         if not member.line_count:
-            member.first_line_at = now
+            member.calm_since = now
         member.line_count += 1
         if member.paste_left:
             goes_on = now - member.last_line_at < PASTE_GAP_SECONDS
             member.paste_left = member.paste_left - 1 if goes_on else 0
         member.last_line_at = now
-        factor = self._factor(member)
+        factor = limits[REGULAR_FACTOR].most if member.is_regular else 1
         rule = None if member.paste_left else self._count_line(now, member, text, factor)
-        rule = rule or self._count_nicks(member, text, factor)
-        is_watched = not member.is_regular and now > self.defence.powerless_until
+        most_nicks = limits[HIGHLIGHTS].most * factor
+        if rule is None and len(text) > most_nicks * SHORTEST_HIGHLIGHT:
+            rule = self._count_nicks(text, most_nicks)
+        is_watched = now > self.defence.powerless_until and not member.is_regular
         if is_watched and self._defend(self.waves.hear(now, user, member, text)):
-            return True
-        if rule is None:
-            return bool(member.paste_left)
-        if not member.is_regular and self.roster.judge(user, member):
-            return False  # They have become a regular since they were last judged.
-        member.lines, member.repeats = (), 0
-        return self._punish(user, member, rule)
+            is_flood = True
+        else:
+            is_flood = self._punish_talk(user, member, rule) if rule else member.paste_left > 0
+        if is_flood and isinstance(line, events.Said):
+            line.claimed = True
 
     def joined(self, user: User) -> None:
         if user is self._network.state.me:
@@ -80,7 +99,7 @@ class Watch:
             return
         member = self.roster.arrive(user)
         is_regular = self.roster.judge(user, member)
-        self._floods.returned(user)
+        member.being_kicked = None
         self.defence.admit(user, member)
         if member.split_off:
             member.split_off = False
@@ -91,10 +110,11 @@ class Watch:
         if is_flood:
             self._punish(user, member, JOINS)
         elif "!~" in user.source and not user.account:
-            joins, host = self._joins_by_host, user.host.lower()
-            joins[host], is_flood = self._floods.count(JOINS, joins.get(host, ()), CLONES_FACTOR)
+            name = user.host.lower()
+            host = self._hosts[name] = self._hosts.get(name) or _Host()
+            host.joins, is_flood = self._floods.count(JOINS, host.joins, CLONES_FACTOR)
             if is_flood:
-                self._floods.strike(user, member, JOINS, f"*!*@{user.host}")
+                self._floods.strike(user, member, JOINS, host)
 
     def left(self, user: User, quit_reason: str = "") -> None:
         now, member = self._network.heard_at, self.roster.member(user)
@@ -144,14 +164,21 @@ class Watch:
         is_on = self._limits[rule].action != "off"
         return is_on and has_at_least(member.lines, most + 1, member.last_line_at - rule.seconds)
 
-    def _count_nicks(self, member: Member, text: str, factor: int) -> Rule | None:
-        limit = self._limits[HIGHLIGHTS]
-        most = limit.most * factor
-        if len(text) <= most * SHORTEST_HIGHLIGHT or limit.action == "off":
+    def _count_nicks(self, text: str, most: int) -> Rule | None:
+        state = self._network.state
+        words = state.isupport.words_in(text if text.isprintable() else strip_formatting(text))
+        # If more than `most` of the words are nicks, then one of these is. In most lines none is.
+        if state.users.keys().isdisjoint(words[most:]) or self._limits[HIGHLIGHTS].action == "off":
             return None
-        if member.is_regular and text.count(" ") + text.count(",") < most:
-            return None
-        return HIGHLIGHTS if names_more_than(self._room, text, most) else None
+        keys = (key for key in state.users.keys() & words if len(key) >= SHORTEST_HIGHLIGHT)
+        named = sum(self._room.channel in state.users[key].channels for key in keys)
+        return HIGHLIGHTS if named > most else None
+
+    def _punish_talk(self, user: User, member: Member, rule: Rule) -> bool:
+        if not member.is_regular and self.roster.judge(user, member):
+            return False  # They have become a regular since they were last judged.
+        member.lines, member.repeats = (), 0
+        return self._punish(user, member, rule)
 
     def _factor(self, member: Member) -> int:
         return self._limits[REGULAR_FACTOR].most if member.is_regular else 1

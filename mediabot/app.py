@@ -12,7 +12,7 @@ from collections.abc import Callable
 from functools import partial
 
 from mediabot import built_in
-from mediabot.adapters import systemd
+from mediabot.adapters import folders, systemd
 from mediabot.adapters.reactor import Reactor
 from mediabot.config.reader import ConfigError
 from mediabot.config.schema import Config
@@ -27,9 +27,6 @@ from mediabot.store.database import Database
 from mediabot.store.files import DATABASE_NAME
 from mediabot.web.settings import CONSOLE
 
-# Log lines wait in their thousands for a batch. At the default of 700, the collector
-# would walk them all again and again, and find nothing.
-YOUNG_OBJECTS_BEFORE_COLLECTION = 20_000
 # A thread that writes a console page keeps the loop waiting so long, several times for each line.
 # Python's default is 5 ms.
 THREAD_TURN_SECONDS = 0.0002
@@ -116,6 +113,7 @@ def serve(reactor: Reactor, bot: Bot) -> None:
         reactor.on_signal(number, lambda: bot.stop("Shutting down"))
     sys.setswitchinterval(THREAD_TURN_SECONDS)
     gc.freeze()
-    gc.set_threshold(YOUNG_OBJECTS_BEFORE_COLLECTION)
     collect_garbage_regularly(bot)
-    reactor.run(bot.run())
+    folder = os.path.dirname(os.path.realpath(bot.db.path))
+    with folders.watching(reactor, folder, bot.look_at_database_soon) as is_watching:
+        reactor.run(bot.run(hears_of_changes=is_watching))

@@ -38,7 +38,10 @@ def sections() -> Sections:
 def schema() -> Schema:
     """Return the schema of the bot's database."""
     folders = {feature.name: feature.migrations for feature in features() if feature.migrations}
-    return CORE_SCHEMA._replace(owners={"services.ai": ai.MIGRATIONS, **folders})
+    return CORE_SCHEMA._replace(
+        owners={"services.ai": ai.MIGRATIONS, **folders},
+        shortcut=os.path.join(os.path.dirname(__file__), "schema.sql"),
+    )
 
 
 def load_config(

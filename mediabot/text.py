@@ -3,19 +3,35 @@
 import re
 import time
 from collections.abc import Iterable
+from typing import Any, cast
 
 ELLIPSIS = "…"
 DAY_SECONDS = 86400
 
-_FORMATTING = re.compile(
+
+class _LazyPattern:
+    def __init__(self, source: str, flags: int) -> None:
+        self._given = source, flags
+
+    def __getattr__(self, name: str) -> Any:
+        found = self.__dict__[name] = getattr(re.compile(*self._given), name)
+        return found
+
+
+def lazy_pattern(source: str, flags: int = 0) -> re.Pattern[str]:
+    """Compile a pattern at its first use. It is for the modules that every start loads."""
+    return cast(re.Pattern[str], _LazyPattern(source, flags))
+
+
+_FORMATTING = lazy_pattern(
     r"\x03(?:\d\d?(?:,\d\d?)?)?|\x04(?:[0-9a-fA-F]{6}(?:,[0-9a-fA-F]{6})?)?"
     r"|[\x02\x0f\x11\x16\x1d\x1e\x1f]"
 )
-_BREAKS = re.compile(r"[\t\n\v\f\r\x85\u2028\u2029]+")
+_BREAKS = lazy_pattern(r"[\t\n\v\f\r\x85\u2028\u2029]+")
 # A terminal's escape sequences, controls other than formatting codes, halves of surrogate pairs,
 # and the invisible characters that stay in force until closed: direction embeddings, overrides,
 # isolates, and annotations.
-_UNSAFE = re.compile(
+_UNSAFE = lazy_pattern(
     r"\x1b(?:\[[0-?]*[@-~]|\][^\x07\x1b]*(?:\x07|\x1b\\)|\(B)|"
     r"[\x00\x01\x05-\x08\x0e\x10\x12-\x15\x17-\x1c\x7f-\x9f\ud800-\udfff"
     r"\u202a-\u202e\u2066-\u206f\ufff9-\ufffb]"

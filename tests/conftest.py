@@ -8,7 +8,7 @@ import pytest
 
 from mediabot import built_in
 from mediabot.adapters.system import real_world
-from mediabot.app import YOUNG_OBJECTS_BEFORE_COLLECTION
+from mediabot.cli import YOUNG_OBJECTS_BEFORE_COLLECTION
 from mediabot.config.kinds import is_loopback
 from mediabot.store import migration
 from mediabot.store.schema import JOURNAL_SETTINGS

@@ -2,6 +2,7 @@
 
 import atexit
 import contextlib
+import gc
 import importlib
 import os
 import sys
@@ -10,7 +11,7 @@ from functools import partial
 from types import SimpleNamespace
 from typing import Any
 
-from mediabot import __version__, built_in
+from mediabot import __version__
 from mediabot.config.reader import ConfigError
 from mediabot.config.schema import Config
 from mediabot.runtime.errors import Refusal, Unavailable
@@ -20,6 +21,10 @@ EXIT_FAILED = 1
 EXIT_BAD_SETUP = 78  # EX_CONFIG: starting again would not help.
 EXIT_BROKEN_PIPE = 141  # As a shell reports a program that SIGPIPE has ended.
 EXIT_INTERRUPTED = 130  # As a shell reports Ctrl-C.
+
+# Modules load, and log lines wait for a batch, in thousands of objects. At the default of 700, the
+# collector would walk them all again and again, and find nothing.
+YOUNG_OBJECTS_BEFORE_COLLECTION = 20_000
 
 # By name: the module, which is imported only when it is the one asked for, and its purpose.
 SUBCOMMANDS = {
@@ -47,6 +52,8 @@ _SETUP_FAULTS = frozenset(
 
 def load_or_defaults(path: str) -> Config:
     """For subcommands that can do without a file, unless one was named."""
+    from mediabot import built_in
+
     has_file = path != DEFAULT_CONF or os.path.exists(path)
     return built_in.load_config(path) if has_file else built_in.parse_config("", path, {})
 
@@ -56,6 +63,7 @@ def run_process() -> None:
 
     C's would come next. OpenSSL's frees what a daemon thread may still be using, which crashes.
     """
+    gc.set_threshold(YOUNG_OBJECTS_BEFORE_COLLECTION)
     status = EXIT_FAILED  # Stands after a traceback.
 
     @atexit.register  # The first to register is the last to run.

@@ -3,6 +3,7 @@
 import argparse
 import contextlib
 import getpass
+import os
 import sys
 from sqlite3 import Connection
 
@@ -43,6 +44,7 @@ def run(options: argparse.Namespace) -> int:
         hashed = passwords.hash_password(_read_password(options.password_stdin))
         with transaction(db):
             outcome = _save(db, options, hashed)
+        os.utime(path)  # A running bot notices this, and reads the change.
         print(outcome)
     return 0
 

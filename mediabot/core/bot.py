@@ -25,6 +25,7 @@ from mediabot.core.recorder import Recorder
 from mediabot.core.rooms import Chanset, Room
 from mediabot.i18n import Text
 from mediabot.runtime.limits import RateLimit, Recent
+from mediabot.runtime.loop import Timer
 from mediabot.runtime.ports import World
 from mediabot.runtime.tasks import Flow, Future, Scope, any_done, sleep
 from mediabot.store.database import Database
@@ -33,7 +34,10 @@ log = logging.getLogger(__name__)
 
 T = TypeVar("T")
 
-REFRESH_SECONDS = 2  # How soon a change from the command line is in force, or a lost file seen.
+# Between looks at the database, for a change from the command line or a lost file. The longer
+# pause applies when the bot hears of changes in its data folder.
+LOOK_SECONDS, IDLE_LOOK_SECONDS = 2, 60
+SETTLE_SECONDS = 0.2  # After such a change, for a program that makes several.
 PAGED_ANSWERS_MAX = 200
 _KEPT_WHILE_CONNECTED = (connection.NICK, connection.CHANNELS)
 
@@ -89,6 +93,7 @@ class Bot:
         self._commands_in_force: dict[str, list[Command]] = {}
         self._services: dict[Callable[[Bot], Any], Any] = {}
         self._stop: Future[str] = Future()
+        self._look = Timer()
         self._watching: Future[None] = Future()
         self._watching.succeed(None)
 
@@ -160,14 +165,15 @@ class Bot:
         heard, erasures = {each.topic for each in feature.listeners}, (events.Forgetting, Purging)
         self.inactive[feature.name] = {each for each in erasures if each in heard}
 
-    async def run(self) -> None:
+    async def run(self, *, hears_of_changes: bool = False) -> None:
         """Serve until `stop`, then leave the networks and finish writing."""
         try:
             self.db.remove_note_of_loss()
             await self.directory.refresh()
             self.running = True
             self._follow_network_settings()
-            self.scope("core").every(REFRESH_SECONDS, self._follow_the_database)
+            pause = IDLE_LOOK_SECONDS if hears_of_changes else LOOK_SECONDS
+            self.scope("core").every(pause, self._look_at_database)
             self.bus.emit(events.Started())
             reason = await self._stop
             self.running = False
@@ -209,9 +215,11 @@ class Bot:
         self.config = config
         self._follow_network_settings()
 
-    def _follow_the_database(self) -> Flow[None] | None:
-        if not self.db.may_have_changed():
-            return None
+    def look_at_database_soon(self) -> None:
+        if not self._look.pending:
+            self._look = self.scope("core").later(SETTLE_SECONDS, self._look_at_database)
+
+    def _look_at_database(self) -> Flow[None]:
         # The watch is a separate task, since it may wait behind a long write. The refresh must not
         # wait, because it may take somebody's rights away.
         if self._watching.done:

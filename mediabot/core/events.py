@@ -15,6 +15,8 @@ from mediabot.store.people import Person
 
 if TYPE_CHECKING:
     from mediabot.core.network.network import Network
+else:  # That module imports this one. A name in quotes would load Python's compiler, 300 KiB.
+    Network = object
 
 
 class Said:
@@ -107,7 +109,7 @@ class Kicked(NamedTuple):
 
 
 class Quit(NamedTuple):
-    network: "Network"
+    network: Network
     rooms: Sequence[Room]
     user: User
     reason: str
@@ -119,7 +121,7 @@ def is_netsplit(quit_reason: str) -> bool:
 
 
 class Renamed(NamedTuple):
-    network: "Network"
+    network: Network
     rooms: Sequence[Room]
     user: User
     old_nick: str
@@ -143,7 +145,7 @@ class TopicChanged(NamedTuple):
 class Ctcp(NamedTuple):
     """A CTCP request other than ACTION."""
 
-    network: "Network"
+    network: Network
     user: User
     name: str
     argument: str
@@ -152,25 +154,25 @@ class Ctcp(NamedTuple):
 class Received(NamedTuple):
     """Any message from the server, for the listeners of its verb."""
 
-    network: "Network"
+    network: Network
     message: Message
 
 
 class LoggedIn(NamedTuple):
     """A client has given a password, or shown a services account."""
 
-    network: "Network"
+    network: Network
     user: User
 
 
 class Connected(NamedTuple):
     """Registration is complete, and the server's features are known."""
 
-    network: "Network"
+    network: Network
 
 
 class Disconnected(NamedTuple):
-    network: "Network"
+    network: Network
 
 
 class Forgetting(NamedTuple):

@@ -22,7 +22,7 @@ class Erased(NamedTuple):
     """
 
     whose: Callable[[Person], Condition] = Person.rows
-    by: "Callable[[Bot, Person], Awaitable[object]] | None" = None
+    by: Callable[["Bot", Person], Awaitable[object]] | None = None
 
 
 class Unsigned(NamedTuple):

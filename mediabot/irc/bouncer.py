@@ -1,12 +1,11 @@
 """Tells ZNC's own lines from the lines that it passes on from the network."""
 
-import re
-
 from mediabot.irc.message import Message
+from mediabot.text import lazy_pattern
 
 OWN_SERVER = "irc.znc.in"  # It welcomes a client under this name while it has no network.
 
-_LINK_LOST = re.compile(
+_LINK_LOST = lazy_pattern(
     r"Disconnected from IRC|IRC connection timed out|Your \S+ to \S+ got lost"
     r"|You are currently disconnected"
 )

@@ -8,11 +8,12 @@ from collections.abc import Iterable
 from mediabot.irc.isupport import ISupport, ModeChange
 from mediabot.irc.state import Channel, State
 from mediabot.runtime.errors import Refusal
+from mediabot.text import lazy_pattern
 
 KEPT_MODES_MAX_CHARS = 64
 FORMS_KEPT = 4096
 
-_ENTRY = re.compile(r"((?:[~$]?[a-z-]+:)*)(?:([^!]*)!([^@]*)@(.*)|(.*))", re.IGNORECASE)
+_ENTRY = lazy_pattern(r"((?:[~$]?[a-z-]+:)*)(?:([^!]*)!([^@]*)@(.*)|(.*))", re.IGNORECASE)
 # UnrealIRCd 6 and InspIRCd 4 can list an extended ban by its name, whichever was sent.
 _EXTBAN_NAMES = {"~q:": "~quiet:", "~a:": "~account:", "m:": "mute:", "R:": "account:"}
 

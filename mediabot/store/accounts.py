@@ -1,15 +1,15 @@
 """Accounts, and the services accounts linked to them."""
 
 import enum
-import re
 from collections.abc import Mapping
 from sqlite3 import Connection
 from typing import NamedTuple
 
 from mediabot.runtime.errors import Refusal
 from mediabot.store import addresses
+from mediabot.text import lazy_pattern
 
-_NAME = re.compile(r"[A-Za-z0-9_\[\]\\^{}|`][A-Za-z0-9_\[\]\\^{}|`.-]{0,31}")
+_NAME = lazy_pattern(r"[A-Za-z0-9_\[\]\\^{}|`][A-Za-z0-9_\[\]\\^{}|`.-]{0,31}")
 
 
 class Level(enum.IntEnum):

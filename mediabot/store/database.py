@@ -33,9 +33,6 @@ P = ParamSpec("P")
 
 REWRITTEN_MAX_BYTES = 32 << 20  # To rewrite a larger file would hold up every write.
 RESCUE_RETRY_SECONDS = 300
-# After this many calls with no change, `may_have_changed` returns true anyway, since file times are
-# coarse.
-QUIET_CALLS_MAX = 30
 
 _SIZE_IN_USE = (
     "SELECT page_size * (page_count - freelist_count)"
@@ -76,8 +73,6 @@ class Database:
         self.fault = ""  # For the operator: why nothing can be saved, once the files are lost.
         self._writing = open_database(path, schema)
         self._files = OpenFiles(path)
-        self._files_state = self._files.state()
-        self._quiet_calls = 1
         self._note = os.path.join(os.path.dirname(path), NOTE_NAME)
         self._reopening: Future[None] | None = None
         self._rescue_at: float | None = 0  # None: there is nothing more to save.
@@ -140,17 +135,6 @@ class Database:
         """Remove the note at start-up, since it describes the previous run's files."""
         with contextlib.suppress(FileNotFoundError):
             os.remove(self._note)
-
-    def may_have_changed(self) -> bool:
-        """Tell from the files alone, waking no thread, whether a closer look is due.
-
-        The answer stays true for two calls after a change, since a commit may finish just after its
-        write to the file is seen.
-        """
-        state = self._files.state()
-        self._quiet_calls = self._quiet_calls + 1 if state == self._files_state else 0
-        self._files_state = state
-        return bool(self.fault) or self._quiet_calls % QUIET_CALLS_MAX < 2
 
     async def watch(self, now: float) -> None:
         """Look whether the files are still in place, and save what they held if they are not."""

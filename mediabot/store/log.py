@@ -56,9 +56,9 @@ class Line(NamedTuple):
 
 
 _COLUMNS = ", ".join(Line._fields[:-1])
-_REPLACE_SIGHTING = "ON CONFLICT DO UPDATE SET " + ", ".join(
-    f"{name} = excluded.{name}"
-    for name in ("at", "kind", "source", "services", "account_id", "text")
+_REPLACE_SIGHTING = (
+    "ON CONFLICT DO UPDATE SET at = excluded.at, kind = excluded.kind, source = excluded.source,"
+    " services = excluded.services, account_id = excluded.account_id, text = excluded.text"
 )
 _TALK = f"kind <= {Kind.ACTION} AND account_id != {BOT_ITSELF}"
 _NEWEST = "ORDER BY log_index.rowid DESC"

@@ -31,22 +31,10 @@ class OpenFiles:
         self._path = path
         self._descriptor = os.open(path, os.O_RDONLY)
         self._database = _identity(path)
-        self._paths = [path, *(os.path.realpath(path) + ending for ending in ("-wal", "-shm"))]
         self.note_journal()
 
     def note_journal(self) -> None:
         self._journal = self._journal_now()
-
-    def state(self) -> list[tuple[int, int, int] | None]:
-        """Return something that differs after any write, deletion or replacement."""
-        found: list[tuple[int, int, int] | None] = []
-        for path in self._paths:
-            try:
-                file = os.stat(path)
-                found.append((file.st_ino, file.st_size, file.st_mtime_ns))
-            except OSError:
-                found.append(None)
-        return found
 
     def journal_is_lost(self) -> bool:
         return self._journal_now() != self._journal

@@ -19,6 +19,8 @@ class Schema(NamedTuple):
     application_id: int  # Marks the file as this kind of database.
     folder: str  # Of the core's migrations.
     owners: Mapping[str, str] = {}  # The folders of the others', by the owner's name.
+    # A file that makes at once what all these migrations would. It is for new databases.
+    shortcut: str = ""
 
     def migrations(self, owner: str = CORE) -> dict[int, str]:
         """Return an owner's files by number, in order. None is ever passed over in silence."""
@@ -81,10 +83,14 @@ def migrate(db: Connection, schema: Schema) -> None:
     """Apply all that is missing in one transaction: the core's first, as others refer to it."""
     with db:
         db.execute("BEGIN IMMEDIATE")
+        if schema.shortcut and not versions(db)[CORE]:
+            _run(db, schema.shortcut, CORE)
         db.execute(f"PRAGMA user_version = {_catch_up(db, schema, CORE)}")
         db.execute(f"PRAGMA application_id = {schema.application_id}")
+        found = versions(db)
         for owner in schema.owners:
-            migrate_owner(db, schema, owner)
+            if found.get(owner, 0) < max(schema.migrations(owner)):
+                migrate_owner(db, schema, owner)
 
 
 def migrate_owner(db: Connection, schema: Schema, owner: str) -> None:

@@ -15,7 +15,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from mediabot import app
+from mediabot.cli import YOUNG_OBJECTS_BEFORE_COLLECTION
 from mediabot.features.custom import queries as custom_commands
 from mediabot.features.factoids import queries as factoids
 from mediabot.features.moderation import queries as bans
@@ -129,7 +129,7 @@ def main():
         lab.server.members["#lab"] = nicks
         lab.restart().login("ann", Level.OWNER)
         gc.freeze()
-        gc.set_threshold(app.YOUNG_OBJECTS_BEFORE_COLLECTION)
+        gc.set_threshold(YOUNG_OBJECTS_BEFORE_COLLECTION)
         queries = QueryClock(lab.bot.db)
         time_commands(lab, queries)
         talk = [

@@ -7,6 +7,7 @@ from functools import partial
 from mediabot import app, built_in
 from mediabot.adapters.sockets import READ_BYTES
 from mediabot.adapters.system import real_world
+from mediabot.cli import YOUNG_OBJECTS_BEFORE_COLLECTION
 from mediabot.runtime.tasks import Task, any_done, sleep
 from mediabot.testing.fake_server import FakeServer, source
 from mediabot.testing.fakes import FakeHttp, FakeSockets
@@ -73,7 +74,7 @@ class Rig:
     async def start(self):
         self.bot = app.build_bot(self.world, self._load(), self._load)
         gc.freeze()
-        gc.set_threshold(app.YOUNG_OBJECTS_BEFORE_COLLECTION)
+        gc.set_threshold(YOUNG_OBJECTS_BEFORE_COLLECTION)
         self.life = Task(self.loop, self.bot.run())
         self._watch(time.perf_counter(), time.thread_time())
         await self.until(lambda: self.bot.networks)

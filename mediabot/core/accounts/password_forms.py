@@ -7,7 +7,7 @@ be a sentence, such as "login is broken", so its words must look like credential
 import re
 from collections.abc import Callable, Sequence
 
-from mediabot.text import nearest
+from mediabot.text import lazy_pattern, nearest
 
 ARGUMENTS_MAX = 4  # More make a sentence.
 
@@ -19,19 +19,21 @@ _LOGINS = frozenset({"identify", "id", "ident", "login", "auth", "oper"})
 _VERBS = _LOGINS | {"register", "ghost", "regain", "recover", "release", "drop", "group", "link"}
 _VERBS |= {"pass", "password", "passwd", "newpass", "setpass", "verify", "confirm"}
 _CONNECTING = frozenset({"server", "connect"})
-_SENTENCE_WORD = re.compile(
+_SENTENCE_WORD = lazy_pattern(
     "(?:a|again|an|and|are|as|at|broken|by|down|failed|fails|first|for|help|here|in|is|it|me|my|no"
     "|not|now|of|on|or|please|still|that|the|this|to|via|was|with|work|worked|works|you|your"
     "|yourself|ça|de|du|en|est|la|le|les|marche|ne|pas|pour|sur|un|une)[.,!?]*",
     re.IGNORECASE,
 )
-_PLACEHOLDER = re.compile(r"<.*>\W*|\[.*\]|[*.…]+|(?:your|my|new)?[_-]?pass(?:word)?\W*|motdepasse")
-_PLAIN_WORD = re.compile(r"\W*(?:[^\W\d_]+(?:[-'’][^\W\d_]+)*|[\d.]{1,5})\W*")
+_PLACEHOLDER = lazy_pattern(
+    r"<.*>\W*|\[.*\]|[*.…]+|(?:your|my|new)?[_-]?pass(?:word)?\W*|motdepasse"
+)
+_PLAIN_WORD = lazy_pattern(r"\W*(?:[^\W\d_]+(?:[-'’][^\W\d_]+)*|[\d.]{1,5})\W*")
 
 # One of these is among the first two words of any form that has no slash.
 OPENING_WORDS = _SENDING | _RAW | _SERVICES | _VERBS | {"nickserv:", "nickserv,"}
 # A client's command further on in a line: "lol/msg NickServ identify hunter2".
-EMBEDDED = re.compile(r"/(?:msg|ns|nickserv|oper|quote|MSG|NS|NickServ) ")
+EMBEDDED = lazy_pattern(r"/(?:msg|ns|nickserv|oper|quote|MSG|NS|NickServ) ")
 
 
 def looks_like_a_password(word: str) -> bool:

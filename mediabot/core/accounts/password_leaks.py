@@ -4,7 +4,6 @@ A line with a password is dropped whole, and its author is warned. A command tha
 or a token still runs, and only what is kept of it is masked. Each command's record says which.
 """
 
-import re
 import string
 
 from mediabot.config.sections.main import COMMAND_CHAR
@@ -17,13 +16,13 @@ from mediabot.core.network.network import Network
 from mediabot.core.rooms import Room
 from mediabot.i18n import Text
 from mediabot.irc.state import User
-from mediabot.text import nearest, plain, strip_formatting
+from mediabot.text import lazy_pattern, nearest, plain, strip_formatting
 
 WARNING_SECONDS = 30
 
 _STRAY = string.punctuation + string.digits + " \t\x02\x03\x0f\x11\x16\x1d\x1e\x1f"
 _STRAY_BEFORE_SLASH = _STRAY.replace("/", "")
-_STUCK_ADDRESS = re.compile(r"[^\s:,]+[:,](?=\S)")
+_STUCK_ADDRESS = lazy_pattern(r"[^\s:,]+[:,](?=\S)")
 
 
 class PasswordLeaks:

@@ -12,20 +12,20 @@ from mediabot.config.sections.connection import ENCODING
 from mediabot.runtime.errors import Refusal
 from mediabot.store.accounts import Account
 from mediabot.store.channels import SERVICES_MARK, ServicesAccount
-from mediabot.text import plain, shorten
+from mediabot.text import lazy_pattern, plain, shorten
 
 if TYPE_CHECKING:
     from mediabot.core.commands.calls import Call
     from mediabot.core.rooms import Room
 
 # A private feed's token may be anywhere in its address but the host.
-URL_SECRET = re.compile(r"(?:://|\.\w+(?=[/?]))(?:([^\s/]*)@)?[^\s/?#]*[/?#]?(\S*)")
+URL_SECRET = lazy_pattern(r"(?:://|\.\w+(?=[/?]))(?:([^\s/]*)@)?[^\s/?#]*[/?#]?(\S*)")
 UNDECODED = "\ufffd"  # Stands for bytes that were not in the connection's encoding.
 NICK_MAX_BYTES = 64
 
 # A nick as clients complete it (`zoe:`) or show it (`@zoe`, `<+zoe>`).
-_MARKED_NICK = re.compile(r"[<(]?[~&@%+]*([^!@.:,;$<>()]+)[>)]?[:,;.]?")
-_SERVICES_NAME = re.compile(r"[^!@$#,:*?]{1,64}")
+_MARKED_NICK = lazy_pattern(r"[<(]?[~&@%+]*([^!@.:,;$<>()]+)[>)]?[:,;.]?")
+_SERVICES_NAME = lazy_pattern(r"[^!@$#,:*?]{1,64}")
 
 
 class UsageError(Exception):

@@ -20,6 +20,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from mediabot.core import events
 from mediabot.core.bus import Subscription
 from mediabot.core.network.delivered import Delivered
+from mediabot.core.network.network import Network
 from mediabot.core.rooms import Guard, Room, Visit
 from mediabot.runtime.errors import Unavailable
 from mediabot.runtime.limits import back_off
@@ -28,7 +29,6 @@ from mediabot.runtime.tasks import Future, any_done, sleep
 
 if TYPE_CHECKING:
     from mediabot.core.bot import Bot
-    from mediabot.core.network.network import Network
 
 log = logging.getLogger(__name__)
 
@@ -59,7 +59,7 @@ class Promise(NamedTuple):
 class Private(NamedTuple):
     """Whoever has a nick. They get notices, and the guard must check who that is."""
 
-    network: "Network"
+    network: Network
     nick: str
 
 

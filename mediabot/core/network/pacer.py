@@ -9,7 +9,7 @@ import re
 
 from mediabot.irc.families import UNKNOWN, Pace, cautious_pace
 from mediabot.runtime.loop import Clock
-from mediabot.text import DAY_SECONDS
+from mediabot.text import DAY_SECONDS, lazy_pattern
 
 DEBT_MAX_BURSTS = 3  # Caps the debt, so that answering a flood of PINGs cannot silence the bot.
 LATE_SECONDS = 3  # A server that takes longer to read a line is holding our lines back.
@@ -19,7 +19,7 @@ FLOOD_FACTOR = 1.5  # On the cautious pace, for each flood after the first.
 FLOODS_MAX = 4  # Further ones slow the pace no more.
 
 _CAUTIOUS = cautious_pace()
-_FLOOD = re.compile("excess flood|recvq exceeded", re.IGNORECASE)
+_FLOOD = lazy_pattern("excess flood|recvq exceeded", re.IGNORECASE)
 
 
 class Pacer:

@@ -31,6 +31,7 @@ from mediabot.plugin import (
     channel_queries,
     events,
     fold_accents,
+    lazy_pattern,
     nearest,
     pack,
     read_kept_modes,
@@ -58,12 +59,12 @@ feature = Feature(
 )
 
 # Finds a key to mask: what follows `key`, a mistyping of `key`, or a mode that takes a key.
-_KEY = re.compile(
+_KEY = lazy_pattern(
     r"^(?:[#&]\S* )?+(?:chanmode \S*k\S*|\+k|(?!description|auto_join|chanmode)\w+)"
     r"[ =:]+(?!(?:on|off|none)$)(.+)",
     re.IGNORECASE,
 )
-_AFTER = re.compile(r"^\S+ (.+)")  # People put a key after a channel's name, as for /join.
+_AFTER = lazy_pattern(r"^\S+ (.+)")  # People put a key after a channel's name, as for /join.
 _FIELDS = ("key", "chanmode", "description", "auto_join")
 _SIGNS = {
     **dict.fromkeys(["on", "yes", "true", "1", "enable", "oui", "si"], "+"),

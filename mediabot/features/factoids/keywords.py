@@ -2,13 +2,13 @@
 
 import re
 
-from mediabot.plugin import Refusal, UsageError, one_line, plain
+from mediabot.plugin import Refusal, UsageError, lazy_pattern, one_line, plain
 
 KEYWORD_MAX_CHARS = 64
 KEYWORD_MAX_WORDS = 8
 
-_VERB = re.compile(r"\s(?:is|are|as|est|sont|es)\s", re.IGNORECASE)
-_FOR_SOMEBODY = re.compile(r"(.+?)(?: ?[>|@] ?| )@?([^\s>|@]+?)[:,]?")
+_VERB = lazy_pattern(r"\s(?:is|are|as|est|sont|es)\s", re.IGNORECASE)
+_FOR_SOMEBODY = lazy_pattern(r"(.+?)(?: ?[>|@] ?| )@?([^\s>|@]+?)[:,]?")
 
 
 def as_keyword(text: str) -> str | None:

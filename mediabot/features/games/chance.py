@@ -14,6 +14,7 @@ from mediabot.plugin import (
     UsageError,
     Word,
     callers_signature,
+    lazy_pattern,
     require_whole_history,
     shorten,
 )
@@ -31,11 +32,11 @@ OPTIONS_MAX = 50
 WEIGHT_MAX = 20
 REMEMBERED_BYTES = 60
 
-_DICE = re.compile(
+_DICE = lazy_pattern(
     r"(?:(?:(?P<count>[0-9]+)?d)?(?P<sides>[0-9]+))? ?"
     r"(?:(?P<sign>[-+]) ?(?P<bonus>[0-9]+))? ?(?P<keep>adv|dis)?"
 )
-_OR = re.compile(r", | (?:or|ou) ", re.IGNORECASE)
+_OR = lazy_pattern(r", | (?:or|ou) ", re.IGNORECASE)
 _HEADS, _TAILS = Text("heads"), Text("tails")
 _ANSWERS = (
     Text("Yes."),

@@ -1,12 +1,11 @@
 """Reads a list of options, for `choose` and `poll`."""
 
-import re
 from collections.abc import Iterable
 
-from mediabot.plugin import Refusal, fold_accents, plain
+from mediabot.plugin import Refusal, fold_accents, lazy_pattern, plain
 
 # A weight follows a word at once, so `10:15` and `ratio 16:9` are left alone.
-_WEIGHTED = re.compile(r"(.*[^\d\s]):([0-9]+)")
+_WEIGHTED = lazy_pattern(r"(.*[^\d\s]):([0-9]+)")
 
 
 def read_options(texts: Iterable[str], most: int, heaviest: int = 0) -> dict[str, int]:

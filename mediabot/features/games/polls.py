@@ -23,6 +23,7 @@ from mediabot.plugin import (
     callers_signature,
     first_word,
     fold_accents,
+    lazy_pattern,
     plain,
     render,
     span,
@@ -42,7 +43,7 @@ OPTIONS_MAX = 10
 WEIGHT_MAX = 10
 RETRY_SECONDS = 10  # To close a poll, while the bot is out of the channel or the database fails.
 
-_WEIGHTED = re.compile(r"^weighted ", re.IGNORECASE)
+_WEIGHTED = lazy_pattern(r"^weighted ", re.IGNORECASE)
 
 
 def _no_poll() -> Refusal:

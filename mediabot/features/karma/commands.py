@@ -1,6 +1,5 @@
 """Votes and scores. Only somebody who is in the channel gets a vote, and never their own."""
 
-import re
 from functools import partial
 
 from mediabot.plugin import (
@@ -20,6 +19,7 @@ from mediabot.plugin import (
     bare_nick,
     callers_signature,
     events,
+    lazy_pattern,
     plain,
     require_whole_history,
     shorten,
@@ -34,10 +34,10 @@ VOTERS_MAX = 5  # For one nick in `VOTE_SECONDS`. More are refused, as a pile-on
 VOTES_IN_A_LINE = 3  # Further ones are ignored.
 TOP = 5
 
-_VOTE = re.compile(r"(\S+?)(\+\+|--)[,.:!]*")
+_VOTE = lazy_pattern(r"(\S+?)(\+\+|--)[,.:!]*")
 # A sign apart from its nick. Prose uses `--` as a dash, so that one counts only in `ben: --`.
-_SPACED = re.compile(r"^(\S+) (?=\+\+(?:[ ,.!]|$)|(?<=[:,] )--$)|(\S+) (?=\+\+$)")
-_LEADING = re.compile(r"^\+\+(\S+)$")
+_SPACED = lazy_pattern(r"^(\S+) (?=\+\+(?:[ ,.!]|$)|(?<=[:,] )--$)|(\S+) (?=\+\+$)")
+_LEADING = lazy_pattern(r"^\+\+(\S+)$")
 # Names of programs, which get no karma even if somebody has that nick. Nor does a single letter:
 # `C++`, `g++`, `i--`.
 _NOT_PEOPLE = {"clang", "libc", "libstdc", "notepad", "objc"}

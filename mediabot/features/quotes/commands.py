@@ -1,6 +1,5 @@
 """The quote commands. A quote belongs to its channel, and only records who submitted it."""
 
-import re
 import time
 from functools import partial
 
@@ -23,6 +22,7 @@ from mediabot.plugin import (
     events,
     group_usage,
     horizon_of,
+    lazy_pattern,
     log_queries,
     one_line,
     pack,
@@ -43,7 +43,7 @@ TOP = 5
 GRABBED_AMONG = 50  # A nick's latest lines.
 DELETES_ANY = channel_level(100)
 
-_NUMBER = re.compile(r"#?([0-9]{1,12})")
+_NUMBER = lazy_pattern(r"#?([0-9]{1,12})")
 
 
 def a_number(call: Call, word: str) -> int:

@@ -66,10 +66,10 @@ class Spark:
         self._observer = bot.service(Observer)
         self._lanes: Recent[int, Lane] = Recent(CHANNELS_MAX)
 
-    def hear(self, said: events.Said, _: Watch) -> None:
+    def hear(self, said: events.Said, watch: Watch) -> None:
         if said.from_bot:
             return
-        room = said.room
+        room = watch.room
         lane = self._lanes.get(room.id) or self._lanes.setdefault(room.id, Lane())
         if room.network.heard_at <= lane.answer_by and not said.is_command:
             lane.take_answer(room.network.heard_at)

@@ -5,7 +5,6 @@ channel: it passes each person to `floods`, and strangers together to `waves`, w
 the `lock`. `takeovers` judges operators, and undoes what the `journal` has recorded.
 """
 
-import re
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -24,6 +23,7 @@ from mediabot.plugin import (
     Where,
     Word,
     events,
+    lazy_pattern,
     moderator_level,
 )
 from mediabot.services.enforcement import EnforcerWanted
@@ -44,7 +44,7 @@ AUTHOR = "+Protect"  # Of automatic bans and audit records.
 LOCK_LEVEL = 75
 OPERATOR_LEVEL = 100
 
-_KEY = re.compile(r"[-+][-+a-zA-Z]*k[-+a-zA-Z]* (.*)")
+_KEY = lazy_pattern(r"[-+][-+a-zA-Z]*k[-+a-zA-Z]* (.*)")
 
 
 class _AuditedRest(Rest):

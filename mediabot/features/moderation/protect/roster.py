@@ -119,7 +119,7 @@ class Roster:
 
     def arrive(self, user: User) -> Member:
         now, address = self._room.network.heard_at, address_of(user)
-        member = self._keep(address, self._members.pop(address, None) or Member())
+        member = self._keep(address, self._members.pop(address, Member()))
         is_unknown = member.arrived_at == member.left_at == NEVER and not member.line_count
         if is_unknown or NEVER < member.left_at < now - RETURN_SECONDS:
             member.arrived_at, member.split_off = now, False

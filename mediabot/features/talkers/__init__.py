@@ -38,6 +38,11 @@ from .settings import EXPIRE_LINES, SECTIONS, SPARK_SEND_ARMED, WIT_SEND_ARMED
 
 if TYPE_CHECKING:
     from . import admin, hailo, learning, observer, spark, wit
+else:
+    admin = LazyModule(".admin", __package__)
+    hailo = LazyModule(".hailo", __package__)
+    learning = LazyModule(".learning", __package__)
+    observer = LazyModule(".observer", __package__)
     spark = LazyModule(".spark", __package__)
     wit = LazyModule(".wit", __package__)
 

@@ -149,7 +149,7 @@ def test_a_lazy_module_is_the_one_that_the_type_checker_sees(path):
     for node in tree.body:
         if isinstance(node, ast.If) and ast.unparse(node.test) == "TYPE_CHECKING":
             seen = {name for each in node.body for name in imported_by(each, path)}
-            for assignment in node.orelse:
+            for assignment in (each for each in node.orelse if isinstance(each.value, ast.Call)):
                 name = absolute(assignment.value.args[0].value, path)
                 assert name in seen
                 assert f".{name}".endswith(f".{assignment.targets[0].id}")

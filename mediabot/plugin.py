@@ -83,7 +83,6 @@ from mediabot.core.commands.registry import Command, Registry, Where
 from mediabot.core.feature import Feature, Outcome, folder_name
 from mediabot.core.network.arrivals import (
     OPEN_HISTORY,
-    Arrivals,
     Horizon,
     before_you_came,
     has_open_history,
@@ -261,7 +260,6 @@ __all__ = [  # noqa: RUF022
     "NO_COLORS",
     "OPEN_HISTORY",
     "OTHER_BOTS_PREFIXES",
-    "Arrivals",
     "Asker",
     "Chanset",
     "Done",

@@ -7,6 +7,7 @@ since. A one-shot listener is removed before it runs, and a listener that fails 
 import enum
 import logging
 from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING, Any, Protocol
 
 from mediabot.runtime.tasks import Flow, Scope
@@ -128,8 +129,6 @@ class Bus:
         for wanted, hear, listener in self._hearers.get(said.room) or self._choose_hearers(said):
             if wanted in text and listener.active:
                 try:
-                    if listener.once:
-                        self.remove(listener)
                     if flow := hear(said):
                         listener.scope.spawn(flow)
                 except Exception:
@@ -142,11 +141,16 @@ class Bus:
             if listener.chanset is None or room.has(listener.chanset):
                 try:
                     if hear := listener.callback(room) if listener.per_room else listener.callback:
+                        hear = partial(self._hear_once, listener) if listener.once else hear
                         hearers.append((listener.holding, hear, listener))
                 except Exception:
                     self._hearers.pop(room, None)  # The next line tries again.
                     _report_bug(listener)
         return hearers
+
+    def _hear_once(self, listener: Subscription, said: "Said") -> Any:
+        self.remove(listener)
+        return listener.callback(said)
 
 
 def _report_bug(listener: Subscription) -> None:

@@ -3,7 +3,6 @@
 Channel events come only from registered channels, and never from replayed history.
 """
 
-import re
 from collections.abc import Awaitable, Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -12,11 +11,14 @@ from mediabot.irc.isupport import ModeChange
 from mediabot.irc.message import Message
 from mediabot.irc.state import User
 from mediabot.store.people import Person
+from mediabot.text import lazy_pattern
 
 if TYPE_CHECKING:
     from mediabot.core.network.network import Network
 else:  # That module imports this one. A name in quotes would load Python's compiler, 300 KiB.
     Network = object
+
+_TWO_SERVERS = lazy_pattern(r"[\w*-]+(?:\.[\w*-]+)+ [\w*-]+(?:\.[\w*-]+)+")
 
 
 class Said:
@@ -117,7 +119,7 @@ class Quit(NamedTuple):
 
 def is_netsplit(quit_reason: str) -> bool:
     """Tell whether the reason of a `Quit` is the names of two servers."""
-    return bool(re.fullmatch(r"[\w*-]+(?:\.[\w*-]+)+ [\w*-]+(?:\.[\w*-]+)+", quit_reason))
+    return "." in quit_reason and bool(_TWO_SERVERS.fullmatch(quit_reason))
 
 
 class Renamed(NamedTuple):

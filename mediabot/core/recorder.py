@@ -7,7 +7,7 @@ import contextlib
 import logging
 from typing import TYPE_CHECKING, TypeVar
 
-from mediabot.core.rooms import LOG, Room
+from mediabot.core.rooms import Room
 from mediabot.irc.state import User
 from mediabot.runtime.errors import Unavailable
 from mediabot.runtime.loop import Timer
@@ -47,8 +47,7 @@ class Recorder:
 
     def add(self, room: Room, user: User, kind: int, text: str) -> None:
         """Note what somebody did. With -Log, only the fact and the time are kept, for `seen`."""
-        logged = room.has(LOG)
-        at = int(self._time())
+        logged, at = room.is_logged, int(self._time())
         text = text if logged else ""
         services = user.account and room.network.fold(user.account)
         row = (room.id, at, kind, user.key, user.source, services, user.login, text)

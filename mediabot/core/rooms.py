@@ -77,6 +77,7 @@ class Room:
     def update(self, registration: Registration) -> None:
         self.registration = registration
         self.flags = registration.flags
+        self.is_logged = self.flags.get(LOG.name, LOG.default)  # Read for every line.
 
     @property
     def channel(self) -> Channel | None:

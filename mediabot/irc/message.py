@@ -94,5 +94,5 @@ class LineReader:
             self._unfinished, self._skipping = b"", True
         if not ending:
             return []
-        lines = whole.translate(None, b"\r\0").decode(self._encoding, "replace").split("\n")
-        return [line for line in lines if 0 < len(line) <= self._max_length]
+        lines, most = whole.translate(None, b"\r\0").split(b"\n"), self._max_length
+        return [line.decode(self._encoding, "replace") for line in lines if 0 < len(line) <= most]

@@ -24,7 +24,7 @@ class User:
 
     def __init__(self, nick: str, key: str, source: str) -> None:
         self.nick = nick
-        self.key = key  # The nick, folded.
+        self.key = nick if key == nick else key  # The nick, folded. One string if they are equal.
         self.source = source  # `nick!user@host`, or the nick alone until the rest is known.
         self.account = ""  # With the network's services.
         self.login = 0  # The bot account whose password this client gave.
@@ -48,10 +48,15 @@ class Channel:
         self.key = key
         self.generation = next(_generations)
         self.members: dict[User, str] = {}  # Each member's status letters, such as "ov".
+        self.joins: dict[User, float] = {}  # When members came, if the bot saw them come.
         self.modes: dict[str, str] = {}
         self.modes_known = False  # Until the server has listed them.
         self.lists: dict[str, dict[str, str]] = {}  # By letter, then by folded mask.
         self.topic = ""
+
+    def drop(self, user: User) -> None:
+        del self.members[user]
+        self.joins.pop(user, None)
 
 
 class State:
@@ -142,7 +147,7 @@ class State:
         if user is self.me:
             return
         for channel in user.channels:
-            del channel.members[user]
+            channel.drop(user)
         self._memberships -= len(user.channels)
         user.channels, user.gone = (), True
         if self.users.get(user.key) is user:
@@ -219,7 +224,7 @@ class State:
         if len(user.channels) == 1 and user is not self.me:
             self.remove(user)
         else:
-            del channel.members[user]
+            channel.drop(user)
             self._memberships -= 1
             place = user.channels.index(channel)
             user.channels = user.channels[:place] + user.channels[place + 1 :]

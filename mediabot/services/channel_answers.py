@@ -1,6 +1,5 @@
 """Pairs the server's echoes and refusals with the requests that have left for one channel."""
 
-import difflib
 from collections.abc import Hashable, Iterable, Sequence
 from functools import partial
 
@@ -92,6 +91,10 @@ class Unanswered:
                     return sent
                 if not request.answer.done:
                     candidates[self._isupport.fold(sent.argument)] = sent
+        if not candidates:
+            return None
+        import difflib
+
         closest = difflib.get_close_matches(entry, candidates, 1, LEAST_LIKENESS)
         return candidates[closest[0]] if closest else None
 

@@ -20,7 +20,7 @@ log = logging.getLogger(__name__)
 OLDEST_SQLITE = (3, 38)
 LOCK_WAIT_SECONDS = 5
 FULL_CHECK_MAX_BYTES = 32 << 20  # Above this, reading every page would delay the start.
-CACHE_KIB = 1024
+CACHE_KIB = 512  # For each connection. The system caches the file too, so more gains little.
 _STEPS_BETWEEN_CHECKS = 100_000
 # The read at the end opens the journal's files.
 JOURNAL_SETTINGS = (

@@ -38,25 +38,11 @@ class Horizon(NamedTuple):
         return self.at > 0 and at <= self.at
 
 
-class Arrivals:
-    """When each member joined. Those who were there before the bot count from its own join."""
-
-    def __init__(self, bot: "Bot") -> None:
-        self._time = bot.loop.clock.time
-        self._joins: dict[int, dict[User, int]] = {}  # By room.
-
-    def note(self, room: Room, user: User) -> None:
-        if user is room.network.state.me:
-            self._joins[room.id] = {}
-        joins = self._joins.setdefault(room.id, {})
-        joins[user] = int(self._time())
-        if (channel := room.channel) and len(joins) > 2 * len(channel.members):
-            self._joins[room.id] = {each: joins[each] for each in joins if each in channel.members}
-
-    def joined_at(self, room: Room, user: User) -> int:
-        joins, channel = self._joins.get(room.id, {}), room.channel
-        known = joins.get(user) or joins.get(room.network.state.me)
-        return known if known and channel and user in channel.members else int(self._time())
+def _joined_at(room: Room, user: User) -> int:
+    """Those who were there before the bot count from its own join."""
+    channel, me = room.channel, room.network.state.me
+    known = channel and user in channel.members and channel.joins.get(user, channel.joins.get(me))
+    return int(known or room.network.bot.now())
 
 
 def has_open_history(room: Room) -> bool:
@@ -106,7 +92,7 @@ async def horizon_of(call: Call) -> Horizon:
     room, user = call.room, call.user
     if user is None:
         raise before_you_came()
-    joined_at = call.bot.service(Arrivals).joined_at(room, user)
+    joined_at = _joined_at(room, user)
     client = user.key, user.source.partition("!")[2], call.network.fold(user.account)
     await call.bot.recorder.catch_up()
     return Horizon(*await call.db.read(log.arrival, room.id, *client, joined_at))

@@ -18,6 +18,7 @@ class Membership:
         self._state = network.state
         self._history = history
         self._emit = network.bot.bus.emit
+        self._now = network.bot.loop.clock.time
         self._survey = Survey(network, scope)
 
     def handlers(self) -> dict[str, tuple[int, Callable[[Message], None]]]:
@@ -39,6 +40,8 @@ class Membership:
         if channel is None or not user.nick:
             return
         state.join(channel, user)
+        if user in channel.members:
+            channel.joins[user] = self._now()
         if len(params) > 2:  # extended-join
             state.set_account(user, params[1])
         if room := self._network.rooms.get(channel.key):

@@ -46,9 +46,16 @@ class Talk:
         self._feedback = feedback
         self._receipts = network.outbox.wire.receipts
         self._leaks = PasswordLeaks(network)
+        self._read_settings()
 
     def handlers(self) -> dict[str, tuple[int, Callable[[Message], None]]]:
         return {"PRIVMSG": (2, self._hear), "NOTICE": (2, self._hear)}
+
+    def _read_settings(self) -> None:
+        """Copy the settings that every line needs."""
+        config = self._config = self._bot.config
+        self._bots, self._bridges = config[BOT_NICKS], config[BRIDGE_NICKS]
+        self._prefix = config[COMMAND_CHAR]
 
     def _hear(self, message: Message) -> None:
         network, state, tags = self._network, self._state, message.tags
@@ -82,18 +89,20 @@ class Talk:
                 kept = self._leaks.screen(room, user, text)
                 self._bot.bus.emit(Noticed(room, user, kept) if kept else Unheeded(room, user, ""))
             return
-        from_bot = bool(tags) and ("bot" in tags or "draft/bot" in tags)
-        if listed := self._bot.config[BOT_NICKS]:
-            from_bot = from_bot or user.key in map(network.fold, listed)
+        if self._config is not self._bot.config:
+            self._read_settings()
+        from_bot = ("bot" in tags or "draft/bot" in tags) if tags else False
+        if self._bots:
+            from_bot = from_bot or user.key in map(network.fold, self._bots)
         if text[0] == "\x01":
             self._hear_ctcp(room, user, text, from_bot)
-        elif (listed := self._bot.config[BRIDGE_NICKS]) and user.key in map(network.fold, listed):
+        elif self._bridges and user.key in map(network.fold, self._bridges):
             if room:
                 self._hear_bridge(room, user, text)
         elif room:
             self._hear_channel(Said(room, user, text, False, from_bot))
         elif not from_bot:
-            line = _without_formatting(text).strip().removeprefix(self._bot.config[COMMAND_CHAR])
+            line = _without_formatting(text).strip().removeprefix(self._prefix)
             self._bot.dispatcher.run(IrcCall(network, user, None), line)
 
     def _is_ignored(self, user: User, room: Room | None) -> bool:
@@ -120,14 +129,14 @@ class Talk:
 
     def _hear_channel(self, said: Said) -> None:
         bot, room, text = self._bot, said.room, said.text
-        prefix = room.prefix if room.options else bot.config[COMMAND_CHAR]
+        prefix = room.prefix if room.options else self._prefix
         if not text.isprintable():
             text = _without_formatting(text)
         first = text[0]
         # Most lines cannot start with the bot's nick, and are spared the search for it.
         if first != prefix and (first.lower() == self._state.me.key[0] or first in _NICK_MARKS):
             text = self._read_address(said, text, prefix)
-        kept = self._leaks.screen(room, said.user, text, bool(said.addressed))
+        kept = self._leaks.screen(room, said.user, text, said.addressed != "")
         if not kept:
             bot.bus.emit(Unheeded(room, said.user, ""))
             return
@@ -146,7 +155,7 @@ class Talk:
         if not address or self._state.user(address[1]) is not self._state.me:
             return text
         words, is_marked = address[3].strip(), bool(address[2].strip()) or text[0] == "@"
-        has_prefix = words[0] in (prefix, self._bot.config[COMMAND_CHAR])
+        has_prefix = words[0] in (prefix, self._prefix)
         if has_prefix and self._bot.commands.find(words[1:], said.room)[0]:
             return prefix + words[1:]
         call = IrcCall(self._network, said.user, said.room)

@@ -7,7 +7,6 @@ from mediabot.plugin import (
     LOG,
     LOG_DAYS,
     OPEN_HISTORY,
-    Arrivals,
     Bot,
     Call,
     Feature,
@@ -71,7 +70,6 @@ def spoke(bot: Bot, event: events.Spoke) -> None:
 @feature.on(events.Joined, stage=Stage.RECORD)
 def joined(bot: Bot, event: events.Joined) -> None:
     bot.recorder.add(event.room, event.user, LineKind.JOIN, "")
-    bot.service(Arrivals).note(event.room, event.user)
 
 
 @feature.on(events.Parted, stage=Stage.RECORD)

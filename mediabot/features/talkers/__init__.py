@@ -37,14 +37,13 @@ from .personal import TABLES
 from .settings import EXPIRE_LINES, SECTIONS, SPARK_SEND_ARMED, WIT_SEND_ARMED
 
 if TYPE_CHECKING:
-    from . import admin, hailo, learning, observer, spark, wit
+    from . import admin, hailo, hearing, learning, spark
 else:
     admin = LazyModule(".admin", __package__)
     hailo = LazyModule(".hailo", __package__)
+    hearing = LazyModule(".hearing", __package__)
     learning = LazyModule(".learning", __package__)
-    observer = LazyModule(".observer", __package__)
     spark = LazyModule(".spark", __package__)
-    wit = LazyModule(".wit", __package__)
 
 
 def _lacks_voice(switch: Setting[int], room: Room) -> Text | None:
@@ -97,24 +96,8 @@ feature.stores(*TABLES)
 
 @feature.on_talk(stage=Stage.CHAT)
 def listen(bot: Bot, room: Room) -> Callable[[events.Said], None] | None:
-    """A line is offered to the council, then to Hailo, then to Wit."""
-    talkers = []
-    if room.has(HAILO):
-        talkers.append(bot.service(hailo.Hailo).hear)
-    if room.has(WIT):
-        talkers.append(bot.service(wit.Wit).hear)
-    if room.has(SPARK):
-        talkers.append(bot.service(spark.Spark).hear)
-    if not talkers:
-        return None
-    watch = bot.service(observer.Observer).watch(room)
-
-    def hear(said: events.Said) -> None:
-        watch.see(said)
-        for talker in talkers:
-            talker(said, watch)
-
-    return hear
+    is_wanted = room.has(HAILO) or room.has(WIT) or room.has(SPARK)
+    return hearing.Hearing(bot, room).hear if is_wanted else None
 
 
 @feature.on(events.Noticed, chanset=SPARK)

@@ -1,7 +1,6 @@
 """The steps that Wit and Spark share: send the request, read the model's answer, send the line."""
 
 from mediabot.plugin import Unavailable
-from mediabot.services.ai.models import Models
 from mediabot.services.ai.settings import mark
 
 from .decision import decide
@@ -17,6 +16,8 @@ MODEL_SECONDS = 20
 
 async def consult(ticket: Ticket, watch: Watch, request: Request) -> str:
     """Ask a model for a line, and offer it to the sender. Return the outcome's short code."""
+    from mediabot.services.ai.models import Models  # A bot with no provider is spared 0.6 MiB.
+
     bot = ticket.room.network.bot
     try:
         with ticket.thinking():

@@ -66,7 +66,7 @@ def _is_worth_learning(text: str, config: Config) -> bool:
 class Hailo:
     def __init__(self, bot: Bot) -> None:
         self._bot = bot
-        self._learning = bot.service(Learning)
+        self.learning = bot.service(Learning)
         self._limits = RateLimit(bot.loop.clock)
         self._preferences: Preferences | None = None
         self._reading: Future[None] | None = None
@@ -90,11 +90,7 @@ class Hailo:
 
     def hear(self, said: events.Said, watch: Watch) -> None:
         network = said.room.network
-        state = network.state
-        learns = network.heard_at >= self._learning.full_until and not said.is_action
-        only_answers = watch.line_was_in_flood and not learns
-        if only_answers and state.me.key not in state.isupport.fold(said.text):
-            return
+        learns = network.heard_at >= self.learning.full_until and not said.is_action
         self.wake()
         if not_talk(said) or self._ignores(said.room, said.user):
             return
@@ -103,7 +99,7 @@ class Hailo:
             self._answer(said, watch, text, named)
         if learns and said.room.has(LOG) and _is_worth_learning(text, network.config):
             by = signature_of(network, said.user)
-            self._learning.add(said.room, Lesson(by.nick_key, by.services, by.account_id, text))
+            self.learning.add(said.room, Lesson(by.nick_key, by.services, by.account_id, text))
 
     async def _read_preferences(self) -> None:
         found = await self.preferences()
@@ -152,10 +148,10 @@ class Hailo:
         bot.scope(feature.name).spawn(self._reply(ticket, prompt, named))
 
     def _ticket(self, said: events.Said, watch: Watch, named: bool) -> Ticket:
-        room, erasures, moment = said.room, self._learning.erasures, policy.Moment(watch)
+        room, erasures, moment = said.room, self.learning.erasures, policy.Moment(watch)
 
         def untimely() -> str | None:
-            if self._learning.erasures != erasures:
+            if self.learning.erasures != erasures:
                 return "forgotten"
             if self._ignores(room, said.user):
                 return "ignored"
@@ -170,7 +166,7 @@ class Hailo:
     async def _reply(self, ticket: Ticket, prompt: str, named: bool) -> None:
         bot, room = self._bot, ticket.room
         random = Random(bot.world.random.getrandbits(64))  # The reading thread's own.
-        earlier_lines = self._learning.hurry()  # The prompt is not among them yet.
+        earlier_lines = self.learning.hurry()  # The prompt is not among them yet.
         with ticket.thinking():
             text = await bot.db.read(markov.compose, room.id, prompt, random)
             if text is None and earlier_lines:  # A young brain needs every line.

@@ -14,7 +14,7 @@ from .settings import LINES_PER_MINUTE, MAX_LINES
 log = logging.getLogger(__name__)
 
 BATCH_SECONDS = 5
-BATCH_LINES = 20
+BATCH_LINES = 100  # About 5 ms of writing.
 PENDING_MAX = 10_000
 STOPPING_LINES = 1000  # Saved at shutdown; a longer backlog would hold it up.
 

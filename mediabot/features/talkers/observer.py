@@ -99,8 +99,7 @@ class Watch:
         since = self._last_human_at - seconds
         return sum(at >= since and self.stay in user.channels for user, at in self.talkers.items())
 
-    def see(self, said: events.Said) -> None:
-        now = self.room.network.heard_at
+    def see(self, said: events.Said, now: float) -> None:
         self._times.append(now)
         if not said.from_bot:
             self.break_silence(now)

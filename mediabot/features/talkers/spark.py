@@ -7,7 +7,7 @@ line cancels a spark in progress. Each unanswered spark lengthens the next pause
 from functools import partial
 
 from mediabot.plugin import BOT_NICKS, Bot, Recent, Room, Timer, events
-from mediabot.services.ai.models import Models
+from mediabot.services.ai import has_provider
 
 from . import SPARK, feature, policy, request
 from .consult import consult
@@ -91,7 +91,7 @@ class Spark:
             return
         watch = self._observer.watch(room)
         reason = policy.spark_veto(watch, lane.sparking, self._now() < lane.paused_until)
-        if reason is None and not self._bot.service(Models).configured:
+        if reason is None and not has_provider(self._bot):
             reason = "no_provider"
         if reason is None or reason in _NOT_FOR_LONG:
             self._probe_later(room, lane)

@@ -7,7 +7,7 @@ runs except sending the line.
 import math
 
 from mediabot.plugin import Bot, IrcCall, RateLimit, events
-from mediabot.services.ai.models import Models
+from mediabot.services.ai import has_provider
 
 from . import WIT, feature, policy, request
 from .consult import consult
@@ -35,7 +35,7 @@ class Wit:
         self._requests = RateLimit(bot.loop.clock)
 
     def hear(self, said: events.Said, watch: Watch) -> None:
-        if watch.line_was_in_flood:  # Checked first, because a flood is when this runs most often.
+        if watch.line_was_in_flood:
             _refuse(watch, "flood_suppression")
             return
         bot, room = self._bot, said.room
@@ -49,7 +49,7 @@ class Wit:
         bot.scope(feature.name).spawn(self._remark(watch))
 
     def _cannot_ask(self, said: events.Said) -> str | None:
-        if not self._bot.service(Models).configured:
+        if not has_provider(self._bot):
             return "no_provider"
         call = IrcCall(said.room.network, said.user, said.room)
         return "flood_limit" if said.addressed and not self._bot.dispatcher.admit(call) else None

@@ -4,17 +4,23 @@ from mediabot.core.bot import Bot
 from mediabot.core.rooms import Chanset, Room
 from mediabot.i18n import Text
 from mediabot.runtime.imports import import_in_turns
+from mediabot.services.ai import settings
 from mediabot.store.migration import migrations_beside
 
 MIGRATIONS = migrations_beside(__file__)
 
 
-def lacks_provider(room: Room) -> Text | None:
+def has_provider(bot: Bot) -> bool:
+    """Tell whether a model can be asked. The providers' code loads only if the file names one."""
+    if not settings.providers_asked(bot.config):
+        return False
     from mediabot.services.ai.models import Models
 
-    if room.network.bot.service(Models).configured:
-        return None
-    return Text("an AI provider in my configuration")
+    return bot.service(Models).configured
+
+
+def lacks_provider(room: Room) -> Text | None:
+    return None if has_provider(room.network.bot) else Text("an AI provider in my configuration")
 
 
 META_AI = Chanset(

@@ -203,7 +203,7 @@ def test_the_brain_and_the_backlog_are_bounded(bot, monkeypatch, caplog):
     bot.reload("[hailo]\nHAILO_MAX_LINES=100")
     lines = list(itertools.islice(chat(Random(1), 500), 400))
     bot.hear(*(f":ann!ann@ann.example PRIVMSG #lab :{line}" for line in lines))
-    assert learned(bot) == lines[120:220]
+    assert learned(bot) == lines[200:300]  # One batch was being written, and 200 waited.
     assert caplog.text.count("faster than Hailo can learn") == 1
 
 

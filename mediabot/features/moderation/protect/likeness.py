@@ -15,6 +15,7 @@ RUN_LETTERS = 5
 SHARED_PART = 0.5  # Of the runs of the shorter line.
 SHARED_RUNS = 30  # So many in common are enough, whatever else the lines hold.
 
+_RUN_BITS = (1 << 30) - 1  # Python handles integers of this size most cheaply.
 # An address with or without its scheme, or a channel. The group is the site.
 _LINK = re.compile(r"(?<![\w.-])((?:[\w-]+\.)+[a-z]{2,}\b|#[a-z]\w+)(?:[/?:]\S*)?")
 _NOT_LETTERS = re.compile(r"https?://|[\W\d_]+")
@@ -27,8 +28,8 @@ class Fingerprint(NamedTuple):
     sites: frozenset[int] = frozenset()
 
     def packed(self) -> "Fingerprint":
-        """Return an equal one to keep, in a tenth of the memory."""
-        return self._replace(runs=array("q", self.runs))
+        """Return an equal one to keep, in a twentieth of the memory."""
+        return self._replace(runs=array("I", self.runs))
 
     def reads_like(self, other: "Fingerprint") -> bool:
         shared = len(frozenset(self.runs).intersection(other.runs))
@@ -46,7 +47,7 @@ def fingerprint(text: str) -> Fingerprint:
     links = list(_LINK.finditer(text)) if "." in text or "#" in text else []
     letters = _NOT_LETTERS.sub("", _LINK.sub("", text) if links else text)
     starts = range(max(len(letters) - RUN_LETTERS + 1, bool(letters)))
-    runs = frozenset([hash(letters[at : at + RUN_LETTERS]) for at in starts])
+    runs = frozenset([hash(letters[at : at + RUN_LETTERS]) & _RUN_BITS for at in starts])
     if not links:
         return Fingerprint(len(letters), runs)
     return Fingerprint(

@@ -3,6 +3,9 @@
 `Watch.hear` runs for every line, so a regular's line is only counted.
 """
 
+from collections.abc import Callable
+from functools import partial
+
 from mediabot.plugin import Bot, Recent, Room, Subscription, User, events, strip_formatting
 
 from .. import feature
@@ -39,6 +42,8 @@ HISTORY_SECONDS = 3600  # Between readings of who the regulars are.
 # (voiced newcomers, seconds). A channel that voices more than this voices anybody, so the further
 # voices earn no trust.
 VOUCHED = (2, 120)
+
+_Evidence = Callable[[float, User, Member], Wave | None]
 
 
 def of(room: Room) -> "Watch":
@@ -83,7 +88,9 @@ class Watch:
         factor = limits[REGULAR_FACTOR].most if member.is_regular else 1
         rule = None if member.paste_left else self._count_line(now, member, text, factor)
         most_nicks = limits[HIGHLIGHTS].most * factor
-        if rule is None and len(text) > most_nicks * SHORTEST_HIGHLIGHT:
+        # The nick that is one too many would be in this end of the line. Most ends hold no nick.
+        end = "" if rule else text[most_nicks * (SHORTEST_HIGHLIGHT + 1) :]
+        if end and not self._network.state.users.keys().isdisjoint(self._words(end)):
             rule = self._count_nicks(text, most_nicks)
         is_watched = now > self.defence.powerless_until and not member.is_regular
         if is_watched and self._defend(self.waves.hear(now, user, member, text)):
@@ -104,7 +111,7 @@ class Watch:
         if member.split_off:
             member.split_off = False
             return
-        if not is_regular and self._defend(self.waves.joined(self._network.heard_at, user, member)):
+        if not is_regular and self._weigh(self.waves.joined, user, member):
             return
         member.joins, is_flood = self._floods.count(JOINS, member.joins, self._factor(member))
         if is_flood:
@@ -120,13 +127,13 @@ class Watch:
         now, member = self._network.heard_at, self.roster.member(user)
         member.split_off = events.is_netsplit(quit_reason)
         if not (member.split_off or member.is_regular or self.roster.is_caught(member)):
-            self._defend(self.waves.left(now, user, member))
+            self._weigh(self.waves.left, user, member)
         member.left_at = now
 
     def renamed(self, user: User) -> None:
         member = self.roster.member(user)
         if not self.roster.judge(user, member):
-            self._defend(self.waves.renamed(self._network.heard_at, user, member))
+            self._weigh(self.waves.renamed, user, member)
         factor = self._factor(member)
         member.nick_changes, is_flood = self._floods.count(NICKS, member.nick_changes, factor)
         if is_flood:
@@ -151,7 +158,7 @@ class Watch:
         most = limit.most * factor
         if line != member.last_line or not text:
             member.last_line, member.repeats = line, 1
-            member.lines = (*member.lines[-most - FAST_TALK[0] :], now)
+            member.lines = member.lines[-most - FAST_TALK[0] :] + (now,)  # noqa: RUF005 (quicker)
         else:
             most_repeats = self._limits[REPEATS].most * factor
             member.repeats += 1
@@ -164,15 +171,15 @@ class Watch:
         is_on = self._limits[rule].action != "off"
         return is_on and has_at_least(member.lines, most + 1, member.last_line_at - rule.seconds)
 
+    def _words(self, text: str) -> list[str]:
+        words_in = self._network.state.isupport.words_in
+        return words_in(text if text.isprintable() else strip_formatting(text))
+
     def _count_nicks(self, text: str, most: int) -> Rule | None:
-        state = self._network.state
-        words = state.isupport.words_in(text if text.isprintable() else strip_formatting(text))
-        # If more than `most` of the words are nicks, then one of these is. In most lines none is.
-        if state.users.keys().isdisjoint(words[most:]) or self._limits[HIGHLIGHTS].action == "off":
-            return None
-        keys = (key for key in state.users.keys() & words if len(key) >= SHORTEST_HIGHLIGHT)
-        named = sum(self._room.channel in state.users[key].channels for key in keys)
-        return HIGHLIGHTS if named > most else None
+        users = self._network.state.users
+        keys = (key for key in users.keys() & self._words(text) if len(key) >= SHORTEST_HIGHLIGHT)
+        named = sum(self._room.channel in users[key].channels for key in keys)
+        return HIGHLIGHTS if named > most and self._limits[HIGHLIGHTS].action != "off" else None
 
     def _punish_talk(self, user: User, member: Member, rule: Rule) -> bool:
         if not member.is_regular and self.roster.judge(user, member):
@@ -184,18 +191,17 @@ class Watch:
         return self._limits[REGULAR_FACTOR].most if member.is_regular else 1
 
     def _punish(self, user: User, member: Member, rule: Rule) -> bool:
-        if not member.is_regular:
-            is_locked = self.defence.lock.is_on
-            if self._defend(
-                self.waves.flooded(self._network.heard_at, user, member, is_locked=is_locked)
-            ):
-                return True
-        return self._floods.strike(user, member, rule)
+        flooded = partial(self.waves.flooded, is_locked=self.defence.lock.is_on)
+        is_wave = not member.is_regular and self._weigh(flooded, user, member)
+        return is_wave or self._floods.strike(user, member, rule)
+
+    def _weigh(self, count: _Evidence, user: User, member: Member) -> bool:
+        """Count what a stranger did towards a wave, unless the bot could do nothing about one."""
+        now = self._network.heard_at
+        return now > self.defence.powerless_until and self._defend(count(now, user, member))
 
     def _defend(self, wave: Wave | None) -> bool:
-        if wave is None or self._network.heard_at < self.defence.powerless_until:
-            return False
-        return self.defence.meet(wave)
+        return wave is not None and self.defence.meet(wave)
 
 
 class _Watches:

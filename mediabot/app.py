@@ -39,8 +39,7 @@ def database_path(config: Config) -> str:
 def build_bot(world: World, config: Config, load_config: Callable[[], Config]) -> Bot:
     db = Database(database_path(config), world.workers, built_in.schema())
     bot = Bot(world, config, db, load_config, Connection)
-    for feature in built_in.features():
-        bot.install(feature)
+    bot.install_built_in(built_in.features())
     ControlSocket(bot, CONSOLE)
     return bot
 

@@ -24,7 +24,7 @@ EXIT_INTERRUPTED = 130  # As a shell reports Ctrl-C.
 
 # Modules load, and log lines wait for a batch, in thousands of objects. At the default of 700, the
 # collector would walk them all again and again, and find nothing.
-YOUNG_OBJECTS_BEFORE_COLLECTION = 20_000
+YOUNG_OBJECTS_BEFORE_COLLECTION = 50_000
 
 # By name: the module, which is imported only when it is the one asked for, and its purpose.
 SUBCOMMANDS = {
@@ -64,6 +64,9 @@ def run_process() -> None:
     C's would come next. OpenSSL's frees what a daemon thread may still be using, which crashes.
     """
     gc.set_threshold(YOUNG_OBJECTS_BEFORE_COLLECTION)
+    # Under Python 3.11 this import leaves 200 KiB of garbage, which the next ones can then reuse.
+    importlib.import_module("sqlite3")
+    gc.collect(0)
     status = EXIT_FAILED  # Stands after a traceback.
 
     @atexit.register  # The first to register is the last to run.

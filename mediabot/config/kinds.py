@@ -64,15 +64,16 @@ def matching(pattern: str, expects: str) -> Kind[str]:
 
 def list_of(item: Kind[T], separator: str = r"[\s,;]+") -> Kind[tuple[T, ...]]:
     def parse(text: str) -> tuple[T, ...]:
-        return tuple(item.read(_unquoted(word), "") for word in re.split(separator, text) if word)
+        words = re.split(separator, text) if text else ()
+        return tuple(item.read(_unquoted(word), "") for word in words if word)
 
     return Kind(f"a list separated by commas or spaces, each {item.expects}", parse)
 
 
 def _unquoted(word: str) -> str:
     """Read `"ann", "ben"` as two names. A stray quote would become part of a name."""
-    if quoted := re.fullmatch(r"""(["'])(.+)\1""", word):
-        return quoted[2]
+    if len(word) > 2 and word[0] == word[-1] and word[0] in "\"'":
+        return word[1:-1]
     if '"' in word[0] + word[-1]:
         raise ValueError
     return word

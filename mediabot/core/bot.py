@@ -139,9 +139,17 @@ class Bot:
         """
         features = {**self.features, feature.name: feature}.values()
         takes_from = {**self._takes_from, feature.name: over}
-        if self.running:  # Before that, a clash is between built-ins, and stops the start.
-            names.check(features, takes_from)
+        names.check(features, takes_from)
         self._give_out_names(features, takes_from)
+        self._start(feature)
+
+    def install_built_in(self, features: Collection[Feature]) -> None:
+        """Add the first features. A clash between them is a bug, and stops the start."""
+        self._give_out_names(features, {})
+        for feature in features:
+            self._start(feature)
+
+    def _start(self, feature: Feature) -> None:
         self._retire(feature.name)
         self.features[feature.name] = feature
         self.inactive.pop(feature.name, None)

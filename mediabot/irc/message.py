@@ -3,12 +3,14 @@
 import re
 from collections.abc import Mapping, Sequence
 
+from mediabot.text import lazy_pattern
+
 LINE_MAX_BYTES = 510  # Without tags and the line ending.
 RECEIVED_MAX = 16384  # Room for a full set of tags. A longer line is dropped whole.
 
 _NO_TAGS: Mapping[str, str] = {}
 _UNESCAPED = {":": ";", "s": " ", "r": "\r", "n": "\n"}
-_ESCAPE = re.compile(r"\\(.?)", re.DOTALL)
+_ESCAPE = lazy_pattern(r"\\(.?)", re.DOTALL)
 _FORBIDDEN = re.compile(r"[\r\n\x00]")
 
 

@@ -150,10 +150,7 @@ def open_database(path: str, schema: Schema) -> sqlite3.Connection:
     touch_database(path)
     if not os.access(path, os.W_OK) or not os.access(os.path.dirname(path), os.W_OK):
         raise Unavailable("read_only", f"{path}: this user cannot write it, or its folder")
-    with contextlib.closing(connect(path, read_only=True)) as db, outside_faults(path):
-        version = check_version(db, path, schema)
-        if os.path.getsize(path) <= FULL_CHECK_MAX_BYTES:
-            check_integrity(db, path)
+    version = _checked_version(path, schema) if os.path.getsize(path) else 0
     db = connect(path)
     try:
         with outside_faults(path):
@@ -167,6 +164,14 @@ def open_database(path: str, schema: Schema) -> sqlite3.Connection:
         db.close()
         raise
     return db
+
+
+def _checked_version(path: str, schema: Schema) -> int:
+    with contextlib.closing(connect(path, read_only=True)) as db, outside_faults(path):
+        version = check_version(db, path, schema)
+        if os.path.getsize(path) <= FULL_CHECK_MAX_BYTES:
+            check_integrity(db, path)
+    return version
 
 
 def check_integrity(db: sqlite3.Connection, path: str, *, thorough: bool = False) -> None:

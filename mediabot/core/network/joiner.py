@@ -8,16 +8,20 @@ import re
 from functools import partial
 from typing import NamedTuple
 
-from mediabot.core.events import Joined, ModesChanged
+from mediabot.core.events import Joined, Kicked, ModesChanged, Parted
 from mediabot.core.network.network import Network
 from mediabot.core.rooms import Room
 from mediabot.irc.joins import channel_limits, join_batches
 from mediabot.irc.message import Message
 from mediabot.runtime.limits import back_off
+from mediabot.runtime.loop import Timer
+from mediabot.runtime.tasks import Scope
 from mediabot.text import plain
 
+REJOIN_SECONDS = 2
 RETRY_SECONDS = 5
 RETRY_MAX_SECONDS = 300
+SETTLED_SECONDS = 60  # Between checks while the bot is in all its channels.
 JOINED_FOR_GOOD_SECONDS = 60  # A stay this long resets the pauses, so a kick war slows down.
 
 FORWARDED, TOO_FAST = "470", "439"
@@ -41,8 +45,10 @@ class SeenKeys(dict[int, str]):
 
 
 class Joiner:
-    def __init__(self, network: Network) -> None:
+    def __init__(self, network: Network, scope: Scope) -> None:
         self._network = network
+        self._scope = scope
+        self._next_check = Timer()
         self._clock = network.bot.loop.clock
         self._attempts: dict[Room, tuple[int, float]] = {}  # How many, and when the last left.
         self._keys = network.bot.service(SeenKeys)
@@ -68,6 +74,16 @@ class Joiner:
         if due:
             due.sort(key=self._tries)  # A channel that refuses us must not keep another waiting.
             self._join(self._within_limits(self._within_ration(due, under_way), under_way))
+        is_settled = not self._attempts and all(room.channel for room in wanted)
+        self._check_in(SETTLED_SECONDS if is_settled else RETRY_SECONDS)
+
+    def _check_in(self, seconds: float) -> None:
+        self._next_check.cancel()
+        self._next_check = self._scope.later(seconds, self.join_missing)
+
+    def left(self, event: Kicked | Parted) -> None:
+        if event.user is self._network.state.me and not self._attempts:
+            self._check_in(REJOIN_SECONDS)
 
     def forget_refusals(self) -> None:
         self._attempts = {room: (0, at) for room, (_, at) in self._attempts.items()}

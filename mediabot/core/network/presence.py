@@ -37,7 +37,7 @@ class Presence:
     def __init__(self, network: Network, scope: Scope) -> None:
         self._network = network
         self._scope = scope
-        self._joiner = Joiner(network)
+        self._joiner = Joiner(network, scope)
         self._identified: Future[None] = Future()
         self._hidden: Future[None] = Future()
         self._on_verb("900", self._logged_in)
@@ -63,11 +63,12 @@ class Presence:
         self._listen(events.DirectoryChanged, lambda _: joiner.join_missing())
         self._listen(events.ModesChanged, joiner.modes_changed)
         self._listen(events.Joined, joiner.joined)
+        self._listen(events.Kicked, joiner.left)
+        self._listen(events.Parted, joiner.left)
         self._listen(JoinNow, joiner.join_now)
         self._listen(events.Reloaded, self._reloaded)
         self._listen(events.Quit, lambda event: self._nick_freed(event, event.user.nick))
         self._listen(events.Renamed, lambda event: self._nick_freed(event, event.old_nick))
-        self._scope.every(CHECK_SECONDS, joiner.join_missing)
         self._scope.every(NICK_RETRY_SECONDS, self._regain_nick)
         joiner.join_missing()
 

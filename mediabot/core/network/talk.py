@@ -4,7 +4,6 @@ Replayed history, ignored people and passwords typed in a channel stop here: onl
 is told of ignored lines and passwords.
 """
 
-import re
 from collections.abc import Callable, Container, Sequence
 from typing import TYPE_CHECKING
 
@@ -20,7 +19,7 @@ from mediabot.irc.history import History
 from mediabot.irc.message import Message
 from mediabot.irc.state import User
 from mediabot.runtime.imports import LazyModule
-from mediabot.text import starts_command, strip_formatting
+from mediabot.text import lazy_pattern, starts_command, strip_formatting
 
 if TYPE_CHECKING:
     from mediabot.core.commands import addressing, bridges
@@ -30,7 +29,7 @@ else:
 
 TEXT_MAX_CHARS = 2048  # Four times what servers relay. The rest is dropped.
 
-_ADDRESS = re.compile(r"@?([^\s:,]+)( ?[:,]| )\s*(\S.*)")
+_ADDRESS = lazy_pattern(r"@?([^\s:,]+)( ?[:,]| )\s*(\S.*)")
 _NICK_MARKS = "@[]\\~"  # What can start a nick that differs from its folded form, and `@nick`.
 
 

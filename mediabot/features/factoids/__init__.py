@@ -1,13 +1,19 @@
 """Factoids: what a channel has taught the bot."""
 
 from sqlite3 import Connection
+from typing import TYPE_CHECKING
 
-from mediabot.plugin import Bot, Outcome, Stage, events, plain
+from mediabot.plugin import Bot, LazyModule, Outcome, Stage, events, plain
 from mediabot.services.ai.notes import Note, NotesWanted
 
-from . import commands, queries, questions
+from . import commands, questions
 from .declaration import FACTOIDS, feature
 from .personal import TABLES
+
+if TYPE_CHECKING:
+    from . import queries
+else:
+    queries = LazyModule(".queries", __package__)
 
 __all__ = ["commands", "feature"]
 

@@ -7,11 +7,12 @@ locked factoid needs level 400. Earlier values are kept, so that any change can 
 
 from functools import partial
 from sqlite3 import Connection
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from mediabot.plugin import (
     Call,
     Horizon,
+    LazyModule,
     Phrase,
     Refusal,
     Rest,
@@ -27,9 +28,13 @@ from mediabot.plugin import (
     utc_minute,
 )
 
-from . import keywords, queries
 from .declaration import EDITS_ANY, FACTOIDS, feature
-from .queries import Factoid
+
+if TYPE_CHECKING:
+    from . import keywords, queries
+else:
+    keywords = LazyModule(".keywords", __package__)
+    queries = LazyModule(".queries", __package__)
 
 VALUE_MAX_CHARS = 400
 EXCERPT_BYTES = 300
@@ -51,11 +56,11 @@ class _Editor(NamedTuple):
     is_staff: bool
     horizon: Horizon
 
-    def wrote(self, factoid: Factoid) -> bool:
+    def wrote(self, factoid: "queries.Factoid") -> bool:
         by, own = factoid.by, self.signature
         return by.shares_proof(own) if by.is_proven else by.nick_key == own.nick_key
 
-    def require_right_to(self, factoid: Factoid, *, deleting: bool = False) -> None:
+    def require_right_to(self, factoid: "queries.Factoid", *, deleting: bool = False) -> None:
         if self.is_staff:
             return
         if self.horizon.hides(factoid.learnt_at):
@@ -69,7 +74,7 @@ class _Editor(NamedTuple):
                 "Only its author, or level 400, may do that to {keyword}.", keyword=factoid.keyword
             )
 
-    def put(self, db: Connection, room_id: int, new: Factoid) -> Factoid | None:
+    def put(self, db: Connection, room_id: int, new: "queries.Factoid") -> "queries.Factoid | None":
         """Store a value, and return the one that it replaces."""
         if old := queries.get(db, room_id, new.keyword):
             self.require_right_to(old)
@@ -77,7 +82,7 @@ class _Editor(NamedTuple):
         queries.put(db, room_id, new)
         return old
 
-    def versions(self, db: Connection, room_id: int, keyword: str) -> list[Factoid]:
+    def versions(self, db: Connection, room_id: int, keyword: str) -> "list[queries.Factoid]":
         found = queries.versions(db, room_id, keyword)
         if shown := [each for each in found if not self.horizon.hides(each.learnt_at)]:
             return shown
@@ -106,7 +111,7 @@ async def learn(call: Call, text: str) -> None:
             most=VALUE_MAX_CHARS,
         )
     editor = await _editor(call)
-    new = Factoid(keyword, value, int(call.bot.now()), 0, editor.signature)
+    new = queries.Factoid(keyword, value, int(call.bot.now()), 0, editor.signature)
     if old := await call.db.write(editor.put, call.room.id, new):
         call.reply(
             Text("Replaced {keyword}. It was: {old_text}", keyword=keyword, old_text=old.value)
@@ -125,7 +130,7 @@ async def learn(call: Call, text: str) -> None:
 async def forget(call: Call, word: str) -> None:
     room_id, now, editor = call.room.id, int(call.bot.now()), await _editor(call)
 
-    def remove(db: Connection) -> Factoid:
+    def remove(db: Connection) -> "queries.Factoid":
         factoid = queries.get(db, room_id, word)
         if factoid is None:
             raise unknown(word)
@@ -165,7 +170,7 @@ async def history(call: Call, word: str) -> None:
 async def restore(call: Call, text: str) -> None:
     room_id, now, editor = call.room.id, int(call.bot.now()), await _editor(call)
 
-    def put_back(db: Connection) -> Factoid:
+    def put_back(db: Connection) -> "queries.Factoid":
         word, _, last = text.rpartition(" ")
         is_numbered = word and last.isdecimal() and not queries.versions(db, room_id, text)
         word, number = (word, int(last)) if is_numbered else (text, 1)

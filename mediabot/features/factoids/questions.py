@@ -1,11 +1,13 @@
 """Recalling, listing and searching factoids. `?keyword` is silent unless the keyword is known."""
 
 from sqlite3 import Connection
+from typing import TYPE_CHECKING
 
 from mediabot.plugin import (
     Bot,
     Call,
     IrcCall,
+    LazyModule,
     Outcome,
     Rest,
     Text,
@@ -17,9 +19,13 @@ from mediabot.plugin import (
     shorten,
 )
 
-from . import keywords, queries
 from .commands import command, unknown
-from .queries import Factoid
+
+if TYPE_CHECKING:
+    from . import keywords, queries
+else:
+    keywords = LazyModule(".keywords", __package__)
+    queries = LazyModule(".queries", __package__)
 
 LISTED_MAX = 500  # Use a mask to reach the others.
 MATCHES_MAX = 20  # Listed by a search. Add words to reach the others.
@@ -29,12 +35,12 @@ TOP = 10
 
 def _look_up(
     db: Connection, room_id: int, readings: list[tuple[str, str]]
-) -> tuple[Factoid, str] | None:
+) -> "tuple[queries.Factoid, str] | None":
     found = ((queries.get(db, room_id, keyword), nick) for keyword, nick in readings)
     return next(((factoid, nick) for factoid, nick in found if factoid), None)
 
 
-async def _recite(call: Call, factoid: Factoid, nick: str) -> None:
+async def _recite(call: Call, factoid: "queries.Factoid", nick: str) -> None:
     if (await horizon_of(call)).hides(factoid.learnt_at):
         call.notice(before_you_came().text, private=False)
         return

@@ -5,9 +5,11 @@ Only what is drawn in a channel is remembered, and only for that channel.
 
 import re
 from random import Random
+from typing import TYPE_CHECKING
 
 from mediabot.plugin import (
     Call,
+    LazyModule,
     Refusal,
     Rest,
     Text,
@@ -19,10 +21,13 @@ from mediabot.plugin import (
     shorten,
 )
 
-from . import draw_queries
 from .declaration import feature
-from .draw_queries import DRAWS_KEPT, Game
 from .options import read_options
+
+if TYPE_CHECKING:
+    from . import draw_queries
+else:
+    draw_queries = LazyModule(".draw_queries", __package__)
 
 DICE_MAX = 20
 SIDES_MAX = 1000
@@ -94,7 +99,7 @@ def throw(text: str, random: Random) -> tuple[str, int, str]:
 )
 async def roll(call: Call, text: str | None) -> None:
     if text and text.lower() == "history":
-        await _recall(call, "roll", DRAWS_KEPT)
+        await _recall(call, "roll", draw_queries.DRAWS_KEPT)
         return
     name, total, working = throw(text or "", call.bot.world.random)
     call.reply(f"{call.nick}: {name}{working} = \x02{total}\x02")
@@ -118,7 +123,7 @@ def eight_ball(call: Call, _question: str) -> None:
     args=[Rest("a | b...")],
 )
 async def choose(call: Call, text: str) -> None:
-    if count := {"last": 1, "history": DRAWS_KEPT}.get(text.lower()):
+    if count := {"last": 1, "history": draw_queries.DRAWS_KEPT}.get(text.lower()):
         await _recall(call, "choose", count)
         return
     texts = text.split("|") if "|" in text else _OR.split(text.rstrip(" ?"))
@@ -155,13 +160,13 @@ def _here(call: Call) -> int:
     return call.origin.id
 
 
-async def _remember(call: Call, game: Game, result: str) -> None:
+async def _remember(call: Call, game: "draw_queries.Game", result: str) -> None:
     if call.origin:
         result = shorten(result, REMEMBERED_BYTES)
         await call.db.write(draw_queries.add, call.origin.id, game, result, callers_signature(call))
 
 
-async def _recall(call: Call, game: Game, count: int) -> None:
+async def _recall(call: Call, game: "draw_queries.Game", count: int) -> None:
     latest = await call.db.read(draw_queries.latest, _here(call), game)
     await require_whole_history(call)
     listed = " | ".join(f"{nick}: {result}" for nick, result in latest[:count])

@@ -7,12 +7,14 @@ its result waits until the bot is in the channel to announce it.
 import re
 from functools import partial
 from sqlite3 import Connection
+from typing import TYPE_CHECKING
 
 from mediabot.plugin import (
     CHANNEL_EDITOR,
     DAY_SECONDS,
     Bot,
     Call,
+    LazyModule,
     Refusal,
     Rest,
     Room,
@@ -30,11 +32,14 @@ from mediabot.plugin import (
     split_duration,
 )
 
-from . import poll_queries
-from .acknowledgements import Acknowledgements
 from .declaration import feature
 from .options import read_options
-from .poll_queries import Option, Poll
+
+if TYPE_CHECKING:
+    from . import acknowledgements, poll_queries
+else:
+    acknowledgements = LazyModule(".acknowledgements", __package__)
+    poll_queries = LazyModule(".poll_queries", __package__)
 
 USUAL_SECONDS = 300
 SHORTEST_SECONDS = 10
@@ -89,8 +94,10 @@ async def start(call: Call, text: str) -> None:
         raise Refusal("Put the question first.")
     options = read_options(texts, OPTIONS_MAX, WEIGHT_MAX if is_weighted else 0)
     room = call.room
-    poll = Poll(
-        question, round(call.bot.now()) + seconds, [Option(*each) for each in options.items()]
+    poll = poll_queries.Poll(
+        question,
+        round(call.bot.now()) + seconds,
+        [poll_queries.Option(*each) for each in options.items()],
     )
     if room.channel is None:
         raise Refusal("I am not in {channel}.", channel=room.name)
@@ -101,11 +108,11 @@ async def start(call: Call, text: str) -> None:
         call.notice(Text("The poll is open."))
 
 
-def _label(option: Option) -> str:
+def _label(option: "poll_queries.Option") -> str:
     return option.label + (f" (×{option.weight})" if option.weight > 1 else "")
 
 
-def _announcement(call: Call, poll: Poll) -> Text:
+def _announcement(call: Call, poll: "poll_queries.Poll") -> Text:
     listed = " ".join(f"[{place}] {_label(each)}" for place, each in enumerate(poll.options, 1))
     left, how = span(round(poll.closes_at - call.bot.now())), f"{call.room.prefix}vote"
     return Text(
@@ -117,7 +124,7 @@ def _announcement(call: Call, poll: Poll) -> Text:
     )
 
 
-def _open_poll(db: Connection, room_id: int, now: float) -> Poll:
+def _open_poll(db: Connection, room_id: int, now: float) -> "poll_queries.Poll":
     poll = poll_queries.get(db, room_id)
     if poll is None or now >= poll.closes_at:
         raise _no_poll()
@@ -152,7 +159,7 @@ async def vote(call: Call, answer: str | None) -> None:
         return options[number - 1].label
 
     label = await call.db.write(cast)
-    call.bot.service(Acknowledgements).give(call, label)
+    call.bot.service(acknowledgements.Acknowledgements).give(call, label)
 
 
 @feature.command(
@@ -169,7 +176,7 @@ async def stop(call: Call) -> None:
         call.notice(result)
 
 
-def _result(poll: Poll) -> Text:
+def _result(poll: "poll_queries.Poll") -> Text:
     ranked = sorted(poll.options, key=lambda each: -each.votes * each.weight)
     scores = [each.votes * each.weight for each in ranked]
     if not scores[0]:
@@ -204,7 +211,7 @@ class Closer:
         self._timers.pop(room.id, Timer()).cancel()
         if poll is None:
             return None
-        self._bot.service(Acknowledgements).withdraw(room)
+        self._bot.service(acknowledgements.Acknowledgements).withdraw(room)
         Visit(room).say(result := render(_result(poll), room.language))
         return result
 

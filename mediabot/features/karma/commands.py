@@ -1,6 +1,7 @@
 """Votes and scores. Only somebody who is in the channel gets a vote, and never their own."""
 
 from functools import partial
+from typing import TYPE_CHECKING
 
 from mediabot.plugin import (
     Bot,
@@ -8,6 +9,7 @@ from mediabot.plugin import (
     Choice,
     Integer,
     IrcCall,
+    LazyModule,
     Nick,
     Outcome,
     Refusal,
@@ -26,8 +28,12 @@ from mediabot.plugin import (
     signature_of,
 )
 
-from . import queries
 from .declaration import KARMA, feature
+
+if TYPE_CHECKING:
+    from . import queries
+else:
+    queries = LazyModule(".queries", __package__)
 
 VOTE_SECONDS = 30  # Between one person's votes for one nick.
 VOTERS_MAX = 5  # For one nick in `VOTE_SECONDS`. More are refused, as a pile-on.

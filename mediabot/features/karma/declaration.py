@@ -2,6 +2,7 @@
 
 from mediabot.plugin import Chanset, Feature, Text, folder_name, migrations_beside
 
+TABLE = folder_name(__file__)  # A copy of this folder has scores of its own.
 KARMA = Chanset("Karma", Text("Count nick++ and nick--."), default=True)
 feature = Feature(
     folder_name(__file__),

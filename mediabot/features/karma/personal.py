@@ -2,7 +2,7 @@
 
 from mediabot.plugin import ChannelRows, Erased, Noun, Table
 
-from .queries import TABLE
+from .declaration import TABLE
 
 TABLES = (
     Table(

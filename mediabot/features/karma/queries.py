@@ -3,9 +3,10 @@
 from sqlite3 import Connection
 from typing import NamedTuple
 
-from mediabot.plugin import Refusal, Signature, folder_name
+from mediabot.plugin import Refusal, Signature
 
-TABLE = folder_name(__file__)  # A copy of this folder has scores of its own.
+from .declaration import TABLE
+
 SCORES_MAX = 100_000  # In one channel. Votes for a new nick are then refused.
 
 

@@ -2,12 +2,14 @@
 
 import time
 from functools import partial
+from typing import TYPE_CHECKING
 
 from mediabot.plugin import (
     LOG,
     LOGIN_OR_LEVEL,
     Call,
     Integer,
+    LazyModule,
     LineKind,
     Nick,
     Plural,
@@ -32,9 +34,12 @@ from mediabot.plugin import (
     starts_command,
 )
 
-from . import queries
 from .declaration import feature
-from .queries import Quote
+
+if TYPE_CHECKING:
+    from . import queries
+else:
+    queries = LazyModule(".queries", __package__)
 
 QUOTE_MAX_BYTES = 512
 MATCHES_MAX = 40  # Listed by a search. Add words to reach older ones.
@@ -107,7 +112,7 @@ async def grab(call: Call, nick: str, words: str | None) -> None:
     call.reply(Text("Quote {number} saved: {text}", number=number, text=excerpt))
 
 
-async def _read(call: Call, number: int) -> Quote:
+async def _read(call: Call, number: int) -> "queries.Quote":
     if found := await call.db.read(queries.get, call.room.id, number):
         return found
     raise Refusal("There is no quote {number} here.", number=number)
@@ -132,7 +137,7 @@ async def delete(call: Call, number: int) -> None:
     call.reply(Text("Quote {number} deleted.", number=number))
 
 
-def _show(call: Call, found: Quote) -> None:
+def _show(call: Call, found: "queries.Quote") -> None:
     call.reply(f"[{found.number}] {found.text}")
     call.db.write(queries.count_hit, call.room.id, found.number)  # Not worth an error if lost.
 
@@ -190,7 +195,7 @@ async def quote(call: Call, word: str | None) -> None:
         await at_random(call, word or "")
 
 
-def _excerpt(found: Quote) -> str:
+def _excerpt(found: "queries.Quote") -> str:
     return f"[{found.number}] {shorten(plain(found.text), EXCERPT_BYTES)}"
 
 

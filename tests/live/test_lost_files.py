@@ -56,3 +56,10 @@ def test_a_deleted_folder_is_rescued_and_reported(live):
     bot.stop(signal.SIGKILL)
     assert mediabot("restore", rescued, "--conf", bot.conf).returncode == 0
     assert quotes(bot.data) == ["before"]
+
+
+def test_an_idle_bot_notices_a_deleted_database_at_once(live):
+    bot, _ = live
+    (bot.data / "mediabot.db").unlink()
+    rescued = bot.wait_for_output(r"mediabot restore (\S+)", seconds=20)[1]
+    assert quotes(rescued) == ["before"]

@@ -1,6 +1,7 @@
 """Each owner of tables has its own migrations, and all of them run in one transaction."""
 
 import contextlib
+import sqlite3
 
 import pytest
 
@@ -92,3 +93,17 @@ def test_only_the_semicolon_that_ends_a_statement_divides_a_file(path, with_owne
         INSERT INTO tea VALUES ('hot; strong')  -- The last needs none."""
     open_database(path, with_owners(tea=[script])).close()
     assert rows(path, "SELECT * FROM pot") == [("hot; strong",)]
+
+
+def test_a_new_database_is_what_the_migrations_would_make():
+    def made(schema):
+        with contextlib.closing(sqlite3.connect(":memory:", isolation_level=None)) as db:
+            migration.migrate(db, schema)
+            objects = sorted(db.execute("SELECT name, type, sql FROM sqlite_schema"))
+            tables = [
+                name for name, kind, sql in objects if kind == "table" and "VIRTUAL" not in sql
+            ]
+            rows = {name: db.execute(f"SELECT * FROM {name}").fetchall() for name in tables}
+            return objects, rows, migration.versions(db)
+
+    assert made(built_in.schema()) == made(built_in.schema()._replace(shortcut=""))

@@ -149,3 +149,16 @@ def test_five_hundred_channels_take_seconds_at_the_default_pace(make_bot, dialec
     bot = make_bot(settings, dialect=dialect, isupport=isupport)
     bot.advance(30)
     assert (len(bot.network.state.channels), bot.server.excess_floods) == (500, 0)
+
+
+@pytest.mark.parametrize(
+    "line",
+    [":ann!ann@ann.example KICK #lab mediabot", ":mediabot!bot@bot.example PART #lab :Removed"],
+)
+def test_a_bot_that_had_settled_in_returns_two_seconds_after_its_removal(make_bot, line):
+    bot = make_bot()
+    bot.advance(611)
+    bot.take()
+    bot.hear(line)
+    bot.advance(2)
+    assert asked(bot.take()) == ["#lab"]

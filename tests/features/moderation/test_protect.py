@@ -1,3 +1,5 @@
+from random import Random
+
 import pytest
 
 from mediabot.testing.fake_server import source
@@ -158,3 +160,22 @@ def test_a_crowd_of_flooders_draws_few_warnings(lab):
     for nick in CROWD[:5]:
         lines(lab, nick=nick)
     assert len(lab.said()) == 3
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_the_seventh_nick_makes_a_mass_highlight_wherever_the_nicks_stand(make_lab, seed):
+    random, lab = Random(seed), make_lab()
+    crowd = [
+        f"{random.choice('[ab')}{number}{'x' * random.choice([1, 1, 9])}" for number in range(7)
+    ]
+    for nick in crowd:
+        lab.join(nick)
+    lab.chanset("+Protect")
+
+    def line(nicks):
+        marks = [" ", ",", "/", " ", ": ", "\x0304,12 ", " é "]
+        return "".join(nick.upper() + random.choice(marks[: 1 + seed]) for nick in nicks)
+
+    assert lab.tell("ben", line(crowd[:6]) + "and all the others too") == []
+    (warning,) = lab.tell("ben", line(crowd))
+    assert "mass highlight" in warning

@@ -252,3 +252,12 @@ def test_forgetme_reaches_proven_lines_and_an_administrator_the_others(bot):
     bot.restart().login("boss")
     bot.whisper("boss", "forgetme nick Ann confirm")
     assert learned(bot) == ["this is from ben"]
+
+
+def test_in_a_flood_it_learns_up_to_its_limit_and_still_answers_to_its_name(bot):
+    bot.reload("[hailo]\nHAILO_LINES_PER_MINUTE=30")
+    lines = list(itertools.islice(chat(Random(1), 500), 50))
+    teach(bot, lines)
+    assert learned(bot) == lines[:30]
+    bot.type("ann", "the flood goes on")
+    assert bot.tell("ben", "what do you say, MediaBot?")

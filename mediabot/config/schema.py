@@ -147,19 +147,19 @@ class Config:
 
     def each(self, section: Section) -> dict[str, "Config"]:
         """Return a view for each occurrence of a section, by its name."""
-        defaults = {
-            setting: setting.kind.read(setting.default, self.path)
-            for setting in section.settings.values()
-        }
         return {
             name or UNNAMED: Config(
                 self.path,
-                {**self.values, **(defaults if name else {}), **given},
+                {**self.values, **(self._defaults(section) if name else {}), **given},
                 {**self.blocks, (section, ""): given},
             )
             for (found, name), given in self.blocks.items()
             if found == section
         }
+
+    def _defaults(self, section: Section) -> Values:
+        settings = section.settings.values()
+        return {setting: setting.kind.read(setting.default, self.path) for setting in settings}
 
     def with_values(
         self, changes: Values, blocks: Mapping[tuple[Section, str], Values] | None = None

@@ -8,7 +8,7 @@ import re
 from functools import partial
 from typing import NamedTuple
 
-from mediabot.core.events import Joined, Kicked, ModesChanged, Parted
+from mediabot.core.events import Joined, Kicked, ModesChanged, Parted, Surveyed
 from mediabot.core.network.network import Network
 from mediabot.core.rooms import Room
 from mediabot.irc.joins import channel_limits, join_batches
@@ -74,7 +74,7 @@ class Joiner:
         if due:
             due.sort(key=self._tries)  # A channel that refuses us must not keep another waiting.
             self._join(self._within_limits(self._within_ration(due, under_way), under_way))
-        is_settled = not self._attempts and all(room.channel for room in wanted)
+        is_settled = all(room.channel for room in wanted)
         self._check_in(SETTLED_SECONDS if is_settled else RETRY_SECONDS)
 
     def _check_in(self, seconds: float) -> None:
@@ -82,7 +82,7 @@ class Joiner:
         self._next_check = self._scope.later(seconds, self.join_missing)
 
     def left(self, event: Kicked | Parted) -> None:
-        if event.user is self._network.state.me and not self._attempts:
+        if event.user is self._network.state.me:
             self._check_in(REJOIN_SECONDS)
 
     def forget_refusals(self) -> None:
@@ -96,6 +96,11 @@ class Joiner:
     def joined(self, event: Joined) -> None:
         if event.user is self._network.state.me:
             self._network.log.info("joined %s", event.room.name)
+            self._note_stay(event.room)
+
+    def surveyed(self, event: Surveyed) -> None:
+        if event.room.network is self._network:
+            self._note_stay(event.room)
 
     def modes_changed(self, event: ModesChanged) -> None:
         if event.room.network is self._network:

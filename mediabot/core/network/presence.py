@@ -63,6 +63,7 @@ class Presence:
         self._listen(events.DirectoryChanged, lambda _: joiner.join_missing())
         self._listen(events.ModesChanged, joiner.modes_changed)
         self._listen(events.Joined, joiner.joined)
+        self._listen(events.Surveyed, joiner.surveyed)
         self._listen(events.Kicked, joiner.left)
         self._listen(events.Parted, joiner.left)
         self._listen(JoinNow, joiner.join_now)

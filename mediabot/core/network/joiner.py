@@ -60,22 +60,26 @@ class Joiner:
         now, rooms = self._clock.monotonic(), self._network.rooms.values()
         wanted = [room for room in rooms if room.registration.auto_join]
         self._attempts = {room: self._attempts[room] for room in wanted if room in self._attempts}
-        due, under_way = [], []
+        due, under_way, next_check = [], [], float(SETTLED_SECONDS)
         for room in wanted:
             tries, last = self._attempts.get(room, (0, -math.inf))
             if room.channel:
                 self._note_stay(room)
                 if now - last >= JOINED_FOR_GOOD_SECONDS:
                     self._attempts.pop(room, None)
-            elif now - last >= back_off(tries - 1, RETRY_SECONDS, RETRY_MAX_SECONDS):
+                continue
+            pause_left = last + back_off(tries - 1, RETRY_SECONDS, RETRY_MAX_SECONDS) - now
+            if pause_left <= 0:
                 due.append(room)
             elif now - last < RETRY_SECONDS:
                 under_way.append(room)
+            next_check = min(
+                next_check, pause_left if 0 < pause_left < RETRY_SECONDS else RETRY_SECONDS
+            )
         if due:
             due.sort(key=self._tries)  # A channel that refuses us must not keep another waiting.
             self._join(self._within_limits(self._within_ration(due, under_way), under_way))
-        is_settled = all(room.channel for room in wanted)
-        self._check_in(SETTLED_SECONDS if is_settled else RETRY_SECONDS)
+        self._check_in(math.ceil(next_check))
 
     def _check_in(self, seconds: float) -> None:
         self._next_check.cancel()

@@ -22,8 +22,8 @@ EXIT_BAD_SETUP = 78  # EX_CONFIG: starting again would not help.
 EXIT_BROKEN_PIPE = 141  # As a shell reports a program that SIGPIPE has ended.
 EXIT_INTERRUPTED = 130  # As a shell reports Ctrl-C.
 
-# Modules load, and log lines wait for a batch, in thousands of objects. At the default of 700, the
-# collector would walk them all again and again, and find nothing.
+# Loading modules and batching log lines each make thousands of live objects. At its default
+# threshold of 700, the garbage collector would scan them many times and free nothing.
 YOUNG_OBJECTS_BEFORE_COLLECTION = 50_000
 
 # By name: the module, which is imported only when it is the one asked for, and its purpose.
@@ -61,13 +61,13 @@ def load_or_defaults(path: str) -> Config:
 def run_process() -> None:
     """Run `main`, and end the process as soon as Python's own exit handlers have run.
 
-    C's would come next. OpenSSL's frees what a daemon thread may still be using, which crashes.
+    C's exit handlers are skipped: OpenSSL's frees state that a daemon thread may still be using.
     """
     gc.set_threshold(YOUNG_OBJECTS_BEFORE_COLLECTION)
     # Under Python 3.11 this import leaves 200 KiB of garbage, which the next ones can then reuse.
     importlib.import_module("sqlite3")
     gc.collect(0)
-    status = EXIT_FAILED  # Stands after a traceback.
+    status = EXIT_FAILED  # The status if `main` raises.
 
     @atexit.register  # The first to register is the last to run.
     def end() -> None:
@@ -80,7 +80,7 @@ def run_process() -> None:
         status = main()
     except KeyboardInterrupt:
         status = EXIT_INTERRUPTED
-    except BrokenPipeError:  # The reader has had enough, as `head` does.
+    except BrokenPipeError:  # The reader closed the pipe, as `head` does.
         status = EXIT_BROKEN_PIPE
     except SystemExit:  # From `argparse`: it has its own status, and no thread has started.
         atexit.unregister(end)
@@ -105,7 +105,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 def _options(words: list[str]) -> Any:
     match words:
-        case ["run"] | ["run", "--conf", _]:  # The daemon would keep argparse's 0.7 MiB for good.
+        case ["run"] | ["run", "--conf", _]:  # Skips argparse, which would cost the bot 0.7 MiB.
             from mediabot.cli.run import run
 
             return SimpleNamespace(run=run, url=None, conf=[DEFAULT_CONF, *words[2:]][-1])

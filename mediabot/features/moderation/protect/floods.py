@@ -12,8 +12,8 @@ from .reports import report
 from .roster import Member, Offender, Times, is_staff
 from .rules import BAN_MINUTES, LINES, PASTE_LINES, Limits, Rule
 
-CALM_SECONDS = 1800  # So long without a flood clears the strikes.
-KICK_SECONDS = 15  # Lines that were already on their way during a kick earn nothing more.
+CALM_SECONDS = 1800  # Strikes are cleared after this long without a flood.
+KICK_SECONDS = 15  # Lines sent before the kick arrived are not punished a second time.
 WARNINGS = (3, 10)  # (warnings in one channel, seconds). Further strikes count without a warning.
 
 _STEPS = ("warn", "kick", "ban")
@@ -46,7 +46,7 @@ class Floods:
     def sanction(
         self, user: User, offender: Offender, action: str, why: Text, mask: str = ""
     ) -> str:
-        """Carry out an action, and return what it came to."""
+        """Carry out an action, and return the one taken: `escalate` picks a step."""
         now = self._room.network.heard_at
         if offender.being_kicked is user and now < offender.struck_at + KICK_SECONDS:
             return "kick"

@@ -2,7 +2,7 @@
 
 Staff have a level or operator status, and are exempt. Regulars have a history here, or voice.
 Everybody else is a stranger, and a stranger who has just arrived is a newcomer.
-A record belongs to a `user@host`, so a new nick or connection does not shed it.
+A record belongs to a `user@host`, so it still applies after a change of nick or a reconnection.
 """
 
 import math
@@ -14,15 +14,16 @@ from ..ranks import is_operator, rank_of
 from . import lock, queries
 from .rules import NEWCOMER_SECONDS, REGULAR_LINES, Limits
 
-TRACKED_MAX = 5000  # Records in one channel. That of whoever arrived longest ago goes.
+TRACKED_MAX = 5000  # Records in one channel. Past this, the oldest arrival's record is dropped.
 HISTORY_DAYS = 90
-HISTORY_MAX = 2000  # The most talkative regulars are kept.
-REGULAR_DAYS = 2  # The logged lines must be spread over so many days.
-# (lines, seconds). This much talk, and this long with no strike, make a regular without a history.
+HISTORY_MAX = 2000  # Regulars read from the log, the most talkative first.
+REGULAR_DAYS = 2  # The logged lines must be spread over this many days.
+# (lines, seconds). Somebody with no logged history becomes a regular after this many lines and
+# this long without a strike.
 TALK = (10, 1800)
-JUDGED_SECONDS = 900  # A verdict is reused for so long, but is checked before any sanction.
-OFFENDER_SECONDS = 1800  # Whoever was caught in a wave is no regular for so long.
-RETURN_SECONDS = 6 * 3600  # Whoever comes back later is a newcomer again.
+JUDGED_SECONDS = 900  # How long `is_regular` is reused. It is checked again before a sanction.
+OFFENDER_SECONDS = 1800  # How long somebody caught in a wave does not count as a regular.
+RETURN_SECONDS = 6 * 3600  # Somebody who was away for longer is a newcomer again.
 NEVER = -math.inf  # Named, so that thousands of records share one float.
 
 # Oldest first. For a crowd, `Window` objects would take twice the memory.
@@ -70,7 +71,7 @@ class Member(Offender):
         self.arrived_at = self.left_at = NEVER  # Until the bot sees them come or go.
         self.calm_since = NEVER  # Their first line, or their last strike if that is later.
         self.last_line_at = NEVER
-        self.caught_at = NEVER  # In a wave.
+        self.caught_at = NEVER  # When they last took part in a wave.
         self.judged_at = NEVER
         self.is_regular = self.is_vouched_for = self.split_off = False
         self.lines: Times = ()
@@ -110,11 +111,11 @@ class Roster:
             member.judged_at = NEVER
 
     def member(self, user: User) -> Member:
-        address = user.source.partition("!")[2]  # `address_of`, spelled out: this is every line.
+        address = user.source.partition("!")[2]  # `address_of`, inlined: this runs on every line.
         return self._members.get(address) or self._keep(address, Member())
 
     def find(self, user: User) -> Member | None:
-        """Add no record: a walk through a crowd would push out those of talkers and offenders."""
+        """Look up without adding: records for a whole crowd would push out those of offenders."""
         return self._members.get(address_of(user))
 
     def arrive(self, user: User) -> Member:

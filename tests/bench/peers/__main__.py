@@ -4,6 +4,8 @@ import argparse
 import dataclasses
 import json
 import sys
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 from tests.bench.peers import BenchError, report, run_and_exit
@@ -28,7 +30,7 @@ def _arguments() -> argparse.Namespace:
     args.only = set(filter(None, args.only.split(",")))
     if unknown := args.only - BOTS.keys() - SCENARIOS.keys():
         parser.error(f"--only: unknown {', '.join(sorted(unknown))}")
-    for name in ("runs", "lines", "seconds", "rate", "users", "timeout"):
+    for name in ("runs", "lines", "seconds", "idle", "rate", "users", "timeout"):
         if getattr(args, name) <= 0:
             parser.error(f"--{name} must be positive")
     return args
@@ -38,6 +40,13 @@ def _chosen_bots(args: argparse.Namespace) -> list[Bot]:
     setup = Setup(cache_folder(), args.python or find_python())
     wanted = args.only & BOTS.keys() or BOTS.keys()
     return [adapter(setup) for name, adapter in BOTS.items() if name in wanted]
+
+
+def _run_scenario(name: str, sizes: Sizes, results: dict[str, Results], bot: Bot) -> None:
+    try:
+        SCENARIOS[name](bot, sizes, results[bot.name])
+    except BenchError as error:
+        results[bot.name].errors.append(f"{name}: {error}")
 
 
 def _measure(bots: list[Bot], args: argparse.Namespace, sizes: Sizes) -> dict[str, Results]:
@@ -53,12 +62,11 @@ def _measure(bots: list[Bot], args: argparse.Namespace, sizes: Sizes) -> dict[st
     wanted = args.only & SCENARIOS.keys() or SCENARIOS.keys()
     for run in range(1, args.runs + 1):
         for name in filter(wanted.__contains__, SCENARIOS):
-            for bot in ready:  # Taking turns spreads the machine's other load over all bots.
-                print(f"run {run}/{args.runs}: {name}: {bot.name}", file=sys.stderr)
-                try:
-                    SCENARIOS[name](bot, sizes, results[bot.name])
-                except BenchError as error:
-                    results[bot.name].errors.append(f"{name}: {error}")
+            print(f"run {run}/{args.runs}: {name}", file=sys.stderr)
+            # Taking turns spreads the machine's other load over all bots. Idle bots cannot
+            # disturb each other, so they wait side by side.
+            with ThreadPoolExecutor(len(bots) if name == "idle" else 1) as pool:
+                list(pool.map(partial(_run_scenario, name, sizes, results), ready))
     return results
 
 

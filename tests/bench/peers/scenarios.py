@@ -17,6 +17,8 @@ from tests.bench.peers.traffic import LOBBY, PROBER, source, wire
 
 _BIG_CHANNEL = "#big"
 _LOG_PROOF = "logproof"
+_STARTS = 5  # One start is too short to average out the machine's other load.
+_STEADY_PHASES = 4
 _COMMAND = COMMAND_PREFIX.encode() + b"!echo TOKEN"
 # The pieces of a case go out as separate TCP segments.
 _ODD_INPUT = {
@@ -37,7 +39,8 @@ class Sizes:
     seed: int = field(default=1, metadata={"help": "seed of the traffic"})
     lines: int = field(default=200_000, metadata={"help": "most lines to ingest"})
     seconds: float = field(default=3.0, metadata={"help": "length of each timed phase"})
-    rate: int = field(default=50, metadata={"help": "lines/s behind the busy latency test"})
+    idle: float = field(default=180.0, metadata={"help": "seconds of silence for the idle CPU"})
+    rate: int = field(default=50, metadata={"help": "lines/s of the steady and busy tests"})
     users: int = field(default=10_000, metadata={"help": "size of the big channel"})
     timeout: float = field(default=30.0, metadata={"help": "longest wait for a bot, in seconds"})
 
@@ -86,19 +89,47 @@ def _round_trips(driver: Driver, sizes: Sizes, rate: int) -> list[float]:
 
 
 def responsiveness(bot: Bot, sizes: Sizes, results: Results) -> None:
-    """Measure startup, the cost of idling, and command latency."""
+    """Measure the time to be ready, idle memory, and command latency."""
     with _running(bot, Server(traffic.roster(sizes.seed)), sizes) as driver:
         tree = driver.tree
-        results.add(startup_ms=(time.perf_counter() - tree.started) * 1000)
         ready = driver.catch_up()
         driver.server.pause(0.8)  # Keep writes put off from startup out of the idle figures.
         cpu = driver.settle()
         results.add(ready_ms=(ready - tree.started) * 1000, ready_cpu_ms=cpu * 1000)
         driver.server.pause(sizes.seconds)
-        idle_cpu = (tree.cpu_seconds() - cpu) / sizes.seconds
-        results.add(idle_cpu_ms_per_s=idle_cpu * 1000, idle_rss_mib=tree.rss_mib())
+        results.add(idle_rss_mib=tree.rss_mib())
         results.samples["echo_idle_ms"] += _round_trips(driver, sizes, 0)
         results.samples["echo_busy_ms"] += _round_trips(driver, sizes, sizes.rate)
+
+
+def starts(bot: Bot, sizes: Sizes, results: Results) -> None:
+    """Measure the time from a first start to the last JOIN."""
+    for _ in range(_STARTS):
+        with _running(bot, Server(traffic.roster(sizes.seed)), sizes) as driver:
+            results.add(startup_ms=(time.perf_counter() - driver.tree.started) * 1000)
+
+
+def idle(bot: Bot, sizes: Sizes, results: Results) -> None:
+    """Measure the CPU of a silent network, for long enough to include each bot's slow timers."""
+    with _running(bot, Server(traffic.roster(sizes.seed)), sizes) as driver:
+        driver.catch_up()
+        driver.server.pause(sizes.seconds)
+        cpu = driver.settle()
+        driver.server.pause(sizes.idle)
+        results.add(idle_cpu_ms_per_s=(driver.tree.cpu_seconds() - cpu) / sizes.idle * 1000)
+
+
+def steady(bot: Bot, sizes: Sizes, results: Results) -> None:
+    """Measure the CPU of lines that arrive one at a time, as on a busy network."""
+    lines = traffic.chatter(sizes.seed, int(sizes.rate * sizes.seconds * _STEADY_PHASES))
+    with _running(bot, Server(traffic.roster(sizes.seed)), sizes) as driver:
+        driver.catch_up()
+        cpu = driver.settle()
+        for line in lines:
+            driver.server.send(line)
+            driver.server.pause(1 / sizes.rate)
+        driver.server.pause(1)  # Writes that the bot put off still count as CPU.
+        results.add(steady_cpu_us_per_line=(driver.settle() - cpu) / len(lines) * 1e6)
 
 
 def _feed(driver: Driver, lines: list[bytes], seconds: float) -> tuple[int, float]:
@@ -207,4 +238,7 @@ def warm_up(bot: Bot, sizes: Sizes) -> None:
         driver.echo()
 
 
-SCENARIOS = {run.__name__: run for run in (responsiveness, ingest, big_channel, odd_input)}
+SCENARIOS = {
+    run.__name__: run
+    for run in (starts, responsiveness, idle, steady, ingest, big_channel, odd_input)
+}

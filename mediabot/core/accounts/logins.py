@@ -17,6 +17,7 @@ from mediabot.core.events import LoggedIn, Received
 from mediabot.core.network.network import Network
 from mediabot.irc.state import State, User
 from mediabot.runtime.errors import Refusal, Unavailable
+from mediabot.runtime.loop import Timer
 from mediabot.store import accounts, addresses, audit
 from mediabot.store.accounts import Account
 from mediabot.text import plain
@@ -28,6 +29,7 @@ log = logging.getLogger(__name__)
 
 LOGIN_SECONDS = 86400
 VISITOR_SECONDS = 300
+VISITOR_CHECK_SECONDS = 10
 VISITORS_PER_QUERY = 12
 
 
@@ -46,6 +48,7 @@ class Logins:
         self.attempts = passwords.Attempts(bot.loop.clock)
         self._hasher = bot.world.workers(1)
         self._asked_about: dict[State, list[User]] = {}  # By connection, until it answers.
+        self._visitor_check = Timer()
 
     def account_of(self, network: Network, user: User) -> Account | None:
         directory = self._bot.directory
@@ -145,6 +148,7 @@ class Logins:
         self._logins[user] = _Login(
             network, account.password, self._bot.loop.clock.monotonic(), watched
         )
+        self._check_visitors_later()
         self._bot.bus.emit(LoggedIn(network, user))
 
     def end(self, user: User) -> None:
@@ -165,7 +169,15 @@ class Logins:
             if user.gone or too_old or not accounts.if_still_proven(account, login.password):
                 self.end(user)
 
-    def ask_after_visitors(self) -> None:
+    def _check_visitors_later(self) -> None:
+        """Only a login makes a visitor: a member who leaves their last channel is logged out."""
+        is_needed = self._asked_about or not all(user.channels for user in self._logins)
+        if is_needed and not self._visitor_check.pending:
+            scope = self._bot.scope("core")
+            self._visitor_check = scope.later(VISITOR_CHECK_SECONDS, self._check_visitors)
+
+    def _check_visitors(self) -> None:
+        self._check_visitors_later()
         self.expire()
         asked, self._asked_about = self._asked_about, {}
         for network in self._bot.networks.values():

@@ -29,7 +29,7 @@ from mediabot.services.core_storage import addresses
 
 log = logging.getLogger(__name__)
 
-VISITOR_CHECK_SECONDS = 10
+LOGIN_CHECK_SECONDS = 60
 ADDRESS_CHECK_SECONDS = 6 * 3600
 
 feature = Feature("login", Text("your account"))
@@ -45,9 +45,9 @@ def offer_first_owner_code(bot: Bot, _: events.Started) -> None:
         )
 
 
-@feature.every(VISITOR_CHECK_SECONDS)
-def check_visitors(bot: Bot) -> None:
-    bot.logins.ask_after_visitors()
+@feature.every(LOGIN_CHECK_SECONDS)
+def expire_logins(bot: Bot) -> None:
+    bot.logins.expire()
 
 
 @feature.every(ADDRESS_CHECK_SECONDS)

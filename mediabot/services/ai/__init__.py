@@ -1,5 +1,8 @@
 """The AI providers and their budget. Only this file and the settings are loaded at start."""
 
+import functools
+
+from mediabot.config.schema import Config
 from mediabot.core.bot import Bot
 from mediabot.core.rooms import Chanset, Room
 from mediabot.i18n import Text
@@ -12,11 +15,16 @@ MIGRATIONS = migrations_beside(__file__)
 
 def has_provider(bot: Bot) -> bool:
     """Tell whether a model can be asked. The providers' code loads only if the file names one."""
-    if not settings.providers_asked(bot.config):
+    if not _names_a_provider(bot.config):
         return False
     from mediabot.services.ai.models import Models
 
     return bot.service(Models).configured
+
+
+@functools.lru_cache(maxsize=1)  # Wit asks for every line.
+def _names_a_provider(config: Config) -> bool:
+    return bool(settings.providers_asked(config))
 
 
 def lacks_provider(room: Room) -> Text | None:

@@ -218,7 +218,7 @@ def test_help_timers_and_rehash(bot, ann):
     bot.type("ben", "!hello")
     bot.processes.take().succeed(plan({"type": "timer", "name": "tea", "delay": 600}))
     shown = ann.type(".timers")
-    assert "check_visitors every 10 s" in shown
+    assert "expire_logins every" in shown
     assert "tea in " in shown
     assert ".whom - " in ann.type(".help")
     assert "Example: .console warning" in ann.type(".help .console")

@@ -97,7 +97,9 @@ class Server(ThreadingHTTPServer):
             self._changed.wait()
             return
         slowest, since = next(iter(self._waited_for.items()))
-        if not self._changed.wait(since + GRACE_SECONDS - self.clock.monotonic()):
+        if (grace_left := since + GRACE_SECONDS - self.clock.monotonic()) > 0:
+            self._changed.wait(grace_left)
+        else:  # The lock is held from the choice to the wait, so the client's end is not missed.
             _shut(slowest, socket.SHUT_RDWR)
             self._changed.wait()
 

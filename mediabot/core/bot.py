@@ -15,7 +15,7 @@ from mediabot.core.accounts.logins import Logins
 from mediabot.core.bus import Bus, Flag, Subscription
 from mediabot.core.commands.calls import Call
 from mediabot.core.commands.dispatch import Dispatcher
-from mediabot.core.commands.registry import Command, Registry
+from mediabot.core.commands.registry import Registry
 from mediabot.core.directory import Directory
 from mediabot.core.feature import Feature
 from mediabot.core.network.deliveries import Deliveries
@@ -90,7 +90,6 @@ class Bot:
         self._connect = connect
         self._connections: dict[str, Connection] = {}
         self._takes_from: names.TakesFrom = {}
-        self._commands_in_force: dict[str, list[Command]] = {}
         self._services: dict[Callable[[Bot], Any], Any] = {}
         self._stop: Future[str] = Future()
         self._look = Timer()
@@ -262,14 +261,9 @@ class Bot:
         self.bus.emit(events.DirectoryChanged())
 
     def _give_out_names(self, features: Collection[Feature], takes_from: names.TakesFrom) -> None:
-        before, now = self._commands_in_force, names.commands_in_force(features, takes_from)
-        for name, commands in before.items():
-            if commands != now.get(name):
-                self.commands.replace(name, ())
-        for name, commands in now.items():
-            if commands != before.get(name):
-                self.commands.replace(name, commands)
-        self._commands_in_force, self._takes_from = now, takes_from
+        in_force = names.commands_in_force(features, takes_from).values()
+        self.commands.replace(command for commands in in_force for command in commands)
+        self._takes_from = takes_from
         self.chansets = names.chansets_in_force(features, takes_from)
         declared: set[Flag] = {each for feature in features for each in feature.chansets}
         self.hidden_chansets = declared.difference(self.chansets.values())

@@ -63,4 +63,4 @@ def check(features: Collection[Feature], takes_from: TakesFrom) -> None:
     """Raise `ValueError` for a name that is not valid, or that two features would both have."""
     chansets_in_force(features, takes_from)
     commands = commands_in_force(features, takes_from).values()
-    Registry().replace("", (command for each in commands for command in each))
+    Registry().replace(command for each in commands for command in each)

@@ -107,10 +107,10 @@ class Registry:
         """Yield each declared command once, in order of name."""
         return (command for name, command in sorted(self._by_name.items()) if name == command.name)
 
-    def replace(self, feature: str, commands: Iterable[Command]) -> None:
-        """Swap one feature's commands for others: all of them or, after a clash, none."""
-        names = {name: each for name, each in self._by_name.items() if each.feature != feature}
-        hiding = self._hiding & names.keys()
+    def replace(self, commands: Iterable[Command]) -> None:
+        """Swap all commands for these. After a clash of names, nothing has changed."""
+        names: dict[str, Command] = {}
+        hiding: set[str] = set()
         for command in commands:
             if command.hides_something:
                 hiding.update([command.name, *command.aliases])

@@ -48,7 +48,7 @@ class Partyline:
         self.bot = bot
         self.sessions: list[Session] = []
         self.commands = Registry()  # Those that make sense only here. They are looked up first.
-        self.commands.replace(commands.feature.name, commands.feature.commands)
+        self.commands.replace(commands.feature.commands)
         self.console = Console(self)
         self._port = Port(bot, bot.scope("partyline"), _PORT_SETTINGS, self._accept, log)
         self._limits = RateLimit(bot.loop.clock)

@@ -78,6 +78,7 @@ class Harness:
         self.server = FakeServer(self.loop, **server_options)
         self.server.members = {"#lab": ["ann", "ben"], "#other": ["olga"]}
         self.sockets.on_connect = self.server.accept
+        self.hears_of_changes = True  # False stands for a kernel that cannot watch a folder.
         self.bot: Bot = cast(Bot, None)  # Until `start`.
         if start:
             self.start()
@@ -98,7 +99,7 @@ class Harness:
     def start(self) -> Self:
         load = partial(built_in.load_config, str(self.conf), {})
         self.bot = app.build_bot(self.world, load(), load)
-        self.life = Task(self.loop, self.bot.run())
+        self.life = Task(self.loop, self.bot.run(hears_of_changes=self.hears_of_changes))
         self.loop.settle()
         self.startup = self.take()
         if self._plugin and (fault := self.bot.service(Plugins).faults.get(self._plugin.stem)):
@@ -135,12 +136,19 @@ class Harness:
         return cast(Room, self.network.room(name))  # None for a channel that is not registered.
 
     def advance(self, seconds: float) -> None:
+        self._report_changes()
         self.loop.advance(seconds)
 
     def jump(self, seconds: float) -> None:
         """Let a long time pass in one step: each waiting timer fires once."""
+        self._report_changes()
         self.clock.elapsed += seconds
         self.loop.settle()
+
+    def _report_changes(self) -> None:
+        """Stand in for the kernel's watch on the data folder, which a test may have changed."""
+        if self.hears_of_changes and self.bot and self.bot.running:
+            self.bot.look_at_database_soon()
 
     def finish(self, awaitable: Awaitable[T], seconds: float = 0) -> T:
         return self.loop.finish(awaitable, seconds)

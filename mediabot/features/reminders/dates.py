@@ -18,9 +18,9 @@ from mediabot.plugin import (
     shorten,
     signature_of,
 )
+from mediabot.services.zone_names import ZoneNames, simplify
 
 from . import queries, zones
-from .zones import Catalogue
 
 NICK_MAX_BYTES = 64
 
@@ -41,7 +41,7 @@ async def date(call: Call, name: str | None) -> None:
     if theirs := await call.db.read(queries.zone_of, call.network.name, party):
         now = _now_in(call, zones.stored(theirs))
         call.reply(Text("{nick}: {time}", nick=party.nick, time=now))
-    elif zone := await call.bot.service(Catalogue).find(name):
+    elif zone := await zones.find(call.bot, name):
         call.reply(_now_in(call, zone))
     elif call.network.state.user(name) or party.is_proven:
         raise Refusal("{nick} has set no zone.", nick=party.nick)
@@ -62,7 +62,7 @@ async def set_their_zone(call: Call, action: str, nick: str, name: str | None) -
 async def _set_zone(call: Call, nick: str | None, name: str | None) -> None:
     """Set somebody's zone, or else the caller's. No name clears it."""
     party = _party(call, nick) if nick else callers_signature(call)
-    zone = await call.bot.service(Catalogue).find(plain(name)) if name else None
+    zone = await zones.find(call.bot, plain(name)) if name else None
     if name and zone is None:
         raise await _unknown(call, plain(name))
     call.require(call.needs)
@@ -75,11 +75,11 @@ async def _set_zone(call: Call, nick: str | None, name: str | None) -> None:
 
 async def list_zones(call: Call, word: str | None) -> None:
     word = plain(word or "")
-    names = await call.bot.service(Catalogue).names()
+    names = await call.bot.service(ZoneNames).all()
     if not word:  # The whole list would fill two dozen lines.
         regions = " ".join(sorted({name.split("/")[0] for name in names.values() if "/" in name}))
         raise Refusal("Add part of a city's name, or a region: {regions}", regions=regions)
-    wanted = zones.simplify(word)
+    wanted = simplify(word)
     found = sorted({name for simple, name in names.items() if wanted in simple})
     if not found:
         raise await _unknown(call, word)
@@ -104,7 +104,7 @@ def _now_in(call: Call, zone: tzinfo) -> Text:
 
 
 async def _unknown(call: Call, name: str) -> Refusal:
-    names, wanted = await call.bot.service(Catalogue).names(), zones.simplify(name)
+    names, wanted = await call.bot.service(ZoneNames).all(), simplify(name)
     # Comparing with every name would hold the loop for too long.
     alike = (each for each in names if each[:1] == wanted[:1] and abs(len(each) - len(wanted)) < 2)
     hint = nearest(wanted, alike)

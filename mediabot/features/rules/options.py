@@ -1,14 +1,14 @@
 """A channel's own prefix and time zone."""
 
 import re
-import zoneinfo
 
-from mediabot.plugin import COMMAND_CHAR, Call, Refusal, Text, fold_accents, rule_queries, shorten
+from mediabot.plugin import COMMAND_CHAR, Call, Refusal, Text, rule_queries, shorten
+from mediabot.services.zone_names import ZoneNames, simplify
 
 DEFAULT = "default"
 
 # Other names, such as US/Central, end in no city.
-_CITY = re.compile(r"(?:africa|america|asia|atlantic|australia|europe|indian|pacific)/(\w+)")
+_CITY = re.compile("UTC|(?:Africa|America|Asia|Atlantic|Australia|Europe|Indian|Pacific)/.+")
 
 
 async def set_prefix(call: Call, mark: str | None) -> None:
@@ -28,7 +28,7 @@ async def set_prefix(call: Call, mark: str | None) -> None:
 async def set_time_zone(call: Call, name: str | None) -> None:
     room = call.room
     if name:
-        value = None if name.lower() == DEFAULT else _a_zone(name)
+        value = None if name.lower() == DEFAULT else await _a_zone(call, name)
         await call.change(rule_queries.set_option, room.id, rule_queries.TIME_ZONE, value)
     call.notice(
         Text("The time zone of {channel} is {zone}.", channel=room.name, zone=room.time_zone)
@@ -44,12 +44,11 @@ def _a_prefix(mark: str) -> str:
         raise Refusal("A prefix is one punctuation mark, other than / and #.") from None
 
 
-def _a_zone(name: str) -> str:
+async def _a_zone(call: Call, name: str) -> str:
     """An abbreviation such as EST is refused, since it does not follow summer time."""
-    regions = (zone for zone in zoneinfo.available_timezones() if "/" in zone)
-    known = {zone.lower(): zone for zone in ("UTC", *regions) if not zone.startswith("Etc/")}
-    known = {city[1]: known[key] for key in sorted(known) if (city := _CITY.fullmatch(key))} | known
-    if found := known.get(fold_accents(name)):
+    found = await call.bot.service(ZoneNames).find(name) or ""
+    is_in_full = "/" in found and simplify(found) == simplify(name) and not found.startswith("Etc/")
+    if is_in_full or _CITY.fullmatch(found):
         return found
     raise Refusal(
         "I know no zone called {name}. Give a region and a city, such as Europe/Paris, or UTC.",

@@ -113,6 +113,19 @@ def test_a_channel_has_its_own_time_zone(lab):
     assert "no zone called EST" in lab.tell("ann", "!chanzone EST")[0]
 
 
+@pytest.mark.parametrize(
+    ("typed", "zone"),
+    [
+        ("utc", "UTC"),
+        ("Singapore", "Asia/Singapore"),
+        ("Montréal", "America/Montreal"),
+        ("port-au-prince", "America/Port-au-Prince"),
+    ],
+)
+def test_a_channels_zone_is_found_as_date_finds_it(lab, typed, zone):
+    assert lab.tell("ann", f"!chanzone {typed}") == [f"The time zone of #lab is {zone}."]
+
+
 def test_a_custom_command_outlives_a_new_built_in_of_its_name(bot):
     bot.login("boss", Level.OWNER)
     bot.tell("boss", "!addcmd pong message General table tennis")

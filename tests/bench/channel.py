@@ -64,10 +64,14 @@ def fill(db, options):
     db.execute("INSERT INTO quote_book VALUES (1, ?)", (options.quotes,))
     for number in range(factoids.FACTOIDS_MAX - 100):
         row = (f"word{number}", text(200), number % 9)
-        db.execute("INSERT INTO factoid VALUES (1, ?1, ?1, ?2, ?2, 0, ?3, '', '', '', 0)", row)
+        db.execute("INSERT INTO factoid VALUES (1, ?1, ?1, ?2, ?2, 0, ?3, '', '', '', 0, 0)", row)
     for number in range(custom_commands.COMMANDS_MAX - 100):
         row = (f"cmd{number}", f"%target% %r {text(200)}")
-        db.execute("INSERT INTO custom_command VALUES (?1,?1,0,'General',?2,?2,NULL,0,0,0)", row)
+        db.execute(
+            "INSERT INTO custom_command (key, name, is_action, category, template, folded,"
+            " created_at) VALUES (?1, ?1, 0, 'General', ?2, ?2, 0)",
+            row,
+        )
     for number in range(bans.BANS_MAX - 50):
         mask = f"*!*@host{number}.test"
         bans.put(db, bans.Ban(1, "ban", mask, "b", mask, "", 75, "spam", "ann", 0, 1 << 32))

@@ -102,9 +102,11 @@ class Rig:
     async def command(self, line, to="#lab"):
         """Have ann give a command. Return once it has finished, with what the bot has sent."""
         scope = self.bot.scope(self.bot.commands.find(line)[0].feature)
-        before = set(scope.tasks)
+        before, run = set(scope.tasks), self.bot.commands_run.total()
+        room = self.network.room(to)
         self.server.received.clear()
-        self.server.send(f":{source('ann')} PRIVMSG {to} :!{line}")
+        self.server.send(f":{source('ann')} PRIVMSG {to} :{room.prefix if room else ''}{line}")
+        assert self.bot.commands_run.total() > run, f"the bot did not run: {line}"
         for task in scope.tasks - before:
             await any_done([task])
         return "".join(self.server.received)

@@ -147,8 +147,9 @@ class Bench(Rig):
             is_private = command.where is Where.PRIVATE or command.takes_secret
             await self.put_back()
             await self.measure(line, self.command(line, "mediabot" if is_private else "#lab"))
-        for line in ["!sene ben", "!logni ann x", "!nosuchthing"] * ROUNDS:
+        for mistake in ["sene ben", "logni ann x", "nosuchthing"] * ROUNDS:
             await self.put_back()
+            line = self.network.room("#lab").prefix + mistake
             await self.measure(line, self.hear(f":{source('ann')} PRIVMSG #lab :{line}"))
 
     async def put_back(self):

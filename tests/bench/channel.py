@@ -58,13 +58,13 @@ def fill(db, options):
     for number in range(1, options.quotes + 1):
         quote, nick = text(options.quote_chars), f"nick{number % 300}"
         row = (number, quote, search.fold(quote), number % 50, nick, nick)
-        db.execute("INSERT INTO quote VALUES (1, ?, ?, ?, 0, ?, ?, ?, '', 0)", row)
+        db.execute("INSERT INTO quote VALUES (1, ?, ?, ?, 1, ?, ?, ?, '', 0)", row)
         row = (chance.randint(-50, 50), f"nick{number}", f"nick{number}")
         db.execute("INSERT INTO karma VALUES (1, ?, ?, ?, '', 0)", row)
     db.execute("INSERT INTO quote_book VALUES (1, ?)", (options.quotes,))
     for number in range(factoids.FACTOIDS_MAX - 100):
         row = (f"word{number}", text(200), number % 9)
-        db.execute("INSERT INTO factoid VALUES (1, ?1, ?1, ?2, ?2, 0, ?3, '', '', '', 0, 0)", row)
+        db.execute("INSERT INTO factoid VALUES (1, ?1, ?1, ?2, ?2, 1, ?3, '', '', '', 0, 0)", row)
     for number in range(custom_commands.COMMANDS_MAX - 100):
         row = (f"cmd{number}", f"%target% %r {text(200)}")
         db.execute(
@@ -140,9 +140,11 @@ def main():
             f":{source(nicks[n % len(nicks)])} PRIVMSG #lab :has anyone tried build {n} on Debian?"
             for n in range(LINES)
         ]
-        for flags in ("-Karma -Factoids", "+Karma +Factoids", "+Protect"):
+        for flags in ("-Karma -Factoids", "+Karma +Factoids"):
             lab.chanset(*flags.split())
             time_lines(lab, queries, f"a line, {flags}", talk)
+        lab.chanset("+Protect")  # The lines are so alike that it takes them for a wave.
+        time_lines(lab, queries, "a line whose sender +Protect kicks", talk)
         joins = [f":{source(f'guest{number}')} JOIN #lab" for number in range(2000)]
         time_lines(lab, queries, "a join, against a full ban table and +Protect", joins)
         lab.stop()

@@ -4,6 +4,7 @@ Each step compares the records with what the server has shown, and asks for the 
 So it is safe to repeat, and it catches up after a restart or a spell without ops.
 """
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 
@@ -177,25 +178,28 @@ class BanList:
             raise too_many_bans()
         self.apply(self._records.end(automatic[0]), automatic=False)
 
-    def lacks_place(self, letter: str) -> bool:
-        """Tell whether a list has no room for the bans that people set, even without ended ones."""
+    def places_lacking(self, letter: str) -> int:
+        """Count the bans that people set for which a list has no room, even without ended ones."""
         letters, now = self._isupport.list_limit(letter)[0], self._bot.now()
         held = [
             ban for ban in self._records.of_room(self._room.id).values() if ban.letter in letters
         ]
         waiting = sum(b.in_force(now) and not b.is_automatic and not self.is_set(b) for b in held)
         leaving = sum(not ban.in_force(now) and self.is_set(ban) for ban in held)
-        return waiting > self.places_left(letter) + leaving
+        return max(0, waiting - self.places_left(letter) - leaving)
 
-    def _give_way_to(self, ban: Ban) -> None:
-        """Lift the oldest automatic ban, if a person's needs its place on the server's list."""
-        if ban.is_automatic or self.is_set(ban) or not self.lacks_place(ban.letter):
-            return
-        letters = self._isupport.list_limit(ban.letter)[0]
-        for other in self._records.in_force(self._room.id):
-            if other.is_automatic and other.letter in letters and self.is_set(other):
+    def _give_way_to(self, *bans: Ban) -> None:
+        """Lift the oldest automatic bans, if people's need their places on the server's list."""
+        waiting = Counter(ban.letter for ban in bans if not (ban.is_automatic or self.is_set(ban)))
+        for letter, count in waiting.items():
+            letters = self._isupport.list_limit(letter)[0]
+            automatic = [
+                other
+                for other in self._records.in_force(self._room.id)
+                if other.is_automatic and other.letter in letters and self.is_set(other)
+            ]
+            for other in automatic[: min(count, self.places_lacking(letter))] if automatic else ():
                 self.apply(self._records.end(other), automatic=False)
-                return
 
     def _is_wider(self, change: ModeChange, ban: Ban) -> bool:
         is_same_list = change.letter == ban.letter
@@ -209,15 +213,17 @@ class BanList:
 
     def _set_missing(self, among: Iterable[Ban]) -> None:
         missing = sorted(filter(self.is_known_absent, among), key=lambda ban: not ban.is_automatic)
-        places_taken: dict[str, int] = {}
+        places_taken: Counter[str] = Counter()
+        left_out = []
         for ban in reversed(missing) if has_ops(self._room) else ():
             letters = self._isupport.list_limit(ban.letter)[0]
-            places_taken[letters] = places_taken.get(letters, 0) + 1
+            places_taken[letters] += 1
             if places_taken[letters] <= self.places_left(ban.letter):
                 self.apply(ban)
             else:
                 self._not_taken.add(ban.id)
-                self._give_way_to(ban)
+                left_out.append(ban)
+        self._give_way_to(*left_out)
 
     def _clear_away(self, ban: Ban, *, seen_lifted: bool = False) -> None:
         """Take the next step with an ended ban: lift it, put back what it displaced, delete it."""

@@ -264,7 +264,7 @@ async def not_stored(records: BanRecords) -> Text | None:
 def _obstacle(room: Room, stay: Stay | None, ban: Ban) -> Text | None:
     if stay is None or not has_ops(room):
         return not_an_operator(room)
-    if not stay.ban_list.is_set(ban) and stay.ban_list.lacks_place(ban.letter):
+    if not stay.ban_list.is_set(ban) and stay.ban_list.places_lacking(ban.letter):
         return Text("The server's list is full: make room, or I can only kick.")
     return None
 

@@ -150,6 +150,25 @@ def test_a_persons_ban_displaces_an_automatic_one(make_lab, monkeypatch):
     assert len(lab.server.bans["#lab"]) == 100
 
 
+def test_bans_that_waited_for_ops_displace_as_many_automatic_ones_as_they_need(make_lab):
+    lab = make_lab(dialect="solanum", floods=False)
+    lab.do("!bans")
+    automatic = [f"*!*@h{number}.botnet.example" for number in range(99)]
+    wanted = [f"*!*@h{number}.spam.example" for number in range(4)]
+
+    def add(masks, author):
+        for mask in masks:
+            ban = queries.Ban(lab.room().id, "ban", mask, "b", mask, "", 75, "", author, 0, None)
+            lab.bot.service(Moderator).records.add(ban._replace(mask=mask))
+        lab.lose_ops()
+        lab.gain_ops()
+        lab.advance(5)
+
+    add(automatic, "+Protect")
+    add(wanted, "ann")
+    assert set(lab.server.bans["#lab"]) == {*automatic[3:], *wanted}
+
+
 def test_chanmode_can_keep_a_key_off(lab):
     lab.login("ann", channel_level=450)
     lab.hear(":op!o@o MODE #lab +imk secret")

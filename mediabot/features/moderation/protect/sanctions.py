@@ -67,6 +67,8 @@ def _has_room(room: Room) -> bool:
     letters, size = room.network.state.isupport.list_limit("b")
     lists = room.channel.lists if room.channel else {}
     listed = sum(len(lists.get(letter, ())) for letter in letters)
+    if listed >= LIST_SHARE * size:  # Hundreds of bans may be waiting for a place.
+        return False
     moderator = room.network.bot.service(Moderator)
     stay, held = moderator.stay(room), moderator.records.in_force(room.id)
     on_their_way = sum(not stay.ban_list.is_set(each) for each in held) if stay else 0

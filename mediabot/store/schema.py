@@ -106,10 +106,17 @@ def connect(
                 "PRAGMA foreign_keys = ON; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON;"
                 f"PRAGMA temp_store = MEMORY; PRAGMA cache_size = -{CACHE_KIB};"
             )
+        except UnicodeDecodeError as error:  # SQLite's own message quotes a damaged definition.
+            db.close()
+            raise _damaged(path) from error
         except sqlite3.Error:
             db.close()
             raise
     return db
+
+
+def _damaged(path: str) -> Unavailable:
+    return Unavailable("damaged", f"{path}: {_CAUSES[sqlite3.SQLITE_CORRUPT][1]}")
 
 
 @contextlib.contextmanager
@@ -177,7 +184,7 @@ def _checked_version(path: str, schema: Schema) -> int:
 def check_integrity(db: sqlite3.Connection, path: str, *, thorough: bool = False) -> None:
     """Read every page. A thorough check also compares each index with its table."""
     if db.execute(f"PRAGMA {'integrity' if thorough else 'quick'}_check(1)").fetchone()[0] != "ok":
-        raise Unavailable("damaged", f"{path}: {_CAUSES[sqlite3.SQLITE_CORRUPT][1]}")
+        raise _damaged(path)
 
 
 def _upgrade(db: sqlite3.Connection, path: str, schema: Schema, version: int) -> None:

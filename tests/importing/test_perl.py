@@ -9,7 +9,17 @@ from mediabot.features.filters.queries import MASKS_MAX, WORDS_MAX
 from mediabot.importing.perl.tables import repaired
 from mediabot.importing.perl.templates import translate
 from mediabot.store.log import BOT_ITSELF, Kind
-from tests.support.perl_dumps import BASE, FOOTER, HEADER, WHEN, doubled, dump, said, table
+from tests.support.perl_dumps import (
+    BASE,
+    FOOTER,
+    HEADER,
+    ONE_OF_EACH,
+    WHEN,
+    doubled,
+    dump,
+    said,
+    table,
+)
 
 NOON = 1_797_768_000  # `WHEN`, in UTC.
 SHA1 = "2470C0C06DEE42FD1618BB99005ADCA2EC9D1E19"  # Of "password".
@@ -214,6 +224,15 @@ def test_a_null_where_the_old_schema_has_none_is_refused_at_its_line(move):
     line = content[: content.index("(1,NULL,2)")].count("\n") + 1
     status, output = move.attempt(content)
     assert (status, f"d.sql:{line}: " in output) == (1, True)
+
+
+@pytest.mark.parametrize("name", ONE_OF_EACH)
+def test_a_null_in_any_column_is_imported_or_refused(move, name):
+    first, *others = ONE_OF_EACH[name]
+    for place in range(len(first)):
+        rows = [(*first[:place], None, *first[place + 1 :]), *others]
+        status, output = move.attempt(dump(**ONE_OF_EACH | {name: rows}))
+        assert status == 0 or f"this row of {name} has NULL" in output
 
 
 def test_a_number_that_cannot_be_stored_is_refused(move):

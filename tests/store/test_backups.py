@@ -127,9 +127,14 @@ def test_a_restore_keeps_what_was_there_and_can_be_undone(data):
     assert networks(data) == ["first", "second"]
 
 
-def test_a_damaged_database_is_moved_aside_as_it_is(data):
+def garble_a_definition(path):
+    path.write_bytes(path.read_bytes().replace(b"CREATE TABLE seen (", b"CREATE TABLE seen \xc2"))
+
+
+@pytest.mark.parametrize("harm", [damage, garble_a_definition])
+def test_a_damaged_database_is_moved_aside_as_it_is(data, harm):
     backup = take(data)
-    damage(data / "mediabot.db")
+    harm(data / "mediabot.db")
     wreck = (data / "mediabot.db").read_bytes()
     done = restore(backup, data)
     assert (done.damaged, networks(data)) == (["mediabot.db"], ["first"])

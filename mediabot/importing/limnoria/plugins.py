@@ -135,5 +135,8 @@ def _rows(path: Path, query: str) -> Iterator[tuple[Any, ...]]:
             if db.execute("SELECT 1 FROM sqlite_schema WHERE type = 'view'").fetchone():
                 raise fault(path, 0, "it has a view, which Limnoria never makes")
             yield from db.execute(query)
-    except sqlite3.Error as error:
+    except (
+        sqlite3.Error,
+        UnicodeDecodeError,
+    ) as error:  # Its message may quote damaged bytes.
         raise fault(path, 0, f"it is damaged, or not that plugin's database: {error}") from error

@@ -51,9 +51,9 @@ COLUMNS = {
     "USER_LEVEL": "id_user_level level",
     "USER_SEEN": "nick channel userhost event_type last_msg new_nick seen_at",
 }
-_NULLABLE = {"id_channel", "id_user", "name", "password", "publictext", "quotetext", "userhost"}
+_NULLABLE = {"id_channel", "id_user", "password", "publictext", "quotetext", "userhost"}
 _NULLABLE |= {"reason", "created_by", "created_by_nick", "last_msg", "new_nick"}
-_NULLABLE |= {"responder", "answer"}
+_NULLABLE |= {"responder", "answer", "CHANNEL.name"}
 _ESSENTIAL = ("CHANNEL", "USER", "USER_LEVEL", "USER_CHANNEL")
 _LAST_TABLE = "YOMOMMA"  # The last table in a dump, in every version of the Perl bot.
 _SERVERS_OWN = {"mysql", "sys"}
@@ -178,7 +178,7 @@ class Tables:
             place
             for place, column in enumerate(given)
             if column in COLUMNS[name].split()
-            and column not in _NULLABLE
+            and _NULLABLE.isdisjoint({column, f"{name}.{column}"})
             and table.types[column] not in zones
         ]
 

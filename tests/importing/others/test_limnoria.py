@@ -76,6 +76,12 @@ def test_a_damaged_file_is_refused(guest, conf, name, text, cause):
     assert cause in guest.refusal("limnoria", conf)
 
 
+def test_a_database_with_a_garbled_definition_is_refused(guest, conf):
+    path = conf.parent / "data/#lab/Factoids.db"
+    path.write_bytes(path.read_bytes().replace(b"CREATE TABLE keys (", b"CREATE TABLE keys \xc2"))
+    assert "it is damaged" in guest.refusal("limnoria", conf)
+
+
 def test_the_network_and_the_zone_are_not_guessed(guest, conf):
     append(conf, "supybot.networks: lab far\nsupybot.networks.far.channels: #far\n")
     assert "--from with one of its networks: lab, far" in guest.refusal("limnoria", conf)

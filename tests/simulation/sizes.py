@@ -49,11 +49,12 @@ BOUNDS = {
     "feed_slot": feed_queue.DAILY_MAX * len(CHANNELS),
     "hailo_line": BRAIN_LINES * len(CHANNELS),
     "hailo_word": BRAIN_LINES * len(CHANNELS) * 25,
-    "Catalogue._names": None,  # The system's time zones.
+    "ZoneNames._names": None,  # The system's time zones.
     "talk_today": 1000,
     "alert": 2 * staff.ALERTS_MAX * len(CHANNELS),
     "person_record": 3 * staff.RECORDS_MAX * len(CHANNELS),
     "Roster._history": 3 * roster.HISTORY_MAX,
+    "Roster._members": roster.TRACKED_MAX,
     "Journal.deeds": journal.DEEDS_MAX,
     "Registry.other_names": None,  # Fixed, but loaded at the first unknown command.
     "Watch._times": observer.TIMES_MAX,

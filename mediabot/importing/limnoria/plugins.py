@@ -135,8 +135,6 @@ def _rows(path: Path, query: str) -> Iterator[tuple[Any, ...]]:
             if db.execute("SELECT 1 FROM sqlite_schema WHERE type = 'view'").fetchone():
                 raise fault(path, 0, "it has a view, which Limnoria never makes")
             yield from db.execute(query)
-    except (
-        sqlite3.Error,
-        UnicodeDecodeError,
-    ) as error:  # Its message may quote damaged bytes.
+    # SQLite's own message may quote damaged bytes.
+    except (sqlite3.Error, UnicodeDecodeError) as error:
         raise fault(path, 0, f"it is damaged, or not that plugin's database: {error}") from error

@@ -4,7 +4,9 @@ Words in double quotes are always text, and no word of the text is changed.
 """
 
 import re
+from collections.abc import Callable
 from datetime import tzinfo
+from functools import cache, partial
 
 from mediabot.plugin import Refusal, shorten
 from mediabot.services.durations import fold_in_place, split_duration
@@ -19,13 +21,16 @@ _GAP = re.compile(rf" - |,? |{ISO_JOINT}")
 _END = re.compile(r"[ ,.!?]*(?:(?:please|pls|plz|thanks|thx|stp|svp|merci)[ .!]*)?$")
 _TIME_OF_DAY = {"clock", "part", "zone", "abbreviation"}
 
+_PieceAt = Callable[[int], Piece | None]
+
 
 def read(text: str, now: float, zone: tzinfo) -> tuple[When | None, str]:
     """Return the time in a text, if there is one, and the text without it."""
     folded = _QUOTED.sub(lambda found: '"' * len(found[0]), fold_in_place(text))
-    first = _phrase_at(text, folded, 0, zone)
+    piece_from = cache(partial(piece_at, folded))  # The last phrase is tried from every word.
+    first = _phrase_at(text, folded, 0, zone, piece_from)
     start = first[-1].end if first else 0
-    last = _last_phrase(text, folded, start, zone)
+    last = _last_phrase(text, folded, start, zone, piece_from)
     end = last[0].start if last else len(text)
     if first and last and not _complete_each_other(first, last, folded[start:end]):
         raise _two_times(text[:start], text[end : last[-1].end])
@@ -52,11 +57,13 @@ def read_alone(text: str, now: float, zone: tzinfo) -> When:
     return when
 
 
-def _phrase_at(text: str, folded: str, start: int, zone: tzinfo) -> list[Piece]:
+def _phrase_at(
+    text: str, folded: str, start: int, zone: tzinfo, piece_from: _PieceAt
+) -> list[Piece]:
     """Return the pieces that follow each other from a position."""
     phrase: list[Piece] = []
     known: Facts = {}
-    while piece := piece_at(folded, start) or _zone_piece(text, folded, start, zone, phrase):
+    while piece := piece_from(start) or _zone_piece(text, folded, start, zone, phrase):
         if piece.is_weak and not _fits(piece, known):
             break
         phrase.append(piece)
@@ -90,9 +97,11 @@ def _zone_piece(
     return found and Piece(start, found[2], {"zone": found[0], "abbreviation": found[1]}, False)
 
 
-def _last_phrase(text: str, folded: str, after: int, zone: tzinfo) -> list[Piece]:
+def _last_phrase(
+    text: str, folded: str, after: int, zone: tzinfo, piece_from: _PieceAt
+) -> list[Piece]:
     for start in leftovers.word_starts(folded, after + 1, len(folded)):
-        phrase = _phrase_at(text, folded, start, zone)
+        phrase = _phrase_at(text, folded, start, zone, piece_from)
         if phrase and not phrase[0].is_weak and _END.match(folded, phrase[-1].end):
             return phrase
     return []
